@@ -1,0 +1,28 @@
+//! The sizes beyond which input is refused or a search stops. `docs/limits.md` lists them.
+
+/// Bytes in a model file.
+pub const MODEL_BYTES: u64 = 1 << 30;
+/// Bytes in a specification or glossary.
+pub const TEXT_BYTES: u64 = 32 << 20;
+/// Levels of XML elements.
+pub const XML_DEPTH: usize = 1_000;
+/// Levels of an expression or type.
+pub const EXPRESSION_DEPTH: usize = 5_000;
+/// Digits in a written number.
+pub const NUMBER_DIGITS: usize = 1_000;
+/// Bits in a computed number.
+pub const NUMBER_BITS: u64 = 1 << 16;
+/// Scenarios that a conjunction is multiplied out to; further conjuncts stay unsplit.
+pub const SCENARIO_PRODUCT: usize = 512;
+/// Scenarios of one process.
+pub const SCENARIOS: usize = 20_000;
+/// Tokens on one flow, or waiting signals of one kind.
+pub const TOKENS: u32 = 16;
+/// Control states of one activity.
+pub const CONTROL_STATES: usize = 20_000;
+/// Nodes of one activity with all its calls opened.
+pub const NODES_WITH_CALLS: usize = 200_000;
+/// Levels of calls.
+pub const CALL_DEPTH: usize = 100;
+/// Steps of one concrete run.
+pub const RUN_STEPS: usize = 5_000_000;

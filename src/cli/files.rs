@@ -1,0 +1,214 @@
+//! Reading the inputs, and writing a report whole or not at all.
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use super::Errors;
+use super::arguments::{Reading, Unguarded};
+use crate::base::limits::{MODEL_BYTES, TEXT_BYTES};
+use crate::base::{Diagnostic, Source};
+use crate::import::read_model;
+use crate::model::Model;
+use crate::net::{self, Context, Glossary};
+use crate::report::Invocation;
+use crate::sofl::Specification;
+use crate::verify::Selection;
+
+pub struct Files {
+    output: Option<PathBuf>,
+}
+
+/// A diagram, and all that gives it a meaning.
+pub struct Loaded {
+    pub model: Model,
+    pub glossary: Glossary,
+    pub specification: Option<Specification>,
+    pub selection: Selection,
+    pub invocation: Invocation,
+    unguarded: net::Unguarded,
+}
+
+impl Loaded {
+    pub fn context(&self) -> Context<'_> {
+        let Self { model, glossary, unguarded, .. } = self;
+        Context {
+            model,
+            glossary,
+            specification: self.specification.as_ref(),
+            unguarded: *unguarded,
+            closed: &[],
+        }
+    }
+}
+
+fn name(path: &Path) -> String {
+    path.display().to_string()
+}
+
+fn cause(error: &io::Error) -> String {
+    error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase()
+}
+
+impl Files {
+    pub fn new(output: Option<PathBuf>) -> Self {
+        Self { output }
+    }
+
+    pub fn read(&mut self, path: &Path, most: u64) -> Result<Vec<u8>, Diagnostic> {
+        let refuse =
+            |message: String, help: &str| Diagnostic::new(message).in_file(&name(path)).help(help);
+        let unreadable = |error: io::Error| {
+            refuse(
+                format!("cannot read `{}`: {}", name(path), cause(&error)),
+                "check the path, and that it is a file that you may read",
+            )
+        };
+        let too_large = || {
+            refuse(
+                format!("the file is larger than the limit of {} MB", most >> 20),
+                "export a smaller package, or split the file",
+            )
+        };
+        let file = std::fs::File::open(path).map_err(unreadable)?;
+        let about = file.metadata().map_err(unreadable)?;
+        if about.len() > most {
+            return Err(too_large());
+        }
+        if about.is_file()
+            && self
+                .output
+                .as_ref()
+                .is_some_and(|output| same_file::is_same_file(output, path).unwrap_or(false))
+        {
+            return Err(refuse(
+                "`--output` names an input, which would be lost".to_owned(),
+                "write the report to another file",
+            ));
+        }
+        // A pipe or device states no size.
+        let most = if about.is_file() { most } else { most.min(MODEL_BYTES / 4) };
+        let mut bytes = Vec::with_capacity(usize::try_from(about.len()).unwrap_or(0) + 1);
+        file.take(most + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        if bytes.len() as u64 > most { Err(too_large()) } else { Ok(bytes) }
+    }
+
+    pub fn text(&mut self, path: &Path) -> Result<Source, Diagnostic> {
+        Source::decode(&name(path), &self.read(path, TEXT_BYTES)?)
+    }
+
+    pub fn specification(&mut self, path: &Path) -> Result<Specification, Diagnostic> {
+        let source = self.text(path);
+        if path.extension().is_some_and(|ending| ending == "xml" || ending == "xmi")
+            && source.as_ref().map_or(true, |source| source.text.starts_with('<'))
+        {
+            let error = Diagnostic::new("this is a model file, where a specification is expected")
+                .in_file(&name(path));
+            return Err(error.help("give the diagram first, and the specification second"));
+        }
+        Ok(Specification::parse(&source?))
+    }
+
+    /// Reads all the files, so that the mistakes of each are reported at once.
+    pub fn load(
+        &mut self,
+        diagram: &Path,
+        spec: Option<&Path>,
+        reading: &Reading,
+    ) -> Result<Loaded, Errors> {
+        let model =
+            self.read(diagram, MODEL_BYTES).and_then(|bytes| read_model(&name(diagram), &bytes));
+        let specification = spec.map(|path| self.specification(path)).transpose();
+        let glossary =
+            reading.glossary.as_ref().map(|path| Glossary::parse(&self.text(path)?)).transpose();
+        let (model, specification, glossary) = match (model, specification, glossary) {
+            (Ok(model), Ok(specification), Ok(glossary)) => {
+                (model, specification, glossary.unwrap_or_default())
+            }
+            (model, specification, glossary) => {
+                return Err(model
+                    .err()
+                    .into_iter()
+                    .chain(specification.err())
+                    .chain(glossary.err().into_iter().flatten())
+                    .collect());
+            }
+        };
+        let (unguarded, word) = match reading.unguarded {
+            None => (net::Unguarded::Unsettled, None),
+            Some(Unguarded::Open) => (net::Unguarded::Open, Some("--unguarded=open")),
+            Some(Unguarded::Else) => (net::Unguarded::Else, Some("--unguarded=else")),
+        };
+        let explained = reading.glossary.iter().map(|path| format!("--glossary={}", name(path)));
+        let mut seen = crate::logic::Set::default();
+        let invocation = Invocation {
+            arguments: [diagram]
+                .into_iter()
+                .chain(spec)
+                .map(name)
+                .chain(explained)
+                .chain(word.map(str::to_owned))
+                .collect(),
+            names_pair: model.activities.len() > 1
+                || specification.as_ref().is_some_and(|s| s.entries.len() > 1),
+            ambiguous: model
+                .activities
+                .iter()
+                .flat_map(|a| a.names())
+                .filter(|name| !seen.insert(crate::base::text::name_key(name)))
+                .map(str::to_owned)
+                .collect(),
+        };
+        let selection =
+            Selection { activity: reading.activity.clone(), process: reading.process.clone() };
+        Ok(Loaded { model, glossary, specification, selection, invocation, unguarded })
+    }
+
+    pub fn write(&self, report: &str) -> Result<(), Diagnostic> {
+        let written = match &self.output {
+            None => print(report),
+            Some(path) => {
+                write_whole(path, anstream::adapter::strip_str(report).to_string().as_bytes())
+            }
+        };
+        written.map_err(|error| {
+            let target = self
+                .output
+                .as_deref()
+                .map_or("the report".to_owned(), |path| format!("`{}`", name(path)));
+            let error = Diagnostic::new(format!("cannot write {target}: {}", cause(&error)));
+            Diagnostic { file: self.output.as_deref().map(name), ..error }
+                .help("check that the folder exists, has room, and may be written to")
+        })
+    }
+}
+
+pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = std::fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|about| !about.is_file()) {
+        return std::fs::write(path, bytes);
+    }
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // Made like any new file, so that it gets the usual permissions and not a temporary file's.
+    let mut draft =
+        tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+    draft.write_all(bytes)?;
+    if let Some(about) = existing {
+        draft.as_file().set_permissions(about.permissions())?;
+    }
+    draft.persist(&path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Writes to standard output. A reader that has gone away is no error.
+pub fn print(text: &str) -> io::Result<()> {
+    let mut out = anstream::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
+}
+
+pub fn complain(text: &str) {
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}

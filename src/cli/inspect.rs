@@ -1,0 +1,72 @@
+//! `inspect` and `scenarios`, which show one file each.
+
+use super::arguments::{Format, Inspect, Scenarios};
+use super::files::Files;
+use super::{Done, Errors, Exit};
+use crate::net::lower;
+use crate::outcome::{Code, Finding, ScenarioListing, Severity};
+use crate::report::{Inspection, json, text};
+use crate::sofl::Unusable;
+use crate::verify::{list_scenarios, select_processes, subjects};
+
+pub fn inspect(arguments: &Inspect, format: Format, files: &mut Files) -> Result<Done, Errors> {
+    let render = match format {
+        Format::Table => text::inspection,
+        Format::Json => json::inspection,
+        other => return Err(other.refused("inspect")),
+    };
+    let loaded = files.load(&arguments.diagram, arguments.spec.as_deref(), &arguments.reading)?;
+    let context = loaded.context();
+    let read = subjects(context, &loaded.selection)?.into_iter();
+    let activities = read
+        .map(|subject| {
+            (subject.activity, lower(context, subject.activity, subject.process()).notes)
+        })
+        .collect();
+    Ok(Done::new(render(&Inspection { model: &loaded.model, activities }), Exit::Success))
+}
+
+pub fn scenarios(arguments: &Scenarios, format: Format, files: &mut Files) -> Result<Done, Errors> {
+    let specification = files.specification(&arguments.spec)?;
+    let (mut listings, mut errors) = (Vec::new(), Vec::new());
+    for entry in select_processes(&specification, arguments.process.as_deref())? {
+        match &entry.process {
+            Ok(process) => match list_scenarios(entry, process, arguments.effort) {
+                Ok(listing) => listings.push(listing),
+                Err(error) => errors.push(error),
+            },
+            Err(Unusable::Invalid(own)) => errors.extend(own.iter().cloned()),
+            Err(Unusable::Unsupported(constructs)) => {
+                let findings = constructs
+                    .iter()
+                    .map(|construct| Finding::from_diagnostic(Code::Unsupported, construct))
+                    .collect();
+                listings.push(ScenarioListing {
+                    process: entry.name.clone(),
+                    findings,
+                    ..ScenarioListing::default()
+                });
+            }
+        }
+    }
+    if listings.is_empty() {
+        return Err(errors);
+    }
+    let report = match format {
+        Format::Table => text::scenarios(&listings),
+        Format::Json => json::scenarios(&listings, &errors),
+        other => return Err(other.refused("scenarios")),
+    };
+    let exit = if !errors.is_empty() {
+        Exit::Unusable
+    } else if listings
+        .iter()
+        .flat_map(|listing| &listing.findings)
+        .any(|finding| finding.severity == Severity::Unknown)
+    {
+        Exit::Undecided
+    } else {
+        Exit::Success
+    };
+    Ok(Done { report, exit, errors })
+}

@@ -1,0 +1,73 @@
+//! The concrete interpreter. It shares the net and its firing rule with the prover, but evaluates
+//! data on its own, so that a replay is a second opinion.
+
+mod chooser;
+mod judge;
+mod machine;
+mod trace;
+
+pub use chooser::{Chooser, Request, Script};
+pub use machine::{Machine, run};
+pub use trace::{initial_values, values_in};
+
+use crate::logic::{State, Stop};
+use crate::net::{Marking, TransitionId};
+use crate::outcome::{Code, Witness};
+
+/// A run that was performed. Only the interpreter makes one.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Run {
+    /// By the symbols for initial values.
+    pub initial: State,
+    pub steps: Vec<TransitionId>,
+    pub witness: Witness,
+    pub state: State,
+    pub marking: Marking,
+    pub ending: Ending,
+    /// The first step that rests on a guess.
+    pub doubt: Option<TransitionId>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Ending {
+    /// No token is left. The faults are those of the final state.
+    Finished(Vec<Fault>),
+    Failed(Fault),
+    /// The run could not be continued, for this reason, and shows nothing.
+    Abandoned(&'static str),
+}
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub code: Code,
+    /// The step that failed, or the one that a token waits for.
+    pub at: Option<TransitionId>,
+    /// What was required.
+    pub required: String,
+    pub stop: Option<Stop>,
+}
+
+impl Fault {
+    fn new(code: Code, at: Option<TransitionId>, required: impl Into<String>) -> Self {
+        Self { code, at, required: required.into(), stop: None }
+    }
+}
+
+impl Run {
+    pub fn faults(&self) -> &[Fault] {
+        match &self.ending {
+            Ending::Finished(faults) => faults,
+            Ending::Failed(fault) => std::slice::from_ref(fault),
+            Ending::Abandoned(_) => &[],
+        }
+    }
+
+    pub fn has_finished(&self) -> bool {
+        matches!(self.ending, Ending::Finished(_))
+    }
+
+    pub fn passes(&self) -> bool {
+        self.has_finished() && self.faults().is_empty()
+    }
+}

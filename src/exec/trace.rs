@@ -1,0 +1,72 @@
+//! A run in the modeller's own names.
+
+use super::{Machine, Run, Script};
+use crate::logic::{Set, State, Term, Var};
+use crate::net::{Net, Role};
+use crate::outcome::{Counterexample, Step, Values};
+use crate::sofl;
+
+impl Run {
+    /// The run with the values after each step. Of a run longer than `most`, the middle is left out.
+    pub fn trace(&self, net: &Net, most: usize) -> Counterexample {
+        let mut machine = Machine::new(net, &self.initial);
+        let mut script = Script::from(&self.witness);
+        let shown =
+            self.steps.iter().filter(|&&id| net.transitions[id].role != Role::Silent).count();
+        let (mut steps, mut number, mut concurrent) = (Vec::<Step>::new(), 0, false);
+        for &id in &self.steps {
+            let (transition, element) = (&net.transitions[id], net.element_of(id));
+            concurrent |= net.tokens(&machine.marking) > 1;
+            // The last step of a failing run fails again here, after the changes that it did make.
+            let completed = machine.fire(id, &mut script).is_ok();
+            number += usize::from(transition.role != Role::Silent);
+            if transition.role == Role::Silent || number > most / 2 && number + most / 2 <= shown {
+                continue;
+            }
+            let written: crate::logic::OrderedSet<&Var> =
+                transition.written().filter(|var| completed && is_named(var)).collect();
+            steps.push(Step {
+                number,
+                node: element.id.clone(),
+                label: element.label.clone(),
+                unnamed: element.unnamed,
+                branch: transition
+                    .branch()
+                    .map(|branch| (branch.flow.clone(), branch.text.clone())),
+                changes: values(written, &machine.state),
+            });
+        }
+        let results = net.process.variables.iter().filter(|variable| variable.is_result());
+        Counterexample {
+            initial: initial_values(&net.process, &self.initial),
+            last: values(results.map(|variable| &variable.current), &self.state),
+            steps,
+            concurrent,
+            witness: self.witness.clone(),
+        }
+    }
+}
+
+/// Whether the modeller knows `var`; the net's own variables have names that cannot be typed.
+fn is_named(var: &Var) -> bool {
+    !var.name().contains([' ', '~'])
+}
+
+pub fn values<'a>(vars: impl IntoIterator<Item = &'a Var>, state: &State) -> Values {
+    Values(vars.into_iter().map(|var| (var.name().to_owned(), state.get(var).cloned())).collect())
+}
+
+pub fn initial_values(process: &sofl::Process, initial: &State) -> Values {
+    values(process.initial().map(|(_, var)| var), initial)
+}
+
+/// The values that `term` depends on, as `b = 1, ~b = 2, r not set`.
+pub fn values_in(term: &Term, state: &State) -> Values {
+    let mut seen = Set::default();
+    let vars = term
+        .vars()
+        .into_iter()
+        .map(|var| var.flagged().unwrap_or(var))
+        .filter(|var| seen.insert(var.clone()));
+    Values(vars.take(12).map(|var| (var.term().to_string(), state.get(&var).cloned())).collect())
+}

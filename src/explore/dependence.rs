@@ -1,0 +1,236 @@
+//! Which steps can be swapped without any run noticing, and what is known of each decision.
+
+use crate::base::{Id, Table};
+use crate::logic::{Map, OrderedMap, OrderedSet, Set, Term, Var};
+use crate::net::{Clears, Net, PlaceId, PlaceKind, Statement, Transition, TransitionId};
+use crate::solver::Prover;
+
+/// Two parallel actions whose order changes a variable.
+#[derive(Clone, Debug)]
+pub struct Race {
+    pub steps: [TransitionId; 2],
+    pub var: Var,
+}
+
+/// What holds of a set of guards in every state.
+#[derive(Clone, Copy)]
+pub struct Guards {
+    /// Some guard is true.
+    pub total: bool,
+    /// No two are.
+    pub exclusive: bool,
+}
+
+pub struct Dependence<'a> {
+    pub net: &'a Net,
+    /// Whether the step is on a cycle of the drawing.
+    pub cyclic: Table<TransitionId, bool>,
+    users: Map<Var, Vec<(TransitionId, bool)>>,
+    givers: Table<PlaceId, Vec<TransitionId>>,
+    /// The steps that need the place to be empty, or that empty it.
+    pub(super) watchers: Table<PlaceId, Vec<TransitionId>>,
+    related: Map<TransitionId, std::rc::Rc<[(TransitionId, bool)]>>,
+    clashes: Map<(TransitionId, TransitionId), Clash>,
+    guards: Map<Vec<Term>, Guards>,
+    pub races: OrderedMap<Var, Race>,
+}
+
+#[derive(Clone)]
+enum Clash {
+    None,
+    Order,
+    Race(Var),
+}
+
+impl<'a> Dependence<'a> {
+    pub fn new(net: &'a Net) -> Self {
+        let mut this = Self {
+            net,
+            cyclic: cyclic(net),
+            users: Map::default(),
+            givers: Table::filled(net.places.len(), Vec::new()),
+            watchers: Table::filled(net.places.len(), Vec::new()),
+            related: Map::default(),
+            clashes: Map::default(),
+            guards: Map::default(),
+            races: OrderedMap::default(),
+        };
+        for (id, step) in net.transitions.iter() {
+            let uses = step
+                .written()
+                .map(|var| (var.clone(), true))
+                .chain(step.read().into_iter().map(|var| (var, false)));
+            uses.for_each(|(var, writes)| this.users.entry(var).or_default().push((id, writes)));
+            step.gives.iter().for_each(|&place| this.givers[place].push(id));
+            step.unless
+                .iter()
+                .chain(step.cleared())
+                .for_each(|&place| this.watchers[place].push(id));
+        }
+        this
+    }
+
+    /// Whether leaving the step out, because an activity final came first, could be noticed.
+    fn is_visible(&self, id: TransitionId) -> bool {
+        let step = &self.net.transitions[id];
+        !step.statements.is_empty() || !step.guard.is(true) || self.cyclic[id]
+    }
+
+    /// The steps that `id` may depend on, each with whether tokens make that certain.
+    pub fn related(&mut self, id: TransitionId) -> std::rc::Rc<[(TransitionId, bool)]> {
+        if let Some(known) = self.related.get(&id) {
+            return known.clone();
+        }
+        let (net, step) = (self.net, &self.net.transitions[id]);
+        let mut by_tokens: OrderedSet<TransitionId> = OrderedSet::default();
+        by_tokens.extend(
+            step.takes.iter().chain(step.cleared()).flat_map(|&place| &net.places[place].takers),
+        );
+        by_tokens.extend(
+            step.unless.iter().chain(step.cleared()).flat_map(|&place| &self.givers[place]),
+        );
+        by_tokens
+            .extend(step.gives.iter().chain(&step.takes).flat_map(|&place| &self.watchers[place]));
+        let ends = |id: TransitionId| net.transitions[id].clears == Clears::Everything;
+        if ends(id) {
+            by_tokens.extend(net.transitions.ids().filter(|&other| self.is_visible(other)));
+        }
+        if self.is_visible(id) {
+            by_tokens.extend(net.finals.iter());
+        }
+        let uses = step
+            .written()
+            .map(|var| (var.clone(), true))
+            .chain(step.read().into_iter().map(|var| (var, false)));
+        let mut by_data: OrderedSet<TransitionId> = OrderedSet::default();
+        for (var, writes) in uses {
+            let users = self.users.get(&var).into_iter().flatten();
+            by_data.extend(
+                users
+                    .filter(|(other, also)| (writes || *also) && !by_tokens.contains(other))
+                    .map(|(other, _)| other),
+            );
+        }
+        let related = by_tokens
+            .into_iter()
+            .map(|other| (other, true))
+            .chain(by_data.into_iter().map(|other| (other, false)));
+        self.related.entry(id).or_insert(related.collect()).clone()
+    }
+
+    /// Whether two steps that share a variable give the same state, and fail alike, in either order.
+    pub fn commute(&mut self, a: TransitionId, b: TransitionId, prover: &mut Prover) -> bool {
+        let net = self.net;
+        let clash = self
+            .clashes
+            .entry((a.min(b), a.max(b)))
+            .or_insert_with(|| clash(&net.transitions[a], &net.transitions[b], prover));
+        if let Clash::Race(var) = clash {
+            self.races
+                .entry(var.clone())
+                .or_insert_with(|| Race { steps: [a.min(b), a.max(b)], var: var.clone() });
+        }
+        matches!(clash, Clash::None)
+    }
+
+    /// The steps that were found not to commute, those with the most rivals first.
+    pub fn contenders(&self) -> Vec<TransitionId> {
+        let mut rivals: std::collections::BTreeMap<TransitionId, usize> = Default::default();
+        for (&(a, b), _) in self.clashes.iter().filter(|(_, clash)| !matches!(clash, Clash::None)) {
+            [a, b].into_iter().for_each(|step| *rivals.entry(step).or_default() += 1);
+        }
+        let mut steps: Vec<_> = rivals.into_iter().collect();
+        steps.sort_by_key(|(_, rivals)| std::cmp::Reverse(*rivals));
+        steps.into_iter().map(|(step, _)| step).collect()
+    }
+
+    pub fn guards(&mut self, steps: &[TransitionId], prover: &mut Prover) -> Guards {
+        let guards: Vec<Term> =
+            steps.iter().map(|&step| self.net.transitions[step].guard.clone()).collect();
+        match guards.as_slice() {
+            [only] => Guards { total: only.is(true), exclusive: true },
+            [a, b] if a.negated() == *b => Guards { total: true, exclusive: true },
+            _ => *self.guards.entry(guards).or_insert_with_key(|guards| Guards {
+                total: prover.confirms(&Term::or(guards.iter().cloned())),
+                exclusive: prover.probe(&overlap(guards)).is_never(),
+            }),
+        }
+    }
+}
+
+/// That two of `guards` hold at once.
+pub fn overlap(guards: &[Term]) -> Term {
+    let mut earlier = Term::bool(false);
+    Term::or(guards.iter().map(|guard| {
+        let either = Term::or([earlier.clone(), guard.clone()]);
+        std::mem::replace(&mut earlier, either).both(guard)
+    }))
+}
+
+fn cyclic(net: &Net) -> Table<TransitionId, bool> {
+    let arcs = net.transitions.iter().flat_map(|(id, step)| {
+        let given = step.gives.iter().filter(|&&place| {
+            matches!(net.places[place].kind, PlaceKind::Flow(..) | PlaceKind::Inner)
+        });
+        given
+            .flat_map(|&place| &net.places[place].takers)
+            .map(move |next| (id.index() as u32, next.index() as u32))
+    });
+    let graph = petgraph::graph::DiGraph::<(), ()>::from_edges(arcs);
+    let mut cyclic = Table::filled(net.transitions.len(), false);
+    for group in petgraph::algo::kosaraju_scc(&graph) {
+        let on_cycle =
+            group.iter().filter(|&&node| group.len() > 1 || graph.contains_edge(node, node));
+        on_cycle.for_each(|node| cyclic[TransitionId::new(node.index())] = true);
+    }
+    cyclic
+}
+
+/// The values after `statements`, and the condition that none of them fails.
+fn effect<'s>(statements: impl Iterator<Item = &'s Statement>) -> Option<(Map<Var, Term>, Term)> {
+    let (mut values, mut checks) = (Map::default(), Vec::new());
+    for statement in statements {
+        match statement {
+            Statement::Assign(var, term) => {
+                checks.push(term.is_defined().substitute(&values));
+                let value = term.substitute(&values);
+                values.insert(var.clone(), value);
+                values.extend(var.flag().map(|flag| (flag, Term::bool(true))));
+            }
+            Statement::Require { condition, .. } => {
+                checks.push(condition.is_true().substitute(&values))
+            }
+            Statement::Unset(_) | Statement::Choose { .. } => return None,
+        }
+    }
+    Some((values, Term::and(checks)))
+}
+
+fn clash(a: &Transition, b: &Transition, prover: &mut Prover) -> Clash {
+    if a.branch().is_some() || b.branch().is_some() {
+        return Clash::Order;
+    }
+    let uses = |step: &Transition| step.written().cloned().chain(step.read()).collect::<Set<Var>>();
+    let (by_a, by_b) = (uses(a), uses(b));
+    let shared = a
+        .written()
+        .filter(|var| by_b.contains(*var))
+        .chain(b.written().filter(|var| by_a.contains(*var)))
+        .next();
+    let race = shared.cloned().map_or(Clash::Order, Clash::Race);
+    let orders = effect(a.statements.iter().chain(&b.statements))
+        .zip(effect(b.statements.iter().chain(&a.statements)));
+    let Some(((first, first_passes), (second, second_passes))) = orders else { return race };
+    let same = |a: &Term, b: &Term| {
+        let trivial = a == b
+            || a.ty().is_numeric() && crate::logic::Linear::difference(a, b) == Default::default();
+        if trivial { Term::bool(true) } else { a.equals(b) }
+    };
+    let agree = a
+        .written()
+        .chain(b.written())
+        .filter_map(|var| Some(same(first.get(var)?, second.get(var)?)));
+    let commute =
+        same(&first_passes, &second_passes).both(&first_passes.implies(&Term::and(agree)));
+    if prover.confirms(&commute) { Clash::None } else { race }
+}

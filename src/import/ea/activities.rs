@@ -1,0 +1,328 @@
+//! From records to activities: one for each diagram that shows flows, and one for each group of
+//! flows that no diagram shows.
+
+use petgraph::unionfind::UnionFind;
+
+use super::{Connector, Diagram, Element, Records};
+use crate::base::text::{counted, one_line, shortened};
+use crate::logic::{Map, OrderedMap, OrderedSet, Set};
+use crate::model::*;
+
+/// Kinds that run or hold steps, and so must not be passed over even when no flow touches them.
+const EXECUTABLE: [&str; 7] = [
+    "LoopNode",
+    "ConditionalNode",
+    "SequenceNode",
+    "StructuredActivityNode",
+    "ExpansionRegion",
+    "ExceptionHandler",
+    "InteractionOccurrence",
+];
+
+impl Element {
+    fn node_kind(&self) -> NodeKind {
+        match (self.kind.as_str(), self.subtype, self.properties.kind.as_deref()) {
+            ("StateNode", 3 | 100, _) => NodeKind::Initial,
+            ("StateNode", 4 | 101, _) => NodeKind::ActivityFinal,
+            ("StateNode", 102, _) => NodeKind::FlowFinal,
+            ("Event", 0, _) | ("Action", _, Some("SendSignal" | "BroadcastSignal")) => {
+                NodeKind::Send
+            }
+            ("Event", ..) | ("Action", _, Some("AcceptEvent" | "AcceptEventTimer")) => {
+                NodeKind::Accept
+            }
+            ("Action", _, None | Some("CallBehavior" | "CallOperation" | "Opaque" | "Atomic")) => {
+                NodeKind::Action
+            }
+            ("Action", _, Some(kind)) => NodeKind::Other(format!("{kind} action")),
+            ("Activity", ..) => NodeKind::Call,
+            ("Decision" | "MergeNode", ..) => NodeKind::Diamond,
+            ("Synchronization", ..) => NodeKind::Bar,
+            ("ActionPin", ..) => NodeKind::Pin,
+            ("ActivityParameter", ..) => NodeKind::Parameter,
+            ("Object", 5, _) => NodeKind::DataStore,
+            ("Object" | "ObjectNode" | "CentralBufferNode" | "Artifact", ..) => NodeKind::Object,
+            (other, ..) => NodeKind::Other(other.to_owned()),
+        }
+    }
+
+    fn is_border_node(&self) -> bool {
+        matches!(self.kind.as_str(), "ActionPin" | "ActivityParameter" | "ObjectNode")
+    }
+}
+
+/// Which flows each diagram shows.
+struct Showing<'a> {
+    by_diagram: Vec<Vec<&'a Connector>>,
+    nowhere: Vec<&'a Connector>,
+}
+
+impl Records {
+    pub fn into_model(self) -> Model {
+        let Showing { by_diagram, nowhere } = self.showing();
+        let (mut activities, mut left_out) = (Vec::new(), Vec::new());
+        let parents: Set<&str> = self.diagrams.iter().filter_map(|d| d.parent.as_deref()).collect();
+        let mut other_diagrams: OrderedMap<&str, usize> = OrderedMap::default();
+        for (diagram, flows) in self.diagrams.iter().zip(&by_diagram) {
+            let controlled = flows.iter().any(|connector| connector.flow.kind == FlowKind::Control);
+            let activity = (controlled || diagram.kind == "Activity")
+                .then(|| self.drawn(diagram, flows, &parents));
+            match activity.filter(|activity| activity.graph.node_count() > 0) {
+                Some(activity) if controlled => activities.push(activity),
+                Some(activity) => activities.push(Activity { origin: Origin::Sketch, ..activity }),
+                None => *other_diagrams.entry(&diagram.kind).or_default() += 1,
+            }
+        }
+        activities.extend(self.undrawn(&nowhere, &parents));
+        for (kind, count) in other_diagrams {
+            left_out.push(format!(
+                "{} of type {kind}, with no control flow",
+                counted(count, "diagram")
+            ));
+        }
+        Model { activities, left_out, ..Model::default() }
+    }
+
+    /// A diagram shows the flows that it lists. The tool also draws an unlisted flow whose ends are
+    /// both there. A hidden flow still exists, so it stays unless another diagram shows it.
+    fn showing(&self) -> Showing<'_> {
+        let mut places: Map<&str, Vec<(usize, bool)>> = Map::default();
+        for (at, diagram) in self.diagrams.iter().enumerate() {
+            for (id, placement) in &diagram.members {
+                places.entry(id).or_default().push((at, placement.hidden));
+            }
+        }
+        let on = |id: &str| places.get(id).into_iter().flatten().copied();
+        let mut showing =
+            Showing { by_diagram: vec![Vec::new(); self.diagrams.len()], nowhere: Vec::new() };
+        for (id, connector) in &self.connectors {
+            let visible = on(id).any(|(_, hidden)| !hidden);
+            let has_ends = |at: &usize| on(&connector.target).any(|(other, _)| other == *at);
+            let unlisted = on(&connector.source).map(|(at, _)| at).filter(has_ends);
+            let unlisted = unlisted.filter(|at| on(id).all(|(listed, _)| listed != *at));
+            let listed = on(id).filter(|(_, hidden)| !(*hidden && visible)).map(|(at, _)| at);
+            let diagrams: Vec<usize> = listed.chain(unlisted).collect();
+            if diagrams.is_empty() {
+                showing.nowhere.push(connector);
+            }
+            for at in diagrams {
+                showing.by_diagram.get_mut(at).into_iter().for_each(|flows| flows.push(connector));
+            }
+        }
+        showing
+    }
+
+    /// The owners of an element, innermost first.
+    fn owners<'a>(&'a self, id: &str) -> impl Iterator<Item = (&'a str, &'a Element)> + use<'a> {
+        let owner = |element: &'a Element| self.elements.get_key_value(element.owner.as_ref()?);
+        let first = self.elements.get(id).and_then(owner);
+        // A damaged file can have a cycle of owners.
+        std::iter::successors(first, move |(_, element)| owner(element))
+            .take(100)
+            .map(|(id, e)| (id.as_str(), e))
+    }
+
+    fn drawn(&self, diagram: &Diagram, flows: &[&Connector], parents: &Set<&str>) -> Activity {
+        let owner = diagram.parent.as_ref().and_then(|parent| self.elements.get(parent));
+        let named = owner.filter(|owner| owner.kind == "Activity" && !owner.name.is_empty());
+        let activity = Activity {
+            id: diagram.id.clone(),
+            name: named.map_or(&diagram.name, |owner| &owner.name).clone(),
+            diagram: named.filter(|owner| owner.name != diagram.name).map(|_| diagram.name.clone()),
+            owner: diagram.parent.clone(),
+            line: diagram.line,
+            ..Activity::default()
+        };
+        let members = diagram.members.keys().filter(|id| !self.connectors.contains_key(*id));
+        self.filled(activity, members.map(String::as_str).collect(), flows, Some(diagram), parents)
+    }
+
+    fn undrawn(&self, flows: &[&Connector], parents: &Set<&str>) -> Vec<Activity> {
+        // The flows of an Activity that has no diagram belong together, connected or not.
+        let home = |id: &str| {
+            let activity = self
+                .owners(id)
+                .find(|(_, owner)| owner.kind == "Activity" && !self.is_pin_of(id, owner));
+            activity.filter(|(owner, _)| !parents.contains(owner))
+        };
+        let mut ids: OrderedSet<&str> = OrderedSet::default();
+        let mut groups = UnionFind::new(4 * flows.len());
+        for connector in flows {
+            let ends = [connector.source.as_str(), connector.target.as_str()];
+            let first = ids.insert_full(&connector.source).0;
+            for end in ends {
+                let pinned =
+                    self.owners(end).next().filter(|(_, owner)| self.is_pin_of(end, owner));
+                for id in [Some(end), pinned.or(home(end)).map(|(id, _)| id)].into_iter().flatten()
+                {
+                    groups.union(first, ids.insert_full(id).0);
+                }
+            }
+        }
+        let mut grouped: OrderedMap<usize, Vec<&Connector>> = OrderedMap::default();
+        for connector in flows {
+            let group = groups.find_mut(ids.insert_full(&connector.source).0);
+            grouped.entry(group).or_default().push(connector);
+        }
+        let mut owned: Map<&str, OrderedSet<&str>> = Map::default();
+        for id in self.elements.keys().filter(|_| !flows.is_empty()) {
+            if let Some((owner, _)) = home(id) {
+                owned.entry(owner).or_default().insert(id);
+            }
+        }
+        let activity = |flows: Vec<&Connector>| {
+            let first = flows.iter().find(|connector| connector.flow.kind == FlowKind::Control)?;
+            let home = flows.iter().find_map(|connector| home(&connector.source));
+            let names = flows.iter().filter_map(|connector| self.elements.get(&connector.source));
+            let step = names.map(|element| one_line(&element.name)).find(|name| !name.is_empty());
+            let around = || {
+                format!("flows on no diagram, from {}", shortened(&step.unwrap_or_default(), 40))
+            };
+            let activity = Activity {
+                id: first.flow.id.clone(),
+                name: home.map_or_else(around, |(_, owner)| owner.name.clone()),
+                owner: home.map(|(id, _)| id.to_owned()),
+                origin: Origin::Undrawn,
+                line: first.flow.line,
+                ..Activity::default()
+            };
+            let members = home.and_then(|(id, _)| owned.get(id)).cloned().unwrap_or_default();
+            Some(self.filled(activity, members, &flows, None, parents))
+        };
+        grouped.into_values().filter_map(activity).collect()
+    }
+
+    fn is_pin_of(&self, id: &str, owner: &Element) -> bool {
+        owner.kind == "Action" && self.elements.get(id).is_some_and(Element::is_border_node)
+    }
+
+    fn filled<'a>(
+        &'a self,
+        mut activity: Activity,
+        mut members: OrderedSet<&'a str>,
+        flows: &[&'a Connector],
+        diagram: Option<&Diagram>,
+        parents: &Set<&str>,
+    ) -> Activity {
+        let placement = |id: &str| diagram.and_then(|diagram| diagram.members.get(id));
+        let mut connected: OrderedSet<&str> = flows
+            .iter()
+            .flat_map(|connector| [connector.source.as_str(), connector.target.as_str()])
+            .collect();
+        // An Activity that no flow touches, and that holds the others, is only their frame.
+        let holders: Set<&str> = (members.iter().chain(&connected))
+            .filter(|id| self.elements.get(**id).is_some_and(|element| !element.is_border_node()))
+            .flat_map(|id| self.owners(id).map(|(owner, _)| owner))
+            .chain(activity.owner.as_deref())
+            .collect();
+        let pinned = |id: &str| {
+            let on_border = self.elements.get(id).is_some_and(Element::is_border_node);
+            let step = |(id, owner): &(&str, &Element)| {
+                owner.kind == "Action" || owner.kind == "Activity" && !holders.contains(id)
+            };
+            self.owners(id).next().filter(|owner| on_border && step(owner)).map(|(owner, _)| owner)
+        };
+        connected.extend(connected.iter().filter_map(|id| pinned(id)).collect::<Vec<_>>());
+        members.extend(&connected);
+
+        let mut nodes: OrderedMap<&str, NodeIndex> = OrderedMap::default();
+        let mut left_out: OrderedMap<&str, usize> = OrderedMap::default();
+        for id in members {
+            let (node, element) = (self.node(id, parents), self.elements.get(id));
+            let kind = element.map(|element| element.kind.as_str());
+            let belongs = match &node.kind {
+                NodeKind::Call => kind == Some("Action") || !holders.contains(id),
+                NodeKind::Other(_) => {
+                    kind.is_some_and(|kind| kind == "Action" || EXECUTABLE.contains(&kind))
+                }
+                NodeKind::Pin => pinned(id).is_some(),
+                NodeKind::Missing => false,
+                _ => true,
+            };
+            if belongs || connected.contains(id) {
+                let bounds = placement(id).and_then(|placement| placement.bounds);
+                nodes.insert(id, activity.graph.add_node(Node { bounds, ..node }));
+            } else if element.is_some()
+                || placement(id).is_some_and(|placed| placed.bounds.is_some())
+            {
+                *left_out.entry(kind.unwrap_or("not exported")).or_default() += 1;
+            }
+        }
+        for (id, &node) in &nodes {
+            let owner = self.owners(id).find_map(|(owner, _)| nodes.get(owner)).copied();
+            activity.graph[node].owner = owner;
+            if pinned(id).is_some() && owner.is_some() {
+                activity.graph[node].kind = NodeKind::Pin;
+            } else if let Some(owner) = owner.filter(|&owner| activity.graph[owner].is_step()) {
+                activity.graph[owner].kind = NodeKind::Other("structured node".to_owned());
+            }
+        }
+        for Connector { flow, source, target } in flows {
+            let placed = placement(&flow.id);
+            let bends = placed.map(|placed| placed.bends.clone()).unwrap_or_default();
+            if let Some((&source, &target)) =
+                nodes.get(source.as_str()).zip(nodes.get(target.as_str()))
+            {
+                activity.graph.add_edge(source, target, Flow { bends, ..flow.clone() });
+            }
+        }
+        let described =
+            |(kind, count)| format!("{} ({kind}) that no flow touches", counted(count, "element"));
+        activity.left_out = left_out.into_iter().map(described).collect();
+        activity
+    }
+
+    fn node(&self, id: &str, parents: &Set<&str>) -> Node {
+        let name_of = |id: &str| {
+            self.elements
+                .get(id)
+                .map(|e| &e.name)
+                .or(self.stubs.get(id))
+                .cloned()
+                .unwrap_or_default()
+        };
+        let node = Node {
+            id: id.to_owned(),
+            name: name_of(id),
+            kind: NodeKind::Missing,
+            ..Node::default()
+        };
+        let Some(element) = self.elements.get(id) else { return node };
+        let mut kind = element.node_kind();
+        let classifier = element
+            .classifier
+            .as_deref()
+            .map(|id| Reference { id: id.to_owned(), name: name_of(id) });
+        let own_flow = || {
+            let diagram = element
+                .child_diagram
+                .as_deref()
+                .filter(|child| self.diagrams.iter().any(|d| d.id == *child));
+            Reference { id: diagram.unwrap_or(id).to_owned(), name: element.name.clone() }
+        };
+        let calls = |callee: &Reference| match self.elements.get(&callee.id) {
+            Some(callee) => callee.kind == "Activity",
+            None => element.properties.kind.as_deref() == Some("CallBehavior"),
+        };
+        let reference = match kind {
+            NodeKind::Send | NodeKind::Accept => classifier,
+            NodeKind::Call => Some(own_flow()),
+            NodeKind::Action => {
+                classifier.filter(calls).or_else(|| parents.contains(id).then(own_flow))
+            }
+            _ => None,
+        };
+        if kind == NodeKind::Action && reference.is_some() {
+            kind = NodeKind::Call;
+        }
+        Node {
+            kind,
+            reference,
+            body: element.properties.effect.clone(),
+            join_spec: element.properties.join_spec.clone(),
+            notes: element.notes.clone(),
+            line: element.line,
+            ..node
+        }
+    }
+}

@@ -1,0 +1,243 @@
+//! XML plumbing. quick-xml streams the file and cuts out its records; roxmltree walks those, a
+//! batch at a time, so that no tree of a large export is ever built.
+
+use std::borrow::Cow;
+
+use quick_xml::Reader;
+use quick_xml::events::{BytesStart, Event};
+pub use roxmltree::Node;
+
+use super::EXPORT_HELP;
+use crate::base::Diagnostic;
+use crate::base::limits::XML_DEPTH;
+use crate::logic::OrderedMap;
+
+/// The text of an XML file, in the encoding that its byte-order mark or declaration states.
+pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Diagnostic> {
+    let head = String::from_utf8_lossy(bytes.get(..400).unwrap_or(bytes));
+    let declared = match Reader::from_str(head.trim_start()).read_event() {
+        Ok(Event::Decl(declaration)) => declaration.encoder(),
+        _ => None,
+    };
+    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    let declared = declared.map_or(encoding_rs::UTF_8, |encoding| encoding.output_encoding());
+    let (text, used, malformed) = declared.decode(bytes);
+    if !text.trim_start().starts_with('<') {
+        let what = if text.trim().is_empty() { "is empty" } else { "is not a model" };
+        return Err(Diagnostic::new(format!("the file {what}")).help(EXPORT_HELP));
+    }
+    match text.find(|c| c == '\0' || malformed && c == char::REPLACEMENT_CHARACTER) {
+        None => Ok(text),
+        Some(at) => Err(Diagnostic::new(format!("the file is not valid {} text", used.name()))
+            .on_line(Some(1 + newlines(&text, 0, at)))
+            .help("export it again, or save it in the encoding that its first line declares")),
+    }
+}
+
+fn newlines(text: &str, from: usize, to: usize) -> usize {
+    text.as_bytes().get(from..to).map_or(0, |bytes| bytes.iter().filter(|&&b| b == b'\n').count())
+}
+
+fn malformed(cause: impl std::fmt::Display, line: usize) -> Diagnostic {
+    Diagnostic::new(format!("the XML is damaged: {cause}"))
+        .on_line(Some(line))
+        .help("export the model again, and check that no merge conflict was saved into it")
+}
+
+pub struct Root {
+    pub name: String,
+    attributes: OrderedMap<String, String>,
+}
+
+impl Root {
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.get(name).map(String::as_str)
+    }
+}
+
+fn attributes<'a>(tag: &'a BytesStart) -> impl Iterator<Item = (String, String)> + 'a {
+    tag.attributes()
+        .map_while(Result::ok)
+        .map(|a| (a.key.as_ref().to_owned(), a.value.into_owned()))
+}
+
+/// The outermost element, which tells the dialect.
+pub fn root(text: &str) -> Result<Root, Diagnostic> {
+    let mut stream = Stream::new(text);
+    loop {
+        match stream.next()? {
+            Event::Start(tag) | Event::Empty(tag) => {
+                let name = tag.local_name().as_ref().to_owned();
+                return Ok(Root { name, attributes: attributes(&tag).collect() });
+            }
+            Event::Eof => return Err(malformed("it has no element", 1)),
+            _ => {}
+        }
+    }
+}
+
+/// Events, with the limits enforced.
+struct Stream<'a> {
+    text: &'a str,
+    reader: Reader<&'a [u8]>,
+    depth: usize,
+    ended: bool,
+}
+
+impl<'a> Stream<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { text, reader: Reader::from_str(text), depth: 0, ended: false }
+    }
+
+    fn offset(&self) -> usize {
+        self.reader.buffer_position() as usize
+    }
+
+    fn next(&mut self) -> Result<Event<'a>, Diagnostic> {
+        let event = self.reader.read_event();
+        let (text, offset) = (self.text, self.offset());
+        let line = || 1 + newlines(text, 0, offset.min(text.len()));
+        let event = event.map_err(|error| malformed(error, line()))?;
+        match &event {
+            Event::Start(_) | Event::Empty(_) if self.ended => {
+                return Err(malformed("a second document follows the first", line()));
+            }
+            Event::Start(_) if self.depth == XML_DEPTH => {
+                let message = format!("the XML is nested more than {XML_DEPTH} levels deep");
+                return Err(Diagnostic::new(message).on_line(Some(line())).help(EXPORT_HELP));
+            }
+            Event::Start(_) => self.depth += 1,
+            Event::End(_) => {
+                self.depth = self.depth.saturating_sub(1);
+                self.ended = self.depth == 0;
+            }
+            Event::DocType(declaration) if declaration.contains("<!ENTITY") => {
+                let error =
+                    Diagnostic::new("the file declares XML entities, which are never expanded");
+                return Err(error.on_line(Some(line())).help("export it again without a DTD"));
+            }
+            Event::Eof if self.depth > 0 => return Err(malformed("it ends too early", line())),
+            _ => {}
+        }
+        Ok(event)
+    }
+}
+
+/// Records that wait to be parsed together.
+#[derive(Default)]
+struct Batch {
+    text: String,
+    lines: Vec<usize>,
+    namespaces: OrderedMap<String, String>,
+}
+
+impl Batch {
+    fn flush(&mut self, visit: &mut impl FnMut(Node, usize)) -> Result<(), Diagnostic> {
+        let declared = self
+            .namespaces
+            .iter()
+            .map(|(key, uri)| format!(" {key}=\"{}\"", uri.replace(['"', '\n'], "")));
+        let text = format!("<batch{}>{}</batch>", declared.collect::<String>(), self.text);
+        let tree = roxmltree::Document::parse(&text).map_err(|error| {
+            // Each record starts a line of the batch, and `lines` has a number for every line.
+            let line = self.lines.get(error.pos().row as usize - 1).or(self.lines.last());
+            let cause = error.to_string();
+            malformed(cause.split(" at ").next().unwrap_or_default(), line.copied().unwrap_or(1))
+        })?;
+        let (mut row, mut counted) = (0, 0);
+        for record in tree.root_element().children().filter(Node::is_element) {
+            row += newlines(&text, counted, record.range().start);
+            counted = record.range().start;
+            visit(record, self.lines.get(row).copied().unwrap_or(1));
+        }
+        self.text.clear();
+        self.lines.clear();
+        Ok(())
+    }
+}
+
+/// Calls `visit` with each outermost element for which `is_record(parent, name)` holds, and its line.
+pub fn records(
+    text: &str,
+    is_record: impl Fn(&str, &str) -> bool,
+    mut visit: impl FnMut(Node, usize),
+) -> Result<(), Diagnostic> {
+    let (mut stream, mut batch) = (Stream::new(text), Batch::default());
+    let mut parents: Vec<BytesStart> = Vec::new();
+    let (mut line, mut counted) = (1, 0);
+    loop {
+        let start = stream.offset();
+        let (tag, has_content) = match stream.next()? {
+            Event::Start(tag) => (tag, true),
+            Event::Empty(tag) => (tag, false),
+            Event::Eof => return batch.flush(&mut visit),
+            Event::End(_) => {
+                parents.pop();
+                continue;
+            }
+            _ => continue,
+        };
+        let parent = parents.last().map(BytesStart::local_name);
+        if !is_record(parent.as_ref().map_or("", AsRef::as_ref), tag.local_name().as_ref()) {
+            if has_content {
+                if tag.contains("xmlns:") {
+                    batch
+                        .namespaces
+                        .extend(attributes(&tag).filter(|(key, _)| key.starts_with("xmlns:")));
+                }
+                parents.push(tag);
+            }
+            continue;
+        }
+        while stream.depth > parents.len() {
+            stream.next()?;
+        }
+        line += newlines(text, counted, start);
+        counted = start;
+        batch.text.extend([text.get(start..stream.offset()).unwrap_or_default(), "\n"]);
+        batch.lines.extend(line..=line + newlines(text, start, stream.offset()));
+        if batch.text.len() > 1 << 18 {
+            batch.flush(&mut visit)?;
+        }
+    }
+}
+
+/// Lookups by local name, since prefixes and namespace versions vary from file to file.
+pub trait Walk<'a, 'input: 'a>: Sized {
+    fn node(self) -> Node<'a, 'input>;
+
+    fn name(self) -> &'a str {
+        self.node().tag_name().name()
+    }
+
+    /// An attribute without a prefix.
+    fn plain(self, name: &str) -> Option<&'a str> {
+        let mut attributes = self.node().attributes();
+        attributes.find(|a| a.name() == name && a.namespace().is_none()).map(|a| a.value())
+    }
+
+    /// An attribute with a prefix, such as `xmi:id`.
+    fn prefixed(self, name: &str) -> Option<&'a str> {
+        let mut attributes = self.node().attributes();
+        attributes.find(|a| a.name() == name && a.namespace().is_some()).map(|a| a.value())
+    }
+
+    fn all(self, name: &'static str) -> impl Iterator<Item = Node<'a, 'input>> {
+        self.node().children().filter(move |child| child.tag_name().name() == name)
+    }
+
+    fn child(self, name: &'static str) -> Option<Node<'a, 'input>> {
+        self.all(name).next()
+    }
+
+    /// An attribute of a child.
+    fn inner(self, child: &'static str, name: &str) -> Option<&'a str> {
+        self.child(child)?.plain(name)
+    }
+}
+
+impl<'a, 'input: 'a> Walk<'a, 'input> for Node<'a, 'input> {
+    fn node(self) -> Self {
+        self
+    }
+}

@@ -1,0 +1,87 @@
+//! From the partial reading to the total one: when a term is defined, true or false.
+
+use super::{Map, Node, Op, Term};
+use crate::base::deep;
+
+#[derive(Default)]
+pub struct Definedness {
+    defined: Map<Term, Term>,
+    truth: Map<(Term, bool), Term>,
+}
+
+impl Definedness {
+    /// Holds in the total reading exactly when the evaluator gives `term` a value.
+    pub fn defined(&mut self, term: &Term) -> Term {
+        if let Some(known) = self.defined.get(term) {
+            return known.clone();
+        }
+        let result = match term.node() {
+            Node::Value(_) | Node::App(Op::Exists, _) => Term::bool(true),
+            Node::Var(_) => term.as_var().map_or_else(|| Term::bool(true), |var| var.has_value()),
+            Node::App(op, args) => deep(|| self.application(term, *op, args)),
+        };
+        self.defined.insert(term.clone(), result.clone());
+        result
+    }
+
+    fn application(&mut self, term: &Term, op: Op, args: &[Term]) -> Term {
+        let parts: Vec<Term> = args.iter().map(|arg| self.defined(arg)).collect();
+        match (op, args, parts.as_slice()) {
+            _ if parts.iter().all(|part| part.is(true)) => op.domain(args),
+            (Op::And | Op::Or | Op::Implies, ..) => {
+                Term::or([self.connective(term, true), self.connective(term, false)])
+            }
+            (Op::AndThen | Op::OrElse, ..) => {
+                args.iter().zip(&parts).rev().fold(Term::bool(true), |rest, (arg, defined)| {
+                    let goes_on = if op == Op::AndThen { arg.clone() } else { arg.negated() };
+                    defined.both(&goes_on.implies(&rest))
+                })
+            }
+            (Op::If, [test, ..], [defined, then, otherwise]) => {
+                Term::and([defined.clone(), test.implies(then), test.negated().implies(otherwise)])
+            }
+            _ => Term::and(parts.into_iter().chain([op.domain(args)])),
+        }
+    }
+
+    /// Holds in the total reading exactly when `term` evaluates to `truth`.
+    pub fn gives(&mut self, term: &Term, truth: bool) -> Term {
+        if self.defined(term).is(true) {
+            return if truth { term.clone() } else { term.negated() };
+        }
+        self.connective(term, truth)
+    }
+
+    fn connective(&mut self, term: &Term, truth: bool) -> Term {
+        let key = (term.clone(), truth);
+        if let Some(known) = self.truth.get(&key) {
+            return known.clone();
+        }
+        let result = deep(|| match term.as_app() {
+            Some((Op::Not, [inner])) => self.gives(inner, !truth),
+            Some((op @ (Op::And | Op::Or), args)) => {
+                let parts: Vec<Term> = args.iter().map(|arg| self.gives(arg, truth)).collect();
+                if (op == Op::And) == truth { Term::and(parts) } else { Term::or(parts) }
+            }
+            Some((Op::Implies, [a, b])) => {
+                let parts = [self.gives(a, !truth), self.gives(b, truth)];
+                if truth { Term::or(parts) } else { Term::and(parts) }
+            }
+            _ => self.defined(term).both(&if truth { term.clone() } else { term.negated() }),
+        });
+        self.truth.insert(key, result.clone());
+        result
+    }
+}
+
+impl Term {
+    /// See [`Definedness::defined`].
+    pub fn is_defined(&self) -> Term {
+        Definedness::default().defined(self)
+    }
+
+    /// Holds in the total reading exactly when this evaluates to true.
+    pub fn is_true(&self) -> Term {
+        Definedness::default().gives(self, true)
+    }
+}

@@ -1,0 +1,31 @@
+//! Types, exact values, shared typed terms, substitution and the evaluator.
+//!
+//! A term has two readings. The evaluator's is partial: `1 / 0` has no value. The solver's is
+//! total, and agrees with it wherever [`Definedness`] says that the term is defined.
+
+mod build;
+mod defined;
+mod eval;
+mod linear;
+mod op;
+mod print;
+mod simplify;
+mod substitute;
+mod term;
+mod types;
+mod value;
+
+pub use defined::Definedness;
+pub use eval::{Evaluator, State, Stop};
+pub use linear::Linear;
+pub use op::Op;
+pub use simplify::simplified_conjunction;
+pub use substitute::Substitution;
+pub use term::{Node, Stage, Symbol, Term, Var};
+pub use types::Type;
+pub use value::{Name, Number, Value, number};
+
+pub type Map<K, V> = rustc_hash::FxHashMap<K, V>;
+pub type Set<T> = rustc_hash::FxHashSet<T>;
+pub type OrderedMap<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;
+pub type OrderedSet<T> = indexmap::IndexSet<T, rustc_hash::FxBuildHasher>;

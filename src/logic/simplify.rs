@@ -1,0 +1,59 @@
+//! Shortening a path's condition for its reader. No proof depends on it.
+
+use num_traits::Signed;
+
+use super::linear::mirrored;
+use super::{Linear, Map, Number, Op, Term, Type};
+
+/// `condition` without the conjuncts that another one implies: `x < 6 and x < 60` is `x < 6`.
+pub fn simplified_conjunction(condition: &Term) -> Term {
+    let conjuncts = condition.conjuncts();
+    let mut by_subject: Map<Term, Vec<(usize, Op, Term)>> = Map::default();
+    for (at, conjunct) in conjuncts.iter().enumerate() {
+        if let Some((subject, op, limit)) = bound(conjunct) {
+            by_subject.entry(subject).or_default().push((at, op, limit));
+        }
+    }
+    let mut dropped = std::collections::BTreeSet::new();
+    for bounds in by_subject.values() {
+        for (at, op, limit) in bounds.iter().rev() {
+            let mut others = bounds.iter().filter(|(i, ..)| i != at && !dropped.contains(i));
+            if others.any(|(_, known, known_limit)| implies((*known, known_limit), (*op, limit))) {
+                dropped.insert(*at);
+            }
+        }
+    }
+    let kept = conjuncts.into_iter().enumerate().filter(|(at, _)| !dropped.contains(at));
+    Term::and(kept.map(|(_, conjunct)| conjunct))
+}
+
+/// A comparison as `subject op literal`.
+fn bound(conjunct: &Term) -> Option<(Term, Op, Term)> {
+    let (op, left, right) = conjunct.as_comparison()?;
+    if matches!(left.ty(), Type::Enum(_)) && right.as_value().is_some() {
+        return Some((left.clone(), op, right.clone()));
+    }
+    let mut sum = left.ty().is_numeric().then(|| Linear::difference(left, right))?;
+    sum.atoms.sort_by_cached_key(|atom, _| atom.to_string());
+    let leading = sum.atoms.first()?.1.clone();
+    let mut sum = sum.times(&leading.recip());
+    let limit = -std::mem::take(&mut sum.constant);
+    Some((sum.term(), if leading.is_negative() { mirrored(op) } else { op }, Term::number(limit)))
+}
+
+fn implies((known, a): (Op, &Term), (wanted, b): (Op, &Term)) -> bool {
+    let order = a.as_number().zip(b.as_number()).map(|(a, b)| Number::cmp(a, b));
+    match (known, wanted, order) {
+        (Op::Eq, ..) => Term::binary(wanted, a, b).is(true),
+        (Op::Ne, Op::Ne, _) => a == b,
+        (Op::Lt, Op::Lt | Op::Le | Op::Ne, Some(order)) | (Op::Le, Op::Le, Some(order)) => {
+            order.is_le()
+        }
+        (Op::Gt, Op::Gt | Op::Ge | Op::Ne, Some(order)) | (Op::Ge, Op::Ge, Some(order)) => {
+            order.is_ge()
+        }
+        (Op::Le, Op::Lt | Op::Ne, Some(order)) => order.is_lt(),
+        (Op::Ge, Op::Gt | Op::Ne, Some(order)) => order.is_gt(),
+        _ => false,
+    }
+}

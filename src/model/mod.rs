@@ -1,0 +1,210 @@
+//! The diagram as drawn: ids, texts and geometry. Nothing here gives a text a meaning.
+
+use petgraph::graph::DiGraph;
+pub use petgraph::graph::{EdgeIndex, NodeIndex};
+
+use crate::base::text::{name_key, one_line, shortened};
+
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    pub file: String,
+    /// The tool and dialect, in words.
+    pub format: String,
+    pub activities: Vec<Activity>,
+    /// What the file has that is part of no activity, in words.
+    pub left_out: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Activity {
+    pub id: String,
+    pub name: String,
+    /// The diagram's name, where the activity is named after its owner.
+    pub diagram: Option<String>,
+    /// The element that owns it, by which calls refer to it.
+    pub owner: Option<String>,
+    pub origin: Origin,
+    pub graph: DiGraph<Node, Flow>,
+    pub line: Option<usize>,
+    /// What its diagram shows that is no part of the flow, in words.
+    pub left_out: Vec<String>,
+}
+
+/// In the order in which an activity is preferred when several have a process's name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    #[default]
+    Drawn,
+    /// Flows that no diagram shows.
+    Undrawn,
+    /// A diagram without a control flow.
+    Sketch,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    pub id: String,
+    pub kind: NodeKind,
+    pub name: String,
+    /// An action's effect or body.
+    pub body: Option<String>,
+    /// Whether the body names a programming language, and so cannot be prose.
+    pub body_is_code: bool,
+    /// Its notes, then its constraints, as plain lines.
+    pub notes: String,
+    /// The activity that it calls, or the signal that it sends or accepts.
+    pub reference: Option<Reference>,
+    pub join_spec: Option<String>,
+    /// A pin's action, or the structured node that this one lies in.
+    pub owner: Option<NodeIndex>,
+    pub bounds: Option<Bounds>,
+    pub line: Option<usize>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum NodeKind {
+    Initial,
+    ActivityFinal,
+    FlowFinal,
+    #[default]
+    Action,
+    Call,
+    /// A decision, a merge or both, as its flows say.
+    Diamond,
+    /// A fork, a join or both, as its flows say.
+    Bar,
+    Send,
+    Accept,
+    Pin,
+    Parameter,
+    Object,
+    DataStore,
+    /// The end of a flow that the file does not contain.
+    Missing,
+    /// A kind that has no meaning here, by the tool's name for it.
+    Other(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Reference {
+    pub id: String,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Flow {
+    pub id: String,
+    pub kind: FlowKind,
+    pub name: Option<String>,
+    pub guard: Option<String>,
+    pub bends: Vec<Point>,
+    pub line: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FlowKind {
+    #[default]
+    Control,
+    Object,
+    Interrupt,
+}
+
+/// y grows downwards.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Point {
+    pub x: i32,
+    pub y: i32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Bounds {
+    pub top_left: Point,
+    pub bottom_right: Point,
+}
+
+impl Model {
+    /// The activities that a call to `id` could mean.
+    pub fn called(&self, id: &str) -> impl Iterator<Item = &Activity> {
+        self.activities.iter().filter(move |a| a.id == id || a.owner.as_deref() == Some(id))
+    }
+}
+
+impl Activity {
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [self.name.as_str()].into_iter().chain(self.diagram.as_deref())
+    }
+
+    /// Whether `name` is its name, its diagram's name or its id.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.id == name || self.names().any(|own| name_key(own) == name_key(name))
+    }
+
+    pub fn degree(&self, node: NodeIndex, direction: petgraph::Direction) -> usize {
+        self.graph.edges_directed(node, direction).count()
+    }
+
+    /// The node's kind in a word, with diamonds and bars told apart by their flows.
+    pub fn kind_name(&self, node: NodeIndex) -> &str {
+        let closes =
+            self.degree(node, petgraph::Incoming) > 1 && self.degree(node, petgraph::Outgoing) < 2;
+        match &self.graph[node].kind {
+            NodeKind::Initial => "initial",
+            NodeKind::ActivityFinal => "final",
+            NodeKind::FlowFinal => "flow_final",
+            NodeKind::Action => "action",
+            NodeKind::Call => "call",
+            NodeKind::Diamond if closes => "merge",
+            NodeKind::Diamond => "decision",
+            NodeKind::Bar if closes => "join",
+            NodeKind::Bar => "fork",
+            NodeKind::Send => "send",
+            NodeKind::Accept => "accept",
+            NodeKind::Pin => "pin",
+            NodeKind::Parameter => "parameter",
+            NodeKind::Object => "object",
+            NodeKind::DataStore => "data_store",
+            NodeKind::Missing => "missing",
+            NodeKind::Other(_) => "other",
+        }
+    }
+
+    /// What a report calls the node: its text, or else its kind.
+    pub fn label(&self, node: NodeIndex) -> String {
+        let drawn = &self.graph[node];
+        match (drawn.title(), &drawn.kind) {
+            (Some(title), _) => shortened(&one_line(title), 200),
+            (None, NodeKind::Initial) => "start".to_owned(),
+            (None, NodeKind::ActivityFinal) => "end".to_owned(),
+            (None, _) => self.kind_name(node).replace('_', " "),
+        }
+    }
+
+    /// The node in a sentence: "action `Pay`", or "decision EAID_1" where it has no text.
+    pub fn describe(&self, node: NodeIndex) -> String {
+        let kind = match &self.graph[node].kind {
+            NodeKind::Other(kind) => kind.clone(),
+            NodeKind::Missing => "element".to_owned(),
+            _ => self.kind_name(node).replace('_', " "),
+        };
+        match self.graph[node].title() {
+            Some(_) => format!("{kind} `{}`", self.label(node)),
+            None => format!("{kind} {}", self.graph[node].id),
+        }
+    }
+}
+
+impl Node {
+    /// The words that stand on the node in the drawing.
+    pub fn title(&self) -> Option<&str> {
+        let referred = self.reference.as_ref().map(|reference| reference.name.as_str());
+        [Some(self.name.as_str()), self.body.as_deref(), referred]
+            .into_iter()
+            .flatten()
+            .find(|text| !text.trim().is_empty())
+    }
+
+    /// Whether the node does something, and does not just route tokens.
+    pub fn is_step(&self) -> bool {
+        matches!(self.kind, NodeKind::Action | NodeKind::Call | NodeKind::Send | NodeKind::Accept)
+    }
+}

@@ -1,0 +1,284 @@
+//! What an action's text means.
+
+use super::glossary::{Section, node_keys};
+use super::lower::{FrameId, Lowering, Text};
+use super::{Doubt, Reading, Statement};
+use crate::base::text::{joined, one_line, quoted};
+use crate::logic::{Stage, Term, Type, Value, Var};
+use crate::model::{NodeIndex, NodeKind};
+use crate::outcome::Code;
+use crate::sofl::statement::{self, Statement as Written, is_formal};
+use crate::sofl::syntax::{Expr, Ident, TypeExpr};
+use crate::sofl::{Checker, Logic, Problem, Role};
+
+#[derive(Clone)]
+pub enum Action {
+    Nothing,
+    Text(Vec<Piece>),
+    Call(FrameId),
+    /// A call for which the contract of the frame's process stands.
+    Contract(FrameId),
+}
+
+/// One statement of an action's text.
+#[derive(Clone)]
+pub struct Piece {
+    pub text: Text,
+    pub parsed: Result<Written, Problem>,
+    /// Whether it may not be taken for prose.
+    pub formal: bool,
+}
+
+impl Action {
+    pub fn pieces(&self) -> &[Piece] {
+        match self {
+            Self::Text(pieces) => pieces,
+            _ => &[],
+        }
+    }
+
+    pub fn callee(&self) -> Option<FrameId> {
+        match self {
+            Self::Call(frame) | Self::Contract(frame) => Some(*frame),
+            _ => None,
+        }
+    }
+}
+
+impl Piece {
+    /// "Input password" and "Assert ownership" are sentences, unless the names are variables.
+    pub fn is_sentence(&self) -> bool {
+        !self.formal && self.text.text.starts_with(char::is_uppercase)
+    }
+}
+
+impl Lowering<'_> {
+    pub fn read_action(&mut self, frame: FrameId, node: NodeIndex) -> Action {
+        let activity = self.frames[frame].activity;
+        let drawn = &activity.graph[node];
+        let entry = self.context.glossary.lookup(activity, Section::Actions, &node_keys(drawn));
+        let own = drawn.body.as_deref().or(drawn.title()).unwrap_or_default();
+        let acts = match drawn.kind {
+            NodeKind::Action | NodeKind::Call => true,
+            NodeKind::Send | NodeKind::Accept => {
+                entry.is_some() || drawn.body.is_some() || own.contains(":=")
+            }
+            NodeKind::Other(_) => entry.is_some(),
+            _ => false,
+        };
+        if !acts {
+            return Action::Nothing;
+        }
+        let text = self.text_of(activity, node, own).or_entry(entry);
+        let is_variable =
+            |word: &str| self.net.process.variables.iter().any(|variable| variable.name == word);
+        let label = statement::label(&text.text).filter(|(word, _)| !is_variable(word));
+        let rest = text.text.split_at(label.map_or(0, |(_, length)| length)).1;
+        let piece = |span| {
+            let text = text.part(rest.get(span).unwrap_or_default());
+            let formal = text.from_glossary || is_formal(&text.text) || drawn.body_is_code;
+            let is_comment = drawn.body.is_some() && text.text.starts_with("//");
+            (!is_comment).then(|| Piece { parsed: statement::parse(&text.text), formal, text })
+        };
+        Action::Text(statement::pieces(rest).into_iter().filter_map(piece).collect())
+    }
+
+    /// The statements of `node`, and the doubt that its prose raises.
+    pub fn statements(
+        &mut self,
+        frame: FrameId,
+        node: NodeIndex,
+    ) -> (Vec<Statement>, Option<Doubt>) {
+        let (activity, action) =
+            (self.frames[frame].activity, self.frames[frame].actions[node].clone());
+        let (mut statements, mut readings, mut prose) = (Vec::new(), Vec::new(), Vec::new());
+        for piece in action.pieces() {
+            let typed = piece.parsed.clone().and_then(|written| self.typed(frame, piece, &written));
+            let is_assertion =
+                matches!(piece.parsed, Ok(Written::Assert(_))) && !piece.is_sentence();
+            match typed {
+                Ok(Some((reading, more))) => {
+                    readings.push(reading);
+                    statements.extend(more);
+                }
+                Err(problem) if (piece.formal || is_assertion) && self.must_parse(&piece.text) => {
+                    self.refuse(&piece.text, &problem);
+                }
+                _ => prose.push(piece.text.text.as_str()),
+            }
+        }
+        let drawn = &activity.graph[node];
+        if matches!(action, Action::Text(_)) {
+            let rest = (!prose.is_empty()).then(|| "(the rest is prose)".to_owned());
+            let formal = Reading::Formal(joined(readings.iter().chain(&rest), "; "));
+            self.read_as(&drawn.id, if readings.is_empty() { Reading::Prose } else { formal });
+        }
+        if prose.is_empty() {
+            return (statements, None);
+        }
+        self.net.notes.prose_actions += 1;
+        let whole = drawn.body.as_deref().or(drawn.title()).filter(|_| readings.is_empty());
+        let words = whole.map_or_else(|| one_line(&prose.join("; ")), one_line);
+        let results = self.net.process.variables.iter().filter(|variable| variable.is_result());
+        let named: Vec<&str> =
+            results.map(|v| v.name.as_str()).filter(|name| mentions(&words, name)).collect();
+        let Some(first) = named.first() else {
+            self.net.notes.assumptions.push(format!("`{words}` is prose, and changes nothing"));
+            return (statements, None);
+        };
+        let predicate = format!("is prose that names {}, so it may change it", quoted(&named));
+        let line = Section::Actions.suggest(drawn.title().unwrap_or(&drawn.id), "skip");
+        let help = format!("{line}, or with its effect, as in \"{first} := ...\"");
+        self.report_on(activity, node, Code::InformalAction, &predicate, &help);
+        (statements, Some(Doubt { code: Code::InformalAction, when: Term::bool(true) }))
+    }
+
+    pub fn checked(
+        &self,
+        frame: FrameId,
+        expr: &Expr,
+        wanted: Option<&Type>,
+        logic: Logic,
+    ) -> Result<Term, Problem> {
+        Checker::new(self.declarations(frame), &self.frames[frame].scope, logic)
+            .checked(expr, wanted)
+    }
+
+    /// How a statement reads and what it does, or `None` if it is prose after all.
+    fn typed(
+        &mut self,
+        frame: FrameId,
+        piece: &Piece,
+        written: &Written,
+    ) -> Result<Option<(String, Vec<Statement>)>, Problem> {
+        Ok(Some(match written {
+            Written::Skip => ("skip".to_owned(), Vec::new()),
+            Written::Output(values) => {
+                let known = |name: &str| {
+                    self.frames[frame]
+                        .names
+                        .keys()
+                        .any(|known| known.to_lowercase() == name.to_lowercase())
+                };
+                if !piece.formal && !values.iter().flat_map(Expr::free_names).all(known) {
+                    return Ok(None);
+                }
+                ("output; changes nothing".to_owned(), Vec::new())
+            }
+            Written::Assert(condition) => {
+                let condition =
+                    self.checked(frame, condition, Some(&Type::Bool), Logic::LeftToRight)?;
+                let text = condition.to_string();
+                (
+                    format!("assert {text}"),
+                    vec![Statement::Require { code: Code::Assertion, condition, text }],
+                )
+            }
+            Written::Input(names, _)
+                if piece.is_sentence() && !names.iter().all(|n| self.is_used(frame, &n.text)) =>
+            {
+                return Ok(None);
+            }
+            Written::Input(names, ty) => {
+                let inputs: Result<Vec<_>, _> =
+                    names.iter().map(|name| self.input(frame, name, ty.as_ref())).collect();
+                (
+                    format!("input {}", joined(names.iter().map(|name| &name.text), ", ")),
+                    inputs?.concat(),
+                )
+            }
+            Written::Assign { variable, target, value } => {
+                let var = self.target(frame, variable)?;
+                if target.as_name().is_none() {
+                    self.checked(frame, target, None, Logic::LeftToRight)?;
+                }
+                let value = self.checked(frame, value, Some(var.ty()), Logic::LeftToRight)?;
+                let reading = format!("{} := {value}", var.name());
+                let refused = self.refused_write(frame, var.name());
+                (reading, refused.into_iter().chain([Statement::Assign(var, value)]).collect())
+            }
+        }))
+    }
+
+    fn target(&self, frame: FrameId, name: &Ident) -> Result<Var, Problem> {
+        self.variable(frame, &name.text).ok_or_else(|| {
+            Problem::error(
+                &name.span,
+                format!("`{}` is a constant, and cannot be changed", name.text),
+            )
+            .help("assign to a variable of another name")
+        })
+    }
+
+    /// The fault of writing `name`, if it is a store that the process may only read.
+    pub fn refused_write(&self, frame: FrameId, name: &str) -> Option<Statement> {
+        let slot = &self.slots[*self.frames[frame].names.get(name)?];
+        let text = match slot.role? {
+            Role::Read => format!("`{name}` is an `rd` store, which the process may only read"),
+            Role::Unlisted => format!("`{name}` is a store that the process does not list as `wr`"),
+            _ => return None,
+        };
+        Some(Statement::Require { code: Code::ReadOnlyWrite, condition: Term::bool(false), text })
+    }
+
+    fn input(
+        &mut self,
+        frame: FrameId,
+        name: &Ident,
+        stated: Option<&TypeExpr>,
+    ) -> Result<Vec<Statement>, Problem> {
+        let var = self.target(frame, name)?;
+        let slot = self.frames[frame].names.get(&name.text).map(|&slot| &self.slots[slot]);
+        let ty = match stated {
+            Some(stated) => self.declarations(frame).resolve(stated)?,
+            None => slot.and_then(|slot| slot.declared.clone()).unwrap_or(Type::Int),
+        };
+        if !ty.overlaps(var.ty()) {
+            let message =
+                format!("`{}` is read as `{ty}` here, but is `{}` elsewhere", name.text, var.ty());
+            return Err(Problem::error(&name.span, message).help(format!(
+                "write `input {}: {}`",
+                name.text,
+                var.ty()
+            )));
+        }
+        let choose = |skip| Statement::Choose {
+            vars: vec![(var.clone(), ty)],
+            such_that: Term::bool(true),
+            skip,
+        };
+        if slot.is_none_or(|slot| slot.role != Some(Role::Input)) {
+            let refused = self.refused_write(frame, &name.text);
+            return Ok(refused.into_iter().chain([choose(Term::bool(false))]).collect());
+        }
+        if !self.may_input_twice(&name.text) {
+            return Ok(Vec::new());
+        }
+        // The first `input` of a run only shows where the process's input arrives.
+        let first = Var::new(&format!("first input of {}", name.text), &Type::Bool, Stage::Current);
+        self.net.bookkeeping.insert(first.clone(), Value::Bool(true));
+        Ok(vec![choose(first.term().clone()), Statement::Assign(first, Term::bool(false))])
+    }
+
+    fn may_input_twice(&self, name: &str) -> bool {
+        let pieces =
+            self.frames.rows().flat_map(|frame| frame.actions.rows().flat_map(Action::pieces));
+        let inputs = pieces.filter_map(|piece| match &piece.parsed {
+            Ok(Written::Input(names, _)) => Some(names),
+            _ => None,
+        });
+        inputs.flatten().filter(|input| input.text == name).count() > 1
+            || self.frames.rows().any(|frame| frame.skeleton.can_repeat)
+    }
+}
+
+/// Whether `text` has `name` as a whole word, in any case.
+fn mentions(text: &str, name: &str) -> bool {
+    // Scripts without case are written without spaces, so their letters separate words too.
+    let joins = |c: char| c.is_lowercase() || c.is_uppercase() || c.is_numeric() || c == '_';
+    let (text, name) = (text.to_lowercase(), name.to_lowercase());
+    text.match_indices(&name).any(|(at, _)| {
+        let (before, after) = (text.split_at(at).0, text.split_at(at + name.len()).1);
+        !before.ends_with(joins) && !after.starts_with(joins)
+    })
+}

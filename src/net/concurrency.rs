@@ -1,0 +1,109 @@
+//! Which flows can hold tokens at the same time, by the drawing alone (after Kovalyov and Esparza).
+
+use std::collections::VecDeque;
+
+use super::skeleton::{LinkId, Skeleton};
+use crate::base::Table;
+use crate::logic::{OrderedMap, Set};
+use crate::model::NodeIndex;
+
+pub struct Concurrency {
+    /// The last link of the unbranched run that each link is in. All of a run have the same company.
+    last: Table<LinkId, LinkId>,
+    pairs: Set<(LinkId, LinkId)>,
+    accompanied: Set<LinkId>,
+    pending: VecDeque<(LinkId, LinkId)>,
+    /// The first watched node at which two watched links held tokens together. The search stops there.
+    pub first_join: Option<NodeIndex>,
+}
+
+impl Concurrency {
+    pub fn of(skeleton: &Skeleton, watched: &OrderedMap<NodeIndex, Vec<LinkId>>) -> Self {
+        let mut this = Self {
+            last: runs(skeleton),
+            pairs: Set::default(),
+            accompanied: Set::default(),
+            pending: VecDeque::new(),
+            first_join: None,
+        };
+        this.add_together(&skeleton.starts, &[]);
+        for junction in skeleton.junctions.rows().filter(|junction| junction.reachable) {
+            this.add_together(&junction.always, &junction.choices);
+        }
+        // Breadth first, so that a join is met before anything that its doubled tokens reach.
+        while let Some((a, b)) = this.pending.pop_front() {
+            let node = skeleton.links[a].to;
+            if a != b
+                && watched.get(&node).is_some_and(|links| links.contains(&a) && links.contains(&b))
+            {
+                this.first_join = Some(node);
+                break;
+            }
+            this.advance(skeleton, a, b);
+            this.advance(skeleton, b, a);
+        }
+        this
+    }
+
+    fn add_together(&mut self, all: &[LinkId], one_of: &[LinkId]) {
+        for (at, &a) in all.iter().enumerate() {
+            all.iter().take(at).chain(one_of).for_each(|&b| self.add(a, b));
+        }
+    }
+
+    fn key(&self, a: LinkId, b: LinkId) -> (LinkId, LinkId) {
+        let (a, b) = (self.last[a], self.last[b]);
+        (a.min(b), a.max(b))
+    }
+
+    fn add(&mut self, a: LinkId, b: LinkId) {
+        let pair = self.key(a, b);
+        if self.pairs.insert(pair) {
+            self.accompanied.extend([pair.0, pair.1]);
+            self.pending.push_back(pair);
+        }
+    }
+
+    /// Moves the token on `moving` through its node while another stays on `staying`.
+    fn advance(&mut self, skeleton: &Skeleton, moving: LinkId, staying: LinkId) {
+        let node = skeleton.links[moving].to;
+        let junction = &skeleton.junctions[node];
+        let has_token = |group: &Vec<LinkId>| group.iter().any(|&link| self.holds(link, staying));
+        // A join takes the token on its own flow, unless that flow has two.
+        let taken = junction.inputs.len() > 1
+            && skeleton.links[staying].to == node
+            && !self.holds(staying, staying);
+        if junction.inputs.len() == 1 || !taken && junction.inputs.iter().all(has_token) {
+            junction.outgoing().for_each(|link| self.add(link, staying));
+        }
+    }
+
+    pub fn holds(&self, a: LinkId, b: LinkId) -> bool {
+        self.pairs.contains(&self.key(a, b))
+    }
+
+    pub fn has_company(&self, link: LinkId) -> bool {
+        self.accompanied.contains(&self.last[link])
+    }
+}
+
+fn runs(skeleton: &Skeleton) -> Table<LinkId, LinkId> {
+    let next = |link: LinkId| {
+        let junction = &skeleton.junctions[skeleton.links[link].to];
+        let single = junction.reachable
+            && junction.incoming().nth(1).is_none()
+            && junction.outgoing().nth(1).is_none();
+        junction.outgoing().next().filter(|_| single)
+    };
+    let mut last: Table<LinkId, Option<LinkId>> = Table::filled(skeleton.links.len(), None);
+    for link in skeleton.links.ids() {
+        let (mut run, mut end) = (Vec::new(), link);
+        // A reachable cycle has a node with two incoming links, so this ends.
+        while let Some(following) = next(end).filter(|_| last[end].is_none()) {
+            run.push(std::mem::replace(&mut end, following));
+        }
+        let known = last[end].or(Some(end));
+        run.into_iter().chain([end]).for_each(|link| last[link] = known);
+    }
+    last.iter().map(|(link, last)| last.unwrap_or(link)).collect()
+}

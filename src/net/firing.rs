@@ -1,0 +1,75 @@
+//! The firing rule, which the prover and the interpreter share. It knows nothing of data.
+
+use super::{Clears, Net, PlaceId, PlaceKind, TransitionId};
+
+/// The places that hold tokens, in order, each as often as it has tokens.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Marking(Vec<PlaceId>);
+
+impl Marking {
+    pub fn new(mut places: Vec<PlaceId>) -> Self {
+        places.sort_unstable();
+        Self(places)
+    }
+
+    pub fn has(&self, place: PlaceId) -> bool {
+        self.0.binary_search(&place).is_ok()
+    }
+
+    /// Each marked place with its number of tokens.
+    pub fn counts(&self) -> impl Iterator<Item = (PlaceId, usize)> {
+        self.0.chunk_by(PlaceId::eq).filter_map(|same| Some((*same.first()?, same.len())))
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = PlaceId> {
+        self.counts().map(|(place, _)| place)
+    }
+}
+
+impl Net {
+    pub fn holds_tokens(&self, place: PlaceId) -> bool {
+        matches!(self.places[place].kind, PlaceKind::Flow(..) | PlaceKind::Inner)
+    }
+
+    /// How many tokens are under way.
+    pub fn tokens(&self, marking: &Marking) -> usize {
+        marking.0.iter().filter(|&&place| self.holds_tokens(place)).count()
+    }
+
+    /// Whether a run in this marking has ended.
+    pub fn has_ended(&self, marking: &Marking) -> bool {
+        marking.0.is_empty()
+    }
+
+    /// The transitions that have their tokens, whatever their guards say.
+    pub fn offered(&self, marking: &Marking) -> Vec<TransitionId> {
+        let mut offered = Vec::new();
+        for place in marking.places() {
+            offered.extend(self.places[place].takers.iter().filter(|&&id| {
+                let step = &self.transitions[id];
+                step.takes.first() == Some(&place)
+                    && step.takes.iter().all(|&place| marking.has(place))
+                    && !step.unless.iter().any(|&place| marking.has(place))
+            }));
+        }
+        offered.sort_unstable();
+        offered
+    }
+
+    pub fn fire(&self, marking: &Marking, id: TransitionId) -> Marking {
+        let step = &self.transitions[id];
+        let Clears::Places(cleared) = &step.clears else { return Marking::default() };
+        let mut places = marking.0.clone();
+        for taken in &step.takes {
+            if let Ok(at) = places.binary_search(taken) {
+                places.remove(at);
+            }
+        }
+        places.retain(|place| cleared.binary_search(place).is_err());
+        for &given in &step.gives {
+            places.insert(places.partition_point(|&place| place < given), given);
+        }
+        let alive = |&place: &PlaceId| self.holds_tokens(place);
+        if places.iter().any(alive) { Marking(places) } else { Marking::default() }
+    }
+}

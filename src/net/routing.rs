@@ -1,0 +1,327 @@
+//! Places and transitions for each node.
+
+use super::actions::Action;
+use super::lower::{FrameId, Lowering};
+use super::*;
+use crate::base::text::{folded, one_line};
+use crate::base::{Id, Table, deep};
+use crate::logic::{OrderedMap, Set};
+use crate::model::{Node, NodeKind};
+
+/// How the tokens of a frame leave it.
+#[derive(Clone, Copy)]
+enum Exit {
+    /// The activity itself.
+    Run,
+    /// A call with one token, which goes here when it ends.
+    Return(PlaceId),
+    /// A call with several tokens, which is over when none is left.
+    Drain,
+}
+
+struct Site<'s> {
+    frame: FrameId,
+    node: NodeIndex,
+    element: ElementId,
+    places: &'s Table<LinkId, PlaceId>,
+    exit: Exit,
+}
+
+/// The places of the signals that are both sent and accepted.
+type Signals = OrderedMap<String, Option<PlaceId>>;
+
+impl Transition {
+    fn new(element: ElementId, role: Role, takes: Vec<PlaceId>, gives: Vec<PlaceId>) -> Self {
+        let (unless, statements, clears) = (Vec::new(), Vec::new(), Clears::Places(Vec::new()));
+        Self {
+            element,
+            role,
+            takes,
+            gives,
+            unless,
+            clears,
+            guard: Term::bool(true),
+            statements,
+            doubt: None,
+        }
+    }
+}
+
+impl Lowering<'_> {
+    pub fn route(&mut self, root: FrameId) {
+        let nodes = || self.frames.rows().flat_map(|frame| frame.activity.graph.node_weights());
+        let of_kind =
+            |kind| nodes().filter(move |node| node.kind == kind).map(|node| self.signal(node));
+        let sent: Set<String> = of_kind(NodeKind::Send).collect();
+        let mut signals = of_kind(NodeKind::Accept)
+            .filter(|key| sent.contains(key))
+            .map(|key| (key, None))
+            .collect();
+        self.net.start = Marking::new(self.route_frame(root, Exit::Run, None, &mut signals));
+        for (id, step) in self.net.transitions.iter() {
+            step.takes.iter().for_each(|&place| self.net.places[place].takers.push(id));
+            self.net.finals.extend((step.clears == Clears::Everything).then_some(id));
+        }
+    }
+
+    /// What a signal is known by: its reference, or else its name.
+    fn signal(&self, node: &Node) -> String {
+        if let Some(reference) = &node.reference {
+            return reference.id.clone();
+        }
+        let name = folded(signal_name(node));
+        let nodes = self.frames.rows().flat_map(|frame| frame.activity.graph.node_weights());
+        let signals = nodes.filter(|node| matches!(node.kind, NodeKind::Send | NodeKind::Accept));
+        let referred = signals
+            .filter_map(|node| node.reference.as_ref())
+            .find(|signal| folded(&signal.name) == name);
+        match referred {
+            _ if name.is_empty() => node.id.clone(),
+            Some(signal) => signal.id.clone(),
+            None => name,
+        }
+    }
+
+    fn place(&mut self, kind: PlaceKind, before: ElementId) -> PlaceId {
+        self.net.places.push(Place { kind, before, link: None, takers: Vec::new() })
+    }
+
+    fn add(&mut self, step: Transition) -> TransitionId {
+        self.net.transitions.push(step)
+    }
+
+    /// Adds the frame's nodes, and gives the places of its first tokens.
+    fn route_frame(
+        &mut self,
+        frame: FrameId,
+        exit: Exit,
+        outermost: Option<NodeIndex>,
+        signals: &mut Signals,
+    ) -> Vec<PlaceId> {
+        let (activity, skeleton) =
+            (self.frames[frame].activity, self.frames[frame].skeleton.clone());
+        let element = |node: NodeIndex| Element {
+            id: activity.graph[node].id.clone(),
+            label: activity.label(node),
+            description: activity.describe(node),
+            unnamed: activity.graph[node].title().is_none(),
+            line: activity.graph[node].line,
+            outermost: outermost.unwrap_or(node),
+            in_call: outermost.is_some(),
+        };
+        let elements: Table<NodeIndex, ElementId> = activity
+            .graph
+            .node_indices()
+            .map(|node| self.net.elements.push(element(node)))
+            .collect();
+        let mut places: Table<LinkId, PlaceId> = Table::default();
+        for (id, link) in skeleton.links.iter() {
+            let kind = link.from.map_or(PlaceKind::Inner, |(edge, _)| {
+                PlaceKind::Flow(activity.graph[edge].id.clone(), link.control)
+            });
+            let place = self.place(kind, elements[link.to]);
+            self.net.places[place].link = outermost.is_none().then_some(id);
+            places.push(place);
+        }
+        for node in activity.graph.node_indices() {
+            self.route_node(
+                &Site { frame, node, element: elements[node], places: &places, exit },
+                signals,
+            );
+        }
+        skeleton.starts.iter().map(|&link| places[link]).collect()
+    }
+
+    /// One place for tokens that may come on any of `links`.
+    fn merged(&mut self, site: &Site, links: &[LinkId]) -> PlaceId {
+        if let [only] = links {
+            return site.places[*only];
+        }
+        let merged = self.place(PlaceKind::Inner, site.element);
+        for &link in links {
+            self.add(Transition::new(
+                site.element,
+                Role::Silent,
+                vec![site.places[link]],
+                vec![merged],
+            ));
+        }
+        merged
+    }
+
+    fn route_node(&mut self, site: &Site, signals: &mut Signals) {
+        let Site { frame, node, element, .. } = *site;
+        let skeleton = self.frames[frame].skeleton.clone();
+        let (drawn, junction) =
+            (&self.frames[frame].activity.graph[node], &skeleton.junctions[node]);
+        let (statements, doubt) = self.statements(frame, node);
+        let choices = self.choices(frame, node);
+        if junction.inputs.is_empty() {
+            return;
+        }
+        let takes: Vec<PlaceId> =
+            junction.inputs.iter().map(|group| self.merged(site, group)).collect();
+        let is_diamond = drawn.kind == NodeKind::Diamond;
+        let mut gives: Vec<PlaceId> =
+            junction.always.iter().map(|&link| site.places[link]).collect();
+        let deciding = match takes.first() {
+            Some(&place) if is_diamond => Some(place),
+            _ => (!choices.is_empty()).then(|| self.place(PlaceKind::Inner, element)),
+        };
+        if let Some(place) = deciding {
+            self.annotate(frame, node, place);
+            for choice in choices {
+                let step = Transition::new(
+                    element,
+                    Role::Branch(choice.branch),
+                    vec![place],
+                    vec![site.places[choice.link]],
+                );
+                self.add(Transition { guard: choice.guard, doubt: choice.doubt, ..step });
+            }
+            if is_diamond && gives.is_empty() {
+                return;
+            }
+            gives.extend(deciding.filter(|_| !is_diamond));
+        }
+        if drawn.kind == NodeKind::ActivityFinal || drawn.kind == NodeKind::FlowFinal {
+            gives.clear();
+        }
+        if let (Exit::Return(done), true) = (site.exit, gives.is_empty()) {
+            gives.push(done);
+        }
+        let role = if drawn.is_step() { Role::Action } else { Role::Pass };
+        let mut step = Transition { doubt, ..Transition::new(element, role, takes, gives) };
+        step.statements = self.transfers(frame, node, true);
+        step.statements.extend(statements);
+        match self.frames[frame].actions[node] {
+            Action::Call(callee) => return self.route_call(site, callee, step, signals),
+            Action::Contract(callee) => step.statements.extend(self.contract(callee)),
+            Action::Nothing | Action::Text(_) => {}
+        }
+        step.statements.extend(self.transfers(frame, node, false));
+        match drawn.kind {
+            NodeKind::ActivityFinal if !matches!(site.exit, Exit::Return(_)) => {
+                step.clears = Clears::Everything
+            }
+            NodeKind::Bar if drawn.join_spec.as_deref().is_some_and(is_or_join) => {
+                return self.route_or_join(step);
+            }
+            NodeKind::Send | NodeKind::Accept => {
+                let place = signals.get_mut(&self.signal(drawn)).map(|place| {
+                    *place.get_or_insert_with(|| {
+                        self.place(PlaceKind::Signal(one_line(signal_name(drawn))), element)
+                    })
+                });
+                if drawn.kind == NodeKind::Send {
+                    step.gives.extend(place)
+                } else {
+                    step.takes.extend(place)
+                }
+            }
+            _ => {}
+        }
+        self.add(step);
+    }
+
+    /// Passes the first token, and absorbs the next one from each other flow.
+    fn route_or_join(&mut self, join: Transition) {
+        let owed: Vec<PlaceId> =
+            join.takes.iter().map(|_| self.place(PlaceKind::Memory, join.element)).collect();
+        for (&flow, &own) in join.takes.iter().zip(&owed) {
+            let gives = join
+                .gives
+                .iter()
+                .chain(owed.iter().filter(|&&other| other != own))
+                .copied()
+                .collect();
+            self.add(Transition { takes: vec![flow], gives, unless: vec![own], ..join.clone() });
+            self.add(Transition::new(join.element, Role::Silent, vec![flow, own], Vec::new()));
+        }
+    }
+
+    fn route_call(
+        &mut self,
+        site: &Site,
+        callee: FrameId,
+        mut enter: Transition,
+        signals: &mut Signals,
+    ) {
+        let concurrent = self.frames[callee].skeleton.is_concurrent();
+        // One call of a node runs at a time, since its locals exist once.
+        let busy =
+            self.place(if concurrent { PlaceKind::Inner } else { PlaceKind::Memory }, site.element);
+        let done = (!concurrent).then(|| self.place(PlaceKind::Inner, site.element));
+        let (first_place, first_step, first_note) =
+            (self.net.places.len(), self.net.transitions.len(), self.net.annotations.len());
+        let outermost = Some(self.net.elements[site.element].outermost);
+        let starts = deep(|| {
+            self.route_frame(callee, done.map_or(Exit::Drain, Exit::Return), outermost, signals)
+        });
+        let inner = (first_place..self.net.places.len()).map(PlaceId::new);
+        let inner: Vec<PlaceId> = inner
+            .filter(|&place| !matches!(self.net.places[place].kind, PlaceKind::Signal(_)))
+            .collect();
+        for step in self
+            .net
+            .transitions
+            .rows_mut()
+            .skip(first_step)
+            .filter(|step| step.clears == Clears::Everything)
+        {
+            step.clears = Clears::Places(inner.clone());
+        }
+
+        let (tokens, memory) = inner.iter().partition(|&&place| self.net.holds_tokens(place));
+        let takes = done.into_iter().chain([busy]).collect();
+        let mut leave = Transition::new(
+            site.element,
+            Role::Silent,
+            takes,
+            std::mem::replace(&mut enter.gives, starts),
+        );
+        leave.unless = if concurrent { tokens } else { Vec::new() };
+        leave.clears = Clears::Places(memory);
+        leave.statements = self.transfers(site.frame, site.node, false);
+        let locals = self
+            .slots
+            .rows()
+            .filter(|slot| slot.home == callee)
+            .filter_map(|slot| slot.var.clone());
+        leave.statements.extend(locals.map(Statement::Unset));
+
+        enter.gives.push(busy);
+        enter.unless.push(busy);
+        enter.statements.extend(self.precondition(callee, false));
+        let terms = self.net.transitions.rows().skip(first_step).flat_map(Transition::terms);
+        let used: Set<&Term> = Term::subterms(
+            terms.chain(self.net.annotations.iter().skip(first_note).map(|note| &note.term)),
+        )
+        .into_iter()
+        .collect();
+        for var in self.frames[callee].names.keys().filter_map(|name| self.variable(callee, name)) {
+            let snapshot = Self::snapshot(callee, &var);
+            if used.contains(snapshot.term()) {
+                enter.statements.push(Statement::Assign(snapshot, var.term().clone()));
+            }
+        }
+        self.add(enter);
+        self.add(leave);
+    }
+}
+
+pub fn is_or_join(join_spec: &str) -> bool {
+    folded(join_spec) == "or"
+}
+
+/// The signal's name, or the node's less a leading "send", "receive" or "accept".
+fn signal_name(node: &Node) -> &str {
+    let referred =
+        node.reference.as_ref().map(|signal| signal.name.as_str()).filter(|name| !name.is_empty());
+    let name = node.name.trim();
+    let rest = ["send", "receive", "accept"].into_iter().find_map(|verb| {
+        let (start, rest) = name.split_at_checked(verb.len())?;
+        (start.eq_ignore_ascii_case(verb) && !rest.starts_with(char::is_lowercase)).then_some(rest)
+    });
+    referred.or(rest.map(|rest| rest.trim_start_matches([' ', '_', ':', '-']))).unwrap_or(name)
+}

@@ -1,0 +1,268 @@
+//! How tokens move through one activity, whatever its texts say.
+
+use petgraph::visit::EdgeRef;
+
+use super::concurrency::Concurrency;
+use super::glossary::{Glossary, Section};
+use super::guards::{Label, label_of};
+use crate::base::{Table, id};
+use crate::logic::OrderedMap;
+use crate::model::{Activity, EdgeIndex, FlowKind, NodeIndex, NodeKind};
+
+id!(LinkId);
+
+/// A flow between two nodes, where a pin counts as its action; or a token at the start.
+#[derive(Clone, Debug)]
+pub struct Link {
+    /// The flow and the node that it leaves. A starting token has neither.
+    pub from: Option<(EdgeIndex, NodeIndex)>,
+    pub to: NodeIndex,
+    pub control: bool,
+    pub(super) label: Option<Label>,
+    /// Whether another token can be under way while one is here.
+    pub concurrent: bool,
+    pub(super) can_hold_two: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Junction {
+    /// The node needs a token from each group, on any one of the group's links.
+    pub inputs: Vec<Vec<LinkId>>,
+    /// One of these gets a token.
+    pub choices: Vec<LinkId>,
+    /// Each of these gets a token.
+    pub always: Vec<LinkId>,
+    pub reachable: bool,
+}
+
+impl Junction {
+    pub fn incoming(&self) -> impl Iterator<Item = LinkId> {
+        self.inputs.iter().flatten().copied()
+    }
+
+    pub fn outgoing(&self) -> impl Iterator<Item = LinkId> {
+        self.choices.iter().chain(&self.always).copied()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Skeleton {
+    pub links: Table<LinkId, Link>,
+    pub junctions: Table<NodeIndex, Junction>,
+    pub starts: Vec<LinkId>,
+    /// Actions whose incoming flows neither all merge nor all join, nor form groups that do.
+    pub(super) tangled: Vec<NodeIndex>,
+    /// Whether some node can be passed twice in a run.
+    pub(super) can_repeat: bool,
+}
+
+/// The node that acts for `node`: a pin's action, or the node itself.
+pub(super) fn acting(activity: &Activity, node: NodeIndex) -> NodeIndex {
+    let drawn = &activity.graph[node];
+    drawn.owner.filter(|_| drawn.kind == NodeKind::Pin).unwrap_or(node)
+}
+
+impl Skeleton {
+    pub(super) fn new(activity: &Activity, glossary: &Glossary) -> Self {
+        let graph = &activity.graph;
+        let mut skeleton = Self {
+            junctions: Table::filled(graph.node_count(), Junction::default()),
+            ..Self::default()
+        };
+        // Flows into one pin merge, and so, for now, do all control flows into an action.
+        let mut groups: OrderedMap<(NodeIndex, Option<usize>), Vec<LinkId>> = OrderedMap::default();
+        let mut fed = Table::<NodeIndex, usize>::filled(graph.node_count(), 0);
+        for edge in graph.edge_references().filter(|edge| !is_stock(activity, edge.source())) {
+            fed[acting(activity, edge.target())] += 1;
+        }
+        for edge in graph.edge_references() {
+            let (from, to) = (acting(activity, edge.source()), acting(activity, edge.target()));
+            let flow = edge.weight();
+            let control = flow.kind != FlowKind::Object;
+            let keys = [Some(flow.id.as_str()), flow.guard.as_deref().or(flow.name.as_deref())];
+            let entry = glossary.lookup(
+                activity,
+                Section::Guards,
+                &keys.into_iter().flatten().collect::<Vec<_>>(),
+            );
+            let label = label_of(activity, edge.source(), flow, entry);
+            let is_read = is_stock(activity, from)
+                && (fed[to] > 0 || activity.degree(from, petgraph::Incoming) == 0);
+            if is_read && label.is_none() && (!control || fed[from] == 0) {
+                continue;
+            }
+            let link = Link {
+                from: Some((edge.id(), from)),
+                to,
+                control,
+                label,
+                concurrent: false,
+                can_hold_two: false,
+            };
+            let link = skeleton.links.push(link);
+            skeleton.junctions[from].always.push(link);
+            let own_group = Some(graph.node_count() + edge.id().index());
+            let group = match &graph[to].kind {
+                NodeKind::Bar => own_group,
+                _ if to != edge.target() => Some(edge.target().index()),
+                _ if graph[to].is_step() && !control => own_group,
+                _ => None,
+            };
+            groups.entry((to, group)).or_default().push(link);
+        }
+        for ((node, _), group) in groups {
+            skeleton.junctions[node].inputs.push(group);
+        }
+        skeleton.add_starts(activity);
+        skeleton.find_choices(activity);
+        skeleton.mark_reachable();
+        skeleton.settle_joins(activity);
+        let flows = skeleton.links.rows().filter_map(|link| Some((link.from?.1, link.to)));
+        let cyclic =
+            petgraph::algo::toposort(&petgraph::graph::DiGraph::<(), ()>::from_edges(flows), None)
+                .is_err();
+        skeleton.can_repeat = cyclic || skeleton.links.rows().any(|link| link.can_hold_two);
+        skeleton
+    }
+
+    fn add_starts(&mut self, activity: &Activity) {
+        let has_initial = activity.graph.node_weights().any(|node| node.kind == NodeKind::Initial);
+        for to in activity.graph.node_indices() {
+            let (node, junction) = (&activity.graph[to], &mut self.junctions[to]);
+            let starts = match node.kind {
+                NodeKind::Initial => true,
+                _ if !junction.inputs.is_empty() => false,
+                NodeKind::Accept => true,
+                NodeKind::Parameter => !junction.always.is_empty(),
+                _ => !has_initial && node.is_step(),
+            };
+            if starts {
+                let link = Link {
+                    from: None,
+                    to,
+                    control: true,
+                    label: None,
+                    concurrent: false,
+                    can_hold_two: false,
+                };
+                let link = self.links.push(link);
+                junction.inputs = vec![junction.incoming().chain([link]).collect()];
+                self.starts.push(link);
+            }
+        }
+    }
+
+    fn find_choices(&mut self, activity: &Activity) {
+        for node in activity.graph.node_indices() {
+            let (junction, links) = (&mut self.junctions[node], &self.links);
+            let is_diamond = activity.graph[node].kind == NodeKind::Diamond;
+            let (candidates, rest): (Vec<_>, Vec<_>) = junction.always.iter().partition(|&&link| {
+                is_diamond || links[link].control || junction.always.len() == 1
+            });
+            let guarded = candidates.iter().any(|&link| links[link].label.is_some());
+            let decides = match activity.graph[node].kind {
+                NodeKind::Diamond => guarded || candidates.len() > 1,
+                NodeKind::Bar => guarded && junction.always.len() == 1,
+                _ => guarded,
+            };
+            if decides {
+                (junction.choices, junction.always) = (candidates, rest);
+            }
+        }
+    }
+
+    fn mark_reachable(&mut self) {
+        let mut pending = self.starts.clone();
+        while let Some(link) = pending.pop() {
+            let junction = &mut self.junctions[self.links[link].to];
+            if !std::mem::replace(&mut junction.reachable, true) {
+                pending.extend(junction.outgoing());
+            }
+        }
+    }
+
+    /// Control flows into an action join where they can hold tokens together, and else merge.
+    fn settle_joins(&mut self, activity: &Activity) {
+        let is_open = |skeleton: &Self, node: NodeIndex, group: &Vec<LinkId>| {
+            let direct = |&link: &LinkId| {
+                let ends = skeleton.links[link]
+                    .from
+                    .and_then(|(edge, _)| activity.graph.edge_endpoints(edge));
+                ends.is_some_and(|(_, target)| target == node)
+            };
+            activity.graph[node].is_step() && group.len() > 1 && group.iter().all(direct)
+        };
+        let mut open: OrderedMap<NodeIndex, Vec<LinkId>> = (self.junctions.iter())
+            .filter_map(|(node, j)| {
+                Some((node, j.inputs.iter().find(|group| is_open(self, node, group))?.clone()))
+            })
+            .collect();
+        let mut joined = Vec::new();
+        // A join that is read as a merge doubles tokens, and makes later merges look like joins.
+        // So settle the first one that the tokens meet, and look again.
+        let concurrency = loop {
+            let concurrency = Concurrency::of(self, &open);
+            let Some((node, group)) =
+                concurrency.first_join.and_then(|node| open.shift_remove_entry(&node))
+            else {
+                break concurrency;
+            };
+            self.regroup(node, &group, group.iter().map(|&link| vec![link]).collect());
+            let together =
+                Concurrency::of(self, &open.keys().map(|&node| (node, Vec::new())).collect());
+            let mut classes: Vec<Vec<LinkId>> = Vec::new();
+            for &link in &group {
+                match classes
+                    .iter_mut()
+                    .find(|class| class.iter().all(|&other| !together.holds(link, other)))
+                {
+                    Some(class) => class.push(link),
+                    None => classes.push(vec![link]),
+                }
+            }
+            self.regroup(node, &group, classes.clone());
+            joined.push((node, classes));
+        };
+        for (node, classes) in joined {
+            let live = |link: &&LinkId| {
+                self.links[**link].from.is_none_or(|(_, from)| self.junctions[from].reachable)
+            };
+            let meet = |(a, b): (&Vec<LinkId>, &Vec<LinkId>)| {
+                a.iter()
+                    .filter(live)
+                    .all(|&a| b.iter().filter(live).all(|&b| concurrency.holds(a, b)))
+            };
+            let mut pairs = classes
+                .iter()
+                .enumerate()
+                .flat_map(|(at, a)| classes.iter().take(at).map(move |b| (a, b)));
+            if !pairs.all(meet) {
+                self.tangled.push(node);
+            }
+        }
+        for id in self.links.ids() {
+            self.links[id].concurrent = concurrency.has_company(id);
+            self.links[id].can_hold_two = concurrency.holds(id, id);
+        }
+    }
+
+    fn regroup(&mut self, node: NodeIndex, links: &[LinkId], groups: Vec<Vec<LinkId>>) {
+        let inputs = &mut self.junctions[node].inputs;
+        inputs.retain(|group| !group.iter().any(|link| links.contains(link)));
+        inputs.extend(groups);
+    }
+
+    /// Whether more than one token can ever be under way.
+    pub fn is_concurrent(&self) -> bool {
+        self.links.rows().any(|link| link.concurrent)
+    }
+}
+
+/// Whether `node` holds data from before the run, so that reading it never waits.
+fn is_stock(activity: &Activity, node: NodeIndex) -> bool {
+    match activity.graph[node].kind {
+        NodeKind::DataStore => true,
+        NodeKind::Object => activity.degree(node, petgraph::Incoming) == 0,
+        _ => false,
+    }
+}

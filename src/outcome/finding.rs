@@ -1,0 +1,170 @@
+//! One thing that a user should know, and the run that shows it.
+
+use super::{Code, Severity};
+use crate::base::Diagnostic;
+use crate::logic::Value;
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub code: Code,
+    pub severity: Severity,
+    pub message: String,
+    /// The ids of the elements concerned, the one most to blame first.
+    pub nodes: Vec<String>,
+    pub file: Option<String>,
+    pub line: Option<usize>,
+    /// Labelled lines, such as `required` and `cause`.
+    pub details: Vec<(&'static str, String)>,
+    pub help: Option<String>,
+    pub counterexample: Option<Counterexample>,
+}
+
+impl Finding {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self {
+            code,
+            severity: code.severity(),
+            message: message.into(),
+            nodes: Vec::new(),
+            file: None,
+            line: None,
+            details: Vec::new(),
+            help: None,
+            counterexample: None,
+        }
+    }
+
+    pub fn from_diagnostic(code: Code, diagnostic: &Diagnostic) -> Self {
+        let Diagnostic { message, file, line, help, excerpt } = diagnostic.clone();
+        let details =
+            excerpt.map(|excerpt| ("in", excerpt.text.trim().to_owned())).into_iter().collect();
+        Self { file, line, help, details, ..Self::new(code, message) }
+    }
+
+    pub fn at(mut self, id: &str, line: Option<usize>) -> Self {
+        self.nodes.push(id.to_owned());
+        self.line = self.line.or(line);
+        self
+    }
+
+    pub fn detail(mut self, label: &'static str, text: impl Into<String>) -> Self {
+        self.details.push((label, text.into()));
+        self
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+}
+
+/// Variables by name. One without a value has `None`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Values(pub Vec<(String, Option<Value>)>);
+
+impl Values {
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.0.iter().find(|(known, _)| known == name)?.1.as_ref()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl std::fmt::Display for Values {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let set =
+            self.0.iter().filter_map(|(name, value)| Some(format!("{name} = {}", value.as_ref()?)));
+        let unset = self
+            .0
+            .iter()
+            .filter(|(_, value)| value.is_none())
+            .map(|(name, _)| format!("{name} not set"));
+        f.write_str(&crate::base::text::joined(set.chain(unset), ", "))
+    }
+}
+
+/// A run that the interpreter has performed.
+#[derive(Clone, Debug, Default)]
+pub struct Counterexample {
+    pub initial: Values,
+    /// The outputs and `wr` stores where the run stops.
+    pub last: Values,
+    pub steps: Vec<Step>,
+    /// Whether several tokens moved, so that the order of the steps matters.
+    pub concurrent: bool,
+    pub witness: Witness,
+}
+
+/// What a run needs, beyond its initial state, to be repeated.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Witness {
+    /// Which of the possible steps was taken, from 1, wherever there were several.
+    pub choices: Vec<usize>,
+    /// The values that were read, in order.
+    pub inputs: Vec<Value>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Step {
+    /// From 1. Numbers are missing where the middle of a long run is left out.
+    pub number: usize,
+    pub node: String,
+    pub label: String,
+    /// Whether the label is only the node's kind.
+    pub unnamed: bool,
+    /// The id and the guard of the flow that was chosen here.
+    pub branch: Option<(String, String)>,
+    pub changes: Values,
+}
+
+impl Counterexample {
+    /// The steps in one line. Guards are shown at the `blamed` node and where a decision has no name.
+    pub fn route(&self, blamed: Option<&str>) -> String {
+        const SHOWN: usize = 40;
+        let mut stops: Vec<String> = Vec::new();
+        let mut previous: Option<&Step> = None;
+        for step in &self.steps {
+            let guard =
+                step.branch.as_ref().map(|(_, text)| text.as_str()).filter(|text| !text.is_empty());
+            let is_answer = |text: &&str| {
+                step.label.ends_with('?')
+                    || text.len() <= 3
+                    || ["true", "false"].contains(&text.to_lowercase().as_str())
+            };
+            let guard =
+                guard.filter(|text| step.unnamed || blamed == Some(&step.node) || is_answer(text));
+            // An action that also decides is two steps, and one stop.
+            if step.branch.is_some()
+                && previous.is_some_and(|last| last.node == step.node && last.branch.is_none())
+            {
+                stops.pop();
+            }
+            match guard {
+                Some(text) if step.unnamed => stops.push(format!("[{text}]")),
+                Some(text) => stops.push(format!("{} [{text}]", step.label)),
+                None if step.unnamed && matches!(step.label.as_str(), "merge" | "decision") => {}
+                None => stops.push(step.label.clone()),
+            }
+            previous = Some(step);
+        }
+        if stops.len() > SHOWN {
+            let total = self.steps.last().map_or(0, |step| step.number);
+            stops.splice(
+                SHOWN / 2..stops.len() - SHOWN / 4,
+                [format!("... ({total} steps in all) ...")],
+            );
+        }
+        stops.join(" > ")
+    }
+}
+
+impl Step {
+    /// The node, and the guard that was taken at it.
+    pub fn describe(&self) -> String {
+        match &self.branch {
+            Some((_, guard)) if !guard.is_empty() => format!("{} [{guard}]", self.label),
+            _ => self.label.clone(),
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! What a command found: verdicts, findings and runs, in the modeller's own names.
+
+mod code;
+mod finding;
+mod verification;
+
+pub use code::{Code, Severity};
+pub use finding::{Counterexample, Finding, Step, Values, Witness};
+pub use verification::*;
+
+/// From the weakest to the strongest, so that the verdict of a whole is the least of its parts'.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Violated,
+    Unknown,
+    Tested,
+    Bounded,
+    Partial,
+    Proved,
+}
+
+impl Verdict {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Violated => "violated",
+            Self::Unknown => "unknown",
+            Self::Tested => "tested",
+            Self::Bounded => "bounded",
+            Self::Partial => "partial",
+            Self::Proved => "proved",
+        }
+    }
+
+    /// The verdict of a whole. Nothing is proved of a whole without parts.
+    pub fn overall(parts: impl IntoIterator<Item = Self>) -> Self {
+        parts.into_iter().min().unwrap_or(Self::Unknown)
+    }
+}

@@ -1,0 +1,171 @@
+//! The results of `verify` and `scenarios`.
+
+use num_bigint::BigUint;
+
+use super::{Finding, Severity, Values, Verdict};
+
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub results: Vec<Outcome>,
+    /// Activities that are neither paired nor called.
+    pub unpaired: Vec<String>,
+    /// The solver's name and version.
+    pub solver: String,
+}
+
+impl Report {
+    pub fn verdict(&self) -> Verdict {
+        Verdict::overall(self.results.iter().map(|result| result.verdict))
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.results.iter().flat_map(|result| &result.findings)
+    }
+}
+
+/// What was found for one activity and its process.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    /// The activity's id and name.
+    pub activity: Option<(String, String)>,
+    pub process: Option<String>,
+    pub verdict: Verdict,
+    /// What the verdict rests on or lacks, as the end of a sentence.
+    pub grounds: String,
+    pub path_count: BigUint,
+    pub scenarios: Vec<ScenarioRow>,
+    /// Failing ones first.
+    pub paths: Vec<PathRow>,
+    pub loops: Vec<LoopRow>,
+    pub assumptions: Vec<String>,
+    pub prose_actions: usize,
+    pub sampling: Option<Sampling>,
+    pub findings: Vec<Finding>,
+    /// Whether the clock, and not the solver's budget, ended a query.
+    pub timed_out: bool,
+}
+
+impl Outcome {
+    /// An outcome that says nothing yet.
+    pub fn unknown(activity: Option<(String, String)>, process: Option<String>) -> Self {
+        Self {
+            activity,
+            process,
+            verdict: Verdict::Unknown,
+            grounds: String::new(),
+            path_count: BigUint::ZERO,
+            scenarios: Vec::new(),
+            paths: Vec::new(),
+            loops: Vec::new(),
+            assumptions: Vec::new(),
+            prose_actions: 0,
+            sampling: None,
+            findings: Vec::new(),
+            timed_out: false,
+        }
+    }
+
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ScenarioRow {
+    pub id: String,
+    pub guard: String,
+    pub defining: String,
+    pub paths: Vec<String>,
+    /// An input of the scenario, if none of its inputs ends with the postcondition true.
+    pub unmatched: Option<Values>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PathRow {
+    pub id: String,
+    /// The labels along it. A black box is one label.
+    pub nodes: Vec<String>,
+    /// The ids of its nodes and flows, those inside black boxes included.
+    pub elements: Vec<String>,
+    pub condition: String,
+    pub matching: Match,
+    pub scenarios: Vec<String>,
+    pub verdict: Verdict,
+    pub mismatch: Option<Mismatch>,
+    pub derivations: Vec<Derivation>,
+}
+
+/// How a path's inputs lie among the scenarios' test conditions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Match {
+    Infeasible,
+    OutsidePrecondition,
+    Unmatched,
+    Exact,
+    Part,
+    Spans,
+    Unknown,
+}
+
+impl Match {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Infeasible => "infeasible",
+            Self::OutsidePrecondition => "outside-precondition",
+            Self::Unmatched => "unmatched",
+            Self::Exact => "exact",
+            Self::Part => "part",
+            Self::Spans => "spans",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+/// A path's row in the reviewers' table.
+#[derive(Clone, Debug)]
+pub struct Mismatch {
+    pub witness: Values,
+    pub blame: String,
+}
+
+/// The Hoare proof of one path against one scenario.
+#[derive(Clone, Debug)]
+pub struct Derivation {
+    pub scenario: String,
+    /// The precondition and the scenario's guard.
+    pub test_condition: String,
+    /// Each node, with the assertion that must hold before it.
+    pub steps: Vec<(String, String)>,
+    pub defining: String,
+    /// Whether the test condition implies the first assertion, if the solver could tell.
+    pub holds: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct LoopRow {
+    pub node: String,
+    pub label: String,
+    /// The parts of the invariant, each checked.
+    pub stated: Vec<String>,
+    pub inferred: Vec<String>,
+    /// Why it ends, if that was shown.
+    pub ends: Option<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Sampling {
+    pub samples: usize,
+    pub seed: u64,
+    /// The ids of those that a completed run reached.
+    pub paths: Vec<String>,
+    pub scenarios: Vec<String>,
+}
+
+/// The scenarios of one process, with its gaps and overlaps as findings.
+#[derive(Clone, Debug, Default)]
+pub struct ScenarioListing {
+    pub process: String,
+    pub pre: String,
+    pub scenarios: Vec<ScenarioRow>,
+    pub findings: Vec<Finding>,
+}

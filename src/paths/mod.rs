@@ -1,0 +1,8 @@
+//! Black boxes, and the paths of the acyclic graph that is left when loops and parallel regions
+//! are folded into them. Paths explain a verdict; they never limit the proof.
+
+mod boxes;
+mod count;
+
+pub use boxes::{BlackBox, BoxKind};
+pub use count::{Path, Paths, Stop};

@@ -1,0 +1,199 @@
+//! The JSON reports. Their shape is fixed here, so that no refactoring elsewhere can change it.
+
+use petgraph::visit::EdgeRef;
+use serde_json::{Value as Json, json};
+
+use super::{Inspection, Invocation};
+use crate::base::Diagnostic;
+use crate::logic::Value;
+use crate::model::{Activity, FlowKind};
+use crate::net::{Notes, Reading};
+use crate::outcome::*;
+
+const SCHEMA: u32 = 1;
+
+fn document(body: Json) -> String {
+    let mut fields = serde_json::Map::from_iter([("schema".to_owned(), SCHEMA.into())]);
+    if let Json::Object(more) = body {
+        fields.extend(more);
+    }
+    format!("{:#}\n", Json::Object(fields))
+}
+
+fn each<T>(items: impl IntoIterator<Item = T>, item: impl FnMut(T) -> Json) -> Json {
+    items.into_iter().map(item).collect()
+}
+
+fn value(value: &Value) -> Json {
+    value.as_bool().map_or_else(|| value.to_string().into(), Json::from)
+}
+
+fn values(values: &Values) -> Json {
+    Json::Object(
+        values
+            .0
+            .iter()
+            .filter_map(|(name, set)| Some((name.clone(), value(set.as_ref()?))))
+            .collect(),
+    )
+}
+
+fn diagnostic(error: &Diagnostic) -> Json {
+    json!({ "message": error.message, "file": error.file, "line": error.line, "help": error.help })
+}
+
+pub fn errors(errors: &[Diagnostic]) -> String {
+    document(json!({ "errors": each(errors, diagnostic) }))
+}
+
+fn run(run: &Counterexample) -> Json {
+    let step = |step: &Step| {
+        let (flow, guard) = step.branch.clone().unzip();
+        json!({ "number": step.number, "node": step.node, "name": step.label, "flow": flow, "guard": guard, "changes": values(&step.changes) })
+    };
+    json!({
+        "initial": values(&run.initial),
+        "final": values(&run.last),
+        "steps": each(&run.steps, step),
+        "choices": run.witness.choices,
+        "inputs": each(&run.witness.inputs, value),
+    })
+}
+
+fn finding(finding: &Finding, command: impl Fn(&Counterexample) -> Option<String>) -> Json {
+    let details =
+        finding.details.iter().map(|(label, text)| (label.to_string(), text.as_str().into()));
+    let mut json = json!({
+        "code": finding.code.name(),
+        "severity": finding.severity.name(),
+        "message": finding.message,
+        "nodes": finding.nodes,
+        "file": finding.file,
+        "line": finding.line,
+        "details": Json::Object(details.collect()),
+        "help": finding.help,
+    });
+    if let (Json::Object(fields), Some(counterexample)) = (&mut json, &finding.counterexample) {
+        let mut shown = run(counterexample);
+        shown
+            .as_object_mut()
+            .map(|fields| fields.insert("command".to_owned(), command(counterexample).into()));
+        fields.insert("counterexample".to_owned(), shown);
+    }
+    json
+}
+
+fn findings(findings: &[Finding]) -> Json {
+    each(findings, |one| finding(one, |_| None))
+}
+
+fn path(path: &PathRow) -> Json {
+    let derivation = |derivation: &Derivation| {
+        json!({
+            "scenario": derivation.scenario,
+            "test_condition": derivation.test_condition,
+            "steps": each(&derivation.steps, |(node, before)| json!({ "before": before, "node": node })),
+            "defining": derivation.defining,
+            "holds": derivation.holds,
+        })
+    };
+    json!({
+        "id": path.id,
+        "nodes": path.nodes,
+        "elements": path.elements,
+        "condition": path.condition,
+        "match": path.matching.name(),
+        "scenarios": path.scenarios,
+        "verdict": path.verdict.name(),
+        "witness": path.mismatch.as_ref().map(|mismatch| values(&mismatch.witness)),
+        "blame": path.mismatch.as_ref().map(|mismatch| &mismatch.blame),
+        "derivations": each(&path.derivations, derivation),
+    })
+}
+
+fn outcome(outcome: &Outcome, invocation: &Invocation) -> Json {
+    let scenario = |row: &ScenarioRow| json!({ "id": row.id, "guard": row.guard, "defining": row.defining, "paths": row.paths });
+    let of_loop = |row: &LoopRow| json!({ "node": row.node, "name": row.label, "stated": row.stated, "inferred": row.inferred, "ends": row.ends });
+    let sampling = |s: &Sampling| json!({ "samples": s.samples, "seed": s.seed, "paths": s.paths, "scenarios": s.scenarios });
+    json!({
+        "activity": outcome.activity.as_ref().map(|(_, name)| name),
+        "process": outcome.process,
+        "verdict": outcome.verdict.name(),
+        "grounds": outcome.grounds,
+        "path_count": outcome.path_count.to_string(),
+        "scenarios": each(&outcome.scenarios, scenario),
+        "paths": each(&outcome.paths, path),
+        "loops": each(&outcome.loops, of_loop),
+        "assumptions": outcome.assumptions,
+        "sampling": outcome.sampling.as_ref().map(sampling),
+        "timed_out": outcome.timed_out,
+        "findings": each(&outcome.findings, |one| finding(one, |run| Some(invocation.words(outcome, run).join(" ")))),
+    })
+}
+
+pub fn verification(report: &Report, invocation: &Invocation) -> String {
+    document(json!({
+        "verdict": report.verdict().name(),
+        "solver": report.solver,
+        "results": each(&report.results, |result| outcome(result, invocation)),
+        "unpaired_activities": report.unpaired,
+    }))
+}
+
+pub fn scenarios(listings: &[ScenarioListing], unusable: &[Diagnostic]) -> String {
+    let listing = |listing: &ScenarioListing| {
+        let scenario = |row: &ScenarioRow| json!({ "id": row.id, "guard": row.guard, "defining": row.defining });
+        json!({ "process": listing.process, "pre": listing.pre, "scenarios": each(&listing.scenarios, scenario), "findings": findings(&listing.findings) })
+    };
+    document(json!({ "processes": each(listings, listing), "errors": each(unusable, diagnostic) }))
+}
+
+fn activity(activity: &Activity, notes: &Notes) -> Json {
+    let graph = &activity.graph;
+    let reading = |id: &String| {
+        notes.readings.get(id).map(|reading| match reading {
+            Reading::Formal(meaning) => json!({ "kind": "formal", "meaning": meaning }),
+            Reading::Prose => json!({ "kind": "prose" }),
+            Reading::Unusable(cause) => json!({ "kind": "unusable", "cause": cause }),
+        })
+    };
+    let node = |index: crate::model::NodeIndex| {
+        let node = &graph[index];
+        let bounds = node.bounds.map(|b| json!({ "left": b.top_left.x, "top": b.top_left.y, "right": b.bottom_right.x, "bottom": b.bottom_right.y }));
+        json!({
+            "id": node.id, "kind": activity.kind_name(index), "name": node.name, "body": node.body,
+            "reading": reading(&node.id), "bounds": bounds,
+        })
+    };
+    let edge = |edge: petgraph::graph::EdgeReference<crate::model::Flow>| {
+        let flow = edge.weight();
+        let kind = match flow.kind {
+            FlowKind::Control => "control",
+            FlowKind::Object => "object",
+            FlowKind::Interrupt => "interrupt",
+        };
+        json!({
+            "id": flow.id, "kind": kind, "source": graph[edge.source()].id, "target": graph[edge.target()].id,
+            "name": flow.name, "guard": flow.guard, "reading": reading(&flow.id),
+            "bends": each(&flow.bends, |point| json!([point.x, point.y])),
+        })
+    };
+    json!({
+        "id": activity.id,
+        "name": activity.name,
+        "diagram": activity.diagram,
+        "nodes": each(graph.node_indices(), node),
+        "edges": each(graph.edge_references(), edge),
+        "left_out": activity.left_out,
+        "errors": each(&notes.errors, diagnostic),
+        "findings": findings(&notes.findings),
+    })
+}
+
+pub fn inspection(inspection: &Inspection) -> String {
+    document(json!({
+        "format": inspection.model.format,
+        "activities": each(&inspection.activities, |(drawn, notes)| activity(drawn, notes)),
+        "left_out": inspection.model.left_out,
+    }))
+}

@@ -1,0 +1,70 @@
+//! The command that repeats a run.
+
+use crate::base::text::joined;
+use crate::outcome::{Counterexample, Outcome};
+
+/// What `pathproof run` needs in order to read the files as this run did.
+#[derive(Clone, Debug, Default)]
+pub struct Invocation {
+    /// The files and options.
+    pub arguments: Vec<String>,
+    /// Whether the files hold more than one pair, so that the command must name it.
+    pub names_pair: bool,
+    /// Names that several activities bear.
+    pub ambiguous: Vec<String>,
+}
+
+impl Invocation {
+    /// The words of the command, each quoted for a shell; an option and its value are one word.
+    pub fn words(&self, outcome: &Outcome, run: &Counterexample) -> Vec<String> {
+        let option = |name: &str, value: &str| {
+            format!("--{name}{}{}", if value.starts_with('-') { '=' } else { ' ' }, quoted(value))
+        };
+        let mut words: Vec<String> = ["pathproof run".to_owned()]
+            .into_iter()
+            .chain(self.arguments.iter().map(|word| quoted(word)))
+            .collect();
+        if self.names_pair {
+            let plain = |name: &&String| {
+                !self.ambiguous.contains(name)
+                    && !name.is_empty()
+                    && !name.contains(char::is_control)
+            };
+            words.extend(
+                outcome
+                    .activity
+                    .iter()
+                    .map(|(id, name)| option("activity", Some(name).filter(plain).unwrap_or(id))),
+            );
+            words.extend(outcome.process.iter().map(|name| option("process", name)));
+        }
+        words.extend(run.initial.0.iter().filter_map(|(name, value)| {
+            Some(option("set", &format!("{name}={}", value.as_ref()?)))
+        }));
+        words.extend(run.witness.inputs.iter().map(|value| option("input", &value.to_string())));
+        // `2x30` is thirty times 2. Pieces of a list can go on separate lines.
+        let choices = run.witness.choices.chunk_by(usize::eq).filter_map(|same| {
+            Some(if same.len() > 2 {
+                format!("{}x{}", same.first()?, same.len())
+            } else {
+                joined(same, ",")
+            })
+        });
+        words.extend(
+            choices.collect::<Vec<_>>().chunks(12).map(|some| option("choose", &some.join(","))),
+        );
+        words
+    }
+}
+
+/// Double quotes where they are enough, since every shell on Windows takes those too.
+fn quoted(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_=./,:+".contains(c);
+    match word {
+        _ if !word.is_empty() && word.chars().all(is_plain) => word.to_owned(),
+        _ if cfg!(windows) || !word.contains(['"', '$', '`', '\\', '!']) => {
+            format!("\"{}\"", word.replace('"', "\\\""))
+        }
+        _ => shlex::try_quote(word).map(String::from).unwrap_or_default(),
+    }
+}

@@ -1,0 +1,83 @@
+//! Findings, and the runs that they carry.
+
+use super::page::{Page, severity_style};
+use crate::outcome::{Code, Counterexample, Finding, Step};
+
+impl Page {
+    /// `command` repeats the finding's run.
+    pub fn finding(&mut self, finding: &Finding, command: Option<Vec<String>>) {
+        self.gap();
+        let lead = format!("{}[{}]", finding.severity.name(), finding.code.name());
+        self.styled(severity_style(finding.severity), &lead, 2, &format!(": {}", finding.message));
+        match &finding.counterexample {
+            // Its run is that of a fault, which is shown on its own.
+            Some(run) if finding.code == Code::UnmatchedScenario => self.given(run),
+            Some(run) => self.counterexample(run, finding),
+            None => {}
+        }
+        for (label, text) in &finding.details {
+            self.field(label, text);
+        }
+        let is_in_text =
+            finding.nodes.is_empty() || finding.details.iter().any(|(label, _)| *label == "in");
+        if let (Some(file), Some(line), true) = (&finding.file, finding.line, is_in_text) {
+            self.field("at", &format!("{file}:{line}"));
+        }
+        finding.help.iter().for_each(|help| self.field("help", help));
+        command
+            .iter()
+            .filter(|_| finding.code != Code::UnmatchedScenario)
+            .for_each(|words| self.command("replay", words));
+    }
+
+    fn given(&mut self, run: &Counterexample) {
+        if !run.initial.is_empty() {
+            self.field("given", &run.initial.to_string());
+        }
+    }
+
+    fn counterexample(&mut self, run: &Counterexample, finding: &Finding) {
+        self.given(run);
+        if !run.witness.inputs.is_empty() {
+            self.field(
+                "reads",
+                &crate::base::text::shortened(
+                    &crate::base::text::joined(&run.witness.inputs, ", "),
+                    300,
+                ),
+            );
+        }
+        if run.concurrent {
+            self.schedule(&run.steps);
+        } else {
+            self.field("path", &run.route(finding.nodes.first().map(String::as_str)));
+        }
+        let has_ended = matches!(
+            finding.code,
+            Code::Postcondition | Code::ModuleInvariant | Code::OutOfType | Code::UnmatchedPath
+        );
+        if has_ended && !run.last.is_empty() {
+            self.field("ends with", &run.last.to_string());
+        }
+    }
+
+    /// The order is the point of a parallel run, so each step gets a line.
+    fn schedule(&mut self, steps: &[Step]) {
+        const SHOWN: usize = 60;
+        let steps: Vec<&Step> =
+            steps.iter().filter(|step| !(step.unnamed && step.label == "merge")).collect();
+        for (at, step) in steps.iter().enumerate() {
+            let label = if at == 0 { "schedule" } else { "" };
+            if at < SHOWN / 2 || at + SHOWN / 2 >= steps.len() {
+                let changes = if step.changes.is_empty() {
+                    String::new()
+                } else {
+                    format!("  ({})", step.changes)
+                };
+                self.field(label, &format!("{:>2}. {}{changes}", step.number, step.describe()));
+            } else if at == SHOWN / 2 {
+                self.field(label, "    ...");
+            }
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! The report of `inspect`.
+
+use petgraph::visit::EdgeRef;
+
+use super::page::Page;
+use crate::base::text::{counted, one_line, shortened};
+use crate::model::{Activity, FlowKind, Origin};
+use crate::net::{Notes, Reading};
+use crate::report::Inspection;
+
+pub fn inspection(inspection: &Inspection) -> String {
+    let (mut page, model) = (Page::default(), inspection.model);
+    page.line(&format!(
+        "{}: {}, {}",
+        model.file,
+        model.format,
+        counted(model.activities.len(), "activity")
+    ));
+    for (activity, notes) in &inspection.activities {
+        page.activity(activity, notes);
+    }
+    if !model.left_out.is_empty() {
+        page.heading("Left out of the file");
+        model.left_out.iter().for_each(|what| page.bullet(what));
+    }
+    page.finish()
+}
+
+impl Page {
+    fn activity(&mut self, activity: &Activity, notes: &Notes) {
+        let graph = &activity.graph;
+        let diagram =
+            activity.diagram.as_ref().map(|name| format!(", diagram `{name}`")).unwrap_or_default();
+        self.heading(&format!("Activity `{}`{diagram}", activity.name));
+        let origin = match activity.origin {
+            Origin::Drawn => "",
+            Origin::Undrawn => ", on no diagram",
+            Origin::Sketch => ", no control flow",
+        };
+        self.line(&format!(
+            "  {}, {}{origin}; id {}",
+            counted(graph.node_count(), "node"),
+            counted(graph.edge_count(), "flow"),
+            activity.id
+        ));
+        let reading = |id: &String| match notes.readings.get(id) {
+            Some(Reading::Formal(meaning)) => meaning.clone(),
+            Some(Reading::Prose) => "prose".to_owned(),
+            Some(Reading::Unusable(cause)) => format!("not usable: {cause}"),
+            None => String::new(),
+        };
+        let with_id = |text: String, id: &str| {
+            if text.is_empty() { id.to_owned() } else { format!("{text}\n{id}") }
+        };
+        let node = |index: crate::model::NodeIndex| {
+            let node = &graph[index];
+            let text = node.body.as_deref().or(node.title()).map(one_line).unwrap_or_default();
+            [
+                activity.kind_name(index).replace('_', " "),
+                with_id(text, &node.id),
+                reading(&node.id),
+            ]
+        };
+        self.gap();
+        self.table(["Node", "Text and id", "Read as"], &[1, 2], graph.node_indices().map(node));
+        let flow = |edge: petgraph::graph::EdgeReference<crate::model::Flow>| {
+            let flow = edge.weight();
+            let [source, target] =
+                [edge.source(), edge.target()].map(|end| shortened(&activity.label(end), 30));
+            let label = flow
+                .guard
+                .as_deref()
+                .or(flow.name.as_deref())
+                .map(|text| format!(" [{}]", one_line(text)));
+            let text = format!("{source} >{} {target}", label.unwrap_or_default());
+            let kind = match flow.kind {
+                FlowKind::Control => "control",
+                FlowKind::Object => "object",
+                FlowKind::Interrupt => "interrupt",
+            };
+            // Only a flow that has a meaning of its own can need its id in a glossary.
+            [
+                kind.to_owned(),
+                if notes.readings.contains_key(&flow.id) { with_id(text, &flow.id) } else { text },
+                reading(&flow.id),
+            ]
+        };
+        if graph.edge_count() > 0 {
+            self.gap();
+            self.table(
+                ["Flow", "From, guard, to", "Open"],
+                &[1, 2],
+                graph.edge_references().map(flow),
+            );
+        }
+        if !activity.left_out.is_empty() {
+            self.gap();
+            self.field("left out", &activity.left_out.join("\n"));
+        }
+        for error in &notes.errors {
+            self.gap();
+            self.styled(
+                super::page::severity_style(crate::outcome::Severity::Error),
+                "error",
+                2,
+                &format!(": {}", error.message),
+            );
+            error.help.iter().for_each(|help| self.field("help", help));
+        }
+        notes.findings.iter().for_each(|finding| self.finding(finding, None));
+    }
+}

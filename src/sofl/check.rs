@@ -1,0 +1,354 @@
+//! The type checker: expressions to typed terms.
+
+use super::syntax::{Expr, Form, Quantifier};
+use super::{Declarations, Problem, ProblemKind, Span};
+use crate::base::deep;
+use crate::base::text::suggestion;
+use crate::logic::{Op, OrderedMap, Term, Type, Value};
+
+/// What a variable's name stands for, plain and after `~`.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    pub plain: Term,
+    pub old: Option<Term>,
+}
+
+/// The variables in view. One that cannot be used here has the reason in place of a binding.
+pub type Scope = OrderedMap<String, Result<Binding, Problem>>;
+
+/// How connectives treat an undefined operand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Logic {
+    Kleene,
+    LeftToRight,
+}
+
+const FUNCTIONS: [(&str, Op); 2] = [("abs", Op::Abs), ("floor", Op::Floor)];
+const ON_COLLECTIONS: [&str; 28] = [
+    "card", "union", "inter", "diff", "subset", "psubset", "dunion", "dinter", "power", "get",
+    "len", "hd", "tl", "conc", "dconc", "elems", "inds", "dom", "rng", "override", "domrt",
+    "domrb", "rngrt", "rngrb", "comp", "inverse", "modify", "bound",
+];
+
+pub fn is_built_in(name: &str) -> bool {
+    FUNCTIONS.iter().any(|(function, _)| *function == name)
+        || ON_COLLECTIONS.contains(&name)
+        || name.starts_with("mk_")
+        || name.starts_with("is_")
+}
+
+pub struct Checker<'a> {
+    declarations: &'a Declarations,
+    scope: &'a Scope,
+    logic: Logic,
+    /// Names from `let`. One whose value has a problem is `None`, and causes no further ones.
+    abbreviations: Vec<(String, Option<Term>)>,
+    pub problems: Vec<Problem>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(declarations: &'a Declarations, scope: &'a Scope, logic: Logic) -> Self {
+        Self { declarations, scope, logic, abbreviations: Vec::new(), problems: Vec::new() }
+    }
+
+    /// The term for `expr`, or its first problem.
+    pub fn checked(mut self, expr: &Expr, wanted: Option<&Type>) -> Result<Term, Problem> {
+        let term = match wanted {
+            Some(ty) => self.fitting(expr, ty),
+            None => self.term(expr),
+        };
+        let first =
+            self.problems.into_iter().find(|problem| problem.kind != ProblemKind::Suspicious);
+        term.ok_or_else(|| {
+            first.unwrap_or_else(|| Problem::error(&expr.span, "this has no meaning"))
+        })
+    }
+
+    fn fail<T>(&mut self, problem: Problem) -> Option<T> {
+        self.problems.push(problem);
+        None
+    }
+
+    /// A term that can be a value of `wanted`.
+    pub fn fitting(&mut self, expr: &Expr, wanted: &Type) -> Option<Term> {
+        let term = self.term(expr)?;
+        self.fits(&term, wanted, &expr.span)?;
+        Some(term)
+    }
+
+    fn fits(&mut self, term: &Term, wanted: &Type, span: &Span) -> Option<()> {
+        let fits = match (wanted, term.as_app()) {
+            (Type::Enum(_), Some((Op::If, [_, then, otherwise]))) if then.as_value().is_some() => {
+                self.fits(then, wanted, span)?;
+                return deep(|| self.fits(otherwise, wanted, span));
+            }
+            _ => wanted.overlaps(term.ty()),
+        };
+        if fits {
+            return Some(());
+        }
+        let problem = match (term.as_value(), wanted) {
+            (Some(value @ Value::Enum(name)), Type::Enum(names)) => {
+                let problem = Problem::error(span, format!("`{value}` is not one of {wanted}"));
+                match suggestion(name, names.iter().map(|name| &**name)) {
+                    Some(near) => problem.help(format!("did you mean `<{near}>`?")),
+                    None => problem.help("use one of those values, or add this one to the type"),
+                }
+            }
+            _ => {
+                let (wanted, found) = (described(wanted), described(term.ty()));
+                let problem = Problem::error(span, format!("expected {wanted}, found {found}"));
+                match wanted.as_str() {
+                    "a condition" => problem.help("compare it with something, as in `x > 0`"),
+                    _ => problem.help(format!("write {wanted} here, or change the declared type")),
+                }
+            }
+        };
+        self.fail(problem)
+    }
+
+    pub fn term(&mut self, expr: &Expr) -> Option<Term> {
+        deep(|| {
+            let unsupported = |construct| Problem::unsupported(&expr.span, construct);
+            match (&expr.form, expr.parts.as_slice()) {
+                (Form::Literal(value), _) => Some(Term::value(value.clone())),
+                (Form::Name(name), _) => self.name(name, false, &expr.span),
+                (Form::Old(name), _) => self.name(name, true, &expr.span),
+                (Form::Op(Op::If), [test, then, otherwise]) => {
+                    let (test, results) =
+                        (self.fitting(test, &Type::Bool), self.alike(&[then, otherwise]));
+                    Some(Term::app(Op::If, [vec![test?], results?].concat()))
+                }
+                (Form::Op(op @ (Op::Eq | Op::Ne)), [left, right]) => {
+                    let (a, b) = (self.term(left), self.term(right));
+                    let (a, b) = (a?, b?);
+                    match a.as_value().is_some() {
+                        true => self.fits(&a, b.ty(), &left.span)?,
+                        false => self.fits(&b, a.ty(), &right.span)?,
+                    }
+                    Some(Term::binary(*op, &a, &b))
+                }
+                (Form::Op(op), parts) => self.operation(*op, parts),
+                (Form::Chain(first, second), parts) => {
+                    match self.operands(*first, parts)?.as_slice() {
+                        [a, b, c] => Some(self.connected(
+                            Op::And,
+                            vec![Term::binary(*first, a, b), Term::binary(*second, b, c)],
+                        )),
+                        _ => None,
+                    }
+                }
+                (Form::Let(name), [value, body]) => {
+                    let value = self.term(value);
+                    self.abbreviations.push((name.text.clone(), value.clone()));
+                    let body = self.term(body);
+                    self.abbreviations.pop();
+                    value.and(body)
+                }
+                (Form::Case, [subject, arms @ ..]) => self.case(subject, arms),
+                (Form::Apply, [callee, args @ ..]) => self.application(callee, args, &expr.span),
+                (Form::Field(field), [base]) => {
+                    let qualified = base.as_name().map(|module| format!("{module}.{}", field.text));
+                    match qualified.filter(|name| self.declarations.declares(name)) {
+                        Some(name) => self.name(&name, false, &expr.span),
+                        None => {
+                            let found = described(self.term(base)?.ty());
+                            self.fail(Problem::error(&field.span, format!("{found} has no fields")))
+                        }
+                    }
+                }
+                (Form::Quantified(Quantifier::Choice), _) => {
+                    self.fail(unsupported("`let` with a condition"))
+                }
+                (Form::Quantified(_), _) => self.fail(unsupported("quantifiers")),
+                (Form::Nil, _) => self.fail(unsupported("`nil`")),
+                (Form::Char(_) | Form::Text(_), _) => {
+                    self.fail(unsupported("characters and strings"))
+                }
+                _ => self.fail(unsupported("sets, sequences and maps")),
+            }
+        })
+    }
+
+    fn name(&mut self, name: &str, old: bool, span: &Span) -> Option<Term> {
+        if let Some((_, term)) = self.abbreviations.iter().rfind(|(known, _)| known == name) {
+            return match old {
+                false => term.clone(),
+                true => self.fail(
+                    Problem::error(span, format!("`{name}` is no store")).help("drop the `~`"),
+                ),
+            };
+        }
+        match (self.scope.get(name), self.declarations.constants.get(name)) {
+            (Some(Ok(binding)), _) if !old => Some(binding.plain.clone()),
+            (Some(Ok(binding)), _) => binding.old.clone().or_else(|| {
+                self.fail(
+                    Problem::error(span, format!("`{name}` has no initial value"))
+                        .help("drop the `~`"),
+                )
+            }),
+            (None, Some(Ok(value))) => Some(value.clone()),
+            (Some(Err(problem)), _) | (None, Some(Err(problem))) => {
+                let span = if problem.span.is_empty() { span } else { &problem.span };
+                self.fail(Problem { span: span.clone(), ..problem.clone() })
+            }
+            _ if self.declarations.bare_values.iter().any(|value| **value == *name) => {
+                Some(Term::value(Value::Enum(name.into())))
+            }
+            _ => self.fail(self.undeclared(name, span)),
+        }
+    }
+
+    fn undeclared(&self, name: &str, span: &Span) -> Problem {
+        let problem = Problem::error(span, format!("`{name}` is not declared"));
+        if self.is_enumeration_value(name) {
+            return problem.help(format!("did you mean the enumeration value `<{name}>`?"));
+        }
+        let names = (self.scope.keys().map(String::as_str))
+            .chain(self.declarations.constant_names())
+            .chain(self.abbreviations.iter().map(|(name, _)| name.as_str()));
+        let otherwise = match self.logic {
+            Logic::Kleene => "declare it as an input, an output, a store or a constant",
+            Logic::LeftToRight => {
+                "declare it in the process, or give it a value in an earlier action"
+            }
+        };
+        problem.suggest(name, names, otherwise)
+    }
+
+    fn is_enumeration_value(&self, name: &str) -> bool {
+        let variables = self.scope.values().flatten().map(|binding| binding.plain.ty());
+        let value = Type::Enum([name.into()].into());
+        variables.chain(self.declarations.types()).any(|ty| ty.overlaps(&value))
+    }
+
+    /// Checks every operand, so that all mistakes are reported at once.
+    fn operands(&mut self, op: Op, parts: &[Expr]) -> Option<Vec<Term>> {
+        let wanted = op.operand_type()?;
+        let terms: Vec<_> = (parts.iter())
+            .map(|part| {
+                let term = self.fitting(part, &wanted)?;
+                if wanted == Type::Int && !is_whole(&term) {
+                    let problem =
+                        Problem::error(&part.span, "`div`, `rem` and `mod` take whole numbers");
+                    return self
+                        .fail(problem.help("this is a real; use `/`, or `floor(...)` first"));
+                }
+                Some(term)
+            })
+            .collect();
+        terms.into_iter().collect()
+    }
+
+    fn operation(&mut self, op: Op, parts: &[Expr]) -> Option<Term> {
+        let terms = self.operands(op, parts)?;
+        if let (Op::Power, Some((exponent, part))) = (op, terms.last().zip(parts.last()))
+            && !is_whole(exponent)
+        {
+            let problem =
+                Problem::unsupported(&part.span, "powers whose exponent is not a whole number");
+            return self.fail(problem.help("state a root through its square, as in `r * r = x`"));
+        }
+        Some(self.connected(op, terms))
+    }
+
+    fn connected(&self, op: Op, terms: Vec<Term>) -> Term {
+        match (self.logic, op, terms.as_slice()) {
+            (Logic::LeftToRight, Op::And, _) => Term::app(Op::AndThen, terms),
+            (Logic::LeftToRight, Op::Or, _) => Term::app(Op::OrElse, terms),
+            (Logic::LeftToRight, Op::Implies, [a, b]) => Term::binary(Op::OrElse, &a.negated(), b),
+            _ => Term::app(op, terms),
+        }
+    }
+
+    /// Terms that must all be of one kind, as the branches of an `if`.
+    fn alike(&mut self, exprs: &[&Expr]) -> Option<Vec<Term>> {
+        let terms: Vec<_> = exprs.iter().map(|expr| self.term(expr)).collect();
+        let terms: Vec<Term> = terms.into_iter().collect::<Option<_>>()?;
+        let first = terms.first()?.ty();
+        for (term, expr) in
+            terms.iter().zip(exprs).filter(|(term, _)| first.join(term.ty()).is_none())
+        {
+            self.fits(term, first, &expr.span)?;
+        }
+        Some(terms)
+    }
+
+    fn case(&mut self, subject: &Expr, arms: &[Expr]) -> Option<Term> {
+        let subject = self.term(subject)?;
+        let arms: Vec<_> = arms.iter().filter_map(|arm| arm.parts.split_last()).collect();
+        let tests: Vec<Option<Term>> = (arms.iter())
+            .map(|(_, patterns)| {
+                let values: Vec<_> =
+                    patterns.iter().map(|p| self.pattern(p, subject.ty())).collect();
+                let tests: Option<Vec<Term>> =
+                    values.into_iter().map(|v| Some(subject.equals(&v?))).collect();
+                Some(if patterns.is_empty() {
+                    Term::bool(true)
+                } else {
+                    self.connected(Op::Or, tests?)
+                })
+            })
+            .collect();
+        let results = self.alike(&arms.iter().map(|(result, _)| *result).collect::<Vec<_>>())?;
+        let no_arm = Term::app(Op::NoArm, [Term::value(results.first()?.ty().simplest())]);
+        tests
+            .into_iter()
+            .zip(results)
+            .try_rfold(no_arm, |rest, (test, result)| Some(test?.choose(&result, &rest)))
+    }
+
+    /// People leave the `<` and `>` out of a `case` arm, where the subject makes the meaning certain.
+    fn pattern(&mut self, pattern: &Expr, ty: &Type) -> Option<Term> {
+        let unknown =
+            |name: &&str| !self.scope.contains_key(*name) && !self.declarations.declares(name);
+        let value = pattern.as_name().filter(unknown).map(|name| Value::Enum(name.into()));
+        value
+            .filter(|value| ty.contains(value))
+            .map(Term::value)
+            .or_else(|| self.fitting(pattern, ty))
+    }
+
+    fn application(&mut self, callee: &Expr, args: &[Expr], span: &Span) -> Option<Term> {
+        let name = callee.as_name().unwrap_or_default();
+        if self.declarations.functions.iter().any(|function| function == name) {
+            return self.fail(Problem::unsupported(span, "functions"));
+        }
+        match FUNCTIONS.iter().find(|(function, _)| *function == name) {
+            Some((_, op)) if args.len() == 1 => self.operation(*op, args),
+            Some(_) => self.fail(Problem::error(span, format!("`{name}` takes one argument"))),
+            None if is_built_in(name) => {
+                self.fail(Problem::unsupported(span, &format!("`{name}`")))
+            }
+            None => {
+                let found = described(self.term(callee)?.ty());
+                let problem = Problem::error(span, format!("{found} takes no arguments"));
+                self.fail(problem.help("write `*` for a product"))
+            }
+        }
+    }
+}
+
+/// Whether `term` is meant as a whole number. `2 ** n` is a real only because n may be negative.
+fn is_whole(term: &Term) -> bool {
+    let mut stack = vec![term];
+    let mut seen = crate::logic::Set::default();
+    while let Some(term) = stack.pop() {
+        match term.as_app() {
+            _ if *term.ty() != Type::Real || !seen.insert(term) => {}
+            Some((Op::Add | Op::Sub | Op::Mul | Op::Neg | Op::Abs | Op::Power | Op::If, args)) => {
+                stack.extend(args);
+            }
+            _ => return false,
+        }
+    }
+    true
+}
+
+pub(super) fn described(ty: &Type) -> String {
+    match ty {
+        Type::Bool => "a condition".to_owned(),
+        number if number.is_numeric() => "a number".to_owned(),
+        other => format!("a value of {other}"),
+    }
+}

@@ -1,0 +1,372 @@
+//! A process with its names resolved: the contract that an activity must meet.
+
+use std::sync::Arc;
+
+use super::check::{Binding, Checker, Logic, Scope};
+use super::declarations::repeated;
+use super::syntax::{Access, Declared, Expr, Form, Ident, ProcessText, TypeExpr};
+use super::{Declarations, Problem, Scenario, scenario, wt};
+use crate::base::limits::SCENARIOS;
+use crate::base::text::one_line;
+use crate::logic::{Op, OrderedMap, Stage, Term, Type, Var};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Input,
+    Output,
+    /// An `rd` store.
+    Read,
+    /// A `wr` store.
+    Write,
+    /// A store of the module that the `ext` part does not list. It must not change.
+    Unlisted,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: String,
+    pub role: Role,
+    /// As declared.
+    pub ty: Type,
+    /// Absent from an output.
+    pub initial: Option<Var>,
+    /// What the diagram reads and writes.
+    pub current: Var,
+}
+
+impl Variable {
+    pub fn new(name: &str, role: Role, ty: Type) -> Self {
+        let current = Var::new(name, &ty, Stage::Current);
+        let (initial, current) = match role {
+            Role::Output => (None, current.optional()),
+            Role::Write => (Some(current.at(Stage::Old)), current),
+            Role::Input | Role::Read | Role::Unlisted => (Some(current.at(Stage::Given)), current),
+        };
+        Self { name: name.to_owned(), role, ty, initial, current }
+    }
+
+    /// Whether the postcondition speaks of its final value.
+    pub fn is_result(&self) -> bool {
+        matches!(self.role, Role::Output | Role::Write)
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        matches!(self.role, Role::Read | Role::Unlisted)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Invariant {
+    pub text: String,
+    pub before: Term,
+    pub after: Term,
+}
+
+#[derive(Clone, Debug)]
+pub struct Process {
+    pub name: String,
+    pub variables: Vec<Variable>,
+    pub invariants: Vec<Invariant>,
+    pub pre: Term,
+    pub post: Term,
+    pub scenarios: Vec<Scenario>,
+    pub declarations: Arc<Declarations>,
+}
+
+impl Process {
+    /// A process that requires nothing, for a diagram that comes without a specification.
+    pub fn unconstrained() -> Self {
+        Self {
+            name: String::new(),
+            variables: Vec::new(),
+            invariants: Vec::new(),
+            pre: Term::bool(true),
+            post: Term::bool(true),
+            scenarios: Vec::new(),
+            declarations: Arc::default(),
+        }
+    }
+
+    /// The inputs and stores, each with the symbol for its initial value.
+    pub fn initial(&self) -> impl Iterator<Item = (&Variable, &Var)> {
+        self.variables.iter().filter_map(|variable| Some((variable, variable.initial.as_ref()?)))
+    }
+
+    /// That the initial values have their types and keep the invariants, in the total reading.
+    pub fn well_formed(&self) -> Term {
+        let types = self.initial().map(|(variable, var)| variable.ty.admits(var.term()));
+        Term::and(types.chain(self.invariants.iter().map(|invariant| invariant.before.is_true())))
+    }
+
+    /// The initial states from which the process must be met, in the total reading.
+    pub fn valid_inputs(&self) -> Term {
+        self.well_formed().both(&self.pre.is_true())
+    }
+
+    /// The same process over other variables.
+    pub fn renamed(&self, image: impl Fn(&Var) -> Option<Var>) -> Self {
+        let mut process = self.clone();
+        let invariants = process.invariants.iter_mut().flat_map(|i| [&mut i.before, &mut i.after]);
+        let scenarios = process.scenarios.iter_mut().flat_map(|s| [&mut s.guard, &mut s.defining]);
+        for term in invariants.chain(scenarios).chain([&mut process.pre, &mut process.post]) {
+            *term = term.rename(&image);
+        }
+        for variable in &mut process.variables {
+            for var in variable.initial.iter_mut().chain([&mut variable.current]) {
+                *var = image(var).unwrap_or_else(|| var.clone());
+            }
+        }
+        process
+    }
+}
+
+/// What a process sees of its module and that module's ancestors.
+#[derive(Clone, Default)]
+pub(super) struct Surroundings<'a> {
+    pub text: &'a str,
+    pub declarations: Arc<Declarations>,
+    pub stores: Vec<&'a Declared>,
+    pub invariants: Vec<&'a Expr>,
+}
+
+type Variables = OrderedMap<String, Result<Variable, Problem>>;
+
+impl Surroundings<'_> {
+    /// The problems of the stores and invariants, which every process would otherwise repeat.
+    pub fn check(&self, problems: &mut Vec<Problem>) {
+        let stores = self.stores();
+        let errors = stores.values().filter_map(|store| store.clone().err());
+        problems.extend(errors.filter(|problem| problem.kind == super::ProblemKind::Error));
+        self.invariants(&stores, problems);
+    }
+
+    fn stores(&self) -> Variables {
+        self.stores
+            .iter()
+            .map(|store| self.variable(&store.name, Role::Unlisted, &store.ty))
+            .collect()
+    }
+
+    fn variable(
+        &self,
+        name: &Ident,
+        role: Role,
+        ty: &TypeExpr,
+    ) -> (String, Result<Variable, Problem>) {
+        (
+            name.text.clone(),
+            self.declarations.resolve(ty).map(|ty| Variable::new(&name.text, role, ty)),
+        )
+    }
+
+    fn condition(&self, expr: &Expr, scope: &Scope, problems: &mut Vec<Problem>) -> Term {
+        let mut checker = Checker::new(&self.declarations, scope, Logic::Kleene);
+        let term = checker.fitting(expr, &Type::Bool);
+        problems.append(&mut checker.problems);
+        // A problem makes the process unusable, so this value is never read.
+        term.unwrap_or_else(|| Term::bool(false))
+    }
+
+    fn invariants(&self, stores: &Variables, problems: &mut Vec<Problem>) -> Vec<Invariant> {
+        let (before, after) = (scope(stores, false), scope(stores, true));
+        let invariant = |expr: &&Expr| {
+            expr.visit(&mut |part| {
+                if matches!(part.form, Form::Old(_)) {
+                    let problem =
+                        Problem::error(&part.span, "an invariant speaks of one state only");
+                    problems.push(problem.help("drop the `~`, or move this into a postcondition"));
+                }
+            });
+            Invariant {
+                text: one_line(self.text.get(expr.span.clone()).unwrap_or_default()),
+                before: self.condition(expr, &before, problems),
+                after: self.condition(expr, &after, &mut Vec::new()),
+            }
+        };
+        self.invariants.iter().map(invariant).collect()
+    }
+
+    /// The module's stores, with the roles and the additions of the `ext` part.
+    fn used_stores(&self, text: &ProcessText, problems: &mut Vec<Problem>) -> Variables {
+        let (declared, mut stores) = (self.stores(), Variables::default());
+        for ext in &text.ext {
+            let name = &ext.name.text;
+            let writes = text.ext.iter().any(|e| e.name.text == *name && e.access != Access::Read);
+            let stated = ext.ty.as_ref().map(|ty| self.declarations.resolve(ty));
+            let known = stores.get(name).or(declared.get(name));
+            let ty = match (stated, known.map(|store| store.clone().map(|store| store.ty))) {
+                (Some(Ok(stated)), Some(Ok(known))) if stated != known => {
+                    let message =
+                        format!("`{name}` is `{stated}` here, but was declared as `{known}`");
+                    Err(Problem::error(&ext.name.span, message).help("leave the type out here"))
+                }
+                (Some(Ok(_)), Some(ty)) | (Some(ty), _) | (None, Some(ty)) => ty,
+                (None, None) => {
+                    let help =
+                        format!("give its type, as in `{name}: int`, or declare it under `var`");
+                    let problem =
+                        Problem::error(&ext.name.span, format!("`{name}` is not a store"));
+                    Err(problem.suggest(name, declared.keys().map(String::as_str), &help))
+                }
+            };
+            problems.extend(ty.clone().err());
+            let role = if writes { Role::Write } else { Role::Read };
+            stores.insert(name.clone(), ty.map(|ty| Variable::new(name, role, ty)));
+        }
+        for (name, store) in declared {
+            stores.entry(name).or_insert(store);
+        }
+        stores
+    }
+
+    pub fn process(&self, text: &ProcessText, problems: &mut Vec<Problem>) -> Process {
+        for ports in [&text.inputs, &text.outputs] {
+            let second = ports.iter().skip(1).flatten().next();
+            problems
+                .extend(second.map(|port| Problem::unsupported(&port.name.span, "several ports")));
+        }
+        problems.extend(text.locals.first().map(|local| {
+            Problem::unsupported(&local.name.span, "`local` variables")
+                .help("name the value with `let`")
+        }));
+        let header = (text.inputs.iter().flatten().map(|input| (input, Role::Input)))
+            .chain(text.outputs.iter().flatten().map(|output| (output, Role::Output)));
+        let listed: OrderedMap<&str, &Ident> =
+            text.ext.iter().map(|e| (e.name.text.as_str(), &e.name)).collect();
+        repeated(
+            header.clone().map(|(declared, _)| &declared.name).chain(listed.into_values()),
+            problems,
+        );
+
+        let mut variables: Variables =
+            header.clone().map(|(d, role)| self.variable(&d.name, role, &d.ty)).collect();
+        problems.extend(variables.values().filter_map(|variable| variable.clone().err()));
+        let stores = self.used_stores(text, problems);
+        for (declared, _) in header {
+            let name = declared.name.text.as_str();
+            if stores.contains_key(name)
+                && self.invariants.iter().any(|i| i.free_names().contains(&name))
+            {
+                let message = format!("`{name}` hides a store that an invariant speaks of");
+                problems
+                    .push(Problem::error(&declared.name.span, message).help("rename one of them"));
+            }
+        }
+        let invariants = self.invariants(&stores, problems);
+        for (name, store) in stores {
+            variables.entry(name).or_insert(store);
+        }
+
+        let pre = text.contract.pre.as_ref();
+        let pre = pre.map_or(Term::bool(true), |pre| {
+            self.condition(pre, &scope(&variables, false), problems)
+        });
+        let alternatives = self.alternatives(text, &variables, problems);
+        let scenarios = scenario::split(&alternatives).unwrap_or_else(|| {
+            let message = format!("the postcondition has more than {SCENARIOS} scenarios");
+            problems.push(Problem::error(&text.name.span, message).help("split the process"));
+            Vec::new()
+        });
+        Process {
+            name: text.name.text.clone(),
+            variables: variables.into_values().flatten().collect(),
+            invariants,
+            pre,
+            post: Term::or(alternatives),
+            scenarios,
+            declarations: self.declarations.clone(),
+        }
+    }
+
+    /// The postcondition, or the scenarios that an `FSF:` lists.
+    fn alternatives(
+        &self,
+        text: &ProcessText,
+        variables: &Variables,
+        problems: &mut Vec<Problem>,
+    ) -> Vec<Term> {
+        let mut post = postcondition(text);
+        for ext in text.ext.iter().filter(|ext| ext.access == Access::PaperWrite) {
+            wt::decorate(&mut post, &ext.name.text, problems);
+        }
+        let mut warned = crate::logic::Set::default();
+        post.visit(&mut |expr| {
+            let (Form::Name(name) | Form::Old(name)) = &expr.form else { return };
+            if matches!(variables.get(name), Some(Ok(v)) if v.role == Role::Unlisted)
+                && warned.insert(name)
+            {
+                let message =
+                    format!("`{name}` is not listed under `ext`, so it is read as unchanged");
+                let help = format!("add `ext rd {name}`, or `ext wr {name}` if it changes");
+                problems.push(Problem::suspicious(&expr.span, message).help(help));
+            }
+        });
+        let scope = scope(variables, true);
+        if text.contract.scenarios.is_empty() {
+            return vec![self.condition(&post, &scope, problems)];
+        }
+        let mut tests: Vec<Term> = Vec::new();
+        let scenarios = post.parts.iter().zip(&text.contract.scenarios).map(|(both, written)| {
+            let mut parts: Vec<Term> =
+                both.parts.iter().map(|p| self.condition(p, &scope, problems)).collect();
+            match (&written.test, parts.first()) {
+                (Some(written), Some(test)) => {
+                    if let Some(var) =
+                        test.vars().into_iter().find(|var| var.stage() == Stage::Current)
+                    {
+                        let name = var.name();
+                        let message =
+                            format!("a test condition cannot use the final value of `{name}`");
+                        let help = format!(
+                            "write `~{name}` for a store's initial value, or move this after `&&`"
+                        );
+                        problems.push(Problem::error(&written.span, message).help(help));
+                    }
+                    tests.push(test.clone());
+                }
+                // A test that is undefined is not met, so its inputs are among the others.
+                _ => parts
+                    .splice(0..0, tests.iter().map(|test| test.is_true().negated()))
+                    .for_each(drop),
+            }
+            Term::and(parts)
+        });
+        scenarios.collect()
+    }
+}
+
+/// The postcondition as one expression; that of an `FSF:` is an `or` of `and`s.
+fn postcondition(text: &ProcessText) -> Expr {
+    let span = text.name.span.clone();
+    let joined = |op, parts| Expr::new(Form::Op(op), parts, span.clone());
+    let scenarios = text.contract.scenarios.iter();
+    let scenarios: Vec<Expr> = scenarios
+        .map(|s| joined(Op::And, s.test.iter().chain(&s.defining).cloned().collect()))
+        .collect();
+    match &text.contract.post {
+        _ if !scenarios.is_empty() => joined(Op::Or, scenarios),
+        Some(post) => post.clone(),
+        None => joined(Op::And, Vec::new()),
+    }
+}
+
+/// What the names mean before the process, or `after` it.
+fn scope(variables: &Variables, after: bool) -> Scope {
+    let binding = |variable: &Variable| {
+        let old = variable.initial.as_ref().map(|var| var.term().clone());
+        let plain = if after && variable.is_result() {
+            Some(variable.current.term().clone())
+        } else {
+            old.clone()
+        };
+        plain.map(|plain| Binding { plain, old }).ok_or_else(|| {
+            let message =
+                format!("`{}` is an output, and has no value before the process", variable.name);
+            Problem::error(&(0..0), message).help("move this condition into `post`")
+        })
+    };
+    variables
+        .iter()
+        .map(|(name, v)| (name.clone(), v.as_ref().map_err(Clone::clone).and_then(binding)))
+        .collect()
+}

@@ -1,0 +1,173 @@
+//! A whole specification file: its processes, each usable or with the reasons why not.
+
+use std::sync::Arc;
+
+use super::declarations::repeated;
+use super::module::parse_modules;
+use super::process::Surroundings;
+use super::syntax::{Ident, Module, ProcessText};
+use super::{Problem, ProblemKind, Process};
+use crate::base::{Diagnostic, Source};
+use crate::logic::{OrderedMap, OrderedSet};
+
+#[derive(Debug)]
+pub struct Specification {
+    pub file: String,
+    pub entries: Vec<Entry>,
+    /// Mistakes outside any process. One of them may hide an invariant, so no process is usable.
+    pub errors: Vec<Diagnostic>,
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    pub name: String,
+    /// The process's name in the file, as a diagnostic to build on.
+    pub place: Diagnostic,
+    pub process: Result<Process, Unusable>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Unusable {
+    Invalid(Vec<Diagnostic>),
+    Unsupported(Vec<Diagnostic>),
+}
+
+impl Specification {
+    pub fn parse(source: &Source) -> Self {
+        let modules = parse_modules(&source.text);
+        let mut problems = Vec::new();
+        repeated(modules.iter().filter_map(|module| module.name.as_ref()), &mut problems);
+        let mut known: OrderedMap<&str, (&Module, Surroundings)> = OrderedMap::default();
+        let mut checked = Vec::new();
+        for module in &modules {
+            let surroundings = surroundings(module, &known, source, &mut problems);
+            known.extend(names_of(module).map(|name| (name, (module, surroundings.clone()))));
+            checked.push((module, surroundings));
+        }
+        let mut entries = Vec::new();
+        for (module, surroundings) in &checked {
+            repeated(module.processes.iter().map(|process| &process.name), &mut problems);
+            for text in &module.processes {
+                let mut own = text.problems.clone();
+                let warnings =
+                    module.problems.iter().filter(|problem| problem.kind != ProblemKind::Error);
+                own.extend(warnings.cloned());
+                let (body, surroundings) = match &text.alias {
+                    None => (text, surroundings),
+                    Some(alias) => {
+                        aliased(alias, module, surroundings, &known).unwrap_or_else(|| {
+                            let message =
+                                format!("there is no process `{}` with a contract", alias.text);
+                            own.push(
+                                Problem::error(&alias.span, message).help("write `Module.Process`"),
+                            );
+                            (text, surroundings)
+                        })
+                    }
+                };
+                own.extend(body.problems.iter().cloned());
+                entries.push(entry(&text.name, body, surroundings, own, source));
+            }
+        }
+        Self {
+            file: source.name.clone(),
+            entries,
+            errors: located(&problems, ProblemKind::Error, source),
+        }
+    }
+}
+
+/// A module answers to its name, and `SYSTEM_Shop` also to `Shop`.
+fn names_of(module: &Module) -> impl Iterator<Item = &str> {
+    let name = module.name.as_ref().map(|name| name.text.as_str());
+    name.into_iter().chain(name.and_then(|name| name.strip_prefix("SYSTEM_")))
+}
+
+fn surroundings<'a>(
+    module: &'a Module,
+    known: &OrderedMap<&str, (&Module, Surroundings<'a>)>,
+    source: &'a Source,
+    problems: &mut Vec<Problem>,
+) -> Surroundings<'a> {
+    let mut surroundings = Surroundings { text: &source.text, ..Surroundings::default() };
+    if let Some(parent) = &module.parent {
+        match known.get(parent.text.as_str()) {
+            Some((_, inherited)) => surroundings = inherited.clone(),
+            None => {
+                let message = format!("the parent module `{}` is not above this one", parent.text);
+                let help = "put it first in this file: its invariants hold here too";
+                problems.push(Problem::error(&parent.span, message).suggest(
+                    &parent.text,
+                    known.keys().copied(),
+                    help,
+                ));
+            }
+        }
+    }
+    problems.extend(module.problems.iter().cloned());
+    let declarations = Arc::make_mut(&mut surroundings.declarations);
+    for (name, (_, other)) in
+        known.iter().filter(|(name, _)| source.text.contains(&format!("{name}.")))
+    {
+        declarations.import(name, &other.declarations);
+    }
+    declarations.declare(module, problems);
+    surroundings.stores.extend(&module.stores);
+    surroundings.invariants.extend(&module.invariants);
+    // After a syntax error, complaints about the names that it swallowed would only confuse.
+    if !module.problems.iter().any(|problem| problem.kind == ProblemKind::Error) {
+        surroundings.check(problems);
+    }
+    surroundings
+}
+
+fn aliased<'a, 's>(
+    alias: &Ident,
+    module: &'a Module,
+    surroundings: &'a Surroundings<'s>,
+    known: &'a OrderedMap<&str, (&Module, Surroundings<'s>)>,
+) -> Option<(&'a ProcessText, &'a Surroundings<'s>)> {
+    let (module, surroundings, name) = match alias.text.split_once('.') {
+        Some((other, name)) => {
+            known.get(other).map(|(module, surroundings)| (*module, surroundings, name))?
+        }
+        None => (module, surroundings, alias.text.as_str()),
+    };
+    let target =
+        module.processes.iter().find(|text| text.name.text == name && text.alias.is_none())?;
+    Some((target, surroundings))
+}
+
+fn entry(
+    name: &Ident,
+    text: &ProcessText,
+    surroundings: &Surroundings,
+    mut problems: Vec<Problem>,
+    source: &Source,
+) -> Entry {
+    let parsed = problems.iter().all(|problem| problem.kind == ProblemKind::Suspicious);
+    let mut found = Vec::new();
+    let process = Process { name: name.text.clone(), ..surroundings.process(text, &mut found) };
+    // Text that was not understood may have declared the names that now seem to be missing.
+    found.retain(|problem| parsed || !problem.message.ends_with("is not declared"));
+    problems.append(&mut found);
+    let of_kind = |kind| located(&problems, kind, source);
+    let process = match (of_kind(ProblemKind::Error), of_kind(ProblemKind::Unsupported)) {
+        (errors, _) if !errors.is_empty() => Err(Unusable::Invalid(errors)),
+        (_, constructs) if !constructs.is_empty() => Err(Unusable::Unsupported(constructs)),
+        _ => Ok(process),
+    };
+    let place = source.at(&name.span, "");
+    Entry { name: name.text.clone(), place, process, warnings: of_kind(ProblemKind::Suspicious) }
+}
+
+/// The problems of one kind, each once, in the order of the text.
+fn located(problems: &[Problem], kind: ProblemKind, source: &Source) -> Vec<Diagnostic> {
+    const MOST: usize = 100;
+    let mut problems: Vec<_> = problems.iter().filter(|problem| problem.kind == kind).collect();
+    problems.sort_by_key(|problem| problem.span.start);
+    let once: OrderedSet<_> =
+        problems.into_iter().take(MOST).map(|p| p.in_source(source)).collect();
+    once.into_iter().collect()
+}

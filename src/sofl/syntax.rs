@@ -1,0 +1,208 @@
+//! SOFL as written, before names are resolved.
+
+use super::{Problem, Span};
+use crate::base::deep;
+use crate::logic::{Op, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Ident {
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expr {
+    pub form: Form,
+    pub parts: Vec<Expr>,
+    pub span: Span,
+    pub depth: usize,
+}
+
+/// What an expression is; the comments give its parts.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Form {
+    Literal(Value),
+    Char(char),
+    Text(String),
+    Nil,
+    Name(String),
+    /// `~x`
+    Old(String),
+    /// The operands.
+    Op(Op),
+    /// The three operands of `a < b <= c`.
+    Chain(Op, Op),
+    /// Element, set.
+    Member,
+    /// Value, body.
+    Let(Ident),
+    /// Subject, then one `Arm` each.
+    Case,
+    /// Patterns (none for `default`), then the result.
+    Arm,
+    /// Function, sequence or map, then the arguments.
+    Apply,
+    /// The record.
+    Field(Ident),
+    /// The members; those of a map are `Maplet`s.
+    Listed(Collection),
+    /// Both ends.
+    Range(Collection),
+    /// Key, value.
+    Maplet,
+    /// Head, `Bound` variables, condition.
+    Comprehension(Collection),
+    /// `Bound` variables, body.
+    Quantified(Quantifier),
+    /// A bound variable with its type, or else with its range as the only part.
+    Bound(Ident, Option<Box<TypeExpr>>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Collection {
+    Set,
+    Seq,
+    Map,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantifier {
+    All,
+    Some,
+    One,
+    /// `let x: T | C in P`
+    Choice,
+}
+
+impl Expr {
+    pub fn new(form: Form, parts: Vec<Expr>, span: Span) -> Self {
+        let depth = 1 + parts.iter().map(|part| part.depth).max().unwrap_or(0);
+        Self { form, parts, span, depth }
+    }
+
+    pub fn name(name: &Ident) -> Self {
+        Self::new(Form::Name(name.text.clone()), Vec::new(), name.span.clone())
+    }
+
+    pub fn as_name(&self) -> Option<&str> {
+        match &self.form {
+            Form::Name(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    pub fn visit<'a>(&'a self, visitor: &mut impl FnMut(&'a Expr)) {
+        visitor(self);
+        for part in &self.parts {
+            deep(|| part.visit(visitor));
+        }
+    }
+
+    /// The names that are read, other than those of functions and bound variables.
+    pub fn free_names(&self) -> Vec<&str> {
+        let (mut names, mut bound) = (Vec::new(), Vec::new());
+        self.visit(&mut |expr| match (&expr.form, expr.parts.first()) {
+            (Form::Name(name) | Form::Old(name), _) => names.push(name.as_str()),
+            (Form::Let(name) | Form::Bound(name, _), _) => bound.push(name.text.as_str()),
+            (Form::Apply, Some(callee)) => {
+                bound.extend(callee.as_name().filter(|name| super::check::is_built_in(name)));
+            }
+            _ => {}
+        });
+        names.retain(|name| !bound.contains(name));
+        names
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TypeExpr {
+    pub form: TypeForm,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TypeForm {
+    Named(String),
+    /// The values, and whether they were written without `<` and `>`.
+    Enum(Vec<Ident>, bool),
+    Set(Box<TypeExpr>),
+    Seq(Box<TypeExpr>),
+    Map(Box<TypeExpr>, Box<TypeExpr>),
+    /// The base type, if it has one, and the fields.
+    Record(Option<Ident>, Vec<Declared>),
+    Product(Vec<TypeExpr>),
+    Union(Vec<TypeExpr>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Declared {
+    pub name: Ident,
+    pub ty: TypeExpr,
+}
+
+#[derive(Debug, Default)]
+pub struct Module {
+    pub name: Option<Ident>,
+    pub parent: Option<Ident>,
+    pub constants: Vec<(Ident, Expr)>,
+    pub types: Vec<Declared>,
+    pub stores: Vec<Declared>,
+    pub invariants: Vec<Expr>,
+    pub processes: Vec<ProcessText>,
+    pub functions: Vec<FunctionText>,
+    /// Those outside any process.
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+    /// `wt`: written, and maybe without `~` in the postcondition.
+    PaperWrite,
+}
+
+#[derive(Clone, Debug)]
+pub struct Ext {
+    pub access: Access,
+    pub name: Ident,
+    pub ty: Option<TypeExpr>,
+}
+
+/// One `test && defining` of an `FSF:`; `others` has no test, and `undefined` no definition.
+#[derive(Clone, Debug)]
+pub struct ScenarioText {
+    pub test: Option<Expr>,
+    pub defining: Option<Expr>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Contract {
+    pub pre: Option<Expr>,
+    pub post: Option<Expr>,
+    pub scenarios: Vec<ScenarioText>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ProcessText {
+    pub name: Ident,
+    /// The process that this one is declared `equal` to.
+    pub alias: Option<Ident>,
+    /// By port.
+    pub inputs: Vec<Vec<Declared>>,
+    pub outputs: Vec<Vec<Declared>>,
+    pub ext: Vec<Ext>,
+    pub locals: Vec<Declared>,
+    pub contract: Contract,
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, Debug)]
+pub struct FunctionText {
+    pub name: Ident,
+    pub parameters: Vec<Declared>,
+    pub result: TypeExpr,
+    pub pre: Option<Expr>,
+    /// Absent from an implicit or `undefined` function.
+    pub body: Option<Expr>,
+}

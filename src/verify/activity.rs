@@ -1,0 +1,452 @@
+//! The verdict on one activity and its process.
+
+use super::by_path::Examined;
+use super::contract::Contract;
+use super::loops::{Invariants, LoopProof};
+use super::session::{Reason, Session, Status};
+use super::symbolic::{Loops, Summary, Symbols, Walker};
+use super::{Method, Options, warnings};
+use crate::base::Diagnostic;
+use crate::base::limits::{CONTROL_STATES, RUN_STEPS, TOKENS};
+use crate::base::text::{counted, joined};
+use crate::explore::{ControlGraph, Dependence, Schedule, TooLarge};
+use crate::logic::{Set, Term};
+use crate::model::Activity;
+use crate::net::{Context, Net, lower};
+use crate::outcome::*;
+use crate::paths::Paths;
+use crate::sofl::{Entry, Process};
+use crate::solver::Prover;
+
+/// What is known of the whole activity, on which the work on single paths builds.
+pub struct Analysis<'g> {
+    pub net: &'g Net,
+    pub graph: &'g ControlGraph,
+    pub invariants: Invariants,
+    /// That no step fails and no token is stuck.
+    pub is_safe: bool,
+    /// That, from every valid input, some run ends.
+    pub always_ends: bool,
+    /// That contracts stand for callees, and allow runs that the callees may not have.
+    pub loose: bool,
+}
+
+impl Analysis<'_> {
+    /// What the invariants say of the loops that `summary` cuts.
+    pub fn facts(&self, summary: &Summary) -> Term {
+        self.invariants.facts(summary)
+    }
+}
+
+/// How far the proof came.
+struct Standing {
+    status: Status,
+    loops: Option<LoopProof>,
+    too_large: Option<TooLarge>,
+}
+
+pub fn verify_activity(
+    context: Context,
+    activity: &Activity,
+    entry: &Entry,
+    process: &Process,
+    options: &Options,
+) -> Result<(Outcome, Net), Vec<Diagnostic>> {
+    let net = lower(context, activity, Some(process));
+    if !net.notes.errors.is_empty() {
+        return Err(net.notes.errors);
+    }
+    let mut prover = Prover::new(options.effort);
+    prover.assume(&net.process.well_formed());
+    let valid = prover.open();
+    prover.assume(&net.process.pre.is_true());
+    let contract = Contract::new(&net.process, entry, &mut prover)?;
+    let paths = Paths::new(activity, &net.skeleton);
+    let mut outcome = Outcome {
+        path_count: paths.count(),
+        assumptions: net.notes.assumptions.clone(),
+        prose_actions: net.notes.prose_actions,
+        ..Outcome::unknown(
+            Some((activity.id.clone(), activity.name.clone())),
+            Some(process.name.clone()),
+        )
+    };
+    let mut session = Session {
+        net: &net,
+        activity,
+        options,
+        paths: &paths,
+        contract: &contract,
+        prover: &mut prover,
+        symbols: Symbols::default(),
+        failures: Vec::new(),
+        doubtful: Vec::new(),
+        findings: net.notes.findings.iter().chain(&contract.findings).cloned().collect(),
+        steps_left: 2 * RUN_STEPS,
+    };
+    if net.is_understood() {
+        session.verify(&mut outcome, valid, !context.closed.is_empty());
+    } else {
+        outcome.scenarios = contract.rows();
+    }
+    outcome.findings.append(&mut session.findings);
+    outcome.findings.sort_by_key(|finding| finding.severity);
+    for finding in &mut outcome.findings {
+        finding.file.get_or_insert_with(|| context.model.file.clone());
+    }
+    outcome.timed_out = prover.timed_out();
+    Ok((outcome, net))
+}
+
+impl Session<'_> {
+    fn verify(&mut self, outcome: &mut Outcome, valid: crate::solver::Scope, loose: bool) {
+        let net = self.net;
+        let mut dependence = Dependence::new(net);
+        let mut graph = self.control_graph(&mut dependence, Schedule::LoopsInTurn);
+        let mut loops = graph
+            .as_ref()
+            .ok()
+            .filter(|graph| graph.has_loops())
+            .map(|graph| self.prove_loops(graph));
+        // A loop that may not end can hide what a parallel branch does meanwhile.
+        if graph.as_ref().is_ok_and(|graph| graph.postpones)
+            && self.failures.is_empty()
+            && !loops.as_ref().is_some_and(LoopProof::is_total)
+        {
+            graph = self.control_graph(&mut dependence, Schedule::Reduced);
+            loops = graph.as_ref().ok().map(|graph| self.prove_loops(graph));
+        }
+        self.findings.extend(dependence.races.values().map(|race| warnings::race(net, race)));
+        match &graph {
+            Ok(graph) => self.verify_graph(outcome, graph, loops, valid, loose),
+            Err(too_large) => {
+                let mut standing = Standing {
+                    status: Status::Open(Reason::GaveUp),
+                    loops: None,
+                    too_large: Some(*too_large),
+                };
+                self.conclude(outcome, &mut standing, &[]);
+                outcome.scenarios = self.contract.rows();
+                self.report(outcome, &[], &[], &standing);
+            }
+        }
+    }
+
+    /// The graph of all runs. Where that is large, single orders are tried for a fault first.
+    fn control_graph(
+        &mut self,
+        dependence: &mut Dependence,
+        schedule: Schedule,
+    ) -> Result<ControlGraph, TooLarge> {
+        const ORDERS: usize = 8;
+        let modest = 400 + 3 * self.net.transitions.len();
+        let first = ControlGraph::new(dependence, schedule, modest, self.prover);
+        if first.is_ok() {
+            return first;
+        }
+        let contenders = dependence.contenders().into_iter().take(ORDERS);
+        for order in contenders.flat_map(|step| [Schedule::Late(step), Schedule::Early(step)]) {
+            if let Ok(graph) = ControlGraph::new(dependence, order, modest, self.prover) {
+                let summary =
+                    Walker::new(self.net, &graph, Loops::Unrolled(2), &self.symbols).summarise();
+                self.discharge_all(
+                    &summary,
+                    &[summary.obligations.clone(), self.final_obligations(&summary)].concat(),
+                );
+            }
+            if !self.failures.is_empty() {
+                return first;
+            }
+        }
+        ControlGraph::new(dependence, schedule, CONTROL_STATES.max(modest), self.prover)
+    }
+
+    fn verify_graph(
+        &mut self,
+        outcome: &mut Outcome,
+        graph: &ControlGraph,
+        loops: Option<LoopProof>,
+        valid: crate::solver::Scope,
+        loose: bool,
+    ) {
+        let net = self.net;
+        let summary = Walker::new(net, graph, Loops::Cut, &self.symbols).summarise();
+        let invariants = loops.as_ref().map(|proof| proof.invariants.clone()).unwrap_or_default();
+        let mut analysis =
+            Analysis { net, graph, invariants, is_safe: false, always_ends: false, loose };
+        self.prover.assume(&analysis.facts(&summary));
+        let mut examined = Vec::new();
+        let status = match &loops {
+            Some(proof) => {
+                (analysis.is_safe, analysis.always_ends) =
+                    (proof.is_safe, proof.is_safe && proof.ends);
+                proof.status
+            }
+            None => {
+                let safety = self.discharge_all(&summary, &summary.obligations);
+                (analysis.is_safe, analysis.always_ends) = (safety.is_proved(), safety.is_proved());
+                safety.and(self.prove_ends(&analysis, &summary, &mut examined))
+            }
+        };
+        let mut standing = Standing { status, loops, too_large: None };
+        let undecided =
+            examined.iter().filter(|path| path.status.is_open()).map(|path| path.condition.clone());
+        let failing = summary
+            .obligations
+            .iter()
+            .map(|obligation| obligation.fails.clone())
+            .filter(|_| !analysis.is_safe);
+        let closed = |condition: &Term| {
+            condition.vars().iter().all(|var| self.contract.inputs.contains(var))
+        };
+        let narrow: Vec<Term> = undecided.chain(failing).take(200).filter(closed).collect();
+        self.conclude(outcome, &mut standing, &narrow);
+
+        let listed = self.paths_to_list(&examined);
+        let known: Set<_> = examined.iter().map(|path| path.path.rank.clone()).collect();
+        for path in listed.iter().filter(|path| !known.contains(&path.rank)) {
+            examined.push(self.examine(&analysis, path.clone(), Some(status)));
+        }
+        if self.options.exact_matching {
+            self.require_exact_matches(&analysis, &mut examined, status);
+        }
+        examined.sort_by(|a, b| a.path.rank.cmp(&b.path.rank));
+        outcome.scenarios = self.scenario_rows(Some(&summary), &examined);
+        self.warn_of_overlaps(&summary);
+        self.warn_of_unconstrained_writes(&summary);
+
+        self.prover.close(valid);
+        for path in
+            examined.iter_mut().filter(|path| path.matching.kind == Match::OutsidePrecondition)
+        {
+            if self.prover.probe(&path.condition).is_never() {
+                path.matching.kind = Match::Infeasible;
+            }
+        }
+        let followed = examined
+            .iter()
+            .filter(|path| !matches!(path.matching.kind, Match::Infeasible | Match::Unknown));
+        let stops = followed
+            .flat_map(|path| &path.path.stops)
+            .filter(|stop| matches!(stop, crate::paths::Stop::Node(_)));
+        let nodes: Set<_> = stops.flat_map(|stop| self.paths.nodes(stop)).collect();
+        let reached = net
+            .elements
+            .iter()
+            .filter(|(_, element)| nodes.contains(&element.outermost))
+            .map(|(id, _)| id)
+            .collect();
+        self.warn_of_dead_nodes(&summary, reached);
+        self.report(outcome, &examined, &listed, &standing);
+    }
+
+    /// Path by path where paths are few, which is the method and the fastest way; else over the graph.
+    fn prove_ends(
+        &mut self,
+        analysis: &Analysis,
+        summary: &Summary,
+        examined: &mut Vec<Examined>,
+    ) -> Status {
+        const MOST_PATHS: usize = 2_000;
+        // INVARIANT: without black boxes, every run that ends follows one of the paths.
+        let at_most =
+            |count: usize| self.paths.boxes.is_empty() && self.paths.count() <= count.into();
+        let (few, tolerable) =
+            (at_most(self.activity.graph.node_count().max(64)), at_most(MOST_PATHS));
+        if !few {
+            let whole = self.discharge_end(summary);
+            if !tolerable || !matches!(whole, Status::Open(Reason::GaveUp)) {
+                return whole;
+            }
+        }
+        let mut status: Option<Status> = None;
+        for path in self.paths.all() {
+            let path = self.examine(analysis, path, None);
+            status = Some(status.map_or(path.status, |so_far| so_far.and(path.status)));
+            examined.push(path);
+            if self.has_enough() {
+                return Status::Refuted;
+            }
+        }
+        status.unwrap_or(Status::Open(Reason::GaveUp))
+    }
+
+    /// Tests what is not proved, and settles the verdict but for faults that are found later.
+    fn conclude(&mut self, outcome: &mut Outcome, standing: &mut Standing, narrow: &[Term]) {
+        let blocked = self.findings.iter().any(|finding| finding.severity == Severity::Unknown);
+        let bound = standing.loops.as_ref().and_then(|proof| proof.bound);
+        let mut unreached =
+            standing.loops.as_ref().map(|proof| proof.unreached.clone()).unwrap_or_default();
+        if standing.status.is_open()
+            && self.failures.is_empty()
+            && self.options.solver != Method::Z3
+        {
+            let sampled = self.sample(self.options.samples, narrow);
+            standing.status =
+                sampled.failure.map_or(standing.status, |failure| failure.and(standing.status));
+            unreached = if bound.is_some() {
+                unreached.into_iter().filter(|id| sampled.unreached.contains(id)).collect()
+            } else {
+                sampled.unreached
+            };
+            outcome.sampling = Some(sampled.summary);
+        }
+        let samples = outcome.sampling.as_ref().map_or(0, |sampling| sampling.samples);
+        let ends = standing.loops.as_ref().is_none_or(|proof| proof.ends);
+        (outcome.verdict, outcome.grounds) = match standing.status {
+            Status::Proved(_) if ends => (Verdict::Proved, String::new()),
+            Status::Proved(_) => (
+                Verdict::Partial,
+                "whenever it ends, but not every loop was shown to end".to_owned(),
+            ),
+            Status::Open(Reason::NotTried | Reason::GaveUp | Reason::NoReplay)
+                if unreached.is_empty() =>
+            {
+                match bound {
+                    Some(passes) => (
+                        Verdict::Bounded,
+                        format!(
+                            "in all runs with at most {} of each loop",
+                            counted(passes, "pass")
+                        ),
+                    ),
+                    None if samples > 0 => (
+                        Verdict::Tested,
+                        format!(
+                            "on {} (seed {})",
+                            counted(samples, "random sample"),
+                            self.options.seed
+                        ),
+                    ),
+                    None => (Verdict::Unknown, String::new()),
+                }
+            }
+            _ => (Verdict::Unknown, String::new()),
+        };
+        if blocked || !self.doubtful.is_empty() {
+            (outcome.verdict, outcome.grounds) = (Verdict::Unknown, String::new());
+        }
+        if let (Status::Open(reason), true) = (standing.status, self.failures.is_empty()) {
+            let finding = self.explain_open(reason, standing);
+            let lacks = format!("no completed run for {}", joined(&unreached, ", "));
+            self.findings.extend(finding.map(|finding| {
+                if unreached.is_empty() { finding } else { finding.detail("lacks", lacks) }
+            }));
+        }
+    }
+
+    fn explain_open(&self, reason: Reason, standing: &Standing) -> Option<Finding> {
+        let name = &self.net.name;
+        let (code, message, help) = match (reason, standing.too_large) {
+            (_, Some(TooLarge::States)) => (
+                Code::Limit,
+                format!(
+                    "the parallel branches of `{name}` can be in more than {CONTROL_STATES} states that must be told apart"
+                ),
+                "let fewer parallel actions share a variable, or put them in sequence",
+            ),
+            (_, Some(TooLarge::Tokens)) => (
+                Code::Limit,
+                format!(
+                    "in `{name}`, more than {TOKENS} tokens or signals can gather in one place"
+                ),
+                "join what a loop forks, and accept what it sends, before its next pass",
+            ),
+            (Reason::UnmeetableContract(step), _) => {
+                let element = self.net.element_of(step);
+                let message = format!(
+                    "for some values that reach {}, no result was found that meets its contract",
+                    element.description
+                );
+                return Some(
+                    element
+                        .finding(Code::Undecided, message)
+                        .help("check that the callee's scenarios cover its precondition"),
+                );
+            }
+            (Reason::NotTried, _) => (
+                Code::Undecided,
+                format!("`{name}` was only tested, as `--solver random` asks"),
+                "leave that option out for a proof",
+            ),
+            (Reason::Irrational, _) => (
+                Code::Undecided,
+                format!(
+                    "Z3 finds that `{name}` fails for an irrational value, which no exact run can replay"
+                ),
+                "look for a comparison of a product whose boundary differs, such as `>` for `>=`",
+            ),
+            (Reason::Abandoned(cause), _) => (
+                Code::Limit,
+                format!("a run of `{name}` that may fail cannot be replayed: it needs {cause}"),
+                "bound the inputs in the precondition",
+            ),
+            _ if standing.loops.is_some() => return None,
+            _ => (
+                Code::Undecided,
+                format!("Z3 could neither prove nor refute `{name}`"),
+                "raise `--effort`, or avoid products, powers and divisions of two variables",
+            ),
+        };
+        Some(Finding::new(code, message).help(help))
+    }
+
+    fn report(
+        &mut self,
+        outcome: &mut Outcome,
+        examined: &[Examined],
+        listed: &[crate::paths::Path],
+        standing: &Standing,
+    ) {
+        let open = outcome.verdict.clamp(Verdict::Unknown, Verdict::Bounded);
+        let mut mismatches = Vec::new();
+        self.failures.sort_by(|a, b| {
+            a.path.as_ref().map(|path| &path.rank).cmp(&b.path.as_ref().map(|path| &path.rank))
+        });
+        for failure in &self.failures {
+            let (findings, mismatch) = self.describe(failure);
+            outcome.findings.extend(findings);
+            mismatches.push((failure, mismatch));
+        }
+        if let Some(proof) = &standing.loops {
+            outcome.loops = proof.rows.clone();
+            outcome.assumptions.extend(proof.assumptions.iter().cloned());
+            let still_matters = |finding: &&Finding| {
+                finding.severity == Severity::Warning
+                    || self.failures.is_empty() && self.doubtful.is_empty()
+            };
+            outcome.findings.extend(proof.findings.iter().filter(still_matters).cloned());
+        }
+        if self.failures.is_empty() {
+            let mut seen = Set::default();
+            let doubts = self.doubtful.iter().filter_map(|run| self.describe_doubt(run));
+            outcome.findings.extend(
+                doubts.filter(|finding| seen.insert((finding.code, finding.nodes.clone()))),
+            );
+        } else {
+            (outcome.verdict, outcome.grounds) = (Verdict::Violated, String::new());
+        }
+        let proved = if standing.loops.as_ref().is_none_or(|proof| proof.ends) {
+            Verdict::Proved
+        } else {
+            Verdict::Partial
+        };
+        for path in examined.iter().filter(|path| listed.contains(&path.path)) {
+            // A run that fails before its end belongs to the paths that its steps begin.
+            let begins = |run: &crate::exec::Run| {
+                matches!(path.status, Status::Refuted)
+                    && self.paths.begins(self.net, &run.steps, &path.path)
+            };
+            let own = mismatches.iter().find(|(failure, _)| {
+                failure.path.as_ref().map_or_else(|| begins(&failure.run), |own| *own == path.path)
+            });
+            outcome.paths.push(self.path_row(
+                path,
+                own.map(|(_, mismatch)| mismatch.clone()),
+                open,
+                proved,
+            ));
+        }
+        outcome.paths.sort_by_key(|row| row.verdict.min(Verdict::Tested));
+    }
+}

@@ -1,0 +1,280 @@
+//! One path at a time: its inputs, its scenario, and whether it meets the specification.
+
+use super::Method;
+use super::activity::Analysis;
+use super::calculus::pre_assertion;
+use super::contract::Live;
+use super::matching::{Estimate, Inputs, Matching, matching};
+use super::session::{Reason, Session, Status};
+use super::symbolic::{Kind, Loops, Summary, Walker, initial_values};
+use crate::explore::Move;
+use crate::logic::{Set, Stage, Term};
+use crate::net::{LinkId, Role};
+use crate::outcome::{Code, Derivation, Match};
+use crate::paths::{Path, Stop};
+
+pub struct Examined {
+    pub path: Path,
+    /// When a run follows it, over the initial state and the summary's open symbols.
+    pub condition: Term,
+    pub matching: Matching,
+    pub status: Status,
+    /// The guards in prose that it passes.
+    pub prose: Vec<String>,
+    /// Whether it passes prose that may change a result.
+    pub informal: bool,
+    pub derivations: Vec<Derivation>,
+}
+
+/// Each backward step rewrites the whole assertion, so a longer path uses the forward summary.
+const MOST_BACKWARD_STEPS: usize = 120;
+
+impl Session<'_> {
+    /// The runs that follow `path`, and the condition that one does.
+    pub fn along<'g>(
+        &self,
+        analysis: &Analysis<'g>,
+        path: &Path,
+        loops: Loops,
+    ) -> (Summary<'g>, Term) {
+        let (net, paths) = (analysis.net, self.paths);
+        let links: Set<LinkId> = path.links.iter().copied().collect();
+        let allows = |next: &Move| next.steps().all(|step| paths.allows(net, &links, step));
+        let summary =
+            Walker::new(net, analysis.graph, loops, &self.symbols).allowing(&allows).summarise();
+        // A run can end inside a fork's box, and then does not follow a path that leaves the box.
+        let is_last = |step| {
+            net.transitions[step]
+                .gives
+                .iter()
+                .any(|&place| net.places[place].link == path.links.last().copied())
+        };
+        let arrivals = summary.visits.iter().filter(|visit| visit.passing.steps().any(is_last));
+        let condition = match net.skeleton.is_concurrent() && !path.links.is_empty() {
+            true => summary.ends().both(&Term::or(arrivals.map(|visit| visit.taken.clone()))),
+            false => summary.ends(),
+        };
+        (summary, condition)
+    }
+
+    fn estimate(
+        &mut self,
+        analysis: &Analysis,
+        path: &Path,
+        summary: &Summary,
+        condition: &Term,
+    ) -> Estimate {
+        let facts = analysis.facts(summary);
+        let at_most = Inputs::new(condition.both(&facts), &summary.open);
+        if summary.frames.is_empty() && !analysis.loose {
+            return Estimate { at_least: at_most.clone(), at_most };
+        }
+        // Where every run ends, an input from which none leaves the path is one of the path's.
+        let leaves =
+            Inputs::new(Term::or(summary.leaves.iter().cloned()).both(&facts), &summary.open);
+        let stays = if analysis.always_ends && !self.net.skeleton.is_concurrent()
+            || analysis.always_ends && self.paths.count() == 1u8.into()
+        {
+            leaves.excluded()
+        } else {
+            Term::bool(false)
+        };
+        if stays.is(true) {
+            return Estimate {
+                at_least: Inputs::new(stays.clone(), &[]),
+                at_most: Inputs::new(stays, &[]),
+            };
+        } else if analysis.loose {
+            return Estimate { at_least: Inputs::new(stays, &[]), at_most };
+        }
+        let (unrolled, follows) = self.along(analysis, path, Loops::Unrolled(3));
+        Estimate { at_least: Inputs::new(Term::or([follows, stays]), &unrolled.open), at_most }
+    }
+
+    /// Matches `path`, and judges it unless `whole` already says that all paths are right.
+    pub fn examine(&mut self, analysis: &Analysis, path: Path, whole: Option<Status>) -> Examined {
+        let (summary, condition) = self.along(analysis, &path, Loops::Cut);
+        let estimate = self.estimate(analysis, &path, &summary, &condition);
+        let matching = matching(self.prover, self.contract, &estimate);
+        let is_straight = analysis.is_straight(&path, &summary);
+        let scope = self.prover.open();
+        self.prover.assume(&condition.both(&analysis.facts(&summary)));
+        let status = match whole {
+            Some(status @ Status::Proved(_)) => status,
+            _ if self.options.solver == Method::Random => Status::Open(Reason::NotTried),
+            _ => self.judge(analysis, &summary, &matching, is_straight),
+        };
+        let scenarios = matching.scenarios.iter().filter_map(|&at| self.contract.scenarios.get(at));
+        let scenarios = scenarios.filter(|_| self.options.derivations && is_straight);
+        let derivations = scenarios
+            .collect::<Vec<_>>()
+            .into_iter()
+            .map(|scenario| self.derivation(&summary, scenario))
+            .collect();
+        self.prover.close(scope);
+
+        let steps =
+            || summary.visits.iter().map(|visit| &analysis.net.transitions[visit.passing.step]);
+        let doubted = |code| {
+            steps().filter(move |step| step.doubt.as_ref().is_some_and(|doubt| doubt.code == code))
+        };
+        let is_outer = |step: &&crate::net::Transition| {
+            step.gives.iter().any(|&place| {
+                self.net.places[place].link.is_some_and(|link| path.links.contains(&link))
+            })
+        };
+        let prose = doubted(Code::InformalGuard).filter(is_outer).filter_map(|step| {
+            let (branch, element) = (step.branch()?, &self.net.elements[step.element]);
+            Some(if branch.is_answer() {
+                format!("{} {}", element.label, branch.text)
+            } else {
+                branch.text.clone()
+            })
+        });
+        let (prose, informal) = (prose.collect(), doubted(Code::InformalAction).next().is_some());
+        Examined { path, condition, matching, status, prose, informal, derivations }
+    }
+
+    /// INVARIANT: the prover assumes that the run follows the path.
+    fn judge(
+        &mut self,
+        analysis: &Analysis,
+        summary: &Summary,
+        matching: &Matching,
+        is_straight: bool,
+    ) -> Status {
+        let steps = summary
+            .obligations
+            .iter()
+            .filter(|obligation| obligation.kind != Kind::Stuck && !analysis.is_safe);
+        let steps: Vec<_> = steps.cloned().collect();
+        let safety = self.discharge_all(summary, &steps);
+        // The method's implication: the test condition and the path's give its pre-assertion.
+        let scenario = matching
+            .scenarios
+            .first()
+            .and_then(|&at| self.contract.scenarios.get(at))
+            .filter(|_| matching.within);
+        let goal = match (scenario, matching.kind) {
+            (Some(scenario), _) => Some(Term::and(
+                [
+                    &scenario.guard,
+                    &scenario.defining,
+                    &self.contract.invariants,
+                    &self.contract.types,
+                ]
+                .map(Term::clone),
+            )),
+            (None, Match::OutsidePrecondition) => Some(Term::bool(false)),
+            _ => None,
+        };
+        let proof = goal.and_then(|goal| {
+            let statements = || {
+                summary
+                    .visits
+                    .iter()
+                    .flat_map(|visit| &self.net.transitions[visit.passing.step].statements)
+            };
+            let assertion = match is_straight && statements().count() <= MOST_BACKWARD_STEPS {
+                true => pre_assertion(statements(), &goal, &mut chosen(summary))
+                    .substitute(&initial_values(self.net)),
+                false => summary.at_end(&goal),
+            };
+            self.prover.probe(&summary.on_ending(&assertion).fails).proof()
+        });
+        // Where scenarios overlap another one may be met, so only the whole postcondition can refute.
+        safety.and(proof.map_or_else(|| self.discharge_end(summary), Status::Proved))
+    }
+
+    fn derivation(&mut self, summary: &Summary, scenario: &Live) -> Derivation {
+        let (net, process) = (self.net, &self.net.process);
+        let (mut assertion, mut symbols, mut steps) =
+            (scenario.written.defining.clone(), chosen(summary), Vec::new());
+        for id in summary
+            .visits
+            .iter()
+            .flat_map(|visit| visit.passing.steps())
+            .collect::<Vec<_>>()
+            .into_iter()
+            .rev()
+        {
+            let (step, element) = (&net.transitions[id], net.element_of(id));
+            assertion = pre_assertion(step.statements.iter(), &assertion, &mut symbols);
+            let guard = step
+                .branch()
+                .filter(|branch| !branch.text.is_empty())
+                .map(|branch| format!(" [{}]", branch.text));
+            if step.role != Role::Silent {
+                steps.push((
+                    format!("{}{}", element.label, guard.unwrap_or_default()),
+                    net.show(&assertion),
+                ));
+            }
+        }
+        steps.reverse();
+        // At the start, every variable that has a value has its initial one.
+        if let Some((_, first)) = steps.first_mut() {
+            *first = assertion.substitute(&initial_values(net)).to_string();
+        }
+        let answer =
+            self.prover.probe(&scenario.guard.both(&summary.at_end(&scenario.defining).negated()));
+        Derivation {
+            scenario: scenario.id.clone(),
+            test_condition: process.pre.both(&scenario.written.guard).to_string(),
+            steps,
+            defining: net.show(&scenario.written.defining),
+            holds: if answer.is_never() { Some(true) } else { answer.example().map(|_| false) },
+        }
+    }
+}
+
+/// The symbols for the values that a straight path reads, last first.
+fn chosen<'a>(summary: &'a Summary) -> impl Iterator<Item = &'a [crate::logic::Var]> {
+    summary
+        .visits
+        .iter()
+        .flat_map(|visit| &visit.chosen)
+        .rev()
+        .map(|(_, symbols)| symbols.as_slice())
+}
+
+impl Analysis<'_> {
+    /// Whether `summary`, which is that of `path`, is one line of steps.
+    fn is_straight(&self, path: &Path, summary: &Summary) -> bool {
+        let mut states =
+            summary.visits.iter().map(|visit| visit.passing).collect::<Vec<_>>().into_iter();
+        let mut at = self.graph.start;
+        let follows = states.all(|passing| {
+            self.graph.states[std::mem::replace(&mut at, passing.to)]
+                .moves
+                .iter()
+                .any(|next| std::ptr::eq(next, passing))
+        });
+        follows
+            && summary.frames.is_empty()
+            && summary.end.is_some()
+            && path.stops.iter().all(|stop| matches!(stop, Stop::Node(_)))
+    }
+}
+
+impl Examined {
+    /// The condition for a reader: simplified, and without what only the prover knows of.
+    pub fn shown_condition(&self) -> String {
+        let boxed = self.path.stops.iter().any(|stop| matches!(stop, Stop::Box(_)));
+        let internal = |var: &crate::logic::Var| {
+            matches!(var.stage(), Stage::Fresh(_)) && (boxed || var.name().contains(' '))
+        };
+        let known =
+            self.condition.conjuncts().into_iter().filter(|part| !part.vars().iter().any(internal));
+        let formal = crate::logic::simplified_conjunction(&Term::and(known));
+        let brackets = formal.conjuncts().len() == 1
+            && !self.prose.is_empty()
+            && formal.to_string().contains(" or ");
+        let formal = (!formal.is(true) || self.prose.is_empty())
+            .then(|| if brackets { format!("({formal})") } else { formal.to_string() });
+        crate::base::text::joined(
+            formal.into_iter().chain(self.prose.iter().map(|words| format!("\"{words}\""))),
+            " and ",
+        )
+    }
+}

@@ -1,0 +1,250 @@
+//! A process on its own: whether any input is valid, and which of its scenarios can occur.
+
+use super::generator::Generator;
+use super::shrink::smallest;
+use crate::base::Diagnostic;
+use crate::exec::initial_values;
+use crate::logic::{Definedness, Evaluator, State, Term, Var};
+use crate::outcome::{Code, Finding, ScenarioListing, ScenarioRow, Values};
+use crate::sofl::{Entry, Process, Scenario};
+use crate::solver::{Answer, Model, Prover};
+
+/// A scenario that can occur.
+pub struct Live {
+    pub id: String,
+    pub written: Scenario,
+    /// The guard and the defining condition in the total reading.
+    pub guard: Term,
+    pub defining: Term,
+}
+
+pub struct Contract {
+    pub inputs: Vec<Var>,
+    pub scenarios: Vec<Live>,
+    /// What the final state must satisfy, in the total reading.
+    pub post: Term,
+    pub invariants: Term,
+    pub types: Term,
+    pub findings: Vec<Finding>,
+}
+
+impl Contract {
+    /// INVARIANT: `prover` assumes the process's valid inputs.
+    pub fn new(process: &Process, entry: &Entry, prover: &mut Prover) -> Result<Self, Diagnostic> {
+        let mut reading = Definedness::default();
+        let results = process.variables.iter().filter(|variable| variable.is_result());
+        let mut contract = Self {
+            inputs: process.initial().map(|(_, var)| var.clone()).collect(),
+            scenarios: Vec::new(),
+            post: reading.gives(&process.post, true),
+            invariants: Term::and(
+                process.invariants.iter().map(|invariant| reading.gives(&invariant.after, true)),
+            ),
+            types: Term::and(
+                results.map(|v| v.current.has_value().implies(&v.ty.admits(v.current.term()))),
+            ),
+            findings: entry
+                .warnings
+                .iter()
+                .map(|warning| Finding::from_diagnostic(Code::SuspiciousText, warning))
+                .collect(),
+        };
+        contract.exclude_vacuity(process, entry, prover)?;
+        for scenario in &process.scenarios {
+            let guard = reading.gives(&scenario.guard, true);
+            if !prover.probe(&guard).is_never() {
+                let (id, defining) = (
+                    format!("FS{}", contract.scenarios.len() + 1),
+                    reading.gives(&scenario.defining, true),
+                );
+                contract.scenarios.push(Live { id, written: scenario.clone(), guard, defining });
+            } else if !scenario.combined {
+                let message = format!(
+                    "no valid input of `{}` has `{}`, so that scenario is dropped",
+                    process.name, scenario.guard
+                );
+                contract.findings.push(
+                    about(entry, Code::ImpossibleScenario, message)
+                        .help("compare it with the precondition and the types"),
+                );
+            }
+        }
+        Ok(contract)
+    }
+
+    /// With no valid input, anything would be proved.
+    fn exclude_vacuity(
+        &mut self,
+        process: &Process,
+        entry: &Entry,
+        prover: &mut Prover,
+    ) -> Result<(), Diagnostic> {
+        let valid = process.valid_inputs();
+        let shown = match prover.find(&Term::bool(true)) {
+            Answer::Never(_) => {
+                let mut typed = Prover::new(1.0);
+                let message = match typed.probe(&process.well_formed()).is_never() {
+                    true => format!(
+                        "no state satisfies the invariants, so the precondition of `{}` never holds",
+                        process.name
+                    ),
+                    false => format!("no input satisfies the precondition of `{}`", process.name),
+                };
+                let help = "a proof would say nothing; check the precondition against the types (`nat` starts at 1) and the invariants";
+                return Err(Diagnostic { message, ..entry.place.clone() }.help(help));
+            }
+            Answer::Example(model) => match model.state(&self.inputs) {
+                Some(state) => Evaluator::new(&state).holds(&valid),
+                None => crate::solver::is_exact(&valid),
+            },
+            Answer::GaveUp => false,
+        };
+        let mut generator = Generator::new(0, [&valid]);
+        if !shown && (0..200).all(|_| generator.initial(process, &valid, None).is_none()) {
+            let message =
+                format!("no input was found that satisfies the precondition of `{}`", process.name);
+            self.findings.push(
+                about(entry, Code::Undecided, message)
+                    .help("simplify the precondition, or raise `--effort`"),
+            );
+        }
+        Ok(())
+    }
+
+    /// That some scenario applies.
+    pub fn covered(&self) -> Term {
+        Term::or(self.scenarios.iter().map(|scenario| scenario.guard.clone()))
+    }
+
+    /// The positions of the scenarios that apply in `state`.
+    pub fn applying(&self, state: &State) -> Vec<usize> {
+        let mut evaluator = Evaluator::new(state);
+        self.scenarios
+            .iter()
+            .enumerate()
+            .filter(|(_, s)| evaluator.holds(&s.written.guard))
+            .map(|(at, _)| at)
+            .collect()
+    }
+
+    pub fn applying_in(&self, model: &Model) -> Vec<usize> {
+        let by_solver = || {
+            self.scenarios
+                .iter()
+                .enumerate()
+                .filter(|(_, s)| model.truth(&s.guard) == Some(true))
+                .map(|(at, _)| at)
+                .collect()
+        };
+        model
+            .state(&self.inputs)
+            .map(|state| self.applying(&state))
+            .filter(|found| !found.is_empty())
+            .unwrap_or_else(by_solver)
+    }
+
+    /// Small initial values that satisfy `condition`. The outer `None` means that none were found.
+    pub fn example(
+        &self,
+        process: &Process,
+        condition: &Term,
+        prover: &mut Prover,
+    ) -> Option<Option<Values>> {
+        let model = prover.probe(condition).example()?;
+        let state = smallest(prover, condition, &self.inputs, model).state(&self.inputs);
+        Some(state.map(|state| initial_values(process, &state)))
+    }
+
+    pub fn rows(&self) -> Vec<ScenarioRow> {
+        let row = |scenario: &Live| ScenarioRow {
+            id: scenario.id.clone(),
+            guard: scenario.written.guard.to_string(),
+            defining: scenario.written.defining.to_string(),
+            ..ScenarioRow::default()
+        };
+        self.scenarios.iter().map(row).collect()
+    }
+}
+
+pub fn about(entry: &Entry, code: Code, message: String) -> Finding {
+    Finding {
+        file: entry.place.file.clone(),
+        line: entry.place.line,
+        ..Finding::new(code, message)
+    }
+}
+
+pub fn with_example(finding: Finding, example: Option<Values>) -> Finding {
+    match example.filter(|values| !values.is_empty()) {
+        Some(values) => finding.detail("given", values.to_string()),
+        None => finding,
+    }
+}
+
+/// The scenarios of a process, with the inputs that none of them covers or that two do.
+pub fn list_scenarios(
+    entry: &Entry,
+    process: &Process,
+    effort: f64,
+) -> Result<ScenarioListing, Diagnostic> {
+    const MOST_OVERLAPS: usize = 20;
+    let mut prover = Prover::new(effort);
+    prover.assume(&process.valid_inputs());
+    let contract = Contract::new(process, entry, &mut prover)?;
+    let mut findings = contract.findings.clone();
+    let name = &process.name;
+    let mut undecided = false;
+    let mut example = |condition: &Term, prover: &mut Prover| {
+        let answer = prover.find(condition);
+        undecided |= matches!(answer, Answer::GaveUp);
+        let model = smallest(prover, condition, &contract.inputs, answer.example()?);
+        Some((
+            contract.applying_in(&model),
+            model.state(&contract.inputs).map(|state| initial_values(process, &state)),
+        ))
+    };
+    if let Some((_, values)) = example(&contract.covered().negated(), &mut prover) {
+        let finding = about(
+            entry,
+            Code::ScenarioGap,
+            format!("some valid inputs of `{name}` have no scenario, so no diagram can meet it"),
+        );
+        findings.push(
+            with_example(finding, values)
+                .help("add a scenario for them, or exclude them in the precondition"),
+        );
+    }
+    let mut overlaps = 0;
+    for (at, scenario) in contract.scenarios.iter().enumerate() {
+        let mut earlier: Vec<(usize, &Live)> =
+            contract.scenarios.iter().take(at).enumerate().collect();
+        while overlaps < MOST_OVERLAPS {
+            let shared = scenario
+                .guard
+                .both(&Term::or(earlier.iter().map(|(_, other)| other.guard.clone())));
+            let Some((applying, values)) = example(&shared, &mut prover) else { break };
+            let Some(position) = earlier.iter().position(|(other, _)| applying.contains(other))
+            else {
+                break;
+            };
+            let message = format!(
+                "scenarios {} and {} of `{name}` overlap; there, meeting either is enough",
+                earlier.remove(position).1.id,
+                scenario.id
+            );
+            findings.push(with_example(about(entry, Code::ScenarioOverlap, message), values));
+            overlaps += 1;
+        }
+    }
+    if undecided {
+        let message =
+            format!("Z3 could not tell whether the scenarios of `{name}` have gaps or overlaps");
+        findings.push(about(entry, Code::Undecided, message).help("raise `--effort`"));
+    }
+    Ok(ScenarioListing {
+        process: name.clone(),
+        pre: process.pre.to_string(),
+        scenarios: contract.rows(),
+        findings,
+    })
+}

@@ -1,0 +1,414 @@
+//! Proposals for a loop's invariant. None is believed before it has been checked.
+
+use num_integer::Integer;
+use num_traits::{One, Signed, Zero};
+
+use super::super::symbolic::{Frame, Summary};
+use super::hull::Hull;
+use crate::logic::{Linear, Number, Op, OrderedSet, Term, Type, Var, number};
+use crate::net::Net;
+
+/// Kinds of proposal, from the cheapest to the dearest.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    /// Affine equalities, bounds, and the linear parts of guards and of the postcondition.
+    Linear,
+    /// Closed forms of sums, and the nonlinear parts of the postcondition.
+    Nonlinear,
+    /// The linear ones again, for each outcome of a test on its own.
+    Cases,
+    Horn,
+}
+
+impl Stage {
+    pub const ALL: [Self; 4] = [Self::Linear, Self::Nonlinear, Self::Cases, Self::Horn];
+}
+
+/// What a loop's text suggests, as templates.
+pub struct Clues<'a, 'g> {
+    frame: &'a Frame<'g>,
+    pub numbers: Vec<Var>,
+    /// The comparisons that a pass makes.
+    pub tests: Vec<Term>,
+    /// The comparisons that obligations make, in the loop or after it.
+    checks: Vec<Term>,
+    /// The conjuncts that the final state needs.
+    goals: Vec<Term>,
+    /// What a pass can add to each number. `None` stands for an amount that has no template.
+    pub steps: Vec<(Var, Vec<Option<Linear>>)>,
+}
+
+const MOST_NUMBERS: usize = 24;
+const MOST_ATOMS: usize = 16;
+
+fn at_most(a: &Term, b: &Term) -> Term {
+    Linear::difference(a, b).compared(Op::Le)
+}
+
+fn times(a: &Term, b: &Term) -> Term {
+    Linear::of(&Term::binary(Op::Mul, a, b)).term()
+}
+
+fn minus(a: &Term, b: &Term) -> Term {
+    Linear::difference(a, b).term()
+}
+
+/// The values that `term` can have, with each `if` taken both ways.
+fn outcomes(term: &Term) -> Vec<Linear> {
+    let (mut pending, mut found) = (vec![Linear::of(term)], Vec::new());
+    while let Some(mut sum) = pending.pop() {
+        let choice = sum.atoms.iter().find(|(atom, _)| matches!(atom.as_app(), Some((Op::If, _))));
+        match choice
+            .map(|(atom, factor)| (atom.clone(), factor.clone()))
+            .filter(|_| pending.len() + found.len() < 16)
+        {
+            Some((atom, factor)) => {
+                sum.atoms.shift_remove(&atom);
+                pending.extend(
+                    atom.args()
+                        .iter()
+                        .skip(1)
+                        .map(|branch| sum.clone().plus(&Linear::of(branch), &factor)),
+                );
+            }
+            None => found.push(sum),
+        }
+    }
+    found
+}
+
+impl<'a, 'g> Clues<'a, 'g> {
+    pub fn new(frame: &'a Frame<'g>, summary: &Summary, goals: &[Term]) -> Self {
+        let mut template = frame.abstraction();
+        let mut comparisons = |terms: Vec<Term>| {
+            let own: Vec<Term> =
+                frame.found.written.iter().map(|var| frame.inside.value(var)).collect();
+            let mut mentions = crate::logic::Set::<&Term>::from_iter(&own);
+            let mut found = OrderedSet::default();
+            for part in Term::subterms(&terms) {
+                if part.args().iter().any(|arg| mentions.contains(arg)) {
+                    mentions.insert(part);
+                    let atom = part
+                        .as_comparison()
+                        .filter(|_| found.len() < MOST_ATOMS)
+                        .and_then(|_| template(part));
+                    found.extend(atom.filter(|atom| !found.contains(&atom.negated())));
+                }
+            }
+            found.into_iter().collect::<Vec<Term>>()
+        };
+        let own_visits = summary.visits.get(frame.visits.clone()).unwrap_or_default();
+        let values = frame
+            .back
+            .iter()
+            .flat_map(|(_, back)| frame.found.written.iter().map(|var| back.value(var)));
+        let tests =
+            comparisons(own_visits.iter().map(|visit| visit.guard.clone()).chain(values).collect());
+        let later = summary.visits.iter().skip(frame.visits.end).map(|visit| visit.guard.clone());
+        let checked = summary
+            .obligations
+            .iter()
+            .filter_map(|obligation| obligation.fails.args().last().cloned());
+        let mut checks = comparisons(goals.iter().cloned().chain(checked).chain(later).collect());
+        checks.retain(|check| !tests.contains(check));
+        let numbers: Vec<Var> = frame
+            .found
+            .written
+            .iter()
+            .filter(|var| var.ty().is_numeric())
+            .take(MOST_NUMBERS)
+            .cloned()
+            .collect();
+        let mut steps_of = |var: &Var| {
+            let changes = frame.back.iter().flat_map(|(_, back)| {
+                outcomes(&Term::binary(Op::Sub, &back.value(var), &frame.inside.value(var)))
+            });
+            (
+                var.clone(),
+                changes
+                    .map(|change| template(&change.term()).map(|change| Linear::of(&change)))
+                    .collect(),
+            )
+        };
+        let steps = numbers.iter().map(&mut steps_of).collect();
+        let goals = goals
+            .iter()
+            .flat_map(Term::conjuncts)
+            .take(4 * MOST_ATOMS)
+            .filter_map(|goal| template(&goal))
+            .filter(|goal| frame.changes(goal))
+            .collect();
+        Self { frame, numbers, tests, checks, goals, steps }
+    }
+
+    /// The numeric comparisons among `atoms`, each as the sum that it compares with 0.
+    pub fn differences(atoms: &[Term]) -> impl Iterator<Item = (Op, Linear)> {
+        let comparisons = atoms
+            .iter()
+            .filter_map(Term::as_comparison)
+            .filter(|(_, left, _)| left.ty().is_numeric());
+        comparisons.map(|(op, left, right)| (op, Linear::difference(left, right)))
+    }
+
+    /// The amounts by which `var` changes, if all are constants.
+    fn constant_steps(&self, var: &Var) -> Option<Vec<Number>> {
+        let (_, steps) = self.steps.iter().find(|(known, _)| known == var)?;
+        steps.iter().map(|step| step.as_ref()?.as_constant().cloned()).collect()
+    }
+
+    /// The variables that every pass changes by one constant, with that constant.
+    fn counters(&self) -> impl Iterator<Item = (&Var, Number)> {
+        self.numbers.iter().filter_map(|var| {
+            let steps = self.constant_steps(var)?;
+            let first = steps
+                .first()
+                .filter(|first| !first.is_zero() && steps.iter().all(|step| step == *first))?;
+            Some((var, first.clone()))
+        })
+    }
+
+    /// How far `var` has moved since the loop was entered.
+    fn moved(&self, var: &Var) -> Term {
+        minus(var.term(), &self.frame.on_entry(var))
+    }
+
+    pub fn hull(&self) -> Hull {
+        let changing: Vec<Term> = self.numbers.iter().map(|var| var.term().clone()).collect();
+        let entries = self.numbers.iter().map(|var| self.frame.on_entry(var));
+        let steps = self.steps.iter().flat_map(|(_, steps)| steps).flatten().map(Linear::term);
+        let sources: Vec<Term> = entries.chain(steps).chain(self.tests.iter().cloned()).collect();
+        let fixed = Term::subterms(&sources).into_iter().filter(|part| {
+            part.as_var().is_some() && part.ty().is_numeric() && !changing.contains(part)
+        });
+        let fixed = fixed.take(2 * MOST_NUMBERS).cloned().collect();
+        Hull::new(changing, fixed)
+    }
+
+    fn bounds(&self, found: &mut OrderedSet<Term>) {
+        let fixed_steps = self
+            .steps
+            .iter()
+            .flat_map(|(_, steps)| steps)
+            .flatten()
+            .filter(|step| !self.frame.changes(&step.term()));
+        let mut slacks: OrderedSet<Term> = [-1, 0, 1].into_iter().map(Term::int).collect();
+        for step in fixed_steps.take(4) {
+            let size =
+                if step.constant.is_negative() || step.atoms.values().any(Number::is_negative) {
+                    step.times(&number(-1))
+                } else {
+                    step.clone()
+                };
+            slacks.extend([size.term(), minus(&size.term(), &Term::int(1))]);
+        }
+        for (op, sum) in Self::differences(&self.tests).chain(Self::differences(&self.checks)) {
+            found.extend(matches!(op, Op::Eq | Op::Ne).then(|| sum.compared(Op::Ne)));
+            for side in [sum.term(), sum.times(&number(-1)).term()] {
+                found
+                    .extend((*side.ty() == Type::Real).then(|| Linear::of(&side).compared(Op::Lt)));
+                for slack in &slacks {
+                    found.insert(at_most(&side, slack));
+                }
+            }
+        }
+        // A loop that is not entered leaves its counter where it was, however far off that is.
+        for (_, sum) in Self::differences(&self.tests).take(4) {
+            for side in [sum.term(), sum.times(&number(-1)).term()] {
+                let unmoved = at_most(&side, &self.frame.at_entry(&side));
+                found.extend(
+                    slacks.iter().map(|slack| Term::or([at_most(&side, slack), unmoved.clone()])),
+                );
+            }
+        }
+    }
+
+    fn relations(&self, found: &mut OrderedSet<Term>) {
+        let zero = Term::int(0);
+        let mut both_ways = |a: &Term, b: &Term| found.extend([at_most(a, b), at_most(b, a)]);
+        for (at, var) in self.numbers.iter().enumerate() {
+            both_ways(&self.moved(var), &zero);
+            both_ways(var.term(), &zero);
+            both_ways(var.term(), &Term::int(1));
+            for other in self.numbers.iter().take(at).filter(|_| self.numbers.len() <= 6) {
+                both_ways(var.term(), other.term());
+                both_ways(&self.moved(var), &self.moved(other));
+                both_ways(&self.moved(var), &minus(&zero, &self.moved(other)));
+            }
+            let (_, steps) =
+                self.steps.get(at).cloned().unwrap_or_else(|| (var.clone(), Vec::new()));
+            let constants = steps.iter().flatten().filter_map(Linear::as_constant);
+            for (counter, stride) in self.counters().filter(|(counter, _)| *counter != var).take(2)
+            {
+                for step in [constants.clone().min(), constants.clone().max()].into_iter().flatten()
+                {
+                    both_ways(
+                        &times(&Term::number(stride.clone()), &self.moved(var)),
+                        &times(&Term::number(step.clone()), &self.moved(counter)),
+                    );
+                }
+            }
+        }
+        for var in self.numbers.iter().filter(|var| *var.ty() == Type::Int) {
+            let divisor = self
+                .constant_steps(var)
+                .unwrap_or_default()
+                .iter()
+                .fold(num_bigint::BigInt::zero(), |gcd, step| gcd.gcd(step.numer()));
+            if divisor > One::one() {
+                found.insert(
+                    Term::binary(Op::Mod, &self.moved(var), &Term::number(number(divisor)))
+                        .equals(&zero),
+                );
+            }
+        }
+    }
+
+    /// What is wanted at the end, as it is, on leaving, and with the counter for its limit.
+    fn from_goals(&self, found: &mut OrderedSet<Term>) {
+        for goal in &self.goals {
+            found.insert(goal.clone());
+            for test in self.tests.iter().take(3) {
+                found.extend([
+                    Term::or([test.clone(), goal.clone()]),
+                    Term::or([test.negated(), goal.clone()]),
+                ]);
+            }
+            for (_, sum) in Self::differences(&self.tests).take(2) {
+                for (limit, factor) in
+                    sum.atoms.iter().filter(|(atom, _)| !self.frame.changes(atom))
+                {
+                    let reached = Linear::of(limit).plus(&sum, &-factor.recip());
+                    for offset in [0, -1, 1] {
+                        let image = reached
+                            .clone()
+                            .plus(&Linear::of(&Term::int(offset)), &number(1))
+                            .term();
+                        found.insert(
+                            crate::logic::Substitution::new(|part| {
+                                (part == limit).then(|| image.clone())
+                            })
+                            .apply(goal),
+                        );
+                    }
+                }
+            }
+        }
+    }
+
+    /// Closed forms: a sum of a fixed amount, or of one that itself grows evenly.
+    fn sums(&self, found: &mut OrderedSet<Term>) {
+        let Some((counter, stride)) = self.counters().next() else { return };
+        let (stride, passes) = (Term::number(stride), self.moved(counter));
+        for (var, steps) in &self.steps {
+            for step in steps.iter().flatten().filter(|step| step.as_constant().is_none()).take(3) {
+                let growth = step
+                    .atoms
+                    .iter()
+                    .filter(|(atom, _)| self.frame.changes(atom))
+                    .try_fold(Linear::default(), |growth, (atom, factor)| {
+                        let (_, own) = self.steps.iter().find(|(known, _)| known.term() == atom)?;
+                        Some(growth.plus(
+                            own.first()?.as_ref().filter(|own| !self.frame.changes(&own.term()))?,
+                            factor,
+                        ))
+                    });
+                let Some(growth) = growth else { continue };
+                let (left, even) = (
+                    times(&stride, &self.moved(var)),
+                    times(&Linear::of(&self.frame.at_entry(&step.term())).term(), &passes),
+                );
+                if growth == Linear::default() {
+                    found.extend([
+                        left.equals(&even),
+                        Term::binary(Op::Le, &left, &even),
+                        Term::binary(Op::Ge, &left, &even),
+                    ]);
+                } else {
+                    let twice = times(&Term::int(2), &stride);
+                    let extra = times(&growth.term(), &times(&passes, &minus(&passes, &stride)));
+                    found.insert(times(&twice, &left).equals(
+                        &Linear::of(&Term::binary(Op::Add, &times(&twice, &even), &extra)).term(),
+                    ));
+                }
+            }
+        }
+    }
+
+    pub fn proposals(&self, net: &Net, stage: Stage) -> Vec<Term> {
+        let mut found = OrderedSet::default();
+        for var in &self.frame.found.written {
+            found.extend([var.has_value(), var.has_value().negated()]);
+            let declared = net.process.variables.iter().find(|variable| variable.current == *var);
+            found.insert(declared.map_or(var.ty(), |variable| &variable.ty).admits(var.term()));
+            found.extend(
+                (!var.ty().is_numeric()).then(|| var.term().equals(&self.frame.on_entry(var))),
+            );
+            for value in var.ty().values().unwrap_or_default().into_iter().take(MOST_ATOMS) {
+                found.insert(match value.as_bool() {
+                    Some(truth) => {
+                        if truth {
+                            var.term().clone()
+                        } else {
+                            var.term().negated()
+                        }
+                    }
+                    None => var.term().equals(&Term::value(value)).negated(),
+                });
+            }
+        }
+        if stage == Stage::Nonlinear {
+            self.sums(&mut found);
+        }
+        self.relations(&mut found);
+        self.bounds(&mut found);
+        self.from_goals(&mut found);
+        found.retain(|proposal| {
+            self.frame.changes(proposal)
+                && crate::solver::is_hard(proposal) == (stage == Stage::Nonlinear)
+        });
+        found.into_iter().collect()
+    }
+
+    /// Conditions under which the state may follow a law of its own.
+    pub fn cases(&self, summary: &Summary) -> Vec<Term> {
+        let mut template = self.frame.abstraction();
+        let guards = summary
+            .visits
+            .get(self.frame.visits.clone())
+            .unwrap_or_default()
+            .iter()
+            .filter_map(|visit| template(&visit.guard));
+        let fixed: Vec<Term> = guards.filter(|guard| !self.frame.changes(guard)).take(4).collect();
+        let switches = self.frame.found.written.iter().flat_map(|var| {
+            var.ty()
+                .values()
+                .unwrap_or_default()
+                .into_iter()
+                .take(4)
+                .map(|value| var.term().equals(&Term::value(value)))
+        });
+        let first_pass = self
+            .counters()
+            .take(1)
+            .map(|(counter, _)| counter.term().equals(&self.frame.on_entry(counter)));
+        let entered = self.tests.iter().take(3).map(|test| self.frame.at_entry(test));
+        let mut cases = OrderedSet::default();
+        for test in self
+            .tests
+            .iter()
+            .take(6)
+            .cloned()
+            .chain(fixed)
+            .chain(switches)
+            .chain(first_pass)
+            .chain(entered)
+        {
+            cases.extend([test.negated(), test]);
+        }
+        cases
+            .into_iter()
+            .filter(|case| case.as_value().is_none() && !crate::solver::is_hard(case))
+            .take(20)
+            .collect()
+    }
+}

@@ -1,0 +1,67 @@
+//! The method: matching, weakest preconditions, loops, concurrency and sampling.
+
+mod activity;
+mod blame;
+mod by_path;
+mod calculus;
+mod contract;
+mod faults;
+mod generator;
+mod loops;
+mod matching;
+mod merge_facts;
+mod pairing;
+mod reach;
+mod rows;
+mod sampling;
+mod session;
+mod shrink;
+mod symbolic;
+mod warnings;
+
+pub use calculus::pre_assertion;
+pub use contract::list_scenarios;
+pub use pairing::{Selection, Subject, select_processes, subjects, verify};
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub solver: Method,
+    /// The paper's rule: each path must have exactly the inputs of one scenario.
+    pub exact_matching: bool,
+    /// Passes of each loop to search, where it cannot be proved.
+    pub unroll: usize,
+    pub samples: usize,
+    pub seed: u64,
+    /// Paths to list. The proof covers all.
+    pub max_paths: usize,
+    /// Scales the solver's budget.
+    pub effort: f64,
+    pub derivations: bool,
+    /// The ids of the paths to list, in place of the first ones.
+    pub paths: Vec<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            solver: Method::Auto,
+            exact_matching: false,
+            unroll: 100,
+            samples: 10_000,
+            seed: 0,
+            max_paths: 100,
+            effort: 1.0,
+            derivations: false,
+            paths: Vec::new(),
+        }
+    }
+}
+
+/// What decides whether a run can break the specification.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Z3,
+    Random,
+    /// Z3, and random testing where it gives up.
+    Auto,
+}

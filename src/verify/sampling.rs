@@ -1,0 +1,146 @@
+//! Random testing, on inputs that really satisfy a test condition.
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+
+use super::generator::Generator;
+use super::session::{Session, Status};
+use crate::logic::{Evaluator, Set, State, Term};
+use crate::outcome::Sampling;
+
+/// Inputs to aim at, and those found so far.
+struct Target {
+    condition: Term,
+    found: Vec<State>,
+    misses: usize,
+    solver_calls: usize,
+}
+
+pub struct Sampled {
+    pub summary: Sampling,
+    /// What a failing run showed, if there was one.
+    pub failure: Option<Status>,
+    /// The scenarios in which no run was completed.
+    pub unreached: Vec<String>,
+}
+
+const MOST_MISSES: usize = 30;
+const STEPS: usize = 2_000_000;
+const STEPS_PER_RUN: usize = 20_000;
+
+impl Session<'_> {
+    /// Runs up to `samples` different samples, from each scenario and each of the `narrow` conditions.
+    pub fn sample(&mut self, samples: usize, narrow: &[Term]) -> Sampled {
+        let (process, contract) = (&self.net.process, self.contract);
+        let valid = process.valid_inputs();
+        let aims = contract
+            .scenarios
+            .iter()
+            .map(|scenario| scenario.guard.clone())
+            .chain([Term::bool(true), contract.covered().negated()]);
+        let aims = aims.chain(narrow.iter().cloned()).filter(|aim| !aim.is(false));
+        let mut targets: Vec<Target> = aims
+            .map(|aim| Target {
+                condition: valid.both(&aim),
+                found: Vec::new(),
+                misses: 0,
+                solver_calls: 0,
+            })
+            .collect();
+        let (mut generator, mut seen, mut failure) = (self.generator(), Set::default(), None);
+        let (mut paths, mut reached) = (std::collections::BTreeMap::new(), Set::default());
+        let (mut steps, mut repeats) = (0, 0);
+        let most_steps =
+            (STEPS as f64 * self.options.effort * (samples as f64 / 1e4).max(0.2)) as usize;
+        while !targets.is_empty()
+            && seen.len() < samples
+            && steps < most_steps
+            && repeats < 500 + samples
+        {
+            for target in &mut targets {
+                let Some(initial) = self
+                    .draw(target, &mut generator)
+                    .filter(|_| seen.len() < samples && steps < most_steps)
+                else {
+                    continue;
+                };
+                let run = crate::exec::run(
+                    self.net,
+                    &initial,
+                    &mut generator,
+                    STEPS_PER_RUN.max(20 * self.net.transitions.len()),
+                );
+                steps += run.steps.len();
+                if run.passes() {
+                    reached.extend(contract.applying(&initial));
+                    let path = self
+                        .paths
+                        .followed_by(self.net, &run.steps)
+                        .filter(|_| paths.len() < self.options.max_paths);
+                    paths.extend(path.map(|path| (path.rank.clone(), path.id())));
+                    let is_new = seen.insert((
+                        initial.into_values().collect::<Vec<_>>(),
+                        run.witness.choices,
+                        run.witness.inputs,
+                    ));
+                    repeats += usize::from(!is_new);
+                } else if let Some(status) = self.record(run) {
+                    failure = Some(failure.map_or(status, |earlier| status.and(earlier)));
+                    repeats += 20;
+                } else {
+                    repeats += 1;
+                }
+            }
+            if matches!(failure, Some(Status::Refuted)) {
+                break;
+            }
+            targets.retain(|target| target.misses < MOST_MISSES);
+        }
+        let ids = |is_reached| {
+            contract
+                .scenarios
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| reached.contains(at) == is_reached)
+                .map(|(_, s)| s.id.clone())
+                .collect()
+        };
+        let summary = Sampling {
+            samples: seen.len(),
+            seed: self.options.seed,
+            paths: paths.into_values().collect(),
+            scenarios: ids(true),
+        };
+        Sampled { summary, failure, unreached: ids(false) }
+    }
+
+    fn draw(&mut self, target: &mut Target, generator: &mut Generator) -> Option<State> {
+        let process = &self.net.process;
+        let near = target.found.choose(&mut generator.random).filter(|_| target.misses % 2 == 1);
+        let mut drawn = generator.initial(process, &target.condition, near);
+        // What is too narrow to solve one variable at a time, Z3 may still find, near a random point.
+        if drawn.is_none() && target.misses >= 3 && target.solver_calls < 100 {
+            let pinned = process.initial().filter(|_| target.solver_calls > 0).filter_map(
+                |(variable, var)| {
+                    generator
+                        .random
+                        .random_bool(0.4)
+                        .then(|| var.term().equals(&Term::value(generator.value(&variable.ty))))
+                },
+            );
+            let answer = self.prover.probe(&target.condition.both(&Term::and(pinned)));
+            target.solver_calls +=
+                if matches!(answer, crate::solver::Answer::GaveUp) { 50 } else { 1 };
+            if answer.is_never() && target.solver_calls == 1 {
+                target.misses = MOST_MISSES;
+            }
+            drawn = answer.example().and_then(|model| model.state(&self.contract.inputs));
+            drawn = drawn.filter(|state| Evaluator::new(state).holds(&target.condition));
+        }
+        target.misses = if drawn.is_some() { 0 } else { target.misses + 1 };
+        if target.found.len() < 200 {
+            target.found.extend(drawn.clone());
+        }
+        drawn
+    }
+}

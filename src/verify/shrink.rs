@@ -1,0 +1,116 @@
+//! Making counterexamples small.
+
+use num_traits::Signed;
+
+use crate::exec::{Run, Script, run};
+use crate::logic::{Number, Op, State, Term, Type, Value, Var, number};
+use crate::net::Net;
+use crate::outcome::Witness;
+use crate::solver::{Model, Prover};
+
+const MAGNITUDES: [i64; 9] = [0, 1, 2, 5, 10, 100, 1_000, 100_000, 1_000_000_000];
+
+/// A model of `condition` whose `vars` are whole and near 0 where they can be. The solver moves
+/// values together, which a replay cannot do when, say, `c = b`.
+pub fn smallest(prover: &mut Prover, condition: &Term, vars: &[Var], mut model: Model) -> Model {
+    const SINGLY: usize = 10;
+    let numbers: Vec<&Var> = vars.iter().filter(|var| var.ty().is_numeric()).collect();
+    let within = |var: &Var, most: i64| {
+        Term::binary(Op::Ge, var.term(), &Term::int(-most)).both(&Term::binary(
+            Op::Le,
+            var.term(),
+            &Term::int(most),
+        ))
+    };
+    let all_within = MAGNITUDES
+        .iter()
+        .skip(1)
+        .map(|&most| Term::and(numbers.iter().map(|var| within(var, most))));
+    let reals = || numbers.iter().filter(|var| *var.ty() == Type::Real);
+    let rounded = [1, 10, 1000].map(|scale| {
+        Term::and(
+            reals()
+                .map(|var| Type::Int.admits(&Term::binary(Op::Mul, &Term::int(scale), var.term()))),
+        )
+    });
+    let singly = numbers
+        .iter()
+        .take(SINGLY)
+        .map(|var| MAGNITUDES.iter().map(|&most| within(var, most)).collect());
+    let wishes: Vec<Vec<Term>> =
+        [rounded.to_vec(), all_within.collect()].into_iter().chain(singly).collect();
+    prover.assuming(condition, |prover| {
+        for wish in wishes {
+            for granted in wish {
+                if model.truth(&granted) != Some(true) {
+                    match prover.probe(&granted) {
+                        crate::solver::Answer::Example(better) => model = better,
+                        crate::solver::Answer::Never(_) => continue,
+                        crate::solver::Answer::GaveUp => return,
+                    }
+                }
+                prover.assume(&granted);
+                break;
+            }
+        }
+    });
+    model
+}
+
+/// Simpler values than `value`, the simplest first.
+fn simpler(value: &Value, ty: &Type) -> Vec<Value> {
+    let mut candidates = vec![ty.simplest()];
+    if let Value::Number(current) = value {
+        let halves =
+            std::iter::successors(Some(current.trunc()), |step| Some((step / number(2)).trunc()));
+        let nearer = halves
+            .take_while(|step| step.is_positive() || step.is_negative())
+            .take(64)
+            .map(|step| current.trunc() - step);
+        let tidy: [Number; 3] =
+            [current.trunc(), current.round(), (current * number(10)).round() / number(10)];
+        let tidy = tidy.into_iter().filter(|tidy| tidy.denom() < current.denom());
+        candidates.extend(
+            nearer.chain(tidy).chain(current.is_negative().then(|| -current)).map(Value::Number),
+        );
+    }
+    candidates.retain(|candidate| candidate != value && ty.contains(candidate));
+    candidates
+}
+
+/// A run with values as small as replays can make them, for which `keeps` still holds.
+pub fn shrunk(net: &Net, mut best: Run, keeps: impl Fn(&Run) -> bool) -> Run {
+    let valid = net.process.valid_inputs();
+    let mut steps_left: usize = 400_000;
+    let mut attempt = |best: &Run, initial: State, witness: Witness| {
+        steps_left = steps_left.checked_sub(best.steps.len() + 20)?;
+        let is_valid = crate::logic::Evaluator::new(&initial).holds(&valid);
+        is_valid
+            .then(|| run(net, &initial, &mut Script::from(&witness), 2 * best.steps.len() + 20))
+            .filter(&keeps)
+    };
+    for (variable, var) in net.process.initial().chain(net.process.initial()) {
+        while let Some(better) = best.initial.get(var).and_then(|value| {
+            simpler(value, &variable.ty).into_iter().find_map(|value| {
+                let mut initial = best.initial.clone();
+                initial.insert(var.clone(), value);
+                attempt(&best, initial, best.witness.clone())
+            })
+        }) {
+            best = better;
+        }
+    }
+    for at in 0..best.witness.inputs.len().min(50) {
+        while let Some(better) = best.witness.inputs.get(at).and_then(|value| {
+            let ty = if value.as_number().is_some() { Type::Real } else { Type::of(value) };
+            simpler(value, &ty).into_iter().find_map(|value| {
+                let mut witness = best.witness.clone();
+                *witness.inputs.get_mut(at)? = value;
+                attempt(&best, best.initial.clone(), witness)
+            })
+        }) {
+            best = better;
+        }
+    }
+    best
+}

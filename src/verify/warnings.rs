@@ -1,0 +1,203 @@
+//! What the solver can add to a verdict: likely slips that break nothing.
+
+use super::contract::with_example;
+use super::session::Session;
+use super::symbolic::Summary;
+use crate::base::text::quoted;
+use crate::exec::{Fault, Run};
+use crate::explore::Race;
+use crate::logic::{Evaluator, OrderedMap, Set, Term};
+use crate::net::{ElementId, Net, PlaceKind};
+use crate::outcome::{Code, Finding};
+use crate::sofl::Role;
+
+impl Session<'_> {
+    pub fn warn_of_overlaps(&mut self, summary: &Summary) {
+        let mut warned = Set::default();
+        for (element, both_open) in &summary.overlaps {
+            if warned.contains(element) {
+                continue;
+            }
+            if let Some(example) = self.contract.example(&self.net.process, both_open, self.prover)
+            {
+                warned.insert(*element);
+                let element = &self.net.elements[*element];
+                let message = format!(
+                    "several flows of {} can be open at once, and any of them may be taken",
+                    element.description
+                );
+                let finding = element.finding(Code::OverlappingGuards, message).help(
+                    "if the choice is not meant to be free, make the guards exclude each other",
+                );
+                self.findings
+                    .push(with_example(finding, example.filter(|_| summary.frames.is_empty())));
+            }
+        }
+    }
+
+    pub fn warn_of_unconstrained_writes(&mut self, summary: &Summary) {
+        let stores =
+            self.net.process.variables.iter().filter(|variable| variable.role == Role::Write);
+        for (store, old) in stores.filter_map(|store| Some((store, store.initial.as_ref()?))) {
+            let Some(last) = summary
+                .end
+                .as_ref()
+                .map(|end| end.value(&store.current))
+                .filter(|last| last != old.term())
+            else {
+                continue;
+            };
+            let changed = summary.ends().both(&last.equals(old.term()).negated());
+            let (silent, speaking): (Vec<_>, Vec<_>) = self
+                .contract
+                .scenarios
+                .iter()
+                .partition(|s| !s.written.defining.vars().contains(&store.current));
+            for scenario in silent.into_iter().take(20) {
+                // A change that another scenario asks for, or that comes with a fault, is no news.
+                let asked = speaking
+                    .iter()
+                    .map(|other| other.guard.both(&summary.at_end(&other.defining)).negated());
+                let condition = Term::and(
+                    [scenario.guard.clone(), changed.clone(), summary.at_end(&scenario.defining)]
+                        .into_iter()
+                        .chain(asked),
+                );
+                if let Some(example) =
+                    self.contract.example(&self.net.process, &condition, self.prover)
+                {
+                    let name = &store.name;
+                    let message = format!(
+                        "`{}` changes `{name}` in scenario {}, which says nothing of it",
+                        self.net.name, scenario.id
+                    );
+                    let help = format!(
+                        "state what `{name}` must be there; `{name} = ~{name}` says that it stays"
+                    );
+                    self.findings.push(
+                        with_example(
+                            Finding::new(Code::UnconstrainedWrite, message),
+                            example.filter(|_| summary.frames.is_empty()),
+                        )
+                        .help(help),
+                    );
+                }
+            }
+        }
+    }
+
+    /// Warns of the first node of each part that no run reaches. `reached` are known to be reached.
+    ///
+    /// INVARIANT: the prover does not assume the precondition: a node that rejects input is not dead.
+    pub fn warn_of_dead_nodes(&mut self, summary: &Summary, mut reached: Set<ElementId>) {
+        const MOST_QUERIES: usize = 300;
+        let net = self.net;
+        let mut ways: OrderedMap<ElementId, Vec<Term>> =
+            net.transitions.rows().map(|step| (step.element, Vec::new())).collect();
+        reached.extend(net.start.places().map(|place| net.places[place].before));
+        for visit in &summary.visits {
+            let places = visit
+                .passing
+                .steps()
+                .flat_map(|step| &net.transitions[step].gives)
+                .filter(|&&place| net.holds_tokens(place));
+            places.for_each(|&place| {
+                ways.entry(net.places[place].before).or_default().push(visit.taken.clone())
+            });
+        }
+        let (mut dead, mut queries) = (Set::default(), 0);
+        for (element, taken) in ways.iter().filter(|(element, _)| !net.elements[**element].in_call)
+        {
+            if reached.contains(element)
+                || queries == MOST_QUERIES
+                || !net.skeleton.junctions[net.elements[*element].outermost].reachable
+            {
+                continue;
+            }
+            queries += usize::from(!taken.is_empty());
+            let answer = self.prover.probe(&Term::or(taken.iter().cloned()));
+            dead.extend(answer.is_never().then_some(net.elements[*element].outermost));
+            // One run shows many nodes to be alive.
+            if let Some(values) = answer
+                .example()
+                .and_then(|model| model.state(self.contract.inputs.iter().chain(&summary.open)))
+            {
+                let mut evaluator = Evaluator::new(&values);
+                reached.extend(
+                    ways.iter()
+                        .filter(|(_, taken)| taken.iter().any(|way| evaluator.holds(way)))
+                        .map(|(element, _)| element),
+                );
+            }
+        }
+        for element in net
+            .elements
+            .rows()
+            .filter(|element| !element.in_call && dead.contains(&element.outermost))
+        {
+            let mut sources = net.skeleton.junctions[element.outermost]
+                .incoming()
+                .filter_map(|link| net.skeleton.links[link].from);
+            if sources.any(|(_, from)| {
+                !dead.contains(&from) && !net.skeleton.junctions[from].choices.is_empty()
+            }) {
+                let finding = element
+                    .finding(Code::DeadNode, format!("no run reaches {}", element.description));
+                self.findings.push(
+                    finding.help(
+                        "check the guards before it against each other and against the types",
+                    ),
+                );
+            }
+        }
+    }
+}
+
+pub fn race(net: &Net, race: &Race) -> Finding {
+    let [first, second] = race.steps.map(|step| net.element_of(step));
+    let message = format!(
+        "{} and {} run in parallel, and their order matters: both use `{}`",
+        first.description,
+        second.description,
+        race.var.name()
+    );
+    first
+        .finding(Code::Race, message)
+        .at(&second.id, None)
+        .help("put them in sequence, or make each update one action")
+}
+
+/// What a deadlocked run waits for, and the edit that would mend it.
+pub fn deadlock(net: &Net, run: &Run, fault: &Fault) -> (String, &'static str) {
+    let empty = fault
+        .at
+        .into_iter()
+        .flat_map(|step| &net.transitions[step].takes)
+        .filter(|&&place| !run.marking.has(place));
+    let mut sources = Vec::new();
+    for &place in empty {
+        if let PlaceKind::Signal(name) = &net.places[place].kind {
+            return (
+                format!("it waits for the signal `{name}`, which nothing can send any more"),
+                "send the signal before waiting, on every branch that leads here",
+            );
+        }
+        let givers = net.transitions.rows().filter(|step| step.gives.contains(&place));
+        sources.extend(givers.map(|step| net.elements[step.element].label.clone()));
+    }
+    let link =
+        |place: &crate::net::PlaceId| net.places[*place].link.map(|link| &net.skeleton.links[link]);
+    let alone = fault
+        .at
+        .into_iter()
+        .flat_map(|step| &net.transitions[step].takes)
+        .filter_map(link)
+        .any(|link| !link.concurrent);
+    let help = match alone {
+        true => {
+            "this join waits for branches that never run together, such as two of one decision: use a merge"
+        }
+        false => "a parallel branch can avoid this join: merge its alternatives before the join",
+    };
+    (format!("no token can come from {} any more", quoted(sources)), help)
+}
