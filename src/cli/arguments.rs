@@ -39,6 +39,12 @@ pub enum Command {
     Inspect(Inspect),
     /// List a specification's functional scenarios, with their gaps and overlaps
     Scenarios(Scenarios),
+    /// Show the black boxes of a diagram, and test paths through it
+    Paths(Paths),
+    /// Generate test cases: inputs, the path that they take, and the expected results
+    Tests(Tests),
+    /// Perform one run, step by step
+    Run(Run),
 }
 
 /// How a diagram is read.
@@ -192,4 +198,90 @@ pub struct Scenarios {
     /// Multiplies the solver's budget
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = effort)]
     pub effort: f64,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Coverage")]
+pub struct Plan {
+    /// What the test paths must cover, beside the passes of each loop
+    #[arg(long, value_enum, default_value_t = Coverage::Path)]
+    pub coverage: Coverage,
+    /// The most passes of a loop, where the data set no limit
+    #[arg(long, value_name = "N", default_value_t = 6, value_parser = clap::value_parser!(u16).range(1..=500))]
+    pub passes: u16,
+    /// Generate at most this many test paths
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    pub max_paths: usize,
+    /// Passes of a loop to search for a feasible path
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    pub unroll: usize,
+    /// Multiplies the solver's budget
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = effort)]
+    pub effort: f64,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Coverage {
+    /// Every action
+    Action,
+    /// Every flow
+    Edge,
+    /// Every flow out of a decision
+    Branch,
+    /// Every path of the compressed model
+    Path,
+}
+
+#[derive(Args)]
+pub struct Paths {
+    /// The exported model
+    pub diagram: PathBuf,
+    /// A specification, to pick only paths that valid inputs can take
+    pub spec: Option<PathBuf>,
+    #[command(flatten)]
+    pub plan: Plan,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Tests {
+    /// The exported model
+    pub diagram: PathBuf,
+    /// The SOFL specification
+    pub spec: PathBuf,
+    #[command(flatten)]
+    pub plan: Plan,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// The exported model
+    pub diagram: PathBuf,
+    /// A specification, to judge the run by
+    pub spec: Option<PathBuf>,
+    /// The initial value of an input or store, in SOFL notation
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    pub set: Vec<(String, String)>,
+    /// The next value that an `input` action or a callee's contract gives
+    #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
+    pub input: Vec<String>,
+    /// Which step to take, from 1, wherever several are possible; `2x30` is thirty times 2
+    #[arg(long, value_name = "CHOICES", value_delimiter = ',', value_parser = choice)]
+    pub choose: Vec<(usize, usize)>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE, such as `amount=5`")?;
+    Ok((name.trim().trim_start_matches('~').to_owned(), value.to_owned()))
+}
+
+fn choice(text: &str) -> Result<(usize, usize), &'static str> {
+    let (choice, times) = text.split_once('x').unwrap_or((text, "1"));
+    let choice = choice.trim().parse().ok().filter(|&choice| choice > 0);
+    choice.zip(times.trim().parse().ok()).ok_or("write numbers from 1, such as `2,1,3`")
 }

@@ -30,14 +30,7 @@ pub struct Loaded {
 
 impl Loaded {
     pub fn context(&self) -> Context<'_> {
-        let Self { model, glossary, unguarded, .. } = self;
-        Context {
-            model,
-            glossary,
-            specification: self.specification.as_ref(),
-            unguarded: *unguarded,
-            closed: &[],
-        }
+        Context::new(&self.model, &self.glossary, self.specification.as_ref(), self.unguarded)
     }
 }
 

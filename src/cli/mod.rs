@@ -3,6 +3,8 @@
 mod arguments;
 mod files;
 mod inspect;
+mod paths;
+mod run;
 mod verify;
 
 use std::process::ExitCode;
@@ -54,6 +56,9 @@ fn run() -> Exit {
         Command::Verify(arguments) => verify::verify(arguments, cli.format, &mut files),
         Command::Inspect(arguments) => inspect::inspect(arguments, cli.format, &mut files),
         Command::Scenarios(arguments) => inspect::scenarios(arguments, cli.format, &mut files),
+        Command::Paths(arguments) => paths::paths(arguments, cli.format, &mut files),
+        Command::Tests(arguments) => paths::tests(arguments, cli.format, &mut files),
+        Command::Run(arguments) => run::run(arguments, cli.format, &mut files),
     };
     let written = done.and_then(|done| {
         files.write(&done.report)?;

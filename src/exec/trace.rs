@@ -15,7 +15,7 @@ impl Run {
             self.steps.iter().filter(|&&id| net.transitions[id].role != Role::Silent).count();
         let (mut steps, mut number, mut concurrent) = (Vec::<Step>::new(), 0, false);
         for &id in &self.steps {
-            let (transition, element) = (&net.transitions[id], net.element_of(id));
+            let transition = &net.transitions[id];
             concurrent |= net.tokens(&machine.marking) > 1;
             // The last step of a failing run fails again here, after the changes that it did make.
             let completed = machine.fire(id, &mut script).is_ok();
@@ -26,14 +26,8 @@ impl Run {
             let written: crate::logic::OrderedSet<&Var> =
                 transition.written().filter(|var| completed && is_named(var)).collect();
             steps.push(Step {
-                number,
-                node: element.id.clone(),
-                label: element.label.clone(),
-                unnamed: element.unnamed,
-                branch: transition
-                    .branch()
-                    .map(|branch| (branch.flow.clone(), branch.text.clone())),
                 changes: values(written, &machine.state),
+                ..step_shown(net, id, number)
             });
         }
         let results = net.process.variables.iter().filter(|variable| variable.is_result());
@@ -44,6 +38,20 @@ impl Run {
             concurrent,
             witness: self.witness.clone(),
         }
+    }
+}
+
+/// The step `id` as number `number` of a run, without values.
+pub fn step_shown(net: &Net, id: crate::net::TransitionId, number: usize) -> Step {
+    let (branch, element) = (net.transitions[id].branch(), net.element_of(id));
+    Step {
+        number,
+        node: element.id.clone(),
+        label: element.label.clone(),
+        unnamed: element.unnamed,
+        branch: branch.map(|branch| (branch.flow.clone(), branch.text.clone())),
+        answers: branch.is_some_and(|branch| branch.is_answer() || element.label.ends_with('?')),
+        changes: Values::default(),
     }
 }
 

@@ -179,7 +179,7 @@ impl Activity {
         }
     }
 
-    /// The node in a sentence: "action `Pay`", or "decision EAID_1" where it has no text.
+    /// The node in a sentence: "action `Pay`", or by its predecessor or its id where it has no text.
     pub fn describe(&self, node: NodeIndex) -> String {
         let kind = match &self.graph[node].kind {
             NodeKind::Other(kind) => kind.clone(),
@@ -188,7 +188,16 @@ impl Activity {
         };
         match self.graph[node].title() {
             Some(_) => format!("{kind} `{}`", self.label(node)),
-            None => format!("{kind} {}", self.graph[node].id),
+            None => {
+                let before = self.graph.neighbors_directed(node, petgraph::Incoming);
+                let named = before.filter(|&before| self.graph[before].title().is_some()).last();
+                match named {
+                    Some(before) => {
+                        format!("the {kind} after `{}`", shortened(&self.label(before), 60))
+                    }
+                    None => format!("{kind} {}", self.graph[node].id),
+                }
+            }
         }
     }
 }

@@ -27,6 +27,13 @@ pub struct Label {
     entry: Option<Entry>,
 }
 
+impl super::Link {
+    /// The guard as drawn.
+    pub fn guard(&self) -> Option<&str> {
+        self.label.as_ref().map(|label| label.drawn.as_str()).filter(|text| !text.is_empty())
+    }
+}
+
 pub fn unbracketed(text: &str) -> &str {
     let text = text.trim();
     let inner = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
@@ -238,11 +245,7 @@ impl Lowering<'_> {
                     )
                 }
             };
-            let drawn = skeleton.links[link]
-                .label
-                .as_ref()
-                .map(|label| label.drawn.as_str())
-                .filter(|text| !text.is_empty());
+            let drawn = skeleton.links[link].guard();
             let text = drawn
                 .or(text.as_ref().map(|text| text.text.as_str()))
                 .unwrap_or_default()

@@ -8,7 +8,7 @@ use super::variables::{Slot, SlotId, Transfer};
 use super::{Glossary, Marking, Net, Notes, Reading, Skeleton, Unguarded};
 use crate::base::{Diagnostic, Excerpt, Table, id};
 use crate::logic::{OrderedMap, OrderedSet, Set};
-use crate::model::{Activity, Model, NodeIndex};
+use crate::model::{Activity, Model, NodeIndex, NodeKind};
 use crate::outcome::{Code, Finding};
 use crate::sofl::{Problem, ProblemKind, Process, Scope, Specification};
 
@@ -20,7 +20,18 @@ pub struct Context<'a> {
     pub specification: Option<&'a Specification>,
     pub unguarded: Unguarded,
     /// The ids of activities whose contracts stand in for calls to them.
-    pub closed: &'a [String],
+    pub(crate) closed: &'a [String],
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        model: &'a Model,
+        glossary: &'a Glossary,
+        specification: Option<&'a Specification>,
+        unguarded: Unguarded,
+    ) -> Self {
+        Self { model, glossary, specification, unguarded, closed: &[] }
+    }
 }
 
 id!(FrameId);
@@ -181,6 +192,16 @@ impl Lowering<'_> {
             .collect::<OrderedSet<_>>()
             .into_iter()
             .collect();
+        let reads = |piece: &super::actions::Piece| {
+            matches!(piece.parsed, Ok(crate::sofl::statement::Statement::Input(..)))
+        };
+        let is_contained = |frame: &Frame| {
+            frame.activity.graph.node_weights().all(|node| {
+                !matches!(node.kind, NodeKind::Send | NodeKind::Accept | NodeKind::Parameter)
+            }) && !frame.actions.rows().flat_map(Action::pieces).any(reads)
+        };
+        self.net.notes.self_contained = self.frames.rows().all(is_contained);
+        self.net.notes.sequential = self.frames.rows().all(|frame| !frame.skeleton.is_concurrent());
         // An activity that is called twice says everything twice.
         let notes = &mut self.net.notes;
         let mut seen = Set::default();

@@ -68,6 +68,10 @@ pub struct Notes {
     pub callees: Vec<String>,
     /// The processes whose contracts stand in for calls.
     pub contracts: Vec<String>,
+    /// Whether there is only ever one token, in calls too.
+    pub sequential: bool,
+    /// Whether it has no signal, parameter or `input`, whose meaning depends on a caller.
+    pub self_contained: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -65,6 +65,7 @@ codes! {
         MissingInvariant "missing-invariant",
         MissingVariant "missing-variant",
         Limit "limit",
+        OutsidePrecondition "outside-precondition",
     }
     Warning {
         MissingGuard "missing-guard",

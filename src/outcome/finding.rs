@@ -115,48 +115,41 @@ pub struct Step {
     pub unnamed: bool,
     /// The id and the guard of the flow that was chosen here.
     pub branch: Option<(String, String)>,
+    /// Whether that guard is `yes` or `no`, or the node a question.
+    pub answers: bool,
     pub changes: Values,
 }
 
-impl Counterexample {
-    /// The steps in one line. Guards are shown at the `blamed` node and where a decision has no name.
-    pub fn route(&self, blamed: Option<&str>) -> String {
-        const SHOWN: usize = 40;
-        let mut stops: Vec<String> = Vec::new();
-        let mut previous: Option<&Step> = None;
-        for step in &self.steps {
-            let guard =
-                step.branch.as_ref().map(|(_, text)| text.as_str()).filter(|text| !text.is_empty());
-            let is_answer = |text: &&str| {
-                step.label.ends_with('?')
-                    || text.len() <= 3
-                    || ["true", "false"].contains(&text.to_lowercase().as_str())
-            };
-            let guard =
-                guard.filter(|text| step.unnamed || blamed == Some(&step.node) || is_answer(text));
-            // An action that also decides is two steps, and one stop.
-            if step.branch.is_some()
-                && previous.is_some_and(|last| last.node == step.node && last.branch.is_none())
-            {
-                stops.pop();
-            }
-            match guard {
-                Some(text) if step.unnamed => stops.push(format!("[{text}]")),
-                Some(text) => stops.push(format!("{} [{text}]", step.label)),
-                None if step.unnamed && matches!(step.label.as_str(), "merge" | "decision") => {}
-                None => stops.push(step.label.clone()),
-            }
-            previous = Some(step);
+/// `steps` in one line of at most about `most` stops. Guards are shown at the `blamed` node, and
+/// where the decision's name does not tell which way was taken.
+pub fn route(steps: &[Step], blamed: Option<&str>, most: usize) -> String {
+    let mut stops: Vec<String> = Vec::new();
+    let mut previous: Option<&Step> = None;
+    for step in steps {
+        let guard =
+            step.branch.as_ref().map(|(_, text)| text.as_str()).filter(|text| !text.is_empty());
+        let guard = guard.filter(|_| {
+            step.unnamed || step.answers || blamed.is_none_or(|node| node == step.node)
+        });
+        // An action that also decides is two steps, and one stop.
+        if step.branch.is_some()
+            && previous.is_some_and(|last| last.node == step.node && last.branch.is_none())
+        {
+            stops.pop();
         }
-        if stops.len() > SHOWN {
-            let total = self.steps.last().map_or(0, |step| step.number);
-            stops.splice(
-                SHOWN / 2..stops.len() - SHOWN / 4,
-                [format!("... ({total} steps in all) ...")],
-            );
+        match guard {
+            Some(text) if step.unnamed => stops.push(format!("[{text}]")),
+            Some(_) => stops.push(step.describe()),
+            None if step.unnamed && matches!(step.label.as_str(), "merge" | "decision") => {}
+            None => stops.push(step.label.clone()),
         }
-        stops.join(" > ")
+        previous = Some(step);
     }
+    if stops.len() > most {
+        let total = steps.last().map_or(0, |step| step.number);
+        stops.splice(most / 2..stops.len() - most / 4, [format!("... ({total} steps in all) ...")]);
+    }
+    stops.join(" > ")
 }
 
 impl Step {

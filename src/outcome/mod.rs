@@ -2,10 +2,12 @@
 
 mod code;
 mod finding;
+mod listing;
 mod verification;
 
 pub use code::{Code, Severity};
-pub use finding::{Counterexample, Finding, Step, Values, Witness};
+pub use finding::{Counterexample, Finding, Step, Values, Witness, route};
+pub use listing::*;
 pub use verification::*;
 
 /// From the weakest to the strongest, so that the verdict of a whole is the least of its parts'.

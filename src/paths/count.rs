@@ -204,19 +204,27 @@ impl Paths {
         }
     }
 
-    /// The stops of the compressed graph, each with the flows that leave it.
-    pub fn compressed(&self) -> impl Iterator<Item = (Stop, Vec<(LinkId, Stop)>)> {
-        let reached = self.vertices.rows().filter(|vertex| !vertex.count.is_zero());
-        reached.map(|vertex| {
-            (
-                vertex.stop,
-                vertex
-                    .ways
-                    .iter()
-                    .flatten()
-                    .map(|&(link, next)| (link, self.vertices[next].stop))
-                    .collect(),
-            )
-        })
+    /// The compressed graph as chains that have each flow once. A stop comes with the flow to it.
+    pub fn chains(&self) -> Vec<Vec<(Option<LinkId>, Stop)>> {
+        let (mut chains, mut seen) = (Vec::new(), Set::default());
+        let leaving =
+            |stop: StopId| self.vertices[stop].ways.iter().flatten().map(move |&way| (stop, way));
+        let mut pending: Vec<_> = self.start.into_iter().flat_map(leaving).collect();
+        while let Some((from, (mut link, mut to))) = pending.pop() {
+            let mut chain = vec![(None, self.vertices[from].stop)];
+            loop {
+                chain.push((Some(link), self.vertices[to].stop));
+                let mut next: Vec<_> = leaving(to).filter(|_| !seen.contains(&to)).collect();
+                seen.insert(to);
+                let Some((_, way)) = next.pop() else { break };
+                pending.extend(next);
+                (link, to) = way;
+            }
+            chains.push(chain);
+        }
+        if chains.is_empty() {
+            chains.extend(self.start.map(|only| vec![(None, self.vertices[only].stop)]));
+        }
+        chains
     }
 }

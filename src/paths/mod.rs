@@ -3,6 +3,11 @@
 
 mod boxes;
 mod count;
+mod coverage;
+mod expand;
+mod listing;
 
 pub use boxes::{BlackBox, BoxKind};
 pub use count::{Path, Paths, Stop};
+pub use coverage::{Coverage, Goal, LoopSteps, Target, steps_onto};
+pub use expand::{Expander, Walk};

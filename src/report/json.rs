@@ -12,12 +12,15 @@ use crate::outcome::*;
 
 const SCHEMA: u32 = 1;
 
+/// One object with the fields of two.
+fn joined(first: Json, second: Json) -> Json {
+    let fields =
+        |object| if let Json::Object(fields) = object { fields } else { Default::default() };
+    Json::Object(fields(first).into_iter().chain(fields(second)).collect())
+}
+
 fn document(body: Json) -> String {
-    let mut fields = serde_json::Map::from_iter([("schema".to_owned(), SCHEMA.into())]);
-    if let Json::Object(more) = body {
-        fields.extend(more);
-    }
-    format!("{:#}\n", Json::Object(fields))
+    format!("{:#}\n", joined(json!({ "schema": SCHEMA }), body))
 }
 
 fn each<T>(items: impl IntoIterator<Item = T>, item: impl FnMut(T) -> Json) -> Json {
@@ -46,11 +49,15 @@ pub fn errors(errors: &[Diagnostic]) -> String {
     document(json!({ "errors": each(errors, diagnostic) }))
 }
 
+fn step(step: &Step) -> Json {
+    let (flow, guard) = step.branch.clone().unzip();
+    json!({
+        "number": step.number, "node": step.node, "name": step.label,
+        "flow": flow, "guard": guard, "changes": values(&step.changes),
+    })
+}
+
 fn run(run: &Counterexample) -> Json {
-    let step = |step: &Step| {
-        let (flow, guard) = step.branch.clone().unzip();
-        json!({ "number": step.number, "node": step.node, "name": step.label, "flow": flow, "guard": guard, "changes": values(&step.changes) })
-    };
     json!({
         "initial": values(&run.initial),
         "final": values(&run.last),
@@ -73,12 +80,9 @@ fn finding(finding: &Finding, command: impl Fn(&Counterexample) -> Option<String
         "details": Json::Object(details.collect()),
         "help": finding.help,
     });
-    if let (Json::Object(fields), Some(counterexample)) = (&mut json, &finding.counterexample) {
-        let mut shown = run(counterexample);
-        shown
-            .as_object_mut()
-            .map(|fields| fields.insert("command".to_owned(), command(counterexample).into()));
-        fields.insert("counterexample".to_owned(), shown);
+    if let Some(shown) = &finding.counterexample {
+        let counterexample = joined(run(shown), json!({ "command": command(shown) }));
+        json = joined(json, json!({ "counterexample": counterexample }));
     }
     json
 }
@@ -196,4 +200,66 @@ pub fn inspection(inspection: &Inspection) -> String {
         "activities": each(&inspection.activities, |(drawn, notes)| activity(drawn, notes)),
         "left_out": inspection.model.left_out,
     }))
+}
+
+fn test_path((at, test): (usize, &TestPath)) -> Json {
+    let mut json = json!({
+        "id": format!("T{}", at + 1),
+        "path": test.path,
+        "nodes": each(&test.steps, |step| step.label.as_str().into()),
+        "steps": each(&test.steps, step),
+        "covers": test.covers,
+        "finished": test.finished,
+    });
+    if let Some(case) = &test.case {
+        let more = json!({
+            "inputs": values(&case.inputs),
+            "reads": each(&case.witness.inputs, value),
+            "choices": case.witness.choices,
+            "scenarios": case.scenarios,
+            "expected": values(&case.expected),
+            "fault": case.fault,
+            "rests_on_prose": case.rests_on_prose,
+        });
+        json = joined(json, more);
+    }
+    json
+}
+
+pub fn paths(listings: &[PathListing], unusable: &[Diagnostic]) -> String {
+    let black_box = |row: &BoxRow| {
+        json!({
+            "id": row.id, "kind": row.kind, "entries": row.entries, "exits": row.exits,
+            "nodes": each(&row.nodes, |(id, name)| json!({ "id": id, "name": name })),
+        })
+    };
+    let listing = |listing: &PathListing| {
+        let CoverageRow { criterion, targets, covered, missed } = &listing.coverage;
+        json!({
+            "activity": listing.activity.1,
+            "process": listing.process,
+            "path_count": listing.path_count.to_string(),
+            "boxes": each(&listing.boxes, black_box),
+            "model": listing.chains,
+            "tests": each(listing.tests.iter().enumerate(), test_path),
+            "coverage": {
+                "criterion": criterion, "targets": targets.to_string(), "covered": covered.to_string(),
+                "missed": each(missed, |(_, name, why)| json!({ "target": name, "reason": why })),
+            },
+            "findings": findings(&listing.findings),
+        })
+    };
+    document(json!({ "results": each(listings, listing), "errors": each(unusable, diagnostic) }))
+}
+
+pub fn single_run(report: &RunReport) -> String {
+    let about = json!({
+        "activity": report.activity,
+        "result": report.verdict.map_or("passed", Verdict::name),
+        "finished": report.finished,
+        "postcondition": report.postcondition,
+        "scenarios": report.scenarios,
+        "findings": findings(&report.findings),
+    });
+    document(joined(about, run(&report.run)))
 }

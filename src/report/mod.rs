@@ -1,5 +1,6 @@
 //! Results as text for people and for programs. Nothing is decided here.
 
+pub mod csv;
 pub mod json;
 mod replay;
 pub mod text;

@@ -42,19 +42,21 @@ impl Invocation {
             Some(option("set", &format!("{name}={}", value.as_ref()?)))
         }));
         words.extend(run.witness.inputs.iter().map(|value| option("input", &value.to_string())));
-        // `2x30` is thirty times 2. Pieces of a list can go on separate lines.
-        let choices = run.witness.choices.chunk_by(usize::eq).filter_map(|same| {
-            Some(if same.len() > 2 {
-                format!("{}x{}", same.first()?, same.len())
-            } else {
-                joined(same, ",")
-            })
-        });
-        words.extend(
-            choices.collect::<Vec<_>>().chunks(12).map(|some| option("choose", &some.join(","))),
-        );
+        words.extend(choices(&run.witness));
         words
     }
+}
+
+/// The `--choose` options of a run, short enough to go on separate lines. `2x30` is thirty times 2.
+pub fn choices(witness: &crate::outcome::Witness) -> Vec<String> {
+    let runs = witness.choices.chunk_by(usize::eq).filter_map(|same| {
+        Some(if same.len() > 2 {
+            format!("{}x{}", same.first()?, same.len())
+        } else {
+            joined(same, ",")
+        })
+    });
+    runs.collect::<Vec<_>>().chunks(12).map(|some| format!("--choose {}", some.join(","))).collect()
 }
 
 /// Double quotes where they are enough, since every shell on Windows takes those too.

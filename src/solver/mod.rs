@@ -49,7 +49,7 @@ impl Answer {
 
 pub fn version() -> String {
     let number = z3::full_version().split(' ').find(|word| word.contains('.'));
-    format!("Z3 {}", number.unwrap_or_default())
+    format!("Z3 {}", crate::base::text::joined(number.unwrap_or_default().split('.').take(3), "."))
 }
 
 /// Whether `term` is nonlinear or quantified, so that Z3 may well give up on it.

@@ -16,7 +16,7 @@ use crate::net::{Context, Net, lower};
 use crate::outcome::*;
 use crate::paths::Paths;
 use crate::sofl::{Entry, Process};
-use crate::solver::Prover;
+use crate::solver::{Prover, Scope};
 
 /// What is known of the whole activity, on which the work on single paths builds.
 pub struct Analysis<'g> {
@@ -45,13 +45,16 @@ struct Standing {
     too_large: Option<TooLarge>,
 }
 
-pub fn verify_activity(
+/// Lowers `activity`, and does `work` with a prover that assumes the valid inputs. Closing the scope
+/// that it is given drops the precondition.
+pub fn in_session<T>(
     context: Context,
     activity: &Activity,
     entry: &Entry,
     process: &Process,
     options: &Options,
-) -> Result<(Outcome, Net), Vec<Diagnostic>> {
+    work: impl FnOnce(&mut Session, Scope) -> T,
+) -> Result<(T, Net), Vec<Diagnostic>> {
     let net = lower(context, activity, Some(process));
     if !net.notes.errors.is_empty() {
         return Err(net.notes.errors);
@@ -61,21 +64,11 @@ pub fn verify_activity(
     let valid = prover.open();
     prover.assume(&net.process.pre.is_true());
     let contract = Contract::new(&net.process, entry, &mut prover)?;
-    let paths = Paths::new(activity, &net.skeleton);
-    let mut outcome = Outcome {
-        path_count: paths.count(),
-        assumptions: net.notes.assumptions.clone(),
-        prose_actions: net.notes.prose_actions,
-        ..Outcome::unknown(
-            Some((activity.id.clone(), activity.name.clone())),
-            Some(process.name.clone()),
-        )
-    };
     let mut session = Session {
         net: &net,
         activity,
         options,
-        paths: &paths,
+        paths: &Paths::new(activity, &net.skeleton),
         contract: &contract,
         prover: &mut prover,
         symbols: Symbols::default(),
@@ -84,22 +77,42 @@ pub fn verify_activity(
         findings: net.notes.findings.iter().chain(&contract.findings).cloned().collect(),
         steps_left: 2 * RUN_STEPS,
     };
-    if net.is_understood() {
-        session.verify(&mut outcome, valid, !context.closed.is_empty());
-    } else {
-        outcome.scenarios = contract.rows();
-    }
-    outcome.findings.append(&mut session.findings);
-    outcome.findings.sort_by_key(|finding| finding.severity);
-    for finding in &mut outcome.findings {
-        finding.file.get_or_insert_with(|| context.model.file.clone());
-    }
-    outcome.timed_out = prover.timed_out();
-    Ok((outcome, net))
+    Ok((work(&mut session, valid), net))
+}
+
+pub fn verify_activity(
+    context: Context,
+    activity: &Activity,
+    entry: &Entry,
+    process: &Process,
+    options: &Options,
+) -> Result<(Outcome, Net), Vec<Diagnostic>> {
+    in_session(context, activity, entry, process, options, |session, valid| {
+        let mut outcome = Outcome {
+            path_count: session.paths.count(),
+            assumptions: session.net.notes.assumptions.clone(),
+            prose_actions: session.net.notes.prose_actions,
+            ..Outcome::unknown(
+                Some((activity.id.clone(), activity.name.clone())),
+                Some(process.name.clone()),
+            )
+        };
+        if session.net.is_understood() {
+            session.verify(&mut outcome, valid, !context.closed.is_empty());
+        } else {
+            outcome.scenarios = session.contract.rows();
+        }
+        outcome.findings.append(&mut session.findings);
+        outcome.findings.sort_by_key(|finding| finding.severity);
+        for finding in &mut outcome.findings {
+            finding.file.get_or_insert_with(|| context.model.file.clone());
+        }
+        Outcome { timed_out: session.prover.timed_out(), ..outcome }
+    })
 }
 
 impl Session<'_> {
-    fn verify(&mut self, outcome: &mut Outcome, valid: crate::solver::Scope, loose: bool) {
+    fn verify(&mut self, outcome: &mut Outcome, valid: Scope, loose: bool) {
         let net = self.net;
         let mut dependence = Dependence::new(net);
         let mut graph = self.control_graph(&mut dependence, Schedule::LoopsInTurn);
@@ -166,7 +179,7 @@ impl Session<'_> {
         outcome: &mut Outcome,
         graph: &ControlGraph,
         loops: Option<LoopProof>,
-        valid: crate::solver::Scope,
+        valid: Scope,
         loose: bool,
     ) {
         let net = self.net;
@@ -277,10 +290,8 @@ impl Session<'_> {
         let bound = standing.loops.as_ref().and_then(|proof| proof.bound);
         let mut unreached =
             standing.loops.as_ref().map(|proof| proof.unreached.clone()).unwrap_or_default();
-        if standing.status.is_open()
-            && self.failures.is_empty()
-            && self.options.solver != Method::Z3
-        {
+        let is_testable = matches!(standing.status, Status::Open(reason) if !matches!(reason, Reason::UnmeetableContract(_)));
+        if is_testable && self.failures.is_empty() && self.options.solver != Method::Z3 {
             let sampled = self.sample(self.options.samples, narrow);
             standing.status =
                 sampled.failure.map_or(standing.status, |failure| failure.and(standing.status));
@@ -295,29 +306,18 @@ impl Session<'_> {
         let ends = standing.loops.as_ref().is_none_or(|proof| proof.ends);
         (outcome.verdict, outcome.grounds) = match standing.status {
             Status::Proved(_) if ends => (Verdict::Proved, String::new()),
-            Status::Proved(_) => (
-                Verdict::Partial,
-                "whenever it ends, but not every loop was shown to end".to_owned(),
-            ),
+            Status::Proved(_) => (Verdict::Partial, "whenever it ends".to_owned()),
             Status::Open(Reason::NotTried | Reason::GaveUp | Reason::NoReplay)
                 if unreached.is_empty() =>
             {
                 match bound {
                     Some(passes) => (
                         Verdict::Bounded,
-                        format!(
-                            "in all runs with at most {} of each loop",
-                            counted(passes, "pass")
-                        ),
+                        format!("up to {} of each loop", counted(passes, "pass")),
                     ),
-                    None if samples > 0 => (
-                        Verdict::Tested,
-                        format!(
-                            "on {} (seed {})",
-                            counted(samples, "random sample"),
-                            self.options.seed
-                        ),
-                    ),
+                    None if samples > 0 => {
+                        (Verdict::Tested, format!("on {}", counted(samples, "random sample")))
+                    }
                     None => (Verdict::Unknown, String::new()),
                 }
             }

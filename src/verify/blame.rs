@@ -101,14 +101,18 @@ pub fn broken_scenario(net: &Net, run: &Run, scenario: &Live) -> Blame {
     }
     let required = relevant(&scenario.written.guard, drawn, &run.initial);
     if required.is(true) {
-        let cause = format!(
-            "{place} goes this way when {drawn}, and here {given}; its flow for {other} would meet {}",
-            scenario.id
-        );
-        return Blame {
-            step: Some(taken),
-            cause,
-            brief: format!("`{drawn}` goes the wrong way at {given}"),
+        let result = wrong_result(net, run, &scenario.written.defining);
+        let is_repeated = run
+            .steps
+            .iter()
+            .filter(|&&step| net.transitions[step].element == net.transitions[taken].element)
+            .count()
+            > 1;
+        let hint = format!("; with {given} at {place}, the flow for {other} would meet it");
+        return if is_repeated {
+            result
+        } else {
+            Blame { step: Some(taken), cause: result.cause + &hint, ..result }
         };
     }
     let meeting = boundary(drawn, &state).filter(|_| boundary(&required, &run.initial).is_some());

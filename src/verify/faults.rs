@@ -103,7 +103,7 @@ impl Session<'_> {
         let finding = Finding { severity: Severity::Unknown, ..element.finding(code, message) };
         Some(
             super::contract::with_example(finding, Some(trace.initial.clone()))
-                .detail("path", trace.route(None))
+                .detail("path", crate::outcome::route(&trace.steps, None, 40))
                 .help(help),
         )
     }

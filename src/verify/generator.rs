@@ -15,20 +15,32 @@ use crate::sofl::Process;
 
 pub struct Generator {
     pub random: ChaCha8Rng,
-    constants: Vec<Number>,
+    pub constants: Vec<Number>,
+    /// How many of the `MAGNITUDES` are in use.
+    range: usize,
 }
+
+const MAGNITUDES: [i64; 7] = [3, 10, 100, 1_000, 100_000, 10_000_000, 1 << 40];
 
 impl Generator {
     pub fn new<'a>(seed: u64, terms: impl IntoIterator<Item = &'a Term>) -> Self {
         let constants =
             Term::subterms(terms).into_iter().filter_map(|term| term.as_number().cloned());
         let constants: OrderedSet<Number> = [number(0)].into_iter().chain(constants).collect();
-        Self { random: ChaCha8Rng::seed_from_u64(seed), constants: constants.into_iter().collect() }
+        Self {
+            random: ChaCha8Rng::seed_from_u64(seed),
+            constants: constants.into_iter().collect(),
+            range: MAGNITUDES.len(),
+        }
+    }
+
+    /// Draws smaller numbers from now on, since large ones made a run too long.
+    pub fn moderate(&mut self) {
+        self.range = (self.range - 1).max(3);
     }
 
     fn magnitude(&mut self) -> Number {
-        let most =
-            [3i64, 10, 100, 1_000, 100_000, 1 << 40].choose(&mut self.random).copied().unwrap_or(1);
+        let most = MAGNITUDES.get(self.random.random_range(0..self.range)).copied().unwrap_or(1);
         number(self.random.random_range(0..=most))
     }
 
@@ -88,7 +100,7 @@ impl Generator {
         self.repaired(vars, condition, state)
     }
 
-    fn repaired(
+    pub fn repaired(
         &mut self,
         vars: &[(Var, Type)],
         condition: &Term,

@@ -4,6 +4,7 @@ mod activity;
 mod blame;
 mod by_path;
 mod calculus;
+mod callees;
 mod contract;
 mod faults;
 mod generator;
@@ -16,12 +17,16 @@ mod rows;
 mod sampling;
 mod session;
 mod shrink;
+mod single_run;
 mod symbolic;
+mod test_cases;
 mod warnings;
 
 pub use calculus::pre_assertion;
 pub use contract::list_scenarios;
 pub use pairing::{Selection, Subject, select_processes, subjects, verify};
+pub use single_run::judge_run;
+pub use test_cases::{TestPlan, test_paths};
 
 #[derive(Clone, Debug)]
 pub struct Options {

@@ -2,13 +2,14 @@
 
 use super::Options;
 use super::activity::verify_activity;
+use super::callees::{Proved, callees_first};
 use super::contract::about;
 use crate::base::Diagnostic;
 use crate::base::text::{name_key, nearest, quoted};
 use crate::logic::{Map, OrderedSet, Set};
-use crate::model::{Activity, Model, Origin};
-use crate::net::Context;
-use crate::outcome::{Code, Finding, Outcome, Report};
+use crate::model::{Activity, Model, NodeKind, Origin};
+use crate::net::{Context, Net};
+use crate::outcome::{Code, Finding, Outcome, Report, Verdict};
 use crate::sofl::{Entry, Process, Specification, Unusable};
 
 /// Narrows a run to one activity, one process, or a pair of them.
@@ -223,7 +224,15 @@ pub fn verify(
     let pairs = pairs(model, specification, selection)
         .map_err(|more| errors.iter().cloned().chain(more).collect::<Vec<_>>())?;
     let (mut results, mut used, mut standing_in) = (Vec::new(), Set::default(), Set::default());
-    for &(entry, activity) in &pairs {
+    let mut proved = Proved::default();
+    let order =
+        callees_first(context, &pairs.iter().map(|(_, activity)| *activity).collect::<Vec<_>>());
+    let has_calls = model
+        .activities
+        .iter()
+        .flat_map(|activity| activity.graph.node_weights())
+        .any(|node| node.kind == NodeKind::Call);
+    for (at, &(entry, activity)) in order.into_iter().filter_map(|at| Some((at, pairs.get(at)?))) {
         let mut outcome = Outcome::unknown(
             activity.map(|a| (a.id.clone(), a.name.clone())),
             Some(entry.name.clone()),
@@ -240,8 +249,11 @@ pub fn verify(
                 );
             }
             (Ok(process), Some(activity)) => {
-                match verify_activity(context, activity, entry, process, options) {
+                match with_contracts(context, &proved, activity, entry, process, options) {
                     Ok((verified, net)) => {
+                        if has_calls && activity.is_called(&entry.name) {
+                            proved.add(activity, &net, &verified);
+                        }
                         outcome = verified;
                         used.extend(net.notes.callees);
                         standing_in.extend(net.notes.contracts);
@@ -250,11 +262,13 @@ pub fn verify(
                 }
             }
         }
-        results.push(outcome);
+        results.push((at, outcome));
     }
     if !errors.is_empty() {
         return Err(errors.into_iter().collect());
     }
+    results.sort_by_key(|(at, _)| *at);
+    let mut results: Vec<Outcome> = results.into_iter().map(|(_, outcome)| outcome).collect();
     results.retain(|outcome| {
         outcome.activity.is_some()
             || !outcome.process.as_ref().is_some_and(|name| standing_in.contains(name))
@@ -268,6 +282,37 @@ pub fn verify(
         unpaired: unpaired.map(|activity| activity.name.clone()).collect(),
         solver: crate::solver::version(),
     })
+}
+
+/// Lets the contracts of proved callees stand in, and opens them only where that gives no proof.
+fn with_contracts(
+    context: Context,
+    proved: &Proved,
+    activity: &Activity,
+    entry: &Entry,
+    process: &Process,
+    options: &Options,
+) -> Result<(Outcome, Net), Vec<Diagnostic>> {
+    let closed = proved.standing_in(context, activity, process);
+    if !closed.is_empty() && options.solver != super::Method::Random {
+        let options = Options { solver: super::Method::Z3, ..options.clone() };
+        let (outcome, net) = verify_activity(
+            Context { closed: &closed, ..context },
+            activity,
+            entry,
+            process,
+            &options,
+        )?;
+        if outcome.verdict == Verdict::Proved
+            && outcome
+                .findings
+                .iter()
+                .all(|finding| net.notes.findings.iter().any(|own| own.message == finding.message))
+        {
+            return Ok((outcome, net));
+        }
+    }
+    verify_activity(context, activity, entry, process, options)
 }
 
 fn unpaired(entry: &Entry, model: &Model) -> Finding {

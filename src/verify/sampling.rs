@@ -1,11 +1,15 @@
 //! Random testing, on inputs that really satisfy a test condition.
 
+use std::collections::BTreeSet;
+
+use num_traits::{Signed, ToPrimitive};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::generator::Generator;
 use super::session::{Session, Status};
-use crate::logic::{Evaluator, Set, State, Term};
+use crate::base::limits::RUN_STEPS;
+use crate::logic::{Evaluator, Set, State, Term, Type, Value};
 use crate::outcome::Sampling;
 
 /// Inputs to aim at, and those found so far.
@@ -49,14 +53,10 @@ impl Session<'_> {
             .collect();
         let (mut generator, mut seen, mut failure) = (self.generator(), Set::default(), None);
         let (mut paths, mut reached) = (std::collections::BTreeMap::new(), Set::default());
-        let (mut steps, mut repeats) = (0, 0);
+        let (mut steps, mut repeats, mut doubts) = (0, 0, 0);
         let most_steps =
             (STEPS as f64 * self.options.effort * (samples as f64 / 1e4).max(0.2)) as usize;
-        while !targets.is_empty()
-            && seen.len() < samples
-            && steps < most_steps
-            && repeats < 500 + samples
-        {
+        while !targets.is_empty() && seen.len() < samples && steps < most_steps && repeats < 500 {
             for target in &mut targets {
                 let Some(initial) = self
                     .draw(target, &mut generator)
@@ -70,7 +70,7 @@ impl Session<'_> {
                     &mut generator,
                     STEPS_PER_RUN.max(20 * self.net.transitions.len()),
                 );
-                steps += run.steps.len();
+                steps += run.steps.len() + 10;
                 if run.passes() {
                     reached.extend(contract.applying(&initial));
                     let path = self
@@ -83,15 +83,17 @@ impl Session<'_> {
                         run.witness.choices,
                         run.witness.inputs,
                     ));
-                    repeats += usize::from(!is_new);
+                    repeats = if is_new { 0 } else { repeats + 1 };
                 } else if let Some(status) = self.record(run) {
                     failure = Some(failure.map_or(status, |earlier| status.and(earlier)));
                     repeats += 20;
+                    doubts += 1;
                 } else {
+                    generator.moderate();
                     repeats += 1;
                 }
             }
-            if matches!(failure, Some(Status::Refuted)) {
+            if matches!(failure, Some(Status::Refuted)) || doubts > 500 {
                 break;
             }
             targets.retain(|target| target.misses < MOST_MISSES);
@@ -112,6 +114,40 @@ impl Session<'_> {
             scenarios: ids(true),
         };
         Sampled { summary, failure, unreached: ids(false) }
+    }
+
+    /// Runs with the inputs just past each constant, which is where a fault deep in a loop shows.
+    pub fn sweep_constants(&mut self) -> Option<Status> {
+        let (process, mut generator) = (&self.net.process, self.generator());
+        let vars: Vec<_> =
+            process.initial().map(|(variable, var)| (var.clone(), variable.ty.clone())).collect();
+        let constants =
+            generator.constants.iter().filter_map(|constant| constant.abs().ceil().to_usize());
+        let constants: BTreeSet<usize> =
+            constants.filter(|constant| (8..=RUN_STEPS / 10).contains(constant)).collect();
+        let valid = process.valid_inputs();
+        for size in
+            constants.into_iter().take(10).flat_map(|constant| [constant + 2, 2 * constant + 1])
+        {
+            let value = |ty: &Type| {
+                Some(Value::int(size))
+                    .filter(|value| ty.contains(value))
+                    .unwrap_or_else(|| ty.simplest())
+            };
+            let near = vars.iter().map(|(var, ty)| (var.clone(), value(ty))).collect();
+            let Some(initial) = generator.repaired(&vars, &valid, near) else { continue };
+            let run = self.run(
+                &initial,
+                &mut generator,
+                size.saturating_mul(self.net.transitions.len()).min(RUN_STEPS / 2),
+            );
+            if let Some(status) = self.record(run) {
+                return Some(status);
+            } else if vars.iter().all(|(_, ty)| !ty.is_numeric()) {
+                break;
+            }
+        }
+        None
     }
 
     fn draw(&mut self, target: &mut Target, generator: &mut Generator) -> Option<State> {

@@ -121,7 +121,7 @@ impl Summary<'_> {
     }
 }
 
-const MOST_VISITS: usize = 100_000;
+const MOST_UNROLLED: usize = 12_000;
 
 pub struct Walker<'g, 'f> {
     net: &'g Net,
@@ -243,7 +243,8 @@ impl<'g, 'f> Walker<'g, 'f> {
             .any(|state| *state != found.head && self.pending.contains_key(state));
         for _ in 0..=passes.saturating_add(usize::from(enters_midway)) {
             self.pass(found);
-            self.summary.truncated |= self.summary.visits.len() > MOST_VISITS;
+            self.summary.truncated |=
+                self.summary.visits.len() > MOST_UNROLLED + 4 * self.graph.states.len();
             if self.summary.truncated || !self.pending.contains_key(&found.head) {
                 break;
             }
@@ -360,8 +361,10 @@ impl<'g, 'f> Walker<'g, 'f> {
                 by_decision.entry(step.element).or_default().push(guard.clone());
             }
         }
-        let both_open =
-            |(element, guards): (_, Vec<Term>)| (element, point.reach.both(&overlap(&guards)));
+        let safe = self.summary.safe.clone();
+        let both_open = |(element, guards): (_, Vec<Term>)| {
+            (element, Term::and([point.reach.clone(), safe.clone(), overlap(&guards)]))
+        };
         self.summary.overlaps.extend(by_decision.into_iter().map(both_open));
     }
 

@@ -50,7 +50,10 @@ impl Page {
         if run.concurrent {
             self.schedule(&run.steps);
         } else {
-            self.field("path", &run.route(finding.nodes.first().map(String::as_str)));
+            self.field(
+                "path",
+                &crate::outcome::route(&run.steps, finding.nodes.first().map(String::as_str), 40),
+            );
         }
         let has_ended = matches!(
             finding.code,

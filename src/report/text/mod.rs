@@ -3,9 +3,12 @@
 mod errors;
 mod findings;
 mod inspection;
+mod listing;
 mod page;
 mod verification;
 
 pub use errors::errors;
 pub use inspection::inspection;
+pub use listing::{paths, run, tests};
+pub use page::harmless;
 pub use verification::{scenarios, verification};

@@ -37,6 +37,10 @@ pub fn harmless(text: &str) -> String {
     text.chars().map(shown).collect()
 }
 
+pub fn or_dash(text: String) -> String {
+    if text.is_empty() { "-".to_owned() } else { text }
+}
+
 #[derive(Default)]
 pub struct Page(String);
 

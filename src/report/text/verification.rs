@@ -1,6 +1,6 @@
 //! The reports of `verify` and `scenarios`.
 
-use super::page::{Page, verdict_style};
+use super::page::{Page, or_dash, verdict_style};
 use crate::base::text::{counted, joined, quoted, shortened};
 use crate::outcome::*;
 use crate::report::Invocation;
@@ -90,10 +90,6 @@ pub(in crate::report) fn verdict_line(report: &Report) -> String {
         .filter(|(count, _)| *count > 0)
         .map(|(count, noun)| counted(count, noun));
     format!("{claim} ({})", joined(counts.chain([report.solver.clone()]), ", "))
-}
-
-fn or_dash(text: String) -> String {
-    if text.is_empty() { "-".to_owned() } else { text }
 }
 
 impl Page {

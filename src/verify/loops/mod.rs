@@ -35,16 +35,9 @@ pub struct LoopProof {
     pub findings: Vec<Finding>,
 }
 
-impl LoopProof {
-    pub fn is_total(&self) -> bool {
-        self.status.is_proved() && self.ends
-    }
-}
-
-impl Session<'_> {
-    pub fn prove_loops(&mut self, graph: &ControlGraph) -> LoopProof {
-        let summary = Walker::new(self.net, graph, Loops::Cut, &self.symbols).summarise();
-        let mut proof = LoopProof {
+impl Default for LoopProof {
+    fn default() -> Self {
+        Self {
             status: Status::Open(Reason::NotTried),
             is_safe: false,
             ends: false,
@@ -54,7 +47,20 @@ impl Session<'_> {
             rows: Vec::new(),
             assumptions: Vec::new(),
             findings: Vec::new(),
-        };
+        }
+    }
+}
+
+impl LoopProof {
+    pub fn is_total(&self) -> bool {
+        self.status.is_proved() && self.ends
+    }
+}
+
+impl Session<'_> {
+    pub fn prove_loops(&mut self, graph: &ControlGraph) -> LoopProof {
+        let summary = Walker::new(self.net, graph, Loops::Cut, &self.symbols).summarise();
+        let mut proof = LoopProof::default();
         if self.options.solver == Method::Random {
             return proof;
         }
@@ -84,6 +90,9 @@ impl Session<'_> {
             // Most faults are shallow, and cheaper to find than the later kinds of invariant.
             if stage == Stage::Linear && !proof.is_total() && self.failures.is_empty() {
                 complete = self.search(graph, self.options.unroll.min(8), &mut proof);
+                if proof.status.is_open() && self.options.solver == Method::Auto {
+                    proof.status = self.sweep_constants().unwrap_or(proof.status);
+                }
             }
             let settled = (proof.is_total() || complete.is_some())
                 && self.unused_invariants(&summary, &proof.invariants).is_empty();
@@ -107,6 +116,14 @@ impl Session<'_> {
         }
         self.explain(graph, &summary, &endings, &mut proof);
         proof
+    }
+
+    /// The cheap invariants, for work that needs no proof.
+    pub fn linear_invariants(&mut self, graph: &ControlGraph) -> Invariants {
+        let summary = Walker::new(self.net, graph, Loops::Cut, &self.symbols).summarise();
+        let mut proof = LoopProof::default();
+        self.strengthen(Stage::Linear, graph, &summary, &mut proof);
+        proof.invariants
     }
 
     /// The positions of the user's invariants that are not among those established.

@@ -24,7 +24,8 @@ impl Session<'_> {
         for passes in depths.filter(|&passes| Some(passes) > known) {
             let summary =
                 Walker::new(self.net, graph, Loops::Unrolled(passes), &self.symbols).summarise();
-            if summary.truncated {
+            // Where only the end of a loop is in question, a large formula is not worth its time.
+            if summary.truncated || proof.status.is_proved() && summary.visits.len() > 500 {
                 break;
             }
             let status = match proof.status {
@@ -75,7 +76,9 @@ impl Session<'_> {
         endings: &[Option<Ends>],
     ) {
         const STEPS: usize = 600_000;
-        let unrolled = Walker::new(self.net, graph, Loops::Unrolled(6), &self.symbols).summarise();
+        let is_nested = summary.frames.iter().any(|frame| frame.depth > 0);
+        let passes = Loops::Unrolled(if is_nested { 1 } else { 6 });
+        let unrolled = Walker::new(self.net, graph, passes, &self.symbols).summarise();
         let unproved = summary.frames.iter().zip(endings).filter(|(_, ends)| ends.is_none());
         let idle = unproved.filter_map(|(frame, _)| {
             let (repeats, back) = frame.back.as_ref()?;

@@ -1,0 +1,91 @@
+//! `paths` and `tests`.
+
+use super::arguments::{Coverage, Format, Paths, Plan, Tests};
+use super::files::{Files, Loaded};
+use super::{Done, Errors, Exit};
+use crate::base::Diagnostic;
+use crate::outcome::PathListing;
+use crate::paths;
+use crate::report::{csv, json, text};
+use crate::verify::{Options, TestPlan, subjects, test_paths};
+
+/// The listings of the selected activities, and the errors of those that have none.
+fn listings(
+    loaded: &Loaded,
+    plan: &Plan,
+    for_tests: bool,
+) -> Result<(Vec<PathListing>, Errors), Errors> {
+    let coverage = match plan.coverage {
+        Coverage::Action => paths::Coverage::Action,
+        Coverage::Edge => paths::Coverage::Edge,
+        Coverage::Branch => paths::Coverage::Branch,
+        Coverage::Path => paths::Coverage::Path,
+    };
+    let options = Options {
+        max_paths: plan.max_paths,
+        unroll: plan.unroll,
+        effort: plan.effort,
+        ..Options::default()
+    };
+    let plan = TestPlan { coverage, passes: plan.passes.into(), boundaries: for_tests };
+    let (mut listings, mut errors) = (Vec::new(), Vec::new());
+    let subjects = subjects(loaded.context(), &loaded.selection)?;
+    let has_flows = |subject: &&crate::verify::Subject| {
+        subject.activity.graph.edge_count() > 0 || subjects.len() == 1
+    };
+    for &subject in
+        subjects.iter().filter(has_flows).filter(|subject| subject.contract.is_some() || !for_tests)
+    {
+        match test_paths(loaded.context(), subject, plan, &options) {
+            Ok(listing) => listings.push(listing),
+            Err(own) => errors.extend(own),
+        }
+    }
+    if listings.is_empty() && errors.is_empty() {
+        let error = match for_tests {
+            true => Diagnostic::new("no activity has the name of a process")
+                .help("pair them with `--activity` and `--process`"),
+            false => Diagnostic::new("no activity has a flow")
+                .help("export the package that holds the activity"),
+        };
+        errors.push(error.in_file(&loaded.model.file));
+    }
+    if listings.is_empty() { Err(errors) } else { Ok((listings, errors)) }
+}
+
+pub fn paths(arguments: &Paths, format: Format, files: &mut Files) -> Result<Done, Errors> {
+    let loaded = files.load(&arguments.diagram, arguments.spec.as_deref(), &arguments.reading)?;
+    let (listings, errors) = listings(&loaded, &arguments.plan, false)?;
+    let report = match format {
+        Format::Table => text::paths(&listings),
+        Format::Json => json::paths(&listings, &errors),
+        other => return Err(other.refused("paths")),
+    };
+    Ok(Done {
+        report,
+        exit: if errors.is_empty() { Exit::Success } else { Exit::Unusable },
+        errors,
+    })
+}
+
+pub fn tests(arguments: &Tests, format: Format, files: &mut Files) -> Result<Done, Errors> {
+    let loaded = files.load(&arguments.diagram, Some(&arguments.spec), &arguments.reading)?;
+    let (listings, errors) = listings(&loaded, &arguments.plan, true)?;
+    let report = match format {
+        Format::Table => text::tests(&listings),
+        Format::Json => json::paths(&listings, &errors),
+        Format::Csv => csv::tests(&listings),
+    };
+    let mut cases =
+        listings.iter().flat_map(|listing| &listing.tests).filter_map(|test| test.case.as_ref());
+    let exit = if !errors.is_empty() {
+        Exit::Unusable
+    } else if cases.any(|case| case.fault.is_some() && !case.rests_on_prose) {
+        Exit::Violated
+    } else if listings.iter().any(|listing| !listing.findings.is_empty()) {
+        Exit::Undecided
+    } else {
+        Exit::Success
+    };
+    Ok(Done { report, exit, errors })
+}

@@ -1,0 +1,83 @@
+//! The results of `paths`, `tests` and `run`.
+
+use num_bigint::BigUint;
+
+use super::{Counterexample, Finding, Step, Values, Verdict, Witness};
+
+#[derive(Clone, Debug, Default)]
+pub struct PathListing {
+    /// The activity's id and name.
+    pub activity: (String, String),
+    pub process: Option<String>,
+    pub path_count: BigUint,
+    pub boxes: Vec<BoxRow>,
+    /// The compressed graph as chains of labels, each after the guard that leads to it.
+    pub chains: Vec<Vec<String>>,
+    pub tests: Vec<TestPath>,
+    pub coverage: CoverageRow,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Clone, Debug)]
+pub struct BoxRow {
+    pub id: String,
+    pub kind: &'static str,
+    /// Ids and labels.
+    pub nodes: Vec<(String, String)>,
+    pub entries: usize,
+    pub exits: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct TestPath {
+    /// The path of the compressed graph that it expands.
+    pub path: Option<String>,
+    pub steps: Vec<Step>,
+    /// The targets that no earlier one covers, or the boundary that it is on.
+    pub covers: Vec<String>,
+    pub finished: bool,
+    pub case: Option<TestCase>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TestCase {
+    pub inputs: Values,
+    pub witness: Witness,
+    pub scenarios: Vec<String>,
+    /// Results that meet the specification: the diagram's, if they do.
+    pub expected: Values,
+    /// What the diagram does instead, if it breaks the specification.
+    pub fault: Option<String>,
+    /// Whether the inputs lead here only if guards in prose come out so.
+    pub rests_on_prose: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct CoverageRow {
+    pub criterion: &'static str,
+    pub targets: BigUint,
+    pub covered: usize,
+    /// Each target's position and name, and why it is not covered.
+    pub missed: Vec<(usize, String, String)>,
+}
+
+/// One concrete run.
+#[derive(Clone, Debug)]
+pub struct RunReport {
+    pub activity: String,
+    pub run: Counterexample,
+    pub finished: bool,
+    /// Whether the postcondition is true, if there is one and the run ends.
+    pub postcondition: Option<bool>,
+    pub scenarios: Vec<String>,
+    /// `Violated` or `Unknown`, unless the run is right.
+    pub verdict: Option<Verdict>,
+    pub findings: Vec<Finding>,
+}
+
+impl std::fmt::Display for CoverageRow {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let targets = crate::base::text::counted(&self.targets, "target");
+        write!(f, "{} coverage: {} of {targets}", self.criterion, self.covered)
+    }
+}

@@ -1,0 +1,80 @@
+//! Test cases for a spreadsheet or a test harness.
+
+use crate::base::text::joined;
+use crate::logic::{OrderedSet, Value};
+use crate::outcome::{PathListing, TestCase, Values, route};
+
+/// A spreadsheet runs a cell that starts like a formula; an apostrophe makes it text.
+fn text(cell: &str) -> String {
+    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+        || cell.starts_with(['\t', '\r']);
+    format!("{}{cell}", if is_formula { "'" } else { "" })
+}
+
+fn value(value: Option<&Value>) -> String {
+    match value {
+        Some(Value::Number(_)) | None => value.map(Value::to_string).unwrap_or_default(),
+        Some(other) => text(&other.to_string()),
+    }
+}
+
+/// One row for each case, and one column for each input and each expected result.
+pub fn tests(listings: &[PathListing]) -> String {
+    let cases =
+        || listings.iter().flat_map(|listing| &listing.tests).filter_map(|test| test.case.as_ref());
+    let names = |of: fn(&TestCase) -> &Values| {
+        cases()
+            .flat_map(|case| &of(case).0)
+            .map(|(name, _)| name.as_str())
+            .collect::<OrderedSet<_>>()
+    };
+    let (inputs, results) = (names(|case| &case.inputs), names(|case| &case.expected));
+    let mut header = ["activity", "case", "path", "scenarios"].map(str::to_owned).to_vec();
+    header.extend(
+        inputs
+            .iter()
+            .map(|name| format!("in:{name}"))
+            .chain(results.iter().map(|name| format!("out:{name}"))),
+    );
+    header.extend(["reads", "choices", "steps", "covers", "fault", "coverage"].map(str::to_owned));
+    let mut rows = vec![header];
+    for listing in listings {
+        for (at, (test, case)) in
+            listing.tests.iter().filter_map(|test| Some((test, test.case.as_ref()?))).enumerate()
+        {
+            let mut row = vec![
+                text(&listing.activity.1),
+                format!("T{}", at + 1),
+                test.path.clone().unwrap_or_default(),
+                case.scenarios.join(" "),
+            ];
+            row.extend(
+                inputs
+                    .iter()
+                    .map(|name| value(case.inputs.get(name)))
+                    .chain(results.iter().map(|name| value(case.expected.get(name)))),
+            );
+            let rest = [
+                joined(&case.witness.inputs, "; "),
+                joined(&case.witness.choices, " "),
+                route(&test.steps, None, usize::MAX),
+                test.covers.join("; "),
+            ];
+            row.extend(
+                rest.iter()
+                    .chain([&case.fault.clone().unwrap_or_default(), &listing.coverage.to_string()])
+                    .map(|cell| text(cell)),
+            );
+            rows.push(row);
+        }
+    }
+    // Quoting every text keeps a `;` in it whole where a spreadsheet splits at those.
+    let mut writer =
+        csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new());
+    let written = rows
+        .iter()
+        .try_for_each(|row| writer.write_record(row))
+        .ok()
+        .and_then(|()| writer.into_inner().ok());
+    String::from_utf8_lossy(&written.unwrap_or_default()).into_owned()
+}

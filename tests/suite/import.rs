@@ -1,0 +1,162 @@
+//! What real exports do that a sketch does not.
+
+use pathproof::import::read_model;
+use pathproof::model::{Model, NodeKind, Origin, Point};
+
+use crate::support::{Dialect, Folder, Sketch};
+
+const SKETCH: &str = "activity Pay\nstart --> <> Große Summe? --[a > 5 €]--> y := 1 --> end\n<> Große Summe? --(else)--> y := 2 --> end";
+
+fn export(dialect: Dialect) -> String {
+    encoding_rs::WINDOWS_1252
+        .decode(&Sketch::parse(SKETCH).export(dialect))
+        .0
+        .replace("windows-1252", "UTF-8")
+}
+
+fn edited(edits: &[(&str, &str)]) -> Model {
+    let text = edits.iter().fold(export(Dialect::Xmi21), |text, (old, new)| {
+        assert!(text.contains(old), "{old}");
+        text.replace(old, new)
+    });
+    read_model("file", text.as_bytes()).unwrap()
+}
+
+fn totals(model: &Model) -> Vec<(&str, usize, usize)> {
+    model
+        .activities
+        .iter()
+        .map(|a| (a.name.as_str(), a.graph.node_count(), a.graph.edge_count()))
+        .collect()
+}
+
+#[test]
+fn both_dialects_give_the_same_model() {
+    let [first, second] = [Dialect::Xmi21, Dialect::Xmi11].map(|dialect| {
+        let folder = Folder::new();
+        folder
+            .write("d.xml", Sketch::parse(SKETCH).export(dialect))
+            .run("inspect d.xml --format json")
+            .json()["activities"]
+            .clone()
+    });
+    assert_eq!(first, second);
+    assert_eq!(
+        (&first[0]["nodes"][1]["name"], &first[0]["edges"][1]["guard"]),
+        (&"Große Summe?".into(), &"a > 5 €".into())
+    );
+    assert_eq!(
+        (&first[0]["edges"][3]["name"], &first[0]["edges"][3]["guard"]),
+        (&"else".into(), &serde_json::Value::Null)
+    );
+}
+
+#[test]
+fn geometry_is_kept_with_y_downwards() {
+    let model = edited(&[(
+        "geometry=\"Path=;\" subject=\"EAID_A1_F1\"",
+        "geometry=\"SX=0;Path=17:-40$30:-40$;\" subject=\"EAID_A1_F1\"",
+    )]);
+    let graph = &model.activities[0].graph;
+    assert_eq!(
+        graph.edge_weights().next().unwrap().bends,
+        [Point { x: 17, y: 40 }, Point { x: 30, y: 40 }]
+    );
+    assert_eq!(
+        graph.node_weights().next().unwrap().bounds.unwrap().top_left,
+        Point { x: 110, y: 30 }
+    );
+}
+
+#[test]
+fn a_flow_between_two_drawn_nodes_counts_even_if_unlisted_or_hidden() {
+    let model = edited(&[
+        ("<element geometry=\"Path=;\" subject=\"EAID_A1_F2\"/>", ""),
+        ("subject=\"EAID_A1_F3\"", "subject=\"EAID_A1_F3\" style=\"Hidden=1;\""),
+    ]);
+    assert_eq!(totals(&model), [("Pay", 5, 5)]);
+}
+
+#[test]
+fn an_export_without_diagrams_keeps_its_activity() {
+    let model = edited(&[("<diagrams>", "<!--"), ("</diagrams>", "-->")]);
+    assert_eq!(
+        (totals(&model), model.activities[0].origin),
+        (vec![("Pay", 5, 5)], Origin::Undrawn)
+    );
+}
+
+#[test]
+fn state_transitions_are_no_flows() {
+    let text = export(Dialect::Xmi21)
+        .replace("ea_type=\"ControlFlow\"", "ea_type=\"StateFlow\"")
+        .replace("type=\"Activity\"/>", "type=\"Statechart\"/>");
+    assert!(read_model("file", text.as_bytes()).unwrap_err().message.contains("has no activity"));
+}
+
+#[test]
+fn an_end_that_was_not_exported_gives_no_verdict() {
+    let folder =
+        Folder::with("start --> y := 1 --> end", "process Main() y: int post y = 1 end_process");
+    folder.write(
+        "d.xml",
+        folder
+            .read("d.xml")
+            .replace("<target xmi:idref=\"EAID_A1_N3\"/>", "<target xmi:idref=\"EAID_GONE\"/>"),
+    );
+    let ran = folder.run("verify d.xml s.sofl");
+    assert!(
+        ran.exit == 3 && ran.out.contains("is an end of a flow, but is not in the file"),
+        "{}",
+        ran.screen()
+    );
+}
+
+#[test]
+fn the_activity_drawn_as_a_frame_is_no_step() {
+    let model = edited(&[(
+        "<element geometry=\"Path=;\" subject=\"EAID_A1_F1\"/>",
+        "<element geometry=\"Left=0;Top=0;Right=9;Bottom=9;\" subject=\"EAID_A1\"/>",
+    )]);
+    assert!(model.activities[0].graph.node_weights().all(|node| node.kind != NodeKind::Call));
+}
+
+#[test]
+fn notes_lose_their_markup_and_gain_the_constraints() {
+    let notes = "<properties documentation=\"&lt;b&gt;invariant:&lt;/b&gt; s = &amp;lt;b&amp;gt; and i &amp;gt; 0\" sType=\"Decision\" nType=\"0\"/>";
+    let constraints =
+        "<constraints><constraint name=\"i &lt; 9\" type=\"Invariant\"/></constraints>";
+    let model = edited(&[(
+        "<properties sType=\"Decision\" nType=\"0\"/>",
+        &format!("{notes}{constraints}"),
+    )]);
+    assert_eq!(
+        model.activities[0].graph.node_weights().nth(1).unwrap().notes,
+        "invariant: s = <b> and i > 0\ninvariant: i < 9"
+    );
+}
+
+#[test]
+fn an_effect_wins_over_the_name() {
+    let folder =
+        Folder::with("start --> Set y --> end", "process Main() y: int post y = 7 end_process");
+    let effect = "sType=\"Action\" nType=\"0\"/><xrefs value=\"@PROP=@NAME=effect@ENDNAME;@TYPE=string@ENDTYPE;@VALU=y = 3; y += 4;@ENDVALU;@ENDPROP;\"/>";
+    folder.write("d.xml", folder.read("d.xml").replace("sType=\"Action\" nType=\"0\"/>", effect));
+    assert_eq!(folder.run("verify d.xml s.sofl").exit, 0);
+}
+
+#[test]
+fn an_error_names_the_line_of_its_element() {
+    let folder = Folder::with("start --> y := := 1 --> end", "process Main() y: int end_process");
+    let line = folder.run("verify d.xml s.sofl --format json").json()["errors"][0]["line"]
+        .as_u64()
+        .unwrap() as usize;
+    assert!(
+        folder
+            .read("d.xml")
+            .lines()
+            .nth(line - 1)
+            .unwrap()
+            .contains("<element xmi:idref=\"EAID_A1_N2\"")
+    );
+}

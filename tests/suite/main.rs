@@ -1,0 +1,15 @@
+//! Every test but the file-driven cases, in one binary so that it is linked once.
+#![allow(clippy::expect_used, clippy::indexing_slicing, clippy::panic, clippy::unwrap_used)]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod boxes;
+mod command_line;
+mod docs;
+mod exhaustive;
+mod import;
+mod random_diagrams;
+mod snapshots;
+mod terms;
+mod test_cases;

@@ -1,0 +1,191 @@
+//! Random sketches over two small inputs, a store `s` and an output `y`.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+
+/// Values stay small, so that every state can be listed.
+const ACTIONS: [&str; 16] = [
+    "s := (s + 1) mod 4",
+    "s := (s + 1) mod 4",
+    "s := (s + a) mod 4",
+    "s := (2 * s) mod 4",
+    "s := y",
+    "s := 0",
+    "y := s",
+    "y := a",
+    "y := (y + s) mod 3",
+    "y := (y + 1) mod 3",
+    "a := (a + 1) mod 3",
+    "input p: bool",
+    "input p: bool",
+    "skip",
+    "y := 2 div (s + a)",
+    "assert s + a < 5",
+];
+const GUARDS: [&str; 10] =
+    ["s < 2", "s < 3", "s = a", "s <> 0", "a > 0", "y = 1", "y < s", "p", "p", "s >= a and a <> 1"];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Shapes {
+    pub loops: bool,
+    pub forks: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Part {
+    Action(&'static str),
+    Sequence(Vec<Part>),
+    /// The second guard may be `else`, another formula, or absent.
+    If(&'static str, &'static str, Box<[Part; 2]>),
+    While(&'static str, Box<Part>),
+    DoWhile(&'static str, Box<Part>),
+    /// Closed by "and", "or", "merge", "stop" or "end".
+    Fork(&'static str, Box<[Part; 2]>),
+}
+
+fn second_guard() -> impl Strategy<Value = &'static str> {
+    prop_oneof![8 => Just("else"), 1 => select(&GUARDS[..]), 1 => Just("")]
+}
+
+fn arrow(guard: &str) -> String {
+    if guard.is_empty() { "-->".to_owned() } else { format!("--[{guard}]-->") }
+}
+
+#[derive(Default)]
+struct Drawing {
+    lines: Vec<String>,
+    count: usize,
+}
+
+impl Drawing {
+    fn node(&mut self, text: &str, from: &[String]) -> String {
+        self.count += 1;
+        let node = format!("{text} @{}", self.count);
+        self.lines.extend(from.iter().map(|from| format!("{from} {node}")));
+        node
+    }
+
+    /// `from` and the result are a node and an arrow.
+    fn draw(&mut self, part: &Part, from: String) -> String {
+        match part {
+            Part::Action(text) => self.node(text, &[from]) + " -->",
+            Part::Sequence(parts) => parts.iter().fold(from, |from, part| self.draw(part, from)),
+            Part::If(first, second, arms) => {
+                let decision = self.node("<>", &[from]);
+                let ends = [(first, &arms[0]), (second, &arms[1])]
+                    .map(|(guard, arm)| self.draw(arm, format!("{decision} {}", arrow(guard))));
+                self.node("<>", &ends) + " -->"
+            }
+            Part::While(guard, body) => {
+                let decision = self.node("<>", &[from]);
+                let end = self.draw(body, format!("{decision} {}", arrow(guard)));
+                self.lines.push(format!("{end} {decision}"));
+                decision + " --[else]-->"
+            }
+            Part::DoWhile(guard, body) => {
+                let head = self.node("<>", &[from]);
+                let end = self.draw(body, format!("{head} -->"));
+                let decision = self.node("<>", &[end]);
+                self.lines.push(format!("{decision} {} {head}", arrow(guard)));
+                decision + " --[else]-->"
+            }
+            Part::Fork(closing, arms) => {
+                let fork = self.node("||", &[from]);
+                let [first, second] =
+                    [0, 1].map(|arm| self.draw(&arms[arm], format!("{fork} -->")));
+                if matches!(*closing, "stop" | "end") {
+                    self.node(closing, &[second]);
+                    return first;
+                }
+                let join =
+                    self.node(if *closing == "merge" { "<>" } else { "||" }, &[first, second]);
+                self.lines.extend((*closing == "or").then(|| format!("join {join} : or")));
+                join + " -->"
+            }
+        }
+    }
+}
+
+const START: &str = "start --> y := 0; p := a = 1 -->";
+
+fn structured(shapes: Shapes) -> impl Strategy<Value = String> {
+    let parts =
+        select(&ACTIONS[..]).prop_map(Part::Action).prop_recursive(3, 10, 3, move |inner| {
+            let (guard, two) =
+                (select(&GUARDS[..]), [inner.clone(), inner.clone()].prop_map(Box::new));
+            let mut options = vec![
+                proptest::collection::vec(inner.clone(), 2..4).prop_map(Part::Sequence).boxed(),
+                (guard.clone(), second_guard(), two.clone())
+                    .prop_map(|(a, b, arms)| Part::If(a, b, arms))
+                    .boxed(),
+            ];
+            if shapes.loops {
+                let body = (inner, select(&ACTIONS[..13])).prop_map(|(part, last)| {
+                    Box::new(Part::Sequence(vec![part, Part::Action(last)]))
+                });
+                options.push(
+                    (guard, body, any::<bool>())
+                        .prop_map(
+                            |(g, body, first)| {
+                                if first { Part::While(g, body) } else { Part::DoWhile(g, body) }
+                            },
+                        )
+                        .boxed(),
+                );
+            }
+            if shapes.forks {
+                let closing =
+                    select(&["and", "and", "and", "and", "or", "merge", "stop", "end"][..]);
+                options.push(
+                    (closing, two).prop_map(|(closing, arms)| Part::Fork(closing, arms)).boxed(),
+                );
+            }
+            proptest::strategy::Union::new(options)
+        });
+    (parts, select(&["end", "end", "stop"][..])).prop_map(|(part, last)| {
+        let mut drawing = Drawing::default();
+        let end = drawing.draw(&part, START.to_owned());
+        drawing.node(last, &[end]);
+        drawing.lines.join("\n")
+    })
+}
+
+/// Nodes in a row, each with flows to the next or to any other.
+pub fn unstructured(shapes: Shapes) -> impl Strategy<Value = String> {
+    let node = (
+        0..if shapes.forks { 9 } else { 7 },
+        select(&ACTIONS[..]),
+        select(&GUARDS[..]),
+        second_guard(),
+        any::<[u8; 2]>(),
+    );
+    proptest::collection::vec(node, 2..9).prop_map(move |nodes| {
+        let name = |at: usize| match nodes.get(at) {
+            None => "end".to_owned(),
+            Some((0..4, action, ..)) => format!("{action} @{at}"),
+            Some((4..7, ..)) => format!("<> @{at}"),
+            Some(_) => format!("|| @{at}"),
+        };
+        let mut lines = vec![format!("{START} {}", name(0))];
+        for (at, (kind, _, first, second, [far, _])) in nodes.iter().enumerate() {
+            let lowest = if shapes.loops && *kind < 7 { 0 } else { at + 1 };
+            let other = name(lowest + usize::from(*far) % (nodes.len() + 1 - lowest));
+            let guards = if (4..7).contains(kind) { [*first, *second] } else { ["", ""] };
+            lines.push(format!("{} {} {}", name(at), arrow(guards[1]), name(at + 1)));
+            lines.extend(
+                (4..8).contains(kind).then(|| format!("{} {} {other}", name(at), arrow(guards[0]))),
+            );
+        }
+        lines.join("\n")
+    })
+}
+
+pub fn diagrams(shapes: Shapes) -> impl Strategy<Value = String> {
+    prop_oneof![structured(shapes), unstructured(shapes)]
+}
+
+pub fn spec(post: &str) -> String {
+    format!(
+        "process Main(a: nat0) y: nat0 ext wr s: nat0 pre a <= 2 and s <= 2 post {post} end_process"
+    )
+}

@@ -1,0 +1,134 @@
+//! What the tests share: diagrams from a few lines of text, and ways to run Pathproof on them.
+#![allow(dead_code)]
+
+pub mod export;
+pub mod sketch;
+
+use std::path::Path;
+
+use pathproof::base::{Diagnostic, Source};
+use pathproof::model::Model;
+use pathproof::net::{Context, Glossary, Net, Unguarded, lower};
+use pathproof::outcome::Report;
+use pathproof::sofl::Specification;
+use pathproof::verify::{Options, Selection, verify};
+
+pub use self::export::Dialect;
+pub use self::sketch::Sketch;
+
+/// A sketch and a specification, read through the library.
+pub struct Job {
+    pub model: Model,
+    pub specification: Specification,
+    glossary: Glossary,
+}
+
+impl Job {
+    pub fn new(sketch: &str, spec: &str) -> Self {
+        let model =
+            pathproof::import::read_model("model", &Sketch::parse(sketch).export(Dialect::Xmi21))
+                .unwrap();
+        Self {
+            model,
+            specification: Specification::parse(&Source::new("spec", spec)),
+            glossary: Glossary::default(),
+        }
+    }
+
+    pub fn context(&self) -> Context<'_> {
+        Context::new(&self.model, &self.glossary, Some(&self.specification), Unguarded::Open)
+    }
+
+    /// The first activity over the first process, if there is one.
+    pub fn net(&self) -> Net {
+        let process =
+            self.specification.entries.first().map(|entry| entry.process.as_ref().unwrap());
+        lower(self.context(), &self.model.activities[0], process)
+    }
+
+    pub fn verify(&self, options: &Options) -> Result<Report, Vec<Diagnostic>> {
+        verify(self.context(), &Selection::default(), options)
+    }
+}
+
+/// A folder to run the binary in.
+pub struct Folder(tempfile::TempDir);
+
+pub struct Ran {
+    pub exit: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Ran {
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.out)
+            .unwrap_or_else(|error| panic!("{error} in {}{}", self.out, self.err))
+    }
+
+    /// All that a user sees, with the solver's version taken out.
+    pub fn screen(&self) -> String {
+        format!("{}{}[exit {}]", self.out, self.err, self.exit)
+            .replace(&pathproof::solver::version(), "Z3")
+    }
+}
+
+pub fn run_in(folder: &Path, arguments: &[impl AsRef<std::ffi::OsStr>]) -> Ran {
+    let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_pathproof"));
+    let output =
+        command.current_dir(folder).args(arguments).env_remove("CLICOLOR_FORCE").output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Ran {
+        exit: output.status.code().expect("no signal"),
+        out: text(output.stdout),
+        err: text(output.stderr),
+    }
+}
+
+/// Runs a command line in the project's root.
+pub fn run(line: &str) -> Ran {
+    run_in(Path::new(env!("CARGO_MANIFEST_DIR")), &shlex::split(line).unwrap())
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// With `d.xml` and `s.sofl`.
+    pub fn with(sketch: &str, spec: &str) -> Self {
+        let folder = Self::new();
+        folder.write("d.xml", Sketch::parse(sketch).export(Dialect::Xmi21)).write("s.sofl", spec);
+        folder
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        std::fs::write(self.path().join(name), content).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path().join(name)).unwrap()
+    }
+
+    pub fn run(&self, line: &str) -> Ran {
+        run_in(self.path(), &shlex::split(line).unwrap())
+    }
+}
+
+/// Seeded, so that a failure repeats. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` give longer runs.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let number = |name: &str| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
+    proptest::test_runner::Config {
+        cases: number("PROPTEST_CASES").map_or(cases, |cases| cases as u32),
+        rng_seed: proptest::test_runner::RngSeed::Fixed(number("PROPTEST_RNG_SEED").unwrap_or(1)),
+        failure_persistence: None,
+        max_shrink_iters: 400,
+        max_global_rejects: u32::MAX,
+        ..Default::default()
+    }
+}
