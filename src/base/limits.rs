@@ -1,4 +1,4 @@
-//! The sizes beyond which input is refused or a search stops. `docs/limits.md` lists them.
+//! The sizes beyond which input is refused or a search stops. `docs/formats.md` lists them.
 
 /// Bytes in a model file.
 pub const MODEL_BYTES: u64 = 1 << 30;

@@ -4,7 +4,8 @@ use super::arguments::{Coverage, Format, Paths, Plan, Tests};
 use super::files::{Files, Loaded};
 use super::{Done, Errors, Exit};
 use crate::base::Diagnostic;
-use crate::outcome::PathListing;
+use crate::model::Origin;
+use crate::outcome::{Code, Finding, PathListing};
 use crate::paths;
 use crate::report::{csv, json, text};
 use crate::verify::{Options, TestPlan, subjects, test_paths};
@@ -38,6 +39,21 @@ fn listings(
     {
         match test_paths(loaded.context(), subject, plan, &options) {
             Ok(listing) => listings.push(listing),
+            // Leftovers of a project, which nobody asked for, must not spoil the result.
+            Err(own)
+                if subject.activity.origin != Origin::Drawn
+                    && subjects.len() > 1
+                    && subject.contract.is_none() =>
+            {
+                listings.push(PathListing {
+                    activity: (subject.activity.id.clone(), subject.activity.name.clone()),
+                    findings: own
+                        .iter()
+                        .map(|error| Finding::from_diagnostic(Code::DeadNode, error))
+                        .collect(),
+                    ..PathListing::default()
+                })
+            }
             Err(own) => errors.extend(own),
         }
     }

@@ -108,7 +108,7 @@ impl Lowering<'_> {
         let text = |&link: &LinkId| {
             let flow = &activity.graph[skeleton.links[link].from?.0];
             let text = skeleton.links[link].label.as_ref().map(|label| {
-                let owner = format!("a guard after {}", activity.describe(node));
+                let owner = format!("a guard of {}", activity.describe(node));
                 let drawn = Text {
                     owner,
                     id: flow.id.clone(),

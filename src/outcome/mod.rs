@@ -6,7 +6,7 @@ mod listing;
 mod verification;
 
 pub use code::{Code, Severity};
-pub use finding::{Counterexample, Finding, Step, Values, Witness, route};
+pub use finding::{Counterexample, Finding, Step, Values, Witness, route, stops};
 pub use listing::*;
 pub use verification::*;
 

@@ -2,7 +2,7 @@
 
 use crate::base::text::joined;
 use crate::logic::{OrderedSet, Value};
-use crate::outcome::{PathListing, TestCase, Values, route};
+use crate::outcome::{PathListing, TestCase, Values, stops};
 
 /// A spreadsheet runs a cell that starts like a formula; an apostrophe makes it text.
 fn text(cell: &str) -> String {
@@ -57,7 +57,7 @@ pub fn tests(listings: &[PathListing]) -> String {
             let rest = [
                 joined(&case.witness.inputs, "; "),
                 joined(&case.witness.choices, " "),
-                route(&test.steps, None, usize::MAX),
+                stops(&test.steps, None).join(" > "),
                 test.covers.join("; "),
             ];
             row.extend(

@@ -27,7 +27,7 @@ enum Infix {
 
 impl Parser<'_> {
     pub fn expression(&mut self) -> Parsed<Expr> {
-        self.from_level(1)
+        self.at_least(1)
     }
 
     pub fn node(&self, form: Form, parts: Vec<Expr>, start: usize) -> Parsed<Expr> {
@@ -77,14 +77,14 @@ impl Parser<'_> {
     }
 
     /// An expression whose operators bind at least as tightly as `least`.
-    fn from_level(&mut self, least: u8) -> Parsed<Expr> {
+    fn at_least(&mut self, least: u8) -> Parsed<Expr> {
         self.nested(|this| {
             let start = this.span().start;
             let mut left = this.prefixed(least)?;
             while let Some((infix, level)) = this.infix().filter(|(_, level)| *level >= least) {
                 let sign = this.span();
                 this.take();
-                let right = this.from_level(if level == POWER { level } else { level + 1 })?;
+                let right = this.at_least(if level == POWER { level } else { level + 1 })?;
                 if level == POWER && left.form == Form::Op(Op::Neg) && left.span.start == start {
                     let message = "`-` binds more tightly than `**` in SOFL, so `-2 ** 2` is 4";
                     this.warnings.push(Problem::suspicious(&sign, message).help("add brackets"));
@@ -106,7 +106,7 @@ impl Parser<'_> {
             Infix::Op(op @ (Op::And | Op::Or)) => {
                 while self.at_level(level) {
                     self.take();
-                    parts.push(self.from_level(level + 1)?);
+                    parts.push(self.at_least(level + 1)?);
                 }
                 Form::Op(op)
             }
@@ -115,7 +115,7 @@ impl Parser<'_> {
                 self.warnings.push(Problem::suspicious(&self.span(), message).help("add brackets"));
                 self.take();
                 let (first, mut rest) = (parts.remove(0), parts);
-                rest.push(self.from_level(level)?);
+                rest.push(self.at_least(level)?);
                 parts = vec![first, self.node(Form::Op(Op::Implies), rest, start)?];
                 Form::Op(Op::Implies)
             }
@@ -123,7 +123,7 @@ impl Parser<'_> {
                 (Op::Lt | Op::Le, Some((Infix::Op(second @ (Op::Lt | Op::Le)), _)))
                 | (Op::Gt | Op::Ge, Some((Infix::Op(second @ (Op::Gt | Op::Ge)), _))) => {
                     self.take();
-                    parts.push(self.from_level(SUM)?);
+                    parts.push(self.at_least(SUM)?);
                     Form::Chain(first, second)
                 }
                 _ => Form::Op(first),
@@ -149,10 +149,10 @@ impl Parser<'_> {
     fn prefixed(&mut self, least: u8) -> Parsed<Expr> {
         let start = self.span().start;
         if self.eat(Kind::Not) || self.eat_word(&["not"]) {
-            let operand = self.from_level(NOT.max(least))?;
+            let operand = self.at_least(NOT.max(least))?;
             self.node(Form::Op(Op::Not), vec![operand], start)
         } else if self.eat(Kind::Minus) {
-            let operand = self.from_level(POWER + 1)?;
+            let operand = self.at_least(POWER + 1)?;
             self.node(Form::Op(Op::Neg), vec![operand], start)
         } else {
             self.postfixed()
@@ -221,7 +221,7 @@ impl Parser<'_> {
 
     /// The body of `else`, `let` or a quantifier: as far right as it goes, but not past a separator.
     fn body(&mut self) -> Parsed<Expr> {
-        self.from_level(3)
+        self.at_least(3)
     }
 
     fn primary(&mut self) -> Parsed<Expr> {

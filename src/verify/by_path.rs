@@ -72,13 +72,9 @@ impl Session<'_> {
         // Where every run ends, an input from which none leaves the path is one of the path's.
         let leaves =
             Inputs::new(Term::or(summary.leaves.iter().cloned()).both(&facts), &summary.open);
-        let stays = if analysis.always_ends && !self.net.skeleton.is_concurrent()
-            || analysis.always_ends && self.paths.count() == 1u8.into()
-        {
-            leaves.excluded()
-        } else {
-            Term::bool(false)
-        };
+        let is_single = !self.net.skeleton.is_concurrent() || self.paths.count() == 1u8.into();
+        let stays =
+            if analysis.always_ends && is_single { leaves.excluded() } else { Term::bool(false) };
         if stays.is(true) {
             return Estimate {
                 at_least: Inputs::new(stays.clone(), &[]),

@@ -4,8 +4,8 @@ use super::blame::{self, Blame};
 use super::session::{Failure, Session};
 use crate::base::text::joined;
 use crate::exec::{Fault, Run, values_in};
-use crate::logic::{Stop, Term};
-use crate::net::{Net, Section};
+use crate::logic::{OrderedSet, Stop, Term};
+use crate::net::{Net, Section, Transition};
 use crate::outcome::{Code, Finding, Mismatch, Severity};
 
 /// Steps of a counterexample that a report carries.
@@ -89,13 +89,11 @@ impl Session<'_> {
                 "pass `--unguarded else` if that flow is the default branch, or `--unguarded open` if it is always open".to_owned(),
             ),
             _ => {
-                let siblings = step.takes.iter().flat_map(|&place| &self.net.places[place].takers).map(|&id| &self.net.transitions[id]);
-                let prose = siblings.filter(|step| step.doubt.as_ref().is_some_and(|doubt| doubt.code == code)).filter_map(|step| step.branch());
-                let prose: Vec<_> = prose.filter(|branch| !matches!(branch.text.to_lowercase().as_str(), "else" | "otherwise" | "")).collect();
-                let lines = match prose.iter().all(|branch| branch.is_answer()) {
-                    true => Section::Decisions.suggest(element.key(), "<condition>"),
-                    false => joined(prose.iter().map(|branch| Section::Guards.suggest(&branch.text, "<condition>")), "\n"),
-                };
+                // The first such finding lists them all, so that one edit of the glossary is enough.
+                let is_first = self.doubtful.first().is_some_and(|first| first.doubt == run.doubt);
+                let own = self.net.transitions.rows().filter(|other| other.element == step.element);
+                let steps = own.chain(self.net.transitions.rows().filter(|_| is_first));
+                let lines = glossary_lines(self.net, steps);
                 (format!("a run fails if {} can take [{}], which is prose", element.description, branch.text), lines)
             }
         };
@@ -232,4 +230,19 @@ pub fn describe_fault(net: &Net, run: &Run, fault: &Fault, subject: &str) -> (Fi
         finding = finding.at(&element.id, element.line);
     }
     (if required { finding.detail("required", &fault.required) } else { finding }, blame)
+}
+
+/// The glossary entries that would give a meaning to the guards in prose among `steps`.
+fn glossary_lines<'n>(net: &'n Net, steps: impl Iterator<Item = &'n Transition>) -> String {
+    const MOST: usize = 12;
+    let prose = steps
+        .filter(|step| step.doubt.as_ref().is_some_and(|doubt| doubt.code == Code::InformalGuard));
+    let lines = prose.filter_map(|step| match step.branch()? {
+        branch if matches!(branch.text.to_lowercase().as_str(), "else" | "otherwise" | "") => None,
+        branch if branch.is_answer() => {
+            Some(Section::Decisions.suggest(net.elements[step.element].key(), "<condition>"))
+        }
+        branch => Some(Section::Guards.suggest(&branch.text, "<condition>")),
+    });
+    joined(lines.collect::<OrderedSet<_>>().into_iter().take(MOST), "\n")
 }

@@ -156,14 +156,12 @@ impl Session<'_> {
         let mut drawn = generator.initial(process, &target.condition, near);
         // What is too narrow to solve one variable at a time, Z3 may still find, near a random point.
         if drawn.is_none() && target.misses >= 3 && target.solver_calls < 100 {
-            let pinned = process.initial().filter(|_| target.solver_calls > 0).filter_map(
-                |(variable, var)| {
-                    generator
-                        .random
-                        .random_bool(0.4)
-                        .then(|| var.term().equals(&Term::value(generator.value(&variable.ty))))
-                },
-            );
+            let mut pinned = Vec::new();
+            for (variable, var) in process.initial().filter(|_| target.solver_calls > 0) {
+                if generator.random.random_bool(0.4) {
+                    pinned.push(var.term().equals(&Term::value(generator.value(&variable.ty))));
+                }
+            }
             let answer = self.prover.probe(&target.condition.both(&Term::and(pinned)));
             target.solver_calls +=
                 if matches!(answer, crate::solver::Answer::GaveUp) { 50 } else { 1 };

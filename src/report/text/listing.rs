@@ -173,7 +173,9 @@ impl Page {
             );
         }
         listing.findings.iter().for_each(|finding| self.finding(finding, None));
-        self.gap();
-        self.line(&listing.coverage.to_string());
+        if !listing.coverage.criterion.is_empty() {
+            self.gap();
+            self.line(&listing.coverage.to_string());
+        }
     }
 }

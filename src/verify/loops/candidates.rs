@@ -264,7 +264,7 @@ impl<'a, 'g> Clues<'a, 'g> {
     }
 
     /// What is wanted at the end, as it is, on leaving, and with the counter for its limit.
-    fn from_goals(&self, found: &mut OrderedSet<Term>) {
+    fn wishes(&self, found: &mut OrderedSet<Term>) {
         for goal in &self.goals {
             found.insert(goal.clone());
             for test in self.tests.iter().take(3) {
@@ -361,7 +361,7 @@ impl<'a, 'g> Clues<'a, 'g> {
         }
         self.relations(&mut found);
         self.bounds(&mut found);
-        self.from_goals(&mut found);
+        self.wishes(&mut found);
         found.retain(|proposal| {
             self.frame.changes(proposal)
                 && crate::solver::is_hard(proposal) == (stage == Stage::Nonlinear)
