@@ -5,6 +5,10 @@
 mod export;
 #[path = "../tests/support/sketch.rs"]
 mod sketch;
+#[path = "../tests/support/tables.rs"]
+mod tables;
+#[path = "../tests/support/uml.rs"]
+mod uml;
 
 use std::io::Write;
 

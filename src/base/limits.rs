@@ -2,10 +2,18 @@
 
 /// Bytes in a model file.
 pub const MODEL_BYTES: u64 = 1 << 30;
+/// Bytes that a zip archive's members may inflate to.
+pub const INFLATED_BYTES: u64 = 600 << 20;
 /// Bytes in a specification or glossary.
 pub const TEXT_BYTES: u64 = 32 << 20;
 /// Levels of XML elements.
 pub const XML_DEPTH: usize = 1_000;
+/// Attributes of one XML element, and namespaces of one file.
+pub const XML_ATTRIBUTES: usize = 1_000;
+/// XML nodes in one record, such as an activity or a diagram.
+pub const XML_RECORD_NODES: u32 = 4_000_000;
+/// Levels of structured nodes, regions or partitions.
+pub const NODE_DEPTH: usize = 100;
 /// Levels of an expression or type.
 pub const EXPRESSION_DEPTH: usize = 5_000;
 /// Digits in a written number.

@@ -7,7 +7,7 @@ use super::Errors;
 use super::arguments::{Reading, Unguarded};
 use crate::base::limits::{MODEL_BYTES, TEXT_BYTES};
 use crate::base::{Diagnostic, Source};
-use crate::import::read_model;
+use crate::import;
 use crate::model::Model;
 use crate::net::{self, Context, Glossary};
 use crate::report::Invocation;
@@ -101,6 +101,29 @@ impl Files {
         Ok(Specification::parse(&source?))
     }
 
+    pub fn model(&mut self, path: &Path) -> Result<Model, Diagnostic> {
+        let bytes = self.read(path, MODEL_BYTES)?;
+        let log = PathBuf::from(format!("{}-wal", name(path)));
+        if import::is_database(&bytes) && log.metadata().is_ok_and(|log| log.len() > 0) {
+            let error = Diagnostic::new(format!(
+                "the project's latest changes are still in `{}`",
+                name(&log)
+            ));
+            return Err(error
+                .in_file(&name(path))
+                .help("close the project in Enterprise Architect"));
+        }
+        let mut model = import::read_model(&name(path), &bytes)?;
+        let notation = path.with_extension("notation");
+        if notation != path
+            && notation.is_file()
+            && let Err(error) = import::add_layout(&mut model, &self.read(&notation, MODEL_BYTES)?)
+        {
+            model.left_out.push(format!("the layout in {}: {}", name(&notation), error.message));
+        }
+        Ok(model)
+    }
+
     /// Reads all the files, so that the mistakes of each are reported at once.
     pub fn load(
         &mut self,
@@ -108,8 +131,7 @@ impl Files {
         spec: Option<&Path>,
         reading: &Reading,
     ) -> Result<Loaded, Errors> {
-        let model =
-            self.read(diagram, MODEL_BYTES).and_then(|bytes| read_model(&name(diagram), &bytes));
+        let model = self.model(diagram);
         let specification = spec.map(|path| self.specification(path)).transpose();
         let glossary =
             reading.glossary.as_ref().map(|path| Glossary::parse(&self.text(path)?)).transpose();

@@ -1,41 +1,110 @@
 //! Bytes to a [`Model`]. The format comes from the content, never from the file's name.
 
 mod ea;
+mod mdzip;
+mod papyrus;
+mod rich_text;
+mod structured;
+mod uml;
 mod xml;
 
-use crate::base::Diagnostic;
-use crate::model::Model;
+pub use papyrus::add_layout;
 
-const EXPORT_HELP: &str = "in Enterprise Architect, select the package and export it as XMI 2.1 \
-                           or XMI 1.1, with its diagrams";
+use crate::base::Diagnostic;
+use crate::model::{Caveat, Model, Node};
+
+const EXPORT_HELP: &str = "give a `.qea` project, or export the package as XMI, with its diagrams";
 
 /// Reads the model file `file`, whose content is `bytes`.
 pub fn read_model(file: &str, bytes: &[u8]) -> Result<Model, Diagnostic> {
-    let model = read_xml(bytes).map_err(|error| error.in_file(file))?;
+    let mut model = read(file, bytes).map_err(|error| error.in_file(file))?;
     if model.activities.is_empty() {
         let error = Diagnostic::new(format!("this {} file has no activity diagram", model.format));
         return Err(error.in_file(file).help("export the package that holds the activity"));
     }
+    model.activities = model.activities.into_iter().flat_map(structured::lifted).collect();
     Ok(Model { file: file.to_owned(), ..model })
 }
 
-fn read_xml(bytes: &[u8]) -> Result<Model, Diagnostic> {
-    let text = xml::decode(bytes)?;
-    let root = xml::root(&text)?;
-    let unknown =
-        || Diagnostic::new("this is not an XMI export of Enterprise Architect").help(EXPORT_HELP);
-    let (format, records) = match (root.name.as_str(), root.attribute("xmi.version")) {
-        ("XMI", Some(version)) => (format!("XMI {version}"), ea::xmi1::read(&text)?),
-        ("XMI", None) => ("XMI 2".to_owned(), ea::xmi2::read(&text)?),
-        _ => return Err(unknown()),
-    };
-    if records.is_empty() {
-        return Err(unknown());
+/// Whether `bytes` are a database, whose latest changes may be in a journal beside it.
+pub fn is_database(bytes: &[u8]) -> bool {
+    bytes.starts_with(ea::qea::MAGIC)
+}
+
+fn read(file: &str, bytes: &[u8]) -> Result<Model, Diagnostic> {
+    if is_database(bytes) {
+        Ok(of_enterprise_architect("project", ea::qea::read(bytes)?))
+    } else if bytes.starts_with(b"PK\x03\x04") {
+        mdzip::read(bytes)
+    } else {
+        read_xml(&xml::decode(bytes).map_err(|error| unreadable(file, bytes).unwrap_or(error))?)
     }
-    Ok(Model { format: format!("Enterprise Architect {format}"), ..records.into_model() })
+}
+
+/// The advice for a file of a kind that is known, but not read.
+fn unreadable(file: &str, bytes: &[u8]) -> Option<Diagnostic> {
+    let is_access = bytes.get(4..).is_some_and(|rest| {
+        rest.starts_with(b"Standard Jet DB") || rest.starts_with(b"Standard ACE DB")
+    });
+    // A header page, and the flag that Firebird sets in its version of the page layout.
+    let is_firebird = bytes.starts_with(&[1, 0]) && bytes.get(19) == Some(&0x80);
+    let is_named_so =
+        [".eap", ".eapx", ".feap"].iter().any(|ending| file.to_lowercase().ends_with(ending));
+    let (message, help) = if bytes.starts_with(b"version https://git-lfs") {
+        ("this is only Git LFS's pointer to the model", "run `git lfs pull`")
+    } else if is_access || is_firebird || is_named_so {
+        (
+            "this is an `.eap`, `.eapx` or `.feap` project, whose database cannot be read",
+            "open it in Enterprise Architect, and export the package as XMI 2.1 with its diagrams, or transfer the project to a `.qea` file",
+        )
+    } else if bytes.trim_ascii_start().starts_with(b"{") {
+        ("this is JSON, such as StarUML's own format", "export the model as XMI")
+    } else {
+        return None;
+    };
+    Some(Diagnostic::new(message).help(help))
+}
+
+fn read_xml(text: &str) -> Result<Model, Diagnostic> {
+    let root = xml::root(text)?;
+    let (format, records) = match (root.name.as_str(), root.attribute("xmi.version")) {
+        ("XMI", Some(version)) => (format!("XMI {version}"), ea::xmi1::read(text)?),
+        ("XMI", None) if text.contains("ea_type") || text.contains("sType") => {
+            ("XMI 2".to_owned(), ea::xmi2::read(text)?)
+        }
+        ("Package", _) if root.attribute("guid").is_some() => {
+            ("Native XML".to_owned(), ea::native::read(text)?)
+        }
+        _ => Default::default(),
+    };
+    if !records.is_empty() || format == "Native XML" {
+        return Ok(of_enterprise_architect(&format, records));
+    }
+    let mut document = uml::Document::default();
+    document.add(text)?;
+    if document.is_empty() {
+        return Err(Diagnostic::new(
+            "this XML is no UML 2 model, and no export of Enterprise Architect",
+        )
+        .help(EXPORT_HELP));
+    }
+    Ok(document.model())
+}
+
+fn of_enterprise_architect(format: &str, records: ea::Records) -> Model {
+    Model { format: format!("Enterprise Architect {format}"), ..records.into_model() }
 }
 
 /// `text`, unless it is blank.
 fn present(text: Option<&str>) -> Option<String> {
     text.filter(|text| !text.trim().is_empty()).map(str::to_owned)
+}
+
+/// Notes the weight of a flow into `target`. Tools write 0, 1 and probabilities on ordinary flows.
+fn weigh(target: &mut Node, weight: Option<&str>) {
+    if let Some(weight) =
+        weight.and_then(|weight| weight.trim().parse::<u64>().ok()).filter(|&weight| weight > 1)
+    {
+        target.caveat = Some(Caveat::Flow(format!("waits for {weight} tokens on one flow")));
+    }
 }

@@ -9,7 +9,7 @@ pub use roxmltree::Node;
 
 use super::EXPORT_HELP;
 use crate::base::Diagnostic;
-use crate::base::limits::XML_DEPTH;
+use crate::base::limits::{XML_ATTRIBUTES, XML_DEPTH, XML_RECORD_NODES};
 use crate::logic::OrderedMap;
 
 /// The text of an XML file, in the encoding that its byte-order mark or declaration states.
@@ -34,7 +34,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Diagnostic> {
     }
 }
 
-fn newlines(text: &str, from: usize, to: usize) -> usize {
+pub fn newlines(text: &str, from: usize, to: usize) -> usize {
     text.as_bytes().get(from..to).map_or(0, |bytes| bytes.iter().filter(|&&b| b == b'\n').count())
 }
 
@@ -42,6 +42,10 @@ fn malformed(cause: impl std::fmt::Display, line: usize) -> Diagnostic {
     Diagnostic::new(format!("the XML is damaged: {cause}"))
         .on_line(Some(line))
         .help("export the model again, and check that no merge conflict was saved into it")
+}
+
+fn beyond(predicate: String, line: usize) -> Diagnostic {
+    Diagnostic::new(format!("the XML {predicate}")).on_line(Some(line)).help(EXPORT_HELP)
 }
 
 pub struct Root {
@@ -103,8 +107,17 @@ impl<'a> Stream<'a> {
                 return Err(malformed("a second document follows the first", line()));
             }
             Event::Start(_) if self.depth == XML_DEPTH => {
-                let message = format!("the XML is nested more than {XML_DEPTH} levels deep");
-                return Err(Diagnostic::new(message).on_line(Some(line())).help(EXPORT_HELP));
+                return Err(beyond(format!("is nested more than {XML_DEPTH} levels deep"), line()));
+            }
+            // Checking attributes for repeats takes quadratic time.
+            Event::Start(tag) | Event::Empty(tag)
+                if tag.len() > 4 * XML_ATTRIBUTES
+                    && tag.attributes().with_checks(false).nth(XML_ATTRIBUTES).is_some() =>
+            {
+                return Err(beyond(
+                    format!("has an element with more than {XML_ATTRIBUTES} attributes"),
+                    line(),
+                ));
             }
             Event::Start(_) => self.depth += 1,
             Event::End(_) => {
@@ -138,7 +151,9 @@ impl Batch {
             .iter()
             .map(|(key, uri)| format!(" {key}=\"{}\"", uri.replace(['"', '\n'], "")));
         let text = format!("<batch{}>{}</batch>", declared.collect::<String>(), self.text);
-        let tree = roxmltree::Document::parse(&text).map_err(|error| {
+        let options =
+            roxmltree::ParsingOptions { nodes_limit: XML_RECORD_NODES, ..Default::default() };
+        let tree = roxmltree::Document::parse_with_options(&text, options).map_err(|error| {
             // Each record starts a line of the batch, and `lines` has a number for every line.
             let line = self.lines.get(error.pos().row as usize - 1).or(self.lines.last());
             let cause = error.to_string();
@@ -156,13 +171,34 @@ impl Batch {
     }
 }
 
-/// Calls `visit` with each outermost element for which `is_record(parent, name)` holds, and its line.
+/// An element's start, as far as it tells whether the element is a record.
+pub struct Start<'a> {
+    pub parent: &'a str,
+    pub name: &'a str,
+    tag: &'a BytesStart<'a>,
+}
+
+impl Start<'_> {
+    pub fn attribute(&self, name: &str) -> Option<String> {
+        attributes(self.tag).find(|(key, _)| key == name).map(|(_, value)| value)
+    }
+
+    /// Whether its `xmi:type` or `xsi:type`, less the prefix, is one of `kinds`.
+    pub fn is_of(&self, kinds: &[&str]) -> bool {
+        let mut types = attributes(self.tag).filter(|(key, _)| key.ends_with(":type"));
+        types.any(|(_, kind)| kind.rsplit(':').next().is_some_and(|kind| kinds.contains(&kind)))
+    }
+}
+
+/// Calls `visit` with each outermost element that `is_record`, and with its line.
 pub fn records(
     text: &str,
-    is_record: impl Fn(&str, &str) -> bool,
+    is_record: impl Fn(&Start) -> bool,
     mut visit: impl FnMut(Node, usize),
 ) -> Result<(), Diagnostic> {
     let (mut stream, mut batch) = (Stream::new(text), Batch::default());
+    // MagicDraw's diagram files use this prefix without declaring it.
+    batch.namespaces.insert("xmlns:xmi".to_owned(), "http://www.omg.org/XMI".to_owned());
     let mut parents: Vec<BytesStart> = Vec::new();
     let (mut line, mut counted) = (1, 0);
     loop {
@@ -178,19 +214,30 @@ pub fn records(
             _ => continue,
         };
         let parent = parents.last().map(BytesStart::local_name);
-        if !is_record(parent.as_ref().map_or("", AsRef::as_ref), tag.local_name().as_ref()) {
+        let (parent, name) = (parent.as_ref().map_or("", AsRef::as_ref), tag.local_name());
+        if !is_record(&Start { parent, name: name.as_ref(), tag: &tag }) {
             if has_content {
                 if tag.contains("xmlns:") {
                     batch
                         .namespaces
                         .extend(attributes(&tag).filter(|(key, _)| key.starts_with("xmlns:")));
                 }
+                if batch.namespaces.len() > XML_ATTRIBUTES {
+                    return Err(beyond(format!("has more than {XML_ATTRIBUTES} namespaces"), line));
+                }
                 parents.push(tag);
             }
             continue;
         }
+        let mut nodes = 0..XML_RECORD_NODES;
         while stream.depth > parents.len() {
-            stream.next()?;
+            if !matches!(stream.next()?, Event::End(_)) && nodes.next().is_none() {
+                let line = line + newlines(text, counted, start);
+                return Err(beyond(
+                    format!("has a record of more than {XML_RECORD_NODES} nodes"),
+                    line,
+                ));
+            }
         }
         line += newlines(text, counted, start);
         counted = start;

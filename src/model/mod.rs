@@ -26,8 +26,20 @@ pub struct Activity {
     pub origin: Origin,
     pub graph: DiGraph<Node, Flow>,
     pub line: Option<usize>,
+    pub areas: Vec<Area>,
+    /// For the inside of a structured node, the names and ids of the activities around it.
+    pub hosts: Vec<String>,
     /// What its diagram shows that is no part of the flow, in words.
     pub left_out: Vec<String>,
+}
+
+/// A partition or an interruptible region.
+#[derive(Clone, Debug, Default)]
+pub struct Area {
+    pub id: String,
+    pub name: String,
+    pub is_region: bool,
+    pub bounds: Option<Bounds>,
 }
 
 /// In the order in which an activity is preferred when several have a process's name.
@@ -39,6 +51,8 @@ pub enum Origin {
     Undrawn,
     /// A diagram without a control flow.
     Sketch,
+    /// The inside of a structured node.
+    Inner,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -52,13 +66,25 @@ pub struct Node {
     pub body_is_code: bool,
     /// Its notes, then its constraints, as plain lines.
     pub notes: String,
-    /// The activity that it calls, or the signal that it sends or accepts.
+    /// The activity that it calls, the signal that it sends or accepts, or a pin's parameter.
     pub reference: Option<Reference>,
     pub join_spec: Option<String>,
     /// A pin's action, or the structured node that this one lies in.
     pub owner: Option<NodeIndex>,
+    /// The ids of the areas that it lies in, innermost first.
+    pub areas: Vec<String>,
+    pub caveat: Option<Caveat>,
     pub bounds: Option<Bounds>,
     pub line: Option<usize>,
+}
+
+/// Something that the file says of a node and that has no meaning here, as the end of a sentence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Caveat {
+    /// On what the node does, which a glossary entry can say in its place.
+    Effect(String),
+    /// On how tokens pass it.
+    Flow(String),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -75,6 +101,10 @@ pub enum NodeKind {
     Bar,
     Send,
     Accept,
+    /// Accepts a time event.
+    Timer,
+    /// A structured node. Its inside is the activity that it refers to.
+    Group,
     Pin,
     Parameter,
     Object,
@@ -97,6 +127,12 @@ pub struct Flow {
     pub kind: FlowKind,
     pub name: Option<String>,
     pub guard: Option<String>,
+    /// Whether the guard is the literal `true`, which tools also write on flows that have none.
+    pub literal_true: bool,
+    /// Whether it brings the value that its target decides by.
+    pub is_decision_input: bool,
+    /// The id of the region that it interrupts.
+    pub interrupts: Option<String>,
     pub bends: Vec<Point>,
     pub line: Option<usize>,
 }
@@ -122,6 +158,27 @@ pub struct Bounds {
     pub bottom_right: Point,
 }
 
+impl Bounds {
+    pub fn sized(x: i32, y: i32, width: i32, height: i32) -> Self {
+        Self {
+            top_left: Point { x, y },
+            bottom_right: Point { x: x.saturating_add(width), y: y.saturating_add(height) },
+        }
+    }
+
+    pub fn centre(&self) -> Point {
+        Point {
+            x: self.top_left.x.midpoint(self.bottom_right.x),
+            y: self.top_left.y.midpoint(self.bottom_right.y),
+        }
+    }
+
+    pub fn contains(&self, Point { x, y }: Point) -> bool {
+        (self.top_left.x..=self.bottom_right.x).contains(&x)
+            && (self.top_left.y..=self.bottom_right.y).contains(&y)
+    }
+}
+
 impl Model {
     /// The activities that a call to `id` could mean.
     pub fn called(&self, id: &str) -> impl Iterator<Item = &Activity> {
@@ -137,6 +194,12 @@ impl Activity {
     /// Whether `name` is its name, its diagram's name or its id.
     pub fn is_called(&self, name: &str) -> bool {
         self.id == name || self.names().any(|own| name_key(own) == name_key(name))
+    }
+
+    /// The name of the innermost partition that `node` lies in.
+    pub fn partition(&self, node: NodeIndex) -> Option<&str> {
+        let named = |id: &String| self.areas.iter().find(|area| area.id == *id && !area.is_region);
+        self.graph[node].areas.iter().find_map(named).map(|area| area.name.as_str())
     }
 
     pub fn degree(&self, node: NodeIndex, direction: petgraph::Direction) -> usize {
@@ -159,6 +222,8 @@ impl Activity {
             NodeKind::Bar => "fork",
             NodeKind::Send => "send",
             NodeKind::Accept => "accept",
+            NodeKind::Timer => "time_event",
+            NodeKind::Group => "structured_node",
             NodeKind::Pin => "pin",
             NodeKind::Parameter => "parameter",
             NodeKind::Object => "object",
@@ -214,6 +279,20 @@ impl Node {
 
     /// Whether the node does something, and does not just route tokens.
     pub fn is_step(&self) -> bool {
-        matches!(self.kind, NodeKind::Action | NodeKind::Call | NodeKind::Send | NodeKind::Accept)
+        use NodeKind::*;
+        match &self.kind {
+            Other(kind) => kind.ends_with("Action") || kind.ends_with(" action"),
+            kind => matches!(kind, Action | Call | Group | Send | Accept | Timer),
+        }
+    }
+
+    /// Whether it waits for an event, and so needs no flow to start it.
+    pub fn listens(&self) -> bool {
+        matches!(self.kind, NodeKind::Accept | NodeKind::Timer)
+    }
+
+    /// The activity that it may run.
+    pub fn callee(&self) -> Option<&Reference> {
+        self.reference.as_ref().filter(|_| matches!(self.kind, NodeKind::Call | NodeKind::Group))
     }
 }

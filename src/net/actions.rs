@@ -59,8 +59,8 @@ impl Lowering<'_> {
         let entry = self.context.glossary.lookup(activity, Section::Actions, &node_keys(drawn));
         let own = drawn.body.as_deref().or(drawn.title()).unwrap_or_default();
         let acts = match drawn.kind {
-            NodeKind::Action | NodeKind::Call => true,
-            NodeKind::Send | NodeKind::Accept => {
+            NodeKind::Action | NodeKind::Call | NodeKind::Group => true,
+            NodeKind::Send | NodeKind::Accept | NodeKind::Timer => {
                 entry.is_some() || drawn.body.is_some() || own.contains(":=")
             }
             NodeKind::Other(_) => entry.is_some(),

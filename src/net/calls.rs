@@ -59,26 +59,39 @@ impl<'a> Lowering<'a> {
         std::iter::successors(Some(frame), |&frame| Some(self.frames[frame].caller?.0))
     }
 
+    /// The frame whose names `frame` has: itself, unless it is the inside of a structured node.
+    pub fn host(&self, frame: FrameId) -> FrameId {
+        let is_own = |&frame: &FrameId| {
+            self.frames[frame].caller.is_none_or(|(caller, node)| {
+                self.frames[caller].activity.graph[node].kind != NodeKind::Group
+            })
+        };
+        self.callers(frame).find(is_own).unwrap_or(frame)
+    }
+
     /// What `node` does as a call, unless it is an ordinary action.
     fn call(&mut self, frame: FrameId, node: NodeIndex) -> Option<Action> {
         let activity = self.frames[frame].activity;
         let drawn = &activity.graph[node];
-        let reference = drawn
-            .reference
-            .as_ref()
-            .filter(|_| drawn.kind == NodeKind::Call && drawn.body.is_none())?;
+        let reference = drawn.callee().filter(|_| drawn.body.is_none())?;
+        let is_group = drawn.kind == NodeKind::Group;
         if self.context.glossary.lookup(activity, Section::Actions, &node_keys(drawn)).is_some() {
             return None;
         }
         let has_flow = |callee: &&Activity| {
-            callee.graph.edge_count() > 0
-                || callee.graph.node_weights().any(|n| n.title().is_some_and(is_formal))
+            let acts = |node: &crate::model::Node| {
+                node.body.is_some()
+                    || node.callee().is_some()
+                    || node.title().is_some_and(is_formal)
+            };
+            is_group || callee.graph.edge_count() > 0 || callee.graph.node_weights().any(acts)
         };
         let callees: Vec<&'a Activity> =
             self.context.model.called(&reference.id).filter(has_flow).collect();
         let names =
             callees.iter().flat_map(|callee| callee.names()).chain([reference.name.as_str()]);
-        let process = self.process_named(&names.map(name_key).collect::<Vec<_>>());
+        let process =
+            self.process_named(&names.filter(|_| !is_group).map(name_key).collect::<Vec<_>>());
         let mut refuse = |code, predicate: &str, help| {
             self.report_on(activity, node, code, predicate, help);
             Some(Action::Nothing)

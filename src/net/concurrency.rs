@@ -26,7 +26,9 @@ impl Concurrency {
             pending: VecDeque::new(),
             first_join: None,
         };
-        this.add_together(&skeleton.starts, &[]);
+        let starts =
+            skeleton.starts.iter().copied().filter(|&link| skeleton.listened_by(link).is_none());
+        this.add_together(&starts.collect::<Vec<_>>(), &[]);
         for junction in skeleton.junctions.rows().filter(|junction| junction.reachable) {
             this.add_together(&junction.always, &junction.choices);
         }
@@ -74,7 +76,21 @@ impl Concurrency {
             && skeleton.links[staying].to == node
             && !self.holds(staying, staying);
         if junction.inputs.len() == 1 || !taken && junction.inputs.iter().all(has_token) {
-            junction.outgoing().for_each(|link| self.add(link, staying));
+            let ends_other = |link: &LinkId| {
+                skeleton.links[*link]
+                    .interrupts
+                    .is_some_and(|region| skeleton.is_within(staying, region))
+            };
+            junction
+                .outgoing()
+                .filter(|link| !ends_other(link))
+                .for_each(|link| self.add(link, staying));
+        }
+        // A listener takes over from the tokens in its region, and so has their company outside it.
+        for (id, region) in skeleton.regions.iter() {
+            if skeleton.is_within(moving, id) && !skeleton.is_within(staying, id) {
+                region.listeners.iter().for_each(|&start| self.add(start, staying));
+            }
         }
     }
 
@@ -90,7 +106,8 @@ impl Concurrency {
 fn runs(skeleton: &Skeleton) -> Table<LinkId, LinkId> {
     let next = |link: LinkId| {
         let junction = &skeleton.junctions[skeleton.links[link].to];
-        let single = junction.reachable
+        let single = skeleton.regions.is_empty()
+            && junction.reachable
             && junction.incoming().nth(1).is_none()
             && junction.outgoing().nth(1).is_none();
         junction.outgoing().next().filter(|_| single)

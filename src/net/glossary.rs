@@ -132,6 +132,7 @@ impl Glossary {
         activity
             .names()
             .chain([activity.id.as_str()])
+            .chain(activity.hosts.iter().map(String::as_str))
             .map(|name| Some(name_key(name)))
             .chain([None])
     }

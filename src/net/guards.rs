@@ -4,7 +4,7 @@ use super::glossary::{Entry, Section, node_keys};
 use super::lower::{FrameId, Lowering, Text};
 use super::{Branch, Doubt, LinkId, Reading};
 use crate::base::text::{one_line, quoted};
-use crate::logic::{Term, Type};
+use crate::logic::{Term, Type, Value};
 use crate::model::{Activity, Flow, NodeIndex, NodeKind};
 use crate::outcome::{Code, Finding};
 use crate::sofl::statement::{is_formal, label};
@@ -64,7 +64,11 @@ pub fn label_of(
         .map(unbracketed)
         .filter(|guard| !guard.is_empty())
         .or(name.map(unbracketed));
-    let drawn = drawn.filter(|text| !text.is_empty());
+    // Tools write the literal `true` on every flow. It is a guard only as the other half of `false`.
+    let is_false = |other: &Flow| other.guard.as_deref().and_then(answer) == Some(false);
+    let answers =
+        flow.literal_true && activity.graph.edges(source).any(|other| is_false(other.weight()));
+    let drawn = if answers { Some("true") } else { drawn.filter(|text| !text.is_empty()) };
     (drawn.is_some() || entry.is_some())
         .then(|| Label { drawn: one_line(drawn.unwrap_or_default()), entry: entry.cloned() })
 }
@@ -74,7 +78,10 @@ fn is_generated(name: &str) -> bool {
     let stem = crate::base::text::name_key(
         name.trim_end_matches(|c: char| c.is_ascii_digit() || c == ' '),
     );
-    matches!(stem.as_str(), "controlflow" | "objectflow" | "flow" | "edge" | "activityedge")
+    let is_numbered =
+        name.ends_with(|c: char| c.is_ascii_digit()) && matches!(stem.as_str(), "cf" | "of");
+    is_numbered
+        || matches!(stem.as_str(), "controlflow" | "objectflow" | "flow" | "edge" | "activityedge")
         || name.contains("_To_") && !is_formal(name)
 }
 
@@ -161,6 +168,24 @@ impl Lowering<'_> {
         None
     }
 
+    /// That `subject` has the value that `text` is, if it is one.
+    fn compared(&self, frame: FrameId, subject: &Term, text: &Text) -> Option<Term> {
+        let named = Some(Value::Enum(text.text.as_str().into()))
+            .filter(|value| subject.ty().contains(value));
+        let written = || {
+            self.checked(
+                frame,
+                &parse_formula(&text.text).ok()?,
+                Some(subject.ty()),
+                Logic::LeftToRight,
+            )
+            .ok()
+        };
+        let value =
+            named.map(Term::value).or_else(written).filter(|value| value.as_value().is_some())?;
+        Some(subject.equals(&value))
+    }
+
     fn meanings(
         &mut self,
         frame: FrameId,
@@ -171,6 +196,9 @@ impl Lowering<'_> {
         let question = self.question(frame, node);
         let asked =
             question.as_ref().filter(|_| answered).and_then(|text| self.formula(frame, text));
+        let subject = self.decided_by(frame, node).map(|var| var.term().clone());
+        let asked =
+            asked.or(subject.clone().filter(|subject| *subject.ty() == Type::Bool && answered));
         match question {
             Some(text) if answered => {
                 self.read_as(
@@ -203,7 +231,13 @@ impl Lowering<'_> {
                     Meaning::Formula(if yes { term.clone() } else { term.negated() })
                 }
                 (_, Some(_), None) => Meaning::Prose,
-                _ => self.formula(frame, text).map_or(Meaning::Prose, Meaning::Formula),
+                _ => {
+                    let compared =
+                        subject.as_ref().and_then(|subject| self.compared(frame, subject, text));
+                    compared
+                        .or_else(|| self.formula(frame, text))
+                        .map_or(Meaning::Prose, Meaning::Formula)
+                }
             }
         };
         texts.iter().map(meaning).collect()

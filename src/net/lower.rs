@@ -197,7 +197,7 @@ impl Lowering<'_> {
         };
         let is_contained = |frame: &Frame| {
             frame.activity.graph.node_weights().all(|node| {
-                !matches!(node.kind, NodeKind::Send | NodeKind::Accept | NodeKind::Parameter)
+                !node.listens() && !matches!(node.kind, NodeKind::Send | NodeKind::Parameter)
             }) && !frame.actions.rows().flat_map(Action::pieces).any(reads)
         };
         self.net.notes.self_contained = self.frames.rows().all(is_contained);

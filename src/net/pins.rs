@@ -2,18 +2,27 @@
 
 use petgraph::visit::EdgeRef;
 
+use super::actions::{Action, Piece};
 use super::lower::{FrameId, Lowering};
 use super::skeleton::acting;
 use super::variables::{SlotId, Transfer};
-use crate::logic::Set;
+use crate::logic::{Set, Var};
 use crate::model::{Activity, FlowKind, NodeIndex, NodeKind};
 use crate::outcome::Code;
 use crate::sofl::Role;
+use crate::sofl::statement::Statement;
 
-fn carried(activity: &Activity, node: NodeIndex) -> Option<&str> {
+pub(super) fn carried(activity: &Activity, node: NodeIndex) -> Option<&str> {
     let drawn = &activity.graph[node];
-    drawn
-        .title()
+    // A pin without a flow can only mean the variable of its own name.
+    let is_connected = activity.graph.neighbors_undirected(node).next().is_some();
+    let parameter = drawn
+        .reference
+        .as_ref()
+        .map(|parameter| parameter.name.as_str())
+        .filter(|name| is_connected && !name.is_empty());
+    parameter
+        .or(drawn.title())
         .map(str::trim)
         .filter(|_| matches!(drawn.kind, NodeKind::Pin | NodeKind::Parameter))
 }
@@ -91,6 +100,31 @@ impl Lowering<'_> {
                 self.transfer(frame, Transfer { node, before: true, from, to });
             }
         }
+    }
+
+    /// The variable whose value the decision `node` compares its guards with, if the token that
+    /// brings that value is sure to hold what the variable holds now.
+    pub fn decided_by(&self, frame: FrameId, node: NodeIndex) -> Option<Var> {
+        let (activity, skeleton) = (self.frames[frame].activity, &self.frames[frame].skeleton);
+        let flows = || activity.graph.edges_directed(node, petgraph::Incoming);
+        let only = flows()
+            .next()
+            .filter(|flow| flows().count() == 1 && flow.weight().kind == FlowKind::Object);
+        let source = flows().find(|flow| flow.weight().is_decision_input).or(only)?.source();
+        let name = carried(activity, source)?;
+        let assigns = |piece: &Piece| match &piece.parsed {
+            Ok(Statement::Assign { variable, .. }) => variable.text == name,
+            Ok(Statement::Input(names, _)) => names.iter().any(|input| input.text == name),
+            _ => false,
+        };
+        let is_current = match activity.graph[source].kind {
+            NodeKind::Parameter => !self.frames.rows().any(|frame| {
+                frame.process.is_some()
+                    || frame.actions.rows().flat_map(Action::pieces).any(assigns)
+            }),
+            _ => only.is_some() && !skeleton.is_concurrent() && self.frames[frame].caller.is_none(),
+        };
+        self.variable(frame, name).filter(|_| is_current)
     }
 
     fn caller_has_pin(&self, frame: FrameId, name: &str) -> bool {

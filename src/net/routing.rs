@@ -1,6 +1,7 @@
 //! Places and transitions for each node.
 
 use super::actions::Action;
+use super::interrupts::Made;
 use super::lower::{FrameId, Lowering};
 use super::*;
 use crate::base::text::{folded, one_line};
@@ -82,7 +83,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn place(&mut self, kind: PlaceKind, before: ElementId) -> PlaceId {
+    pub fn place(&mut self, kind: PlaceKind, before: ElementId) -> PlaceId {
         self.net.places.push(Place { kind, before, link: None, takers: Vec::new() })
     }
 
@@ -123,13 +124,25 @@ impl Lowering<'_> {
             self.net.places[place].link = outermost.is_none().then_some(id);
             places.push(place);
         }
+        let mut made: Table<NodeIndex, Made> = Table::default();
         for node in activity.graph.node_indices() {
+            let (first_place, first_step) = (self.net.places.len(), self.net.transitions.len());
             self.route_node(
                 &Site { frame, node, element: elements[node], places: &places, exit },
                 signals,
             );
+            made.push(Made {
+                places: first_place..self.net.places.len(),
+                steps: first_step..self.net.transitions.len(),
+            });
         }
-        skeleton.starts.iter().map(|&link| places[link]).collect()
+        self.route_regions(&skeleton, &places, &made);
+        skeleton
+            .starts
+            .iter()
+            .filter(|&&link| skeleton.listened_by(link).is_none())
+            .map(|&link| places[link])
+            .collect()
     }
 
     /// One place for tokens that may come on any of `links`.
@@ -159,11 +172,35 @@ impl Lowering<'_> {
         if junction.inputs.is_empty() {
             return;
         }
-        let takes: Vec<PlaceId> =
+        let mut takes: Vec<PlaceId> =
             junction.inputs.iter().map(|group| self.merged(site, group)).collect();
         let is_diamond = drawn.kind == NodeKind::Diamond;
+        if is_diamond && takes.len() > 1 {
+            // It waits for its decision input.
+            let both = vec![self.place(PlaceKind::Inner, element)];
+            self.add(Transition::new(
+                element,
+                Role::Silent,
+                std::mem::replace(&mut takes, both.clone()),
+                both,
+            ));
+        }
         let mut gives: Vec<PlaceId> =
             junction.always.iter().map(|&link| site.places[link]).collect();
+        // Other tokens may still move between an action and the interrupt that follows it.
+        for (&link, given) in
+            junction.always.iter().zip(&mut gives).filter(|_| drawn.is_step() && !drawn.listens())
+        {
+            if skeleton.links[link].interrupts.is_some() {
+                let after = self.place(PlaceKind::Inner, element);
+                self.add(Transition::new(
+                    element,
+                    Role::Silent,
+                    vec![after],
+                    vec![std::mem::replace(given, after)],
+                ));
+            }
+        }
         let deciding = match takes.first() {
             Some(&place) if is_diamond => Some(place),
             _ => (!choices.is_empty()).then(|| self.place(PlaceKind::Inner, element)),
@@ -288,7 +325,12 @@ impl Lowering<'_> {
             .rows()
             .filter(|slot| slot.home == callee)
             .filter_map(|slot| slot.var.clone());
-        leave.statements.extend(locals.map(Statement::Unset));
+        let forgotten: Vec<Statement> = locals.map(Statement::Unset).collect();
+        leave.statements.extend(forgotten.iter().cloned());
+        // An interrupted call leaves its locals behind.
+        if self.frames.rows().any(|frame| !frame.skeleton.regions.is_empty()) {
+            enter.statements.splice(0..0, forgotten);
+        }
 
         enter.gives.push(busy);
         enter.unless.push(busy);

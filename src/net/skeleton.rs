@@ -5,6 +5,7 @@ use petgraph::visit::EdgeRef;
 use super::concurrency::Concurrency;
 use super::glossary::{Glossary, Section};
 use super::guards::{Label, label_of};
+use super::regions::{Region, RegionId};
 use crate::base::{Table, id};
 use crate::logic::OrderedMap;
 use crate::model::{Activity, EdgeIndex, FlowKind, NodeIndex, NodeKind};
@@ -22,6 +23,8 @@ pub struct Link {
     /// Whether another token can be under way while one is here.
     pub concurrent: bool,
     pub(super) can_hold_two: bool,
+    /// The region that a token ends by taking it.
+    pub interrupts: Option<RegionId>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -50,6 +53,7 @@ pub struct Skeleton {
     pub links: Table<LinkId, Link>,
     pub junctions: Table<NodeIndex, Junction>,
     pub starts: Vec<LinkId>,
+    pub(super) regions: Table<RegionId, Region>,
     /// Actions whose incoming flows neither all merge nor all join, nor form groups that do.
     pub(super) tangled: Vec<NodeIndex>,
     /// Whether some node can be passed twice in a run.
@@ -88,7 +92,10 @@ impl Skeleton {
             let label = label_of(activity, edge.source(), flow, entry);
             let is_read = is_stock(activity, from)
                 && (fed[to] > 0 || activity.degree(from, petgraph::Incoming) == 0);
-            if is_read && label.is_none() && (!control || fed[from] == 0) {
+            // A parameter has its value throughout, however often a decision looks at it.
+            let is_lookup =
+                flow.is_decision_input && graph[from].kind == NodeKind::Parameter && fed[to] > 1;
+            if is_lookup || is_read && label.is_none() && (!control || fed[from] == 0) {
                 continue;
             }
             let link = Link {
@@ -98,12 +105,14 @@ impl Skeleton {
                 label,
                 concurrent: false,
                 can_hold_two: false,
+                interrupts: None,
             };
             let link = skeleton.links.push(link);
             skeleton.junctions[from].always.push(link);
             let own_group = Some(graph.node_count() + edge.id().index());
             let group = match &graph[to].kind {
                 NodeKind::Bar => own_group,
+                _ if flow.is_decision_input => own_group,
                 _ if to != edge.target() => Some(edge.target().index()),
                 _ if graph[to].is_step() && !control => own_group,
                 _ => None,
@@ -116,7 +125,9 @@ impl Skeleton {
         skeleton.add_starts(activity);
         skeleton.find_choices(activity);
         skeleton.mark_reachable();
+        skeleton.find_regions(activity);
         skeleton.settle_joins(activity);
+        skeleton.widen_to_listeners();
         let flows = skeleton.links.rows().filter_map(|link| Some((link.from?.1, link.to)));
         let cyclic =
             petgraph::algo::toposort(&petgraph::graph::DiGraph::<(), ()>::from_edges(flows), None)
@@ -132,7 +143,7 @@ impl Skeleton {
             let starts = match node.kind {
                 NodeKind::Initial => true,
                 _ if !junction.inputs.is_empty() => false,
-                NodeKind::Accept => true,
+                _ if node.listens() => true,
                 NodeKind::Parameter => !junction.always.is_empty(),
                 _ => !has_initial && node.is_step(),
             };
@@ -144,6 +155,7 @@ impl Skeleton {
                     label: None,
                     concurrent: false,
                     can_hold_two: false,
+                    interrupts: None,
                 };
                 let link = self.links.push(link);
                 junction.inputs = vec![junction.incoming().chain([link]).collect()];
@@ -197,6 +209,12 @@ impl Skeleton {
                 Some((node, j.inputs.iter().find(|group| is_open(self, node, group))?.clone()))
             })
             .collect();
+        // An interrupt that may never come is not waited for.
+        let interrupted: Vec<_> = open
+            .extract_if(.., |_, group| {
+                group.iter().any(|&link| self.links[link].interrupts.is_some())
+            })
+            .collect();
         let mut joined = Vec::new();
         // A join that is read as a merge doubles tokens, and makes later merges look like joins.
         // So settle the first one that the tokens meet, and look again.
@@ -237,6 +255,19 @@ impl Skeleton {
                 .enumerate()
                 .flat_map(|(at, a)| classes.iter().take(at).map(move |b| (a, b)));
             if !pairs.all(meet) {
+                self.tangled.push(node);
+            }
+        }
+        for (node, mut group) in interrupted {
+            group.retain(|&link| self.links[link].interrupts.is_none());
+            if group.iter().any(|&a| {
+                group.iter().any(|&b| {
+                    a != b
+                        && concurrency.holds(a, b)
+                        && !concurrency.holds(a, a)
+                        && !concurrency.holds(b, b)
+                })
+            }) {
                 self.tangled.push(node);
             }
         }

@@ -65,6 +65,12 @@ impl Lowering<'_> {
         if let Some(&slot) = self.frames[frame].names.get(name) {
             return slot;
         }
+        let host = self.host(frame);
+        if host != frame {
+            let slot = self.slot(host, name);
+            self.frames[frame].names.insert(name.to_owned(), slot);
+            return slot;
+        }
         let slot = Slot {
             name: name.to_owned(),
             home: frame,
@@ -83,6 +89,9 @@ impl Lowering<'_> {
         for frame in self.frames.ids() {
             self.collect_reads(frame);
         }
+        for frame in self.frames.ids() {
+            self.frames[frame].read = self.frames[self.host(frame)].read.clone();
+        }
         if !self.strict {
             self.infer_inputs();
         }
@@ -90,6 +99,9 @@ impl Lowering<'_> {
         for frame in self.frames.ids() {
             self.declare_process(frame);
             self.declare_locals(frame, &mut sources);
+        }
+        for frame in self.frames.ids() {
+            self.frames[frame].names = self.frames[self.host(frame)].names.clone();
         }
         for frame in self.frames.ids().rev() {
             self.connect_pins(frame);
@@ -145,7 +157,8 @@ impl Lowering<'_> {
                 evaluated.into_iter().chain(conditions.iter().map(|(expr, _)| expr)).chain(&notes);
             read.extend(all.flat_map(Expr::free_names).map(str::to_owned));
         }
-        self.frames[frame].read = read;
+        let host = self.host(frame);
+        self.frames[host].read.extend(read);
     }
 
     fn declare_process(&mut self, frame: FrameId) {
@@ -280,9 +293,9 @@ impl Lowering<'_> {
             return;
         };
         let Some(var) = &slot.var else { return };
-        let old = match self.frames[frame].caller {
+        let old = match self.frames[self.host(frame)].caller {
             None => slot.initial.clone(),
-            Some(_) => slot.shared.then(|| Self::snapshot(frame, var)),
+            Some(_) => slot.shared.then(|| Self::snapshot(self.host(frame), var)),
         };
         let binding = Binding { plain: var.term().clone(), old: old.map(|old| old.term().clone()) };
         self.frames[frame].scope.insert(name.to_owned(), Ok(binding));
@@ -299,10 +312,11 @@ impl Lowering<'_> {
         };
         let Some(ty) = ty else { return false };
         self.set_type(slot, &ty);
-        self.frames
-            .ids()
-            .filter(|&frame| shared || frame == home)
-            .for_each(|frame| self.bind(frame, &name));
+        for frame in self.frames.ids() {
+            if shared || self.host(frame) == home {
+                self.bind(frame, &name);
+            }
+        }
         true
     }
 

@@ -1,11 +1,11 @@
 //! What the drawing alone shows: constructs without a meaning, and likely slips.
 
-use super::actions::Action;
+use super::glossary::{Section, node_keys};
 use super::lower::{FrameId, Lowering};
 use super::routing::is_or_join;
 use crate::base::Diagnostic;
 use crate::base::text::{distance, folded};
-use crate::model::{FlowKind, NodeIndex, NodeKind};
+use crate::model::{Caveat, FlowKind, NodeIndex, NodeKind};
 use crate::outcome::Code;
 use crate::sofl::Problem;
 use crate::sofl::statement::Statement as Written;
@@ -14,7 +14,7 @@ impl Lowering<'_> {
     pub fn review(&mut self, frame: FrameId) {
         let (activity, skeleton) =
             (self.frames[frame].activity, self.frames[frame].skeleton.clone());
-        if skeleton.starts.is_empty()
+        if skeleton.starts.iter().all(|&link| skeleton.listened_by(link).is_some())
             && (activity.graph.node_count() > 0 || self.frames[frame].caller.is_none())
         {
             let error = Diagnostic::new(format!("nothing starts activity `{}`", activity.name));
@@ -37,9 +37,29 @@ impl Lowering<'_> {
     fn unsupported(&self, frame: FrameId, node: NodeIndex) -> Option<(String, String)> {
         let (activity, skeleton) = (self.frames[frame].activity, &self.frames[frame].skeleton);
         let (drawn, junction) = (&activity.graph[node], &skeleton.junctions[node]);
-        let interrupts =
-            activity.graph.edges(node).any(|flow| flow.weight().kind == FlowKind::Interrupt);
-        let explained = matches!(self.frames[frame].actions[node], Action::Text(_));
+        let is_astray = |link: &super::Link| {
+            link.from.is_some_and(|(edge, _)| {
+                let flow = &activity.graph[edge];
+                (flow.kind == FlowKind::Interrupt || flow.interrupts.is_some())
+                    && link.interrupts.is_none()
+            })
+        };
+        let interrupts = junction.outgoing().any(|link| is_astray(&skeleton.links[link]));
+        let explained =
+            self.context.glossary.lookup(activity, Section::Actions, &node_keys(drawn)).is_some();
+        let line = || Section::Actions.suggest(drawn.title().unwrap_or(&drawn.id), "<its effect>");
+        match &drawn.caveat {
+            Some(Caveat::Flow(predicate)) => {
+                return Some((
+                    predicate.clone(),
+                    "draw this with plain flows, decisions and forks".to_owned(),
+                ));
+            }
+            Some(Caveat::Effect(predicate)) if !explained => {
+                return Some((predicate.clone(), line()));
+            }
+            _ => {}
+        }
         let (predicate, help) = match (&drawn.kind, drawn.join_spec.as_deref()) {
             (NodeKind::Missing, _) => (
                 "is an end of a flow, but is not in the file",
@@ -52,8 +72,7 @@ impl Lowering<'_> {
                         .node_weights()
                         .any(|n| n.owner == Some(node) && n.kind != NodeKind::Pin) =>
             {
-                let line =
-                    super::Section::Actions.suggest(drawn.title().unwrap_or(&drawn.id), "skip");
+                let line = line();
                 return Some((
                     "is a kind of node that has no meaning here".to_owned(),
                     format!("draw it with actions and decisions, or {line}"),
@@ -70,9 +89,10 @@ impl Lowering<'_> {
             {
                 ("ends a flow, but a flow leaves it", "remove that flow, or turn it round")
             }
-            _ if interrupts => {
-                ("is left by an interrupting flow", "draw the interruption as a decision")
-            }
+            _ if interrupts => (
+                "is left by an interrupting flow, but lies in no region",
+                "draw an interruptible region around it and all that it interrupts",
+            ),
             _ if junction.always.iter().any(|&link| skeleton.links[link].label.is_some()) => (
                 "has a guard on a flow that runs in parallel with others",
                 "put a decision on that flow, and move the guard after it",

@@ -27,6 +27,7 @@ pub enum BoxKind {
     OrJoin,
     PartialJoin,
     NoJoin,
+    Interruptible,
 }
 
 impl BoxKind {
@@ -42,6 +43,7 @@ impl BoxKind {
             Self::OrJoin => "fork with OR join",
             Self::PartialJoin => "fork with partial join",
             Self::NoJoin => "fork with no join",
+            Self::Interruptible => "interruptible region",
         }
     }
 }
@@ -179,7 +181,11 @@ impl Finder<'_> {
         let strays = nodes
             .iter()
             .any(|&node| junctions[node].outgoing().next().is_none() && !joins.contains(&node));
+        let interrupts = |&node: &NodeIndex| {
+            junctions[node].outgoing().any(|link| self.skeleton.links[link].interrupts.is_some())
+        };
         match joins.as_slice() {
+            _ if nodes.iter().any(interrupts) => BoxKind::Interruptible,
             [] => BoxKind::NoJoin,
             _ if joins.iter().any(is_or) => BoxKind::OrJoin,
             _ if strays => BoxKind::PartialJoin,

@@ -3,7 +3,7 @@
 use num_bigint::BigUint;
 use num_traits::{One, Zero};
 
-use super::boxes::{BlackBox, black_boxes};
+use super::boxes::{BlackBox, BoxKind, black_boxes};
 use crate::base::{Table, id};
 use crate::logic::Set;
 use crate::model::{Activity, NodeIndex};
@@ -198,8 +198,12 @@ impl Paths {
         match stop {
             Stop::Node(node) => activity.label(node),
             Stop::Box(at) => {
-                let is_loop = self.boxes.get(at).is_some_and(|black_box| black_box.kind.is_loop());
-                format!("B{} ({})", at + 1, if is_loop { "loop" } else { "fork" })
+                let kind = match self.boxes.get(at).map(|black_box| black_box.kind) {
+                    Some(BoxKind::Interruptible) => "region",
+                    Some(kind) if kind.is_loop() => "loop",
+                    _ => "fork",
+                };
+                format!("B{} ({kind})", at + 1)
             }
         }
     }

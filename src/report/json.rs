@@ -167,6 +167,7 @@ fn activity(activity: &Activity, notes: &Notes) -> Json {
         json!({
             "id": node.id, "kind": activity.kind_name(index), "name": node.name, "body": node.body,
             "reading": reading(&node.id), "bounds": bounds,
+            "areas": node.areas,
         })
     };
     let edge = |edge: petgraph::graph::EdgeReference<crate::model::Flow>| {
@@ -178,7 +179,8 @@ fn activity(activity: &Activity, notes: &Notes) -> Json {
         };
         json!({
             "id": flow.id, "kind": kind, "source": graph[edge.source()].id, "target": graph[edge.target()].id,
-            "name": flow.name, "guard": flow.guard, "reading": reading(&flow.id),
+            "name": flow.name, "guard": flow.guard,
+            "interrupts": flow.interrupts, "reading": reading(&flow.id),
             "bends": each(&flow.bends, |point| json!([point.x, point.y])),
         })
     };
@@ -188,6 +190,11 @@ fn activity(activity: &Activity, notes: &Notes) -> Json {
         "diagram": activity.diagram,
         "nodes": each(graph.node_indices(), node),
         "edges": each(graph.edge_references(), edge),
+        "areas": each(&activity.areas, |area| json!({
+            "id": area.id,
+            "kind": if area.is_region { "region" } else { "partition" },
+            "name": area.name,
+        })),
         "left_out": activity.left_out,
         "errors": each(&notes.errors, diagnostic),
         "findings": findings(&notes.findings),

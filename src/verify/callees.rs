@@ -1,7 +1,7 @@
 //! When the contract of a proved callee may stand in for its flow.
 
 use crate::logic::{Set, Term};
-use crate::model::{Activity, NodeKind};
+use crate::model::{Activity, Node};
 use crate::net::{Context, Net, lower};
 use crate::outcome::{Outcome, Verdict};
 use crate::sofl::{Process, Role};
@@ -67,7 +67,7 @@ impl Proved {
         process: &Process,
     ) -> Vec<String> {
         if self.callees.is_empty()
-            || activity.graph.node_weights().all(|node| node.kind != NodeKind::Call)
+            || activity.graph.node_weights().all(|node| node.callee().is_none())
         {
             return Vec::new();
         }
@@ -98,11 +98,7 @@ impl Proved {
 
 /// The nodes of `activity` with its calls opened, counted only a little past `FEW_STEPS`.
 fn opened_size(context: Context, activity: &Activity, so_far: usize) -> usize {
-    let callees = activity
-        .graph
-        .node_weights()
-        .filter(|node| node.kind == NodeKind::Call)
-        .filter_map(|node| node.reference.as_ref());
+    let callees = activity.graph.node_weights().filter_map(Node::callee);
     callees.flat_map(|callee| context.model.called(&callee.id)).fold(
         so_far + activity.graph.node_count().max(1),
         |size, callee| {
@@ -119,11 +115,7 @@ pub fn callees_first(context: Context, activities: &[Option<&Activity>]) -> Vec<
     };
     let mut calls = petgraph::graphmap::DiGraphMap::<usize, ()>::new();
     for (caller, activity) in model.activities.iter().enumerate() {
-        let references = activity
-            .graph
-            .node_weights()
-            .filter(|node| node.kind == NodeKind::Call)
-            .filter_map(|node| node.reference.as_ref());
+        let references = activity.graph.node_weights().filter_map(Node::callee);
         for callee in references.flat_map(|callee| model.called(&callee.id)).filter_map(position) {
             calls.add_edge(caller, callee, ());
         }

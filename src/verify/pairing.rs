@@ -275,7 +275,7 @@ pub fn verify(
     });
     let narrowed = selection.activity.is_some() || selection.process.is_some();
     let unpaired = model.activities.iter().filter(|activity| {
-        !narrowed && !used.contains(&activity.id) && activity.origin != Origin::Sketch
+        !narrowed && !used.contains(&activity.id) && activity.origin < Origin::Sketch
     });
     Ok(Report {
         results,

@@ -31,16 +31,17 @@ fn totals(model: &Model) -> Vec<(&str, usize, usize)> {
 }
 
 #[test]
-fn both_dialects_give_the_same_model() {
-    let [first, second] = [Dialect::Xmi21, Dialect::Xmi11].map(|dialect| {
-        let folder = Folder::new();
-        folder
-            .write("d.xml", Sketch::parse(SKETCH).export(dialect))
-            .run("inspect d.xml --format json")
-            .json()["activities"]
-            .clone()
-    });
-    assert_eq!(first, second);
+fn every_dialect_of_enterprise_architect_gives_the_same_model() {
+    let [first, others @ ..] =
+        [Dialect::Xmi21, Dialect::Xmi11, Dialect::Qea, Dialect::Native].map(|dialect| {
+            let folder = Folder::new();
+            folder
+                .write("d.xml", Sketch::parse(SKETCH).export(dialect))
+                .run("inspect d.xml --format json")
+                .json()["activities"]
+                .clone()
+        });
+    others.iter().for_each(|other| assert_eq!(&first, other));
     assert_eq!(
         (&first[0]["nodes"][1]["name"], &first[0]["edges"][1]["guard"]),
         (&"Große Summe?".into(), &"a > 5 €".into())

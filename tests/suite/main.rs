@@ -10,6 +10,8 @@ mod docs;
 mod exhaustive;
 mod import;
 mod random_diagrams;
+mod saved_files;
 mod snapshots;
 mod terms;
 mod test_cases;
+mod uml;

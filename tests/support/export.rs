@@ -8,10 +8,13 @@ use super::sketch::{Activity, Flow, Node, Sketch};
 pub enum Dialect {
     Xmi21,
     Xmi11,
+    Qea,
+    Native,
+    Uml,
 }
 
 impl Dialect {
-    pub const ALL: [Self; 2] = [Self::Xmi21, Self::Xmi11];
+    pub const ALL: [Self; 5] = [Self::Xmi21, Self::Xmi11, Self::Qea, Self::Native, Self::Uml];
 }
 
 /// ` key="value"` for each value that is there.
@@ -43,6 +46,9 @@ impl Sketch {
         let text = match dialect {
             Dialect::Xmi21 => self.xmi21(),
             Dialect::Xmi11 => self.xmi11(),
+            Dialect::Qea => return self.qea(),
+            Dialect::Native => self.native(),
+            Dialect::Uml => self.uml(),
         };
         encoding_rs::WINDOWS_1252
             .encode(&format!("<?xml version=\"1.0\" encoding=\"windows-1252\"?>\n{text}"))
@@ -95,7 +101,7 @@ impl Sketch {
         }
     }
 
-    fn drawn(&self) -> impl Iterator<Item = &Activity> {
+    pub fn drawn(&self) -> impl Iterator<Item = &Activity> {
         self.activities.iter().filter(|activity| !activity.nodes.is_empty())
     }
 

@@ -3,6 +3,8 @@
 
 pub mod export;
 pub mod sketch;
+pub mod tables;
+pub mod uml;
 
 use std::path::Path;
 

@@ -9,47 +9,14 @@ use crate::logic::{Map, OrderedMap, OrderedSet, Set};
 use crate::model::*;
 
 /// Kinds that run or hold steps, and so must not be passed over even when no flow touches them.
-const EXECUTABLE: [&str; 7] = [
+const EXECUTABLE: [&str; 6] = [
     "LoopNode",
     "ConditionalNode",
     "SequenceNode",
-    "StructuredActivityNode",
     "ExpansionRegion",
     "ExceptionHandler",
     "InteractionOccurrence",
 ];
-
-impl Element {
-    fn node_kind(&self) -> NodeKind {
-        match (self.kind.as_str(), self.subtype, self.properties.kind.as_deref()) {
-            ("StateNode", 3 | 100, _) => NodeKind::Initial,
-            ("StateNode", 4 | 101, _) => NodeKind::ActivityFinal,
-            ("StateNode", 102, _) => NodeKind::FlowFinal,
-            ("Event", 0, _) | ("Action", _, Some("SendSignal" | "BroadcastSignal")) => {
-                NodeKind::Send
-            }
-            ("Event", ..) | ("Action", _, Some("AcceptEvent" | "AcceptEventTimer")) => {
-                NodeKind::Accept
-            }
-            ("Action", _, None | Some("CallBehavior" | "CallOperation" | "Opaque" | "Atomic")) => {
-                NodeKind::Action
-            }
-            ("Action", _, Some(kind)) => NodeKind::Other(format!("{kind} action")),
-            ("Activity", ..) => NodeKind::Call,
-            ("Decision" | "MergeNode", ..) => NodeKind::Diamond,
-            ("Synchronization", ..) => NodeKind::Bar,
-            ("ActionPin", ..) => NodeKind::Pin,
-            ("ActivityParameter", ..) => NodeKind::Parameter,
-            ("Object", 5, _) => NodeKind::DataStore,
-            ("Object" | "ObjectNode" | "CentralBufferNode" | "Artifact", ..) => NodeKind::Object,
-            (other, ..) => NodeKind::Other(other.to_owned()),
-        }
-    }
-
-    fn is_border_node(&self) -> bool {
-        matches!(self.kind.as_str(), "ActionPin" | "ActivityParameter" | "ObjectNode")
-    }
-}
 
 /// Which flows each diagram shows.
 struct Showing<'a> {
@@ -113,12 +80,15 @@ impl Records {
     }
 
     /// The owners of an element, innermost first.
-    fn owners<'a>(&'a self, id: &str) -> impl Iterator<Item = (&'a str, &'a Element)> + use<'a> {
+    pub(super) fn owners<'a>(
+        &'a self,
+        id: &str,
+    ) -> impl Iterator<Item = (&'a str, &'a Element)> + use<'a> {
         let owner = |element: &'a Element| self.elements.get_key_value(element.owner.as_ref()?);
         let first = self.elements.get(id).and_then(owner);
         // A damaged file can have a cycle of owners.
         std::iter::successors(first, move |(_, element)| owner(element))
-            .take(100)
+            .take(crate::base::limits::NODE_DEPTH)
             .map(|(id, e)| (id.as_str(), e))
     }
 
@@ -242,6 +212,10 @@ impl Records {
             if belongs || connected.contains(id) {
                 let bounds = placement(id).and_then(|placement| placement.bounds);
                 nodes.insert(id, activity.graph.add_node(Node { bounds, ..node }));
+            } else if let Some(area) = element.and_then(|element| element.area(id)) {
+                activity
+                    .areas
+                    .push(Area { bounds: placement(id).and_then(|placed| placed.bounds), ..area });
             } else if element.is_some()
                 || placement(id).is_some_and(|placed| placed.bounds.is_some())
             {
@@ -254,75 +228,43 @@ impl Records {
             if pinned(id).is_some() && owner.is_some() {
                 activity.graph[node].kind = NodeKind::Pin;
             } else if let Some(owner) = owner.filter(|&owner| activity.graph[owner].is_step()) {
-                activity.graph[owner].kind = NodeKind::Other("structured node".to_owned());
+                activity.graph[owner].kind = NodeKind::Group;
             }
         }
-        for Connector { flow, source, target } in flows {
+        self.place_in_areas(&mut activity);
+        for owner in activity
+            .graph
+            .node_weights()
+            .filter(|node| node.kind != NodeKind::Pin)
+            .filter_map(|node| node.owner)
+            .collect::<Vec<_>>()
+        {
+            let group = &mut activity.graph[owner];
+            let has_diagram = parents.contains(group.id.as_str())
+                || self.elements.get(&group.id).is_some_and(|element| {
+                    element.child_diagram.is_some() || element.classifier.is_some()
+                });
+            if has_diagram || group.body.is_some() || crate::sofl::statement::is_formal(&group.name)
+            {
+                group.kind =
+                    NodeKind::Other("node with both content and a meaning of its own".to_owned());
+            }
+        }
+        for Connector { flow, source, target, weight } in flows {
             let placed = placement(&flow.id);
             let bends = placed.map(|placed| placed.bends.clone()).unwrap_or_default();
             if let Some((&source, &target)) =
                 nodes.get(source.as_str()).zip(nodes.get(target.as_str()))
             {
-                activity.graph.add_edge(source, target, Flow { bends, ..flow.clone() });
+                let interrupts = super::areas::interrupted(&activity, source, target)
+                    .filter(|_| flow.kind == FlowKind::Interrupt);
+                activity.graph.add_edge(source, target, Flow { bends, interrupts, ..flow.clone() });
+                crate::import::weigh(&mut activity.graph[target], weight.as_deref());
             }
         }
         let described =
             |(kind, count)| format!("{} ({kind}) that no flow touches", counted(count, "element"));
         activity.left_out = left_out.into_iter().map(described).collect();
         activity
-    }
-
-    fn node(&self, id: &str, parents: &Set<&str>) -> Node {
-        let name_of = |id: &str| {
-            self.elements
-                .get(id)
-                .map(|e| &e.name)
-                .or(self.stubs.get(id))
-                .cloned()
-                .unwrap_or_default()
-        };
-        let node = Node {
-            id: id.to_owned(),
-            name: name_of(id),
-            kind: NodeKind::Missing,
-            ..Node::default()
-        };
-        let Some(element) = self.elements.get(id) else { return node };
-        let mut kind = element.node_kind();
-        let classifier = element
-            .classifier
-            .as_deref()
-            .map(|id| Reference { id: id.to_owned(), name: name_of(id) });
-        let own_flow = || {
-            let diagram = element
-                .child_diagram
-                .as_deref()
-                .filter(|child| self.diagrams.iter().any(|d| d.id == *child));
-            Reference { id: diagram.unwrap_or(id).to_owned(), name: element.name.clone() }
-        };
-        let calls = |callee: &Reference| match self.elements.get(&callee.id) {
-            Some(callee) => callee.kind == "Activity",
-            None => element.properties.kind.as_deref() == Some("CallBehavior"),
-        };
-        let reference = match kind {
-            NodeKind::Send | NodeKind::Accept => classifier,
-            NodeKind::Call => Some(own_flow()),
-            NodeKind::Action => {
-                classifier.filter(calls).or_else(|| parents.contains(id).then(own_flow))
-            }
-            _ => None,
-        };
-        if kind == NodeKind::Action && reference.is_some() {
-            kind = NodeKind::Call;
-        }
-        Node {
-            kind,
-            reference,
-            body: element.properties.effect.clone(),
-            join_spec: element.properties.join_spec.clone(),
-            notes: element.notes.clone(),
-            line: element.line,
-            ..node
-        }
     }
 }

@@ -2,7 +2,12 @@
 //! which are a safer base than the UML view that it derives from them.
 
 mod activities;
+mod areas;
+pub mod native;
+mod nodes;
 mod packed;
+pub mod qea;
+mod tables;
 pub mod xmi1;
 pub mod xmi2;
 
@@ -37,6 +42,7 @@ struct Connector {
     flow: Flow,
     source: String,
     target: String,
+    weight: Option<String>,
 }
 
 #[derive(Debug, Default)]

@@ -2,6 +2,7 @@
 
 use super::Placement;
 use crate::import::present;
+use crate::import::rich_text::plain_text;
 use crate::model::{Bounds, Point};
 
 /// The custom properties that bear on what an element means.
@@ -39,29 +40,7 @@ pub fn notes<'a>(
     rich: Option<&str>,
     constraints: impl Iterator<Item = (&'a str, &'a str)>,
 ) -> String {
-    const MARKUP: [&str; 13] =
-        ["b", "i", "u", "a", "p", "font", "span", "sup", "sub", "ul", "ol", "li", "div"];
-    let rich = rich.unwrap_or_default();
-    // Only a tag that is also closed is markup: `<b>` alone is an enumeration value.
-    let used: Vec<_> = MARKUP
-        .iter()
-        .filter(|tag| rich.contains('<') && rich.contains(&format!("</{tag}>")))
-        .collect();
-    let mut pieces = rich.split('<');
-    let mut plain = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let tag = piece
-            .split_once('>')
-            .map(|(tag, rest)| (tag.trim_matches('/').split(' ').next(), rest));
-        match tag {
-            Some((Some("br"), rest)) => plain.extend(["\n", rest]),
-            Some((Some(name), rest)) if used.contains(&&name) => {
-                plain.extend([if matches!(name, "p" | "li" | "div") { "\n" } else { "" }, rest]);
-            }
-            _ => plain.extend(["<", piece]),
-        }
-    }
-    let mut plain = html_escape::decode_html_entities(&plain).into_owned();
+    let mut plain = plain_text(rich.unwrap_or_default());
     for (kind, constraint) in constraints {
         let labelled = constraint.to_lowercase().contains("variant:");
         let label = if labelled || kind.is_empty() {

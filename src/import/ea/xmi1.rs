@@ -20,7 +20,7 @@ const CONTAINERS: [&str; 4] = ["Model", "Package", "ActivityModel", "Collaborati
 pub fn read(text: &str) -> Result<Records, Diagnostic> {
     let mut records = Records::default();
     let is_record =
-        |parent: &str, name: &str| LISTS.contains(&parent) && !CONTAINERS.contains(&name);
+        |start: &xml::Start| LISTS.contains(&start.parent) && !CONTAINERS.contains(&start.name);
     xml::records(text, is_record, |record, line| {
         for node in record.descendants() {
             if let Some(id) = node.plain("xmi.id") {
@@ -62,7 +62,10 @@ fn add(records: &mut Records, id: &str, node: Node, line: usize) {
             packed::text(tag("privatedata2")).or_else(|| packed::text(expression?.plain("body")));
         let flow = Flow { id: id.to_owned(), kind, name, guard, line, ..Flow::default() };
         let (source, target) = (owned(node.plain("source")), owned(node.plain("target")));
-        records.connectors.insert(id.to_owned(), Connector { flow, source, target });
+        records.connectors.insert(
+            id.to_owned(),
+            Connector { flow, source, target, weight: present(tag("privatedata3")) },
+        );
     } else if let Some(kind) = tag("ea_stype") {
         let constraints =
             node.all("ModelElement.constraint").flat_map(|list| list.all("Constraint"));

@@ -21,7 +21,7 @@ struct View {
 
 pub fn read(text: &str) -> Result<Records, Diagnostic> {
     let (mut records, mut views) = (Records::default(), OrderedMap::default());
-    let is_record = |parent: &str, name: &str| {
+    let is_record = |&xml::Start { parent, name, .. }: &xml::Start| {
         matches!(parent, "elements" | "connectors" | "diagrams")
             || matches!(name, "node" | "containedNode" | "edge" | "containedEdge" | "EAStub")
     };
@@ -104,7 +104,8 @@ fn connector(id: &str, record: Node, line: usize) -> Option<Connector> {
     let end = |role| {
         record.child(role).and_then(|end| end.prefixed("idref")).unwrap_or_default().to_owned()
     };
-    Some(Connector { flow, source: end("source"), target: end("target") })
+    let weight = present(record.inner("extendedProperties", "privatedata3"));
+    Some(Connector { flow, source: end("source"), target: end("target"), weight })
 }
 
 fn diagram(id: String, record: Node, line: usize) -> Diagram {

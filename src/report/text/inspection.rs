@@ -2,8 +2,8 @@
 
 use petgraph::visit::EdgeRef;
 
-use super::page::Page;
-use crate::base::text::{counted, one_line, shortened};
+use super::page::{Page, or_dash};
+use crate::base::text::{counted, one_line, quoted, shortened};
 use crate::model::{Activity, FlowKind, Origin};
 use crate::net::{Notes, Reading};
 use crate::report::Inspection;
@@ -36,6 +36,7 @@ impl Page {
             Origin::Drawn => "",
             Origin::Undrawn => ", on no diagram",
             Origin::Sketch => ", no control flow",
+            Origin::Inner => ", inside a structured node",
         };
         self.line(&format!(
             "  {}, {}{origin}; id {}",
@@ -91,6 +92,14 @@ impl Page {
                 ["Flow", "From, guard, to", "Open"],
                 &[1, 2],
                 graph.edge_references().map(flow),
+            );
+        }
+        for area in &activity.areas {
+            let members = graph.node_indices().filter(|&node| graph[node].areas.contains(&area.id));
+            let members = quoted(members.map(|node| shortened(&activity.label(node), 30)));
+            self.field(
+                if area.is_region { "region" } else { "partition" },
+                format!("{} {}", one_line(&area.name), or_dash(members)).trim_start(),
             );
         }
         if !activity.left_out.is_empty() {

@@ -1,0 +1,83 @@
+//! Interruptible regions. A token that takes an interrupting flow ends all others in the region.
+
+use super::skeleton::{LinkId, Skeleton};
+use crate::base::id;
+use crate::logic::Set;
+use crate::model::{Activity, NodeIndex};
+
+id!(RegionId);
+
+#[derive(Clone, Debug)]
+pub struct Region {
+    pub nodes: Set<NodeIndex>,
+    /// The starts of the accepts that no flow leads to. They listen while a token is in the region.
+    pub listeners: Vec<LinkId>,
+}
+
+impl Skeleton {
+    pub(super) fn find_regions(&mut self, activity: &Activity) {
+        let graph = &activity.graph;
+        for area in activity.areas.iter().filter(|area| area.is_region) {
+            let nodes: Set<NodeIndex> =
+                graph.node_indices().filter(|&node| graph[node].areas.contains(&area.id)).collect();
+            let is_listener = |&link: &LinkId| {
+                graph[self.links[link].to].listens() && self.links[link].from.is_none()
+            };
+            let entries = self.links.ids().filter(|&link| {
+                nodes.contains(&self.links[link].to)
+                    && self.links[link].from.is_none_or(|(_, from)| !nodes.contains(&from))
+            });
+            let (mut listeners, others): (Vec<_>, Vec<_>) = entries.partition(is_listener);
+            // In a region that nothing enters, an accept starts with the activity like any other.
+            let innermost = |link: &LinkId| {
+                graph[self.links[*link].to].areas.iter().find(|id| {
+                    activity.areas.iter().any(|other| other.is_region && other.id == **id)
+                })
+            };
+            listeners.retain(|link| !others.is_empty() && innermost(link) == Some(&area.id));
+            let region = self.regions.push(Region { nodes, listeners });
+            for link in self.links.rows_mut().filter(|link| {
+                link.from.is_some_and(|(edge, _)| graph[edge].interrupts.as_ref() == Some(&area.id))
+            }) {
+                link.interrupts = Some(region);
+            }
+        }
+    }
+
+    pub(super) fn listened_by(&self, start: LinkId) -> Option<RegionId> {
+        self.regions.iter().find(|(_, region)| region.listeners.contains(&start)).map(|(id, _)| id)
+    }
+
+    pub(super) fn is_within(&self, link: LinkId, region: RegionId) -> bool {
+        self.regions[region].nodes.contains(&self.links[link].to)
+    }
+
+    /// The drawing shows no flow to a listener, so all that leads to its region counts as parallel
+    /// with it. One that does not interrupt at once may still be at work after the region is left.
+    pub(super) fn widen_to_listeners(&mut self) {
+        for region in self.regions.rows().filter(|region| !region.listeners.is_empty()) {
+            let mut after = region
+                .listeners
+                .iter()
+                .flat_map(|&start| self.junctions[self.links[start].to].outgoing());
+            if !after.all(|link| self.links[link].interrupts.is_some()) {
+                self.links
+                    .rows_mut()
+                    .for_each(|link| (link.concurrent, link.can_hold_two) = (true, true));
+            }
+            let (mut pending, mut seen): (Vec<NodeIndex>, _) =
+                (region.nodes.iter().copied().collect(), region.nodes.clone());
+            while let Some(node) = pending.pop() {
+                for link in self.junctions[node].incoming() {
+                    self.links[link].concurrent = true;
+                    pending.extend(
+                        self.links[link]
+                            .from
+                            .map(|(_, from)| from)
+                            .filter(|&from| seen.insert(from)),
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Sketches as plain UML XMI.
+
+use super::export::attributes;
+use super::sketch::{Activity, Sketch};
+
+/// A file that holds `content`.
+pub fn model(content: &str) -> String {
+    format!(
+        "<xmi:XMI xmlns:xmi=\"http://www.omg.org/spec/XMI/20131001\" xmlns:uml=\"http://www.omg.org/spec/UML/20131001\">\n\
+         <uml:Model xmi:id=\"model\">\n{content}</uml:Model>\n</xmi:XMI>\n"
+    )
+}
+
+fn element(
+    tag: &str,
+    kind: &str,
+    id: &str,
+    more: &[(&str, Option<&str>)],
+    content: &str,
+) -> String {
+    format!(
+        "<{tag} xmi:type=\"uml:{kind}\" xmi:id=\"{id}\"{}>{content}</{tag}>\n",
+        attributes(more)
+    )
+}
+
+fn text(tag: &str, kind: &str, owner: &str, body: Option<&str>) -> String {
+    let body = body
+        .filter(|body| !body.is_empty())
+        .map(|body| format!("<body>{}</body>", html_escape::encode_text(body)));
+    body.map(|body| element(tag, kind, &format!("{owner}_{tag}"), &[], &body)).unwrap_or_default()
+}
+
+impl Sketch {
+    pub fn uml(&self) -> String {
+        let activity = |activity: &Activity| {
+            let edges = activity.flows.iter().map(|flow| {
+                let [source, target] = [flow.source, flow.target].map(|end| &activity.nodes[end]);
+                let region = source
+                    .owner
+                    .filter(|_| flow.kind == "interrupt")
+                    .map(|region| activity.nodes[region].id.as_str());
+                let more = [
+                    ("name", flow.name.as_deref()),
+                    ("source", Some(&source.id)),
+                    ("target", Some(&target.id)),
+                    ("interrupts", region),
+                ];
+                let kind = if flow.kind == "object" { "ObjectFlow" } else { "ControlFlow" };
+                element(
+                    "edge",
+                    kind,
+                    &flow.id,
+                    &more,
+                    &text("guard", "OpaqueExpression", &flow.id, flow.guard.as_deref()),
+                )
+            });
+            let content = self.uml_nodes(activity, None) + &edges.collect::<String>();
+            element(
+                "packagedElement",
+                "Activity",
+                &activity.id,
+                &[("name", Some(&activity.name))],
+                &content,
+            )
+        };
+        model(
+            &(element("packagedElement", "TimeEvent", "time", &[], "")
+                + &self.activities.iter().map(activity).collect::<String>()),
+        )
+    }
+
+    fn uml_nodes(&self, activity: &Activity, owner: Option<usize>) -> String {
+        let nodes = activity.nodes.iter().enumerate().filter(|(_, node)| node.owner == owner).map(
+            |(at, node)| {
+                let callee = self
+                    .activity_called(&node.name)
+                    .filter(|_| matches!(node.kind, "call" | "step"));
+                let content = [
+                    self.uml_nodes(activity, Some(at)),
+                    text("ownedComment", "Comment", &node.id, Some(&node.notes)),
+                    text("joinSpec", "OpaqueExpression", &node.id, node.join_spec.as_deref()),
+                    if node.kind == "timer" {
+                        "<trigger event=\"time\"/>".to_owned()
+                    } else {
+                        String::new()
+                    },
+                ];
+                let tag = match node.kind {
+                    "pin" => "inputValue",
+                    "region" => "group",
+                    _ => "node",
+                };
+                let more = [
+                    ("name", Some(node.name.as_str())),
+                    ("behavior", callee.map(|callee| callee.id.as_str())),
+                ];
+                element(tag, activity.uml_type(node), &node.id, &more, &content.concat())
+            },
+        );
+        nodes.collect()
+    }
+}
