@@ -20,6 +20,15 @@ pub const EXPRESSION_DEPTH: usize = 5_000;
 pub const NUMBER_DIGITS: usize = 1_000;
 /// Bits in a computed number.
 pub const NUMBER_BITS: u64 = 1 << 16;
+/// Members of one computed collection.
+pub const MEMBERS: usize = 200_000;
+/// Levels of a type, with its named types written out, and parts of one.
+pub const TYPE_DEPTH: usize = 32;
+pub const TYPE_PARTS: usize = 10_000;
+/// Levels of function calls in one evaluation.
+pub const RECURSION: usize = 10_000;
+/// Operations and members that one evaluation may go through.
+pub const EVALUATION_WORK: usize = 5_000_000;
 /// Scenarios that a conjunction is multiplied out to; further conjuncts stay unsplit.
 pub const SCENARIO_PRODUCT: usize = 512;
 /// Scenarios of one process.

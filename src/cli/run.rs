@@ -98,18 +98,13 @@ fn ask<T>(question: &str, read: impl Fn(&str) -> Result<T, String>) -> Option<T>
 
 impl Driver<'_> {
     fn value(&self, text: &str, ty: &Type) -> Result<Value, String> {
-        // A shell would take `<gold>` for redirections, so the brackets may be left out.
+        // A shell would take `<gold>` for redirections, so brackets and quotes may be left out.
         let bare = Value::Enum(text.trim().into());
-        let read = || {
-            self.net
-                .process
-                .declarations
-                .constant(&parse_formula(text).ok()?)
-                .ok()?
-                .as_value()
-                .cloned()
-        };
-        let value = [Some(bare), read()].into_iter().flatten().find(|value| ty.contains(value));
+        let read = || self.net.process.declarations.value(&parse_formula(text).ok()?).ok();
+        let value = [Some(bare), read(), Some(Value::text(text))]
+            .into_iter()
+            .flatten()
+            .find(|value| ty.contains(value));
         value.ok_or_else(|| format!("`{text}` is not a value of `{ty}`"))
     }
 
@@ -139,6 +134,7 @@ impl Driver<'_> {
                 continue;
             };
             match self.value(text, &variable.ty) {
+                _ if text.trim() == "nil" && var.flag().is_some() => {}
                 Ok(value)
                     if state
                         .insert(var.clone(), value.clone())
@@ -153,7 +149,9 @@ impl Driver<'_> {
             }
         }
         let mut missing = Vec::new();
-        for (variable, var) in process.initial().filter(|_| errors.is_empty()) {
+        for (variable, var) in
+            process.initial().filter(|(_, var)| errors.is_empty() && var.flag().is_none())
+        {
             let unlisted = || (variable.role == Role::Unlisted).then(|| variable.ty.simplest());
             match state
                 .get(var)

@@ -61,7 +61,13 @@ fn is_named(var: &Var) -> bool {
 }
 
 pub fn values<'a>(vars: impl IntoIterator<Item = &'a Var>, state: &State) -> Values {
-    Values(vars.into_iter().map(|var| (var.name().to_owned(), state.get(var).cloned())).collect())
+    Values(
+        vars.into_iter()
+            .map(|var| {
+                (var.name().to_owned(), state.get(var).map(|value| var.ty().labelled(value)))
+            })
+            .collect(),
+    )
 }
 
 pub fn initial_values(process: &sofl::Process, initial: &State) -> Values {
@@ -76,5 +82,11 @@ pub fn values_in(term: &Term, state: &State) -> Values {
         .into_iter()
         .map(|var| var.flagged().unwrap_or(var))
         .filter(|var| seen.insert(var.clone()));
-    Values(vars.take(12).map(|var| (var.term().to_string(), state.get(&var).cloned())).collect())
+    Values(
+        vars.take(12)
+            .map(|var| {
+                (var.term().to_string(), state.get(&var).map(|value| var.ty().labelled(value)))
+            })
+            .collect(),
+    )
 }

@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Node, Number, Op, OrderedSet, Term, Type, Value, Var};
+use super::{Data, Node, Number, Op, OrderedSet, Term, Type, Value, Var};
 
 impl Term {
     pub fn value(value: Value) -> Self {
@@ -109,9 +109,14 @@ fn folded(op: Op, args: &[Term]) -> Option<Term> {
             (Op::Not, [positive]) => Some(positive.clone()),
             (comparison, operands) => Some(unfolded(comparison.negated()?, operands.to_vec())),
         },
+        // A long range is clearer, to a reader and to the solver, than its members.
+        (Op::Data(Data::Range | Data::Upto | Data::Power), _) => None,
         _ => {
             let values: Option<Vec<Value>> = args.iter().map(|a| a.as_value().cloned()).collect();
-            op.apply(&values?).ok().map(Term::value)
+            op.apply(&values?)
+                .ok()
+                .filter(|value| value.inner().nth(1_000).is_none())
+                .map(Term::value)
         }
     }
 }

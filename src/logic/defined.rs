@@ -1,6 +1,6 @@
 //! From the partial reading to the total one: when a term is defined, true or false.
 
-use super::{Map, Node, Op, Term};
+use super::{Binder, Map, Node, Op, Term};
 use crate::base::deep;
 
 #[derive(Default)]
@@ -16,7 +16,7 @@ impl Definedness {
             return known.clone();
         }
         let result = match term.node() {
-            Node::Value(_) | Node::App(Op::Exists, _) => Term::bool(true),
+            Node::Value(_) | Node::Function(_) | Node::App(Op::Exists, _) => Term::bool(true),
             Node::Var(_) => term.as_var().map_or_else(|| Term::bool(true), |var| var.has_value()),
             Node::App(op, args) => deep(|| self.application(term, *op, args)),
         };
@@ -26,6 +26,34 @@ impl Definedness {
 
     fn application(&mut self, term: &Term, op: Op, args: &[Term]) -> Term {
         let parts: Vec<Term> = args.iter().map(|arg| self.defined(arg)).collect();
+        if let Some((binder, var, range, body)) = term.as_binder()
+            && !self.defined(body).is(true)
+        {
+            let throughout = rebound(Binder::ForAll, var, range, self.defined(body));
+            return match binder {
+                Binder::ForAll | Binder::ForSome if range.is_none() => {
+                    Term::or([self.connective(term, true), self.connective(term, false)])
+                }
+                // Saying first that it is defined throughout spares the solver the harder case.
+                Binder::ForAll | Binder::ForSome => {
+                    let decided = rebound(
+                        Binder::ForSome,
+                        var,
+                        range,
+                        self.gives(body, binder == Binder::ForSome),
+                    );
+                    Term::and(
+                        range
+                            .map(|range| self.defined(range))
+                            .into_iter()
+                            .chain([Term::or([throughout, decided])]),
+                    )
+                }
+                _ => Term::and(
+                    range.map(|range| self.defined(range)).into_iter().chain([throughout]),
+                ),
+            };
+        }
         match (op, args, parts.as_slice()) {
             _ if parts.iter().all(|part| part.is(true)) => op.domain(args),
             (Op::And | Op::Or | Op::Implies, ..) => {
@@ -67,11 +95,27 @@ impl Definedness {
                 let parts = [self.gives(a, !truth), self.gives(b, truth)];
                 if truth { Term::or(parts) } else { Term::and(parts) }
             }
+            Some((
+                Op::Bind(binder @ (Binder::ForAll | Binder::ForSome)),
+                [var, range @ .., body],
+            )) => {
+                let binder = if (binder == Binder::ForAll) == truth {
+                    Binder::ForAll
+                } else {
+                    Binder::ForSome
+                };
+                let quantified = rebound(binder, var, range.first(), self.gives(body, truth));
+                Term::and(range.iter().map(|range| self.defined(range)).chain([quantified]))
+            }
             _ => self.defined(term).both(&if truth { term.clone() } else { term.negated() }),
         });
         self.truth.insert(key, result.clone());
         result
     }
+}
+
+fn rebound(binder: Binder, var: &Term, range: Option<&Term>, body: Term) -> Term {
+    Term::app(Op::Bind(binder), [var].into_iter().chain(range).cloned().chain([body]))
 }
 
 impl Term {

@@ -2,7 +2,7 @@
 
 use num_traits::{Euclid, Signed, ToPrimitive, Zero};
 
-use super::{Number, Stop, Term, Type, Value, number};
+use super::{Binder, Collection, Data, Number, Stop, Term, Type, Value, number};
 use crate::base::limits::NUMBER_BITS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,6 +38,22 @@ pub enum Op {
     NoArm,
     /// Variables, then a body in the total reading. Only the prover builds it.
     Exists,
+    Data(Data),
+    Bind(Binder),
+    /// The members; for a map, keys and values in turn.
+    Listed(Collection),
+    /// A record without fields, for its label, and then the fields.
+    Make,
+    Field(usize),
+    /// A record, and a new value for one field.
+    With(usize),
+    /// A function, then the arguments.
+    Call,
+    /// Whether the same call has a value.
+    Returns,
+    /// A function of which only the solver's facts tell anything: a variable whose type is the
+    /// tuple of the arguments' types and the result's, and then the arguments.
+    Opaque,
 }
 
 impl Op {
@@ -63,22 +79,55 @@ impl Op {
                 Some(Type::Real)
             }
             Div | Mod => Some(Type::Int),
-            If | Eq | Ne | NoArm | Exists => None,
+            _ => None,
         }
+    }
+
+    /// Those of `args` that the operator binds in the last.
+    pub(super) fn bound(self, args: &[Term]) -> &[Term] {
+        let count = match self {
+            Self::Bind(_) => 1,
+            Self::Exists => args.len().saturating_sub(1),
+            _ => 0,
+        };
+        args.get(..count).unwrap_or_default()
     }
 
     pub(super) fn result_type(self, args: &[Term]) -> Type {
         use Op::*;
-        let widest = |terms: &[Term]| {
-            let types = terms.iter().map(|term| term.ty().clone());
-            types.reduce(|a, b| a.join(&b).unwrap_or(a)).unwrap_or(Type::Int)
-        };
+        let types = |terms: &[Term]| terms.iter().map(|term| term.ty().clone()).collect::<Vec<_>>();
+        let widest = |terms: &[Term]| Type::widest(terms.iter().map(|term| term.ty().clone()));
         let natural = |n: &Number| n.is_integer() && !n.is_negative();
         match (self, args) {
             (If, [_, branches @ ..]) => widest(branches),
-            (Neg | Add | Sub | Mul | Abs | NoArm, _) => widest(args),
-            (Power, [base, exponent]) if exponent.as_number().is_some_and(natural) => {
-                base.ty().clone()
+            (NoArm, _) => widest(args),
+            (Neg | Add | Sub | Mul | Abs, _) => {
+                if args.iter().any(|arg| *arg.ty() == Type::Real) {
+                    Type::Real
+                } else {
+                    Type::Int
+                }
+            }
+            (Data(data), _) => data.result_type(&types(args)).unwrap_or(Type::Any),
+            (Bind(binder), [.., range, body]) => binder.result_type(range.ty(), body.ty()),
+            (Listed(Collection::Set), _) => Type::set(widest(args)),
+            (Listed(Collection::Seq), _) => Type::seq(widest(args)),
+            (Listed(Collection::Map), _) => {
+                let [keys, values] = [0, 1]
+                    .map(|first| Type::widest(types(args).into_iter().skip(first).step_by(2)));
+                Type::map(keys, values)
+            }
+            (Make, [label, fields @ ..]) => label.ty().with_parts(types(fields)),
+            (Field(at), [record]) => record.ty().parts().get(at).cloned().unwrap_or(Type::Any),
+            (With(at), [record, new]) => {
+                record.ty().with_parts(replaced(record.ty().parts(), at, new.ty()))
+            }
+            (Call, [function, ..]) => function.ty().clone(),
+            (Opaque, [function, ..]) => function.ty().member(),
+            (Power, [base, exponent])
+                if exponent.as_number().is_some_and(natural) && *base.ty() != Type::Real =>
+            {
+                Type::Int
             }
             (Divide | Power, _) => Type::Real,
             (Div | Mod | Floor, _) => Type::Int,
@@ -99,6 +148,33 @@ impl Op {
                 Term::or([nonzero(base), Term::binary(Self::Ge, exponent, &zero())])
             }
             (Self::NoArm, _) => Term::bool(false),
+            (Self::Data(data), _) => data.domain(args),
+            (Self::Call, [function, arguments @ ..]) => {
+                let parameters = match function.node() {
+                    super::Node::Function(function) => function.parameters.as_slice(),
+                    _ => &[],
+                };
+                // The solver rounds a fraction that is passed for a whole number, so that is ruled out here.
+                let whole = parameters
+                    .iter()
+                    .zip(arguments)
+                    .filter(|((var, _), argument)| argument.ty().is_wider_than(var.ty()));
+                Term::and(
+                    whole
+                        .map(|((var, _), argument)| var.ty().admits(argument))
+                        .chain([Term::app(Self::Returns, args.to_vec())]),
+                )
+            }
+            (Self::Listed(Collection::Map), _) => {
+                let pairs = args.as_chunks().0;
+                let clashes = pairs.iter().enumerate().flat_map(|(at, [key, value])| {
+                    pairs
+                        .iter()
+                        .take(at)
+                        .map(move |[other, its]| key.equals(other).implies(&value.equals(its)))
+                });
+                Term::and(clashes)
+            }
             _ => Term::bool(true),
         }
     }
@@ -119,6 +195,19 @@ impl Op {
             (Self::Abs, [Num(a)]) => Num(a.abs()),
             (Self::Floor, [Num(a)]) => Num(a.floor()),
             (Self::NoArm, _) => return Err(Stop::undefined("no arm of the `case` applies")),
+            (Self::Data(data), _) => return data.value(args),
+            (Self::Listed(Collection::Set), _) => Value::set(args.to_vec()),
+            (Self::Listed(Collection::Seq), _) => Value::seq(args.to_vec()),
+            (Self::Listed(Collection::Map), _) => {
+                let pairs =
+                    args.as_chunks().0.iter().map(|[key, value]| (key.clone(), value.clone()));
+                return super::data::functional(pairs.collect(), "one key gets two values");
+            }
+            (Self::Make, [label, fields @ ..]) => label.with_parts(fields.to_vec()),
+            (Self::Field(at), [record]) => {
+                record.parts().get(at).cloned().ok_or(Stop::Beyond("a field"))?
+            }
+            (Self::With(at), [record, new]) => record.with_parts(replaced(record.parts(), at, new)),
             (_, [Num(a), Num(b)]) => {
                 let result = self.calculate(a, b)?;
                 if bits(&result) > NUMBER_BITS {
@@ -148,6 +237,10 @@ impl Op {
             _ => number(a.numer().rem_euclid(b.numer())),
         })
     }
+}
+
+fn replaced<T: Clone>(parts: &[T], at: usize, new: &T) -> Vec<T> {
+    parts.iter().enumerate().map(|(own, old)| if own == at { new } else { old }).cloned().collect()
 }
 
 const TOO_LARGE: Stop = Stop::Beyond("a number of more than 65,536 bits");

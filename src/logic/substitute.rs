@@ -5,7 +5,7 @@ use crate::base::deep;
 
 /// Replaces each subterm for which `image` gives a term.
 ///
-/// INVARIANT: bound variables are fresh where they are bound, so nothing is captured.
+/// INVARIANT: only closed terms are replaced, by closed terms or fresh variables, so nothing is captured.
 pub struct Substitution<F> {
     image: F,
     done: Map<Term, Term>,

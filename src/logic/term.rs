@@ -4,7 +4,7 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use super::{Name, Op, OrderedSet, Set, Type, Value};
+use super::{Function, Name, Op, OrderedSet, Set, Type, Value};
 
 #[derive(Clone)]
 pub struct Term(Arc<Shared>);
@@ -14,6 +14,8 @@ pub enum Node {
     Value(Value),
     Var(Symbol),
     App(Op, Vec<Term>),
+    /// The first operand of a call.
+    Function(Function),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -41,6 +43,8 @@ pub enum Stage {
     OnEntry,
     /// A value that the prover leaves open.
     Fresh(u32),
+    /// A parameter, or the variable of a binder. One further in has a higher level.
+    Bound(u32),
 }
 
 #[derive(PartialEq, Eq)]
@@ -48,6 +52,9 @@ struct Shared {
     hash: u64,
     node: Node,
     ty: Type,
+    /// The bound variables of binders around it that an application uses.
+    free: Vec<Term>,
+    has_data: bool,
 }
 
 impl Hash for Shared {
@@ -81,7 +88,21 @@ static POOL: LazyLock<Mutex<Pool>> = LazyLock::new(Mutex::default);
 impl Term {
     pub(super) fn intern(node: Node, ty: Type) -> Self {
         let hash = rustc_hash::FxBuildHasher.hash_one(&node);
-        let shared = Shared { hash, node, ty };
+        let (mut free, mut has_data) = (Vec::new(), !ty.is_plain());
+        if let Node::App(op, args) = &node {
+            let bound = op.bound(args);
+            for (at, arg) in args.iter().enumerate().skip(bound.len()) {
+                has_data |= arg.has_data() || matches!(op, Op::Bind(_) | Op::Call | Op::Returns);
+                for var in
+                    arg.free().iter().filter(|var| at + 1 < args.len() || !bound.contains(var))
+                {
+                    if !free.contains(var) {
+                        free.push(var.clone());
+                    }
+                }
+            }
+        }
+        let shared = Shared { hash, node, ty, free, has_data };
         let mut pool = POOL.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = pool.terms.get(&shared) {
             return Self(known.clone());
@@ -100,6 +121,16 @@ impl Term {
 
     pub fn ty(&self) -> &Type {
         &self.0.ty
+    }
+
+    /// The variables in it that a binder around it binds. A term without any is closed.
+    pub fn free(&self) -> &[Term] {
+        if self.level().is_some() { std::slice::from_ref(self) } else { &self.0.free }
+    }
+
+    /// Whether it has more than numbers, bools and enumerations.
+    pub fn has_data(&self) -> bool {
+        self.0.has_data
     }
 
     pub fn as_value(&self) -> Option<&Value> {
@@ -157,8 +188,15 @@ impl Term {
         found
     }
 
-    /// Every subterm of `terms` once, parts before wholes.
+    /// Every closed subterm of `terms` once, parts before wholes.
     pub fn subterms<'a>(terms: impl IntoIterator<Item = &'a Term>) -> Vec<&'a Term> {
+        let mut found = Self::all_subterms(terms);
+        found.retain(|term| term.free().is_empty());
+        found
+    }
+
+    /// The same with the open ones, which mean nothing on their own.
+    pub fn all_subterms<'a>(terms: impl IntoIterator<Item = &'a Term>) -> Vec<&'a Term> {
         let (mut found, mut seen) = (Vec::new(), Set::default());
         let mut stack: Vec<_> = terms.into_iter().map(|term| (term, false)).collect();
         stack.reverse();

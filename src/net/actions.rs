@@ -4,12 +4,12 @@ use super::glossary::{Section, node_keys};
 use super::lower::{FrameId, Lowering, Text};
 use super::{Doubt, Reading, Statement};
 use crate::base::text::{joined, one_line, quoted};
-use crate::logic::{Stage, Term, Type, Value, Var};
+use crate::logic::{Data, Op, Stage, Term, Type, Value, Var};
 use crate::model::{NodeIndex, NodeKind};
 use crate::outcome::Code;
 use crate::sofl::statement::{self, Statement as Written, is_formal};
-use crate::sofl::syntax::{Expr, Ident, TypeExpr};
-use crate::sofl::{Checker, Logic, Problem, Role};
+use crate::sofl::syntax::{Expr, Form, Ident, TypeExpr};
+use crate::sofl::{Assigned, Checker, Logic, Problem, Role};
 
 #[derive(Clone)]
 pub enum Action {
@@ -160,7 +160,12 @@ impl Lowering<'_> {
                         .keys()
                         .any(|known| known.to_lowercase() == name.to_lowercase())
                 };
-                if !piece.formal && !values.iter().flat_map(Expr::free_names).all(known) {
+                if !piece.formal
+                    && !values
+                        .iter()
+                        .flat_map(Expr::free_names)
+                        .all(|name| known(name) || crate::sofl::is_built_in(name))
+                {
                     return Ok(None);
                 }
                 ("output; changes nothing".to_owned(), Vec::new())
@@ -188,16 +193,69 @@ impl Lowering<'_> {
                 )
             }
             Written::Assign { variable, target, value } => {
-                let var = self.target(frame, variable)?;
-                if target.as_name().is_none() {
-                    self.checked(frame, target, None, Logic::LeftToRight)?;
-                }
-                let value = self.checked(frame, value, Some(var.ty()), Logic::LeftToRight)?;
-                let reading = format!("{} := {value}", var.name());
-                let refused = self.refused_write(frame, var.name());
-                (reading, refused.into_iter().chain([Statement::Assign(var, value)]).collect())
+                self.assignment(frame, piece, self.target(frame, variable)?, target, value)?
             }
         }))
+    }
+
+    fn assignment(
+        &self,
+        frame: FrameId,
+        piece: &Piece,
+        var: Var,
+        target: &Expr,
+        value: &Expr,
+    ) -> Result<(String, Vec<Statement>), Problem> {
+        let mut statements: Vec<Statement> =
+            self.refused_write(frame, var.name()).into_iter().collect();
+        if value.form == Form::Nil && target.as_name().is_some() && var.flag().is_some() {
+            statements.push(Statement::Unset(var.clone()));
+            return Ok((format!("{} := nil", var.name()), statements));
+        }
+        let checker =
+            Checker::new(self.declarations(frame), &self.frames[frame].scope, Logic::LeftToRight);
+        let Assigned { choices, value } = checker.assigned(target, value, Some(var.ty()))?;
+        // Each action has its own variables for what it chooses, so that parallel ones do not race.
+        let own = |chosen: &Var| {
+            let is_choice = choices.iter().any(|(known, _)| known == chosen);
+            is_choice.then(|| {
+                Var::new(
+                    &format!("{} at {}", chosen.name(), piece.text.id),
+                    chosen.ty(),
+                    Stage::Current,
+                )
+                .optional()
+            })
+        };
+        let mut shown = value.clone();
+        for (chosen, set) in choices.iter().rev() {
+            shown = shown.substitute(
+                &[(chosen.clone(), Term::app(Op::Data(Data::Get), [set.clone()]))]
+                    .into_iter()
+                    .collect(),
+            );
+        }
+        for (chosen, set) in
+            choices.iter().filter_map(|(chosen, set)| Some((own(chosen)?, set.rename(own))))
+        {
+            let condition = Term::binary(Op::Ne, &set, &Term::value(Value::set([])));
+            statements.push(Statement::Require {
+                code: Code::Undefined,
+                text: condition.to_string(),
+                condition,
+            });
+            let such_that = Data::Member.of([chosen.term(), &set]);
+            statements.push(Statement::Choose {
+                vars: vec![(chosen.clone(), chosen.ty().clone())],
+                such_that,
+                skip: Term::bool(false),
+            });
+        }
+        statements.push(Statement::Assign(
+            var.clone(),
+            if choices.is_empty() { value } else { value.rename(own) },
+        ));
+        Ok((format!("{} := {shown}", var.name()), statements))
     }
 
     fn target(&self, frame: FrameId, name: &Ident) -> Result<Var, Problem> {

@@ -142,6 +142,15 @@ impl<'a> Lowering<'a> {
             self.read_as(&drawn.id, Reading::Formal(format!("calls `{}`", callee.name)));
             return Some(Action::Call(self.open(callee, Some((frame, node)), process)));
         };
+        if contract.leaves_nil {
+            self.report_on(
+                activity,
+                node,
+                Code::Unsupported,
+                "stands for a process that may leave a result `nil`",
+                "draw the called activity",
+            );
+        }
         if callees.is_empty() {
             let name = &contract.name;
             let assumption =
@@ -204,7 +213,12 @@ impl<'a> Lowering<'a> {
         });
         let types = checked.map(|(variable, var)| {
             let now = self.variable(callee, &variable.name).unwrap_or_else(|| var.clone());
-            now.has_value().both(&variable.ty.admits(now.term()))
+            let typed = variable.ty.admits(now.term());
+            if var.flag().is_some() {
+                now.has_value().implies(&typed)
+            } else {
+                now.has_value().both(&typed)
+            }
         });
         let invariants =
             self.invariants_of(callee).filter(|_| for_contract).map(|i| i.before.clone());

@@ -22,9 +22,12 @@ impl Lowering<'_> {
                 let pieces = self.frames[frame].actions[node].pieces();
                 let mut read = |expr: &Expr, at: usize, is_condition| {
                     uses.note(expr, is_condition);
-                    expr.free_names().into_iter().for_each(|name| {
-                        readers.entry(name.to_owned()).or_default().push((node, at))
-                    });
+                    expr.free_names()
+                        .into_iter()
+                        .filter(|name| !uses.operators.contains(*name))
+                        .for_each(|name| {
+                            readers.entry(name.to_owned()).or_default().push((node, at))
+                        });
                 };
                 for (at, piece) in pieces.iter().enumerate().filter(|(_, piece)| piece.formal) {
                     match &piece.parsed {
@@ -98,6 +101,8 @@ impl Lowering<'_> {
 #[derive(Default)]
 struct Uses {
     types: OrderedMap<String, OrderedSet<Type>>,
+    /// The names that are applied as operators.
+    operators: Set<String>,
 }
 
 impl Uses {
@@ -112,6 +117,25 @@ impl Uses {
         }
         expr.visit(&mut |expr| match (&expr.form, expr.parts.as_slice()) {
             (Form::Op(Op::If), [test, ..]) => add(test, Type::Bool),
+            (Form::Member, [_, set]) => add(set, Type::set(Type::Int)),
+            (Form::Apply, [callee, first, ..]) => {
+                self.operators.extend(
+                    callee
+                        .as_name()
+                        .filter(|name| crate::sofl::is_built_in(name))
+                        .map(str::to_owned),
+                );
+                match callee.as_name() {
+                    Some("len" | "hd" | "tl" | "elems" | "inds" | "conc") => {
+                        add(first, Type::seq(Type::Int))
+                    }
+                    Some("card" | "union" | "inter" | "diff" | "get") => {
+                        add(first, Type::set(Type::Int))
+                    }
+                    Some("dom" | "rng" | "override") => add(first, Type::map(Type::Int, Type::Int)),
+                    _ => {}
+                }
+            }
             (Form::Op(op), parts) if op.operand_type() == Some(Type::Bool) => {
                 parts.iter().for_each(|part| add(part, Type::Bool))
             }

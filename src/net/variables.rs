@@ -9,7 +9,7 @@ use crate::model::NodeIndex;
 use crate::outcome::Code;
 use crate::sofl::statement::Statement as Written;
 use crate::sofl::syntax::Expr;
-use crate::sofl::{Binding, Declarations, Logic, Role, parse_formula, parse_type};
+use crate::sofl::{Binding, Checker, Declarations, Logic, Role, parse_formula, parse_type};
 
 id!(SlotId);
 
@@ -38,7 +38,8 @@ pub struct Transfer {
 }
 
 enum Source {
-    Expr(FrameId, Expr),
+    /// A target and a value.
+    Assigned(FrameId, Expr, Expr),
     Type(Type),
     Slot(SlotId),
 }
@@ -210,7 +211,9 @@ impl Lowering<'_> {
                     ),
                     "give the two the same type, or different names".to_owned(),
                 ),
-                _ if passed || variable.role == Role::Output => continue,
+                _ if passed || variable.initial.as_ref().is_none_or(|var| var.flag().is_some()) => {
+                    continue;
+                }
                 _ => (
                     format!("calls `{}`, but nothing gives it `{name}`", process.name),
                     format!(
@@ -234,8 +237,10 @@ impl Lowering<'_> {
         for piece in self.frames[frame].actions.rows().flat_map(|action| action.pieces()) {
             match &piece.parsed {
                 Ok(Written::Assign { variable, target, value }) => {
-                    let whole = target.as_name().map(|_| Source::Expr(frame, value.clone()));
-                    written.push((variable.text.clone(), whole));
+                    written.push((
+                        variable.text.clone(),
+                        Some(Source::Assigned(frame, target.clone(), value.clone())),
+                    ));
                 }
                 Ok(Written::Input(names, ty)) => {
                     let ty = ty.as_ref().and_then(|ty| self.declarations(frame).resolve(ty).ok());
@@ -306,8 +311,12 @@ impl Lowering<'_> {
         let (home, shared, name) = (*home, *shared, name.clone());
         // A declared `int` may hold a fraction during the run; its type is checked at the end.
         let ty = match (var, declared) {
-            (Some(var), Some(_)) if !var.ty().is_numeric() => None,
-            (Some(var), _) => var.ty().join(ty).filter(|wider| wider != var.ty()),
+            (Some(var), Some(_)) => {
+                Some(with_fractions(var.ty(), ty)).filter(|wider| wider != var.ty())
+            }
+            (Some(var), _) => {
+                var.ty().join(&self.whole_enumeration(home, ty)).filter(|wider| wider != var.ty())
+            }
             (None, _) => Some(self.whole_enumeration(home, ty)),
         };
         let Some(ty) = ty else { return false };
@@ -322,15 +331,22 @@ impl Lowering<'_> {
 
     /// A local that holds one value of a declared enumeration may be compared with the others.
     fn whole_enumeration(&self, frame: FrameId, ty: &Type) -> Type {
+        if !ty.parts().is_empty() {
+            return ty.with_parts(
+                ty.parts().iter().map(|part| self.whole_enumeration(frame, part)).collect(),
+            );
+        } else if !matches!(ty, Type::Enum(_)) {
+            return ty.clone();
+        }
         let declared = self
             .net
             .process
             .variables
             .iter()
             .map(|v| &v.ty)
-            .chain(self.declarations(frame).types());
-        let related =
-            declared.filter(|declared| matches!(declared, Type::Enum(_)) && declared.overlaps(ty));
+            .chain(self.declarations(frame).types())
+            .flat_map(Type::enumerations);
+        let related = declared.filter(|declared| declared.overlaps(ty));
         related
             .fold(None, |whole: Option<Type>, next| next.join(&whole.unwrap_or_else(|| ty.clone())))
             .unwrap_or_else(|| ty.clone())
@@ -345,10 +361,17 @@ impl Lowering<'_> {
             let mut changed = false;
             for (slot, source) in sources {
                 let ty = match source {
-                    Source::Expr(frame, expr) => self
-                        .checked(*frame, expr, None, Logic::LeftToRight)
-                        .ok()
-                        .map(|t| t.ty().clone()),
+                    Source::Assigned(frame, target, value) => {
+                        let checker = Checker::new(
+                            self.declarations(*frame),
+                            &self.frames[*frame].scope,
+                            Logic::LeftToRight,
+                        );
+                        checker
+                            .assigned(target, value, None)
+                            .ok()
+                            .map(|assigned| assigned.value.ty().clone())
+                    }
                     Source::Type(ty) => Some(ty.clone()),
                     Source::Slot(from) => {
                         self.slots[*from].var.as_ref().map(|var| var.ty().clone())
@@ -409,5 +432,20 @@ impl Lowering<'_> {
             statements.push(Statement::Assign(target, source.term().clone()));
         }
         statements
+    }
+}
+
+/// `own`, with a real wherever `other` has one for its whole number.
+fn with_fractions(own: &Type, other: &Type) -> Type {
+    match own.parts() {
+        _ if !other.is_wider_than(own) || own.join(other).is_none() => own.clone(),
+        [] => Type::Real,
+        parts => own.with_parts(
+            parts
+                .iter()
+                .zip(other.parts())
+                .map(|(own, other)| with_fractions(own, other))
+                .collect(),
+        ),
     }
 }

@@ -1,8 +1,10 @@
 //! The type checker: expressions to typed terms.
 
-use super::syntax::{Expr, Form, Quantifier};
+use super::choices::Choices;
+use super::syntax::{Expr, Form};
 use super::{Declarations, Problem, ProblemKind, Span};
 use crate::base::deep;
+use crate::base::limits::{TYPE_DEPTH, TYPE_PARTS};
 use crate::base::text::suggestion;
 use crate::logic::{Op, OrderedMap, Term, Type, Value};
 
@@ -23,60 +25,65 @@ pub enum Logic {
     LeftToRight,
 }
 
-const FUNCTIONS: [(&str, Op); 2] = [("abs", Op::Abs), ("floor", Op::Floor)];
-const ON_COLLECTIONS: [&str; 28] = [
-    "card", "union", "inter", "diff", "subset", "psubset", "dunion", "dinter", "power", "get",
-    "len", "hd", "tl", "conc", "dconc", "elems", "inds", "dom", "rng", "override", "domrt",
-    "domrb", "rngrt", "rngrb", "comp", "inverse", "modify", "bound",
-];
-
-pub fn is_built_in(name: &str) -> bool {
-    FUNCTIONS.iter().any(|(function, _)| *function == name)
-        || ON_COLLECTIONS.contains(&name)
-        || name.starts_with("mk_")
-        || name.starts_with("is_")
-}
-
 pub struct Checker<'a> {
-    declarations: &'a Declarations,
-    scope: &'a Scope,
-    logic: Logic,
-    /// Names from `let`. One whose value has a problem is `None`, and causes no further ones.
-    abbreviations: Vec<(String, Option<Term>)>,
+    pub(super) declarations: &'a Declarations,
+    pub(super) scope: &'a Scope,
+    pub(super) logic: Logic,
+    /// Names from `let` and from binders. One whose value has a problem is `None`, and causes no further ones.
+    pub(super) abbreviations: Vec<(String, Option<Term>)>,
+    /// The level for the next bound variable. A function's parameters have 0.
+    pub(super) level: u32,
+    pub(super) choices: Choices,
+    pub(super) in_function: bool,
     pub problems: Vec<Problem>,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(declarations: &'a Declarations, scope: &'a Scope, logic: Logic) -> Self {
-        Self { declarations, scope, logic, abbreviations: Vec::new(), problems: Vec::new() }
+        Self {
+            declarations,
+            scope,
+            logic,
+            abbreviations: Vec::new(),
+            level: 1,
+            choices: Choices::default(),
+            in_function: false,
+            problems: Vec::new(),
+        }
     }
 
     /// The term for `expr`, or its first problem.
     pub fn checked(mut self, expr: &Expr, wanted: Option<&Type>) -> Result<Term, Problem> {
-        let term = match wanted {
-            Some(ty) => self.fitting(expr, ty),
-            None => self.term(expr),
-        };
-        let first =
-            self.problems.into_iter().find(|problem| problem.kind != ProblemKind::Suspicious);
-        term.ok_or_else(|| {
-            first.unwrap_or_else(|| Problem::error(&expr.span, "this has no meaning"))
-        })
+        let term = self.whole(expr, wanted.unwrap_or(&Type::Any));
+        self.result(term, &expr.span)
     }
 
-    fn fail<T>(&mut self, problem: Problem) -> Option<T> {
+    /// The term for an expression that is part of no other.
+    pub fn whole(&mut self, expr: &Expr, wanted: &Type) -> Option<Term> {
+        let term = self.fitting(expr, wanted)?;
+        self.without_choices(term, &expr.span)
+    }
+
+    pub(super) fn result<T>(self, result: Option<T>, span: &Span) -> Result<T, Problem> {
+        let first =
+            self.problems.into_iter().find(|problem| problem.kind != ProblemKind::Suspicious);
+        result.ok_or_else(|| first.unwrap_or_else(|| Problem::error(span, "this has no meaning")))
+    }
+
+    pub(super) fn fail<T>(&mut self, problem: Problem) -> Option<T> {
         self.problems.push(problem);
         None
     }
 
     /// A term that can be a value of `wanted`.
-    pub fn fitting(&mut self, expr: &Expr, wanted: &Type) -> Option<Term> {
+    pub(super) fn fitting(&mut self, expr: &Expr, wanted: &Type) -> Option<Term> {
         let term = self.term(expr)?;
         self.fits(&term, wanted, &expr.span)?;
         Some(term)
     }
 
-    fn fits(&mut self, term: &Term, wanted: &Type, span: &Span) -> Option<()> {
+    pub(super) fn fits(&mut self, term: &Term, wanted: &Type, span: &Span) -> Option<()> {
+        let wanted = wanted.base();
         let fits = match (wanted, term.as_app()) {
             (Type::Enum(_), Some((Op::If, [_, then, otherwise]))) if then.as_value().is_some() => {
                 self.fits(then, wanted, span)?;
@@ -100,6 +107,14 @@ impl<'a> Checker<'a> {
                 let problem = Problem::error(span, format!("expected {wanted}, found {found}"));
                 match wanted.as_str() {
                     "a condition" => problem.help("compare it with something, as in `x > 0`"),
+                    "a number" if matches!(term.ty(), Type::Seq(_)) => {
+                        problem.help("join sequences with `conc(a, b)`; `len(a)` is the length")
+                    }
+                    _ if term.as_value() == Some(&Value::set([]))
+                        && wanted.starts_with("a value of map") =>
+                    {
+                        problem.help("the empty map is `{->}`")
+                    }
                     _ => problem.help(format!("write {wanted} here, or change the declared type")),
                 }
             }
@@ -107,67 +122,132 @@ impl<'a> Checker<'a> {
         self.fail(problem)
     }
 
-    pub fn term(&mut self, expr: &Expr) -> Option<Term> {
-        deep(|| {
-            let unsupported = |construct| Problem::unsupported(&expr.span, construct);
-            match (&expr.form, expr.parts.as_slice()) {
-                (Form::Literal(value), _) => Some(Term::value(value.clone())),
-                (Form::Name(name), _) => self.name(name, false, &expr.span),
-                (Form::Old(name), _) => self.name(name, true, &expr.span),
-                (Form::Op(Op::If), [test, then, otherwise]) => {
-                    let (test, results) =
-                        (self.fitting(test, &Type::Bool), self.alike(&[then, otherwise]));
-                    Some(Term::app(Op::If, [vec![test?], results?].concat()))
-                }
-                (Form::Op(op @ (Op::Eq | Op::Ne)), [left, right]) => {
-                    let (a, b) = (self.term(left), self.term(right));
-                    let (a, b) = (a?, b?);
-                    match a.as_value().is_some() {
-                        true => self.fits(&a, b.ty(), &left.span)?,
-                        false => self.fits(&b, a.ty(), &right.span)?,
-                    }
-                    Some(Term::binary(*op, &a, &b))
-                }
-                (Form::Op(op), parts) => self.operation(*op, parts),
-                (Form::Chain(first, second), parts) => {
-                    match self.operands(*first, parts)?.as_slice() {
-                        [a, b, c] => Some(self.connected(
-                            Op::And,
-                            vec![Term::binary(*first, a, b), Term::binary(*second, b, c)],
-                        )),
-                        _ => None,
-                    }
-                }
-                (Form::Let(name), [value, body]) => {
-                    let value = self.term(value);
-                    self.abbreviations.push((name.text.clone(), value.clone()));
-                    let body = self.term(body);
-                    self.abbreviations.pop();
-                    value.and(body)
-                }
-                (Form::Case, [subject, arms @ ..]) => self.case(subject, arms),
-                (Form::Apply, [callee, args @ ..]) => self.application(callee, args, &expr.span),
-                (Form::Field(field), [base]) => {
-                    let qualified = base.as_name().map(|module| format!("{module}.{}", field.text));
-                    match qualified.filter(|name| self.declarations.declares(name)) {
-                        Some(name) => self.name(&name, false, &expr.span),
-                        None => {
-                            let found = described(self.term(base)?.ty());
-                            self.fail(Problem::error(&field.span, format!("{found} has no fields")))
-                        }
-                    }
-                }
-                (Form::Quantified(Quantifier::Choice), _) => {
-                    self.fail(unsupported("`let` with a condition"))
-                }
-                (Form::Quantified(_), _) => self.fail(unsupported("quantifiers")),
-                (Form::Nil, _) => self.fail(unsupported("`nil`")),
-                (Form::Char(_) | Form::Text(_), _) => {
-                    self.fail(unsupported("characters and strings"))
-                }
-                _ => self.fail(unsupported("sets, sequences and maps")),
+    pub(super) fn term(&mut self, expr: &Expr) -> Option<Term> {
+        let earlier = self.choices.open.len();
+        let term = self.form(expr)?;
+        if term.ty().depth() > TYPE_DEPTH || term.ty().size(TYPE_PARTS) > TYPE_PARTS {
+            return self.fail(super::types::too_large(&expr.span));
+        }
+        self.settle_choices(term, expr, earlier)
+    }
+
+    fn form(&mut self, expr: &Expr) -> Option<Term> {
+        deep(|| match (&expr.form, expr.parts.as_slice()) {
+            (Form::Literal(value), _) => Some(Term::value(value.clone())),
+            (Form::Name(name), _) => self.name(name, false, &expr.span),
+            (Form::Old(name), _) => self.name(name, true, &expr.span),
+            (Form::Op(Op::If), [test, then, otherwise]) => {
+                let (test, results) =
+                    (self.fitting(test, &Type::Bool), self.alike(&[then, otherwise]));
+                Some(Term::app(Op::If, [vec![test?], results?].concat()))
             }
+            (Form::Op(op @ (Op::Eq | Op::Ne)), [other, nil] | [nil, other]) if nil.may_be_nil() => {
+                self.compared_with_nil(*op, other, nil)
+            }
+            (Form::Op(op @ (Op::Eq | Op::Ne)), [left, right]) => {
+                let (a, b) = (self.term(left), self.term(right));
+                let (a, b) = (a?, b?);
+                match a.as_value().is_some() {
+                    true => self.fits(&a, b.ty(), &left.span)?,
+                    false => self.fits(&b, a.ty(), &right.span)?,
+                }
+                Some(Term::binary(*op, &a, &b))
+            }
+            (Form::Op(op), parts) => self.operation(*op, parts),
+            (Form::Chain(first, second), parts) => match self.operands(*first, parts)?.as_slice() {
+                [a, b, c] => Some(self.connected(
+                    Op::And,
+                    vec![Term::binary(*first, a, b), Term::binary(*second, b, c)],
+                )),
+                _ => None,
+            },
+            (Form::Let(name), [value, body]) => {
+                let value = self.term(value);
+                self.abbreviations.push((name.text.clone(), value.clone()));
+                let body = self.term(body);
+                self.abbreviations.pop();
+                value.and(body)
+            }
+            (Form::Case, [subject, arms @ ..]) => self.case(subject, arms),
+            (Form::Apply, [callee, args @ ..]) => self.application(callee, args, &expr.span),
+            (Form::Field(field), [base]) => match self.qualified(expr) {
+                Some(name) => self.name(&name, false, &expr.span),
+                None => {
+                    let record = self.term(base)?;
+                    Some(Term::app(Op::Field(self.field(&record, field)?), [record]))
+                }
+            },
+            (Form::Typed(ty), [value]) => match self.declarations.resolve(ty) {
+                Ok(ty) => Some(ty.admits(&self.fitting(value, &ty)?)),
+                Err(problem) => self.fail(problem),
+            },
+            (Form::Char(letter), _) => Some(Term::value(Value::Char(*letter))),
+            (Form::Text(text), _) => Some(Term::value(Value::text(text))),
+            (Form::Member, [member, set]) => self.membership(member, set),
+            (Form::Listed(kind), members) => self.listed(*kind, members),
+            (Form::Range(kind), ends) => self.range(*kind, ends, &expr.span),
+            (Form::Quantified(quantifier), [bound @ .., body]) => {
+                self.quantified(*quantifier, bound, body, &expr.span)
+            }
+            (Form::Comprehension(kind), [head, bound @ .., condition]) => {
+                self.comprehension(*kind, head, bound, condition, &expr.span)
+            }
+            (Form::Nil, _) => self.fail(
+                Problem::unsupported(&expr.span, "`nil` inside a value")
+                    .help("write `x = nil` or `x := nil` for a whole variable"),
+            ),
+            _ => self.fail(
+                Problem::error(&expr.span, "`->` belongs in a map or in `modify`")
+                    .help("write `=>` for an implication"),
+            ),
         })
+    }
+
+    /// `e = nil` always has an answer: whether `e` is undefined.
+    fn compared_with_nil(&mut self, op: Op, other: &Expr, nil: &Expr) -> Option<Term> {
+        if let (Form::Op(Op::If), [test, branches @ ..]) = (&nil.form, nil.parts.as_slice()) {
+            let compared = branches.iter().map(|branch| {
+                Expr::new(Form::Op(op), vec![other.clone(), branch.clone()], branch.span.clone())
+            });
+            return self.term(&Expr::new(
+                Form::Op(Op::If),
+                [test.clone()].into_iter().chain(compared).collect(),
+                nil.span.clone(),
+            ));
+        }
+        self.bound(other).map(|bound| if op == Op::Ne { bound } else { bound.negated() })
+    }
+
+    pub(super) fn bound(&mut self, expr: &Expr) -> Option<Term> {
+        let term = self.term(expr)?;
+        let calls = || Term::all_subterms([&term]).iter().any(|part| part.as_call().is_some());
+        match expr.form {
+            Form::Field(_) => self.fail(
+                Problem::unsupported(&expr.span, "fields that may be `nil`")
+                    .help("add a bool field that says whether this one is set"),
+            ),
+            // A recursion that asks whether it has a value need not have a meaning.
+            _ if self.in_function && calls() => self.fail(Problem::unsupported(
+                &expr.span,
+                "asking in a function whether a call has a value",
+            )),
+            _ => Some(term.is_defined()),
+        }
+    }
+
+    /// `Module.name`, if `expr` is that.
+    pub(super) fn qualified(&self, expr: &Expr) -> Option<String> {
+        let (Form::Field(field), [base]) = (&expr.form, expr.parts.as_slice()) else { return None };
+        Some(format!("{}.{}", base.as_name()?, field.text)).filter(|name| {
+            self.declarations.declares(name) || self.declarations.named(name).is_some()
+        })
+    }
+
+    /// Whether `name` is a variable or a constant here.
+    pub(super) fn is_value(&self, name: &str) -> bool {
+        self.scope.contains_key(name)
+            || self.declarations.constants.contains_key(name)
+            || self.abbreviations.iter().any(|(known, _)| known == name)
     }
 
     fn name(&mut self, name: &str, old: bool, span: &Span) -> Option<Term> {
@@ -206,6 +286,7 @@ impl<'a> Checker<'a> {
         }
         let names = (self.scope.keys().map(String::as_str))
             .chain(self.declarations.constant_names())
+            .chain(self.declarations.functions.keys().map(String::as_str))
             .chain(self.abbreviations.iter().map(|(name, _)| name.as_str()));
         let otherwise = match self.logic {
             Logic::Kleene => "declare it as an input, an output, a store or a constant",
@@ -219,7 +300,10 @@ impl<'a> Checker<'a> {
     fn is_enumeration_value(&self, name: &str) -> bool {
         let variables = self.scope.values().flatten().map(|binding| binding.plain.ty());
         let value = Type::Enum([name.into()].into());
-        variables.chain(self.declarations.types()).any(|ty| ty.overlaps(&value))
+        variables
+            .chain(self.declarations.types())
+            .flat_map(Type::enumerations)
+            .any(|ty| ty.overlaps(&value))
     }
 
     /// Checks every operand, so that all mistakes are reported at once.
@@ -240,7 +324,7 @@ impl<'a> Checker<'a> {
         terms.into_iter().collect()
     }
 
-    fn operation(&mut self, op: Op, parts: &[Expr]) -> Option<Term> {
+    pub(super) fn operation(&mut self, op: Op, parts: &[Expr]) -> Option<Term> {
         let terms = self.operands(op, parts)?;
         if let (Op::Power, Some((exponent, part))) = (op, terms.last().zip(parts.last()))
             && !is_whole(exponent)
@@ -252,7 +336,7 @@ impl<'a> Checker<'a> {
         Some(self.connected(op, terms))
     }
 
-    fn connected(&self, op: Op, terms: Vec<Term>) -> Term {
+    pub(super) fn connected(&self, op: Op, terms: Vec<Term>) -> Term {
         match (self.logic, op, terms.as_slice()) {
             (Logic::LeftToRight, Op::And, _) => Term::app(Op::AndThen, terms),
             (Logic::LeftToRight, Op::Or, _) => Term::app(Op::OrElse, terms),
@@ -262,10 +346,10 @@ impl<'a> Checker<'a> {
     }
 
     /// Terms that must all be of one kind, as the branches of an `if`.
-    fn alike(&mut self, exprs: &[&Expr]) -> Option<Vec<Term>> {
+    pub(super) fn alike(&mut self, exprs: &[&Expr]) -> Option<Vec<Term>> {
         let terms: Vec<_> = exprs.iter().map(|expr| self.term(expr)).collect();
         let terms: Vec<Term> = terms.into_iter().collect::<Option<_>>()?;
-        let first = terms.first()?.ty();
+        let first = &Type::widest(terms.iter().map(|term| term.ty().clone()));
         for (term, expr) in
             terms.iter().zip(exprs).filter(|(term, _)| first.join(term.ty()).is_none())
         {
@@ -308,29 +392,10 @@ impl<'a> Checker<'a> {
             .map(Term::value)
             .or_else(|| self.fitting(pattern, ty))
     }
-
-    fn application(&mut self, callee: &Expr, args: &[Expr], span: &Span) -> Option<Term> {
-        let name = callee.as_name().unwrap_or_default();
-        if self.declarations.functions.iter().any(|function| function == name) {
-            return self.fail(Problem::unsupported(span, "functions"));
-        }
-        match FUNCTIONS.iter().find(|(function, _)| *function == name) {
-            Some((_, op)) if args.len() == 1 => self.operation(*op, args),
-            Some(_) => self.fail(Problem::error(span, format!("`{name}` takes one argument"))),
-            None if is_built_in(name) => {
-                self.fail(Problem::unsupported(span, &format!("`{name}`")))
-            }
-            None => {
-                let found = described(self.term(callee)?.ty());
-                let problem = Problem::error(span, format!("{found} takes no arguments"));
-                self.fail(problem.help("write `*` for a product"))
-            }
-        }
-    }
 }
 
 /// Whether `term` is meant as a whole number. `2 ** n` is a real only because n may be negative.
-fn is_whole(term: &Term) -> bool {
+pub(super) fn is_whole(term: &Term) -> bool {
     let mut stack = vec![term];
     let mut seen = crate::logic::Set::default();
     while let Some(term) = stack.pop() {

@@ -1,139 +1,294 @@
-//! The types and constants that a module can see.
+//! The types, constants and functions that a module can see.
 
-use super::check::{Checker, Logic, Scope};
-use super::syntax::{Expr, Ident, Module, TypeExpr, TypeForm};
+use std::sync::Arc;
+
+use super::check::{Binding, Checker, Logic, Scope};
+use super::syntax::{Expr, Form, FunctionText, Ident, Module, Quantifier, TypeForm};
 use super::{Problem, ProblemKind};
-use crate::logic::{Evaluator, Name, OrderedMap, State, Term, Type};
-
-const BASIC: [(&str, Type); 8] = [
-    ("nat0", Type::Nat0),
-    ("nat", Type::Nat),
-    ("int", Type::Int),
-    ("integer", Type::Int),
-    ("real", Type::Real),
-    ("double", Type::Real),
-    ("bool", Type::Bool),
-    ("boolean", Type::Bool),
-];
-const OTHER_WORDS: [&str; 11] = [
-    "char",
-    "string",
-    "sign",
-    "signal",
-    "given",
-    "universal",
-    "set",
-    "seq",
-    "sequence",
-    "map",
-    "composed",
-];
-
-/// Whether `word` starts a type in any module.
-pub fn is_type_word(word: &str) -> bool {
-    BASIC.iter().map(|(name, _)| name).chain(&OTHER_WORDS).any(|name| *name == word)
-}
+use crate::logic::{Evaluator, Function, Name, OrderedMap, Refinement, State, Term, Type, Value};
 
 /// A declaration that has a problem keeps it, so that each use fails for the same reason.
 #[derive(Clone, Debug, Default)]
 pub struct Declarations {
     pub(super) types: OrderedMap<String, Result<Type, Problem>>,
     pub(super) constants: OrderedMap<String, Result<Term, Problem>>,
-    pub(super) functions: Vec<String>,
+    pub(super) functions: OrderedMap<String, Result<Function, Problem>>,
     /// Enumeration values that were declared without `<` and `>`.
     pub(super) bare_values: Vec<Name>,
+    /// What every process must report: type invariants without a meaning, and warnings.
+    pub(super) shared_problems: Vec<Problem>,
+}
+
+enum Definition<'a> {
+    Constant(&'a Expr),
+    Function(&'a FunctionText),
+}
+
+impl Module {
+    /// The type, the variable and the body of `invariant`, if it is `forall[x: T] | P` for a type of
+    /// this module, and speaks of no store. It then says which values `T` has.
+    pub(super) fn type_invariant<'e>(
+        &self,
+        invariant: &'e Expr,
+        is_store: &dyn Fn(&str) -> bool,
+    ) -> Option<(&'e str, &'e Ident, &'e Expr)> {
+        let (Form::Quantified(Quantifier::All), [bound, body]) =
+            (&invariant.form, invariant.parts.as_slice())
+        else {
+            return None;
+        };
+        let (Form::Bound(var, _), ty) = (&bound.form, bound.parts.first()?.as_name()?) else {
+            return None;
+        };
+        let is_own = self.types.iter().any(|declared| declared.name.text == ty);
+        (is_own && !invariant.free_names().into_iter().any(is_store)).then_some((ty, var, body))
+    }
 }
 
 impl Declarations {
     /// Adds the declarations of `module`, in an order in which each follows those that it uses.
-    pub(super) fn declare(&mut self, module: &Module, problems: &mut Vec<Problem>) {
-        self.functions.extend(module.functions.iter().map(|function| function.name.text.clone()));
+    pub(super) fn declare(
+        &mut self,
+        module: &Module,
+        is_store: &dyn Fn(&str) -> bool,
+        problems: &mut Vec<Problem>,
+    ) {
         let ports =
             module.processes.iter().flat_map(|p| p.inputs.iter().chain(&p.outputs).flatten());
-        for declared in module.types.iter().chain(&module.stores).chain(ports) {
-            if let TypeForm::Enum(values, true) = &declared.ty.form {
+        for ty in module
+            .types
+            .iter()
+            .chain(&module.stores)
+            .chain(ports)
+            .flat_map(|declared| declared.ty.all())
+        {
+            if let TypeForm::Enum(values, true) = &ty.form {
                 self.bare_values.extend(values.iter().map(|value| value.text.as_str().into()));
             }
         }
         repeated(module.types.iter().map(|declared| &declared.name), problems);
         let stores = module.stores.iter().map(|store| &store.name);
-        repeated(module.constants.iter().map(|(name, _)| name).chain(stores), problems);
-
-        let types = module
-            .types
+        repeated(
+            module
+                .constants
+                .iter()
+                .map(|(name, _)| name)
+                .chain(stores)
+                .chain(module.functions.iter().map(|function| &function.name)),
+            problems,
+        );
+        let invariants: Vec<_> = module
+            .invariants
             .iter()
-            .map(|declared| (&declared.name, type_names(&declared.ty), declared));
-        for (name, declared) in in_order_of_use(types.collect(), problems) {
-            let ty = self.resolve(&declared.ty);
-            problems.extend(ty.clone().err().filter(|problem| problem.kind == ProblemKind::Error));
-            self.types.insert(name.text.clone(), ty);
+            .filter_map(|invariant| module.type_invariant(invariant, is_store))
+            .collect();
+        let mut tests = Vec::new();
+        for (group, is_cyclic) in in_order_of_use(
+            module
+                .types
+                .iter()
+                .map(|declared| (&declared.name, declared.ty.names(), declared))
+                .collect(),
+        ) {
+            for (name, declared) in group {
+                let mut ty = if is_cyclic {
+                    Err(Problem::unsupported(&name.span, "recursive types"))
+                } else {
+                    self.resolve_as(&name.text, &declared.ty)
+                };
+                for (_, var, body) in invariants.iter().filter(|(ty, ..)| *ty == name.text) {
+                    ty = ty.map(|base| {
+                        let test = Function::declare(
+                            &format!("is_{}", name.text),
+                            [(var.text.clone(), base.carrier())],
+                            Type::Bool,
+                        );
+                        tests.push((test.clone(), *body));
+                        Type::Refined(Arc::new(Refinement {
+                            name: name.text.as_str().into(),
+                            base,
+                            test,
+                        }))
+                    });
+                }
+                problems
+                    .extend(ty.clone().err().filter(|problem| problem.kind == ProblemKind::Error));
+                self.types.insert(name.text.clone(), ty);
+            }
         }
-        let constants =
-            module.constants.iter().map(|(name, value)| (name, value.free_names(), value));
-        for (name, value) in in_order_of_use(constants.collect(), problems) {
-            let value = self.constant(value);
-            problems
-                .extend(value.clone().err().filter(|problem| problem.kind == ProblemKind::Error));
-            self.constants.insert(name.text.clone(), value);
+        self.define(module, problems);
+        for (test, body) in tests {
+            match self.body_of(&test, body, &Type::Bool) {
+                Ok(value) => test.define(&Term::bool(true), value, false),
+                Err(problem) => self.shared_problems.push(problem),
+            }
         }
+    }
+
+    fn define(&mut self, module: &Module, problems: &mut Vec<Problem>) {
+        self.functions.extend(
+            module
+                .unread_functions
+                .iter()
+                .map(|(name, problem)| (name.text.clone(), Err(problem.clone()))),
+        );
+        let constants = module
+            .constants
+            .iter()
+            .map(|(name, value)| (name, value.free_names(), Definition::Constant(value)));
+        let functions = module.functions.iter().map(|text| {
+            (
+                &text.name,
+                text.pre.iter().chain(&text.body).flat_map(Expr::free_names).collect(),
+                Definition::Function(text),
+            )
+        });
+        for (group, is_cyclic) in in_order_of_use(constants.chain(functions).collect()) {
+            let mut texts = Vec::new();
+            for (name, definition) in group {
+                match definition {
+                    Definition::Function(text) => texts.push(text),
+                    Definition::Constant(value) => {
+                        let circular = || {
+                            Problem::error(
+                                &name.span,
+                                format!("`{}` is defined in terms of itself", name.text),
+                            )
+                            .help("remove the circular use")
+                        };
+                        let value = if is_cyclic { Err(circular()) } else { self.constant(value) };
+                        problems.extend(
+                            value
+                                .clone()
+                                .err()
+                                .filter(|problem| problem.kind == ProblemKind::Error),
+                        );
+                        self.constants.insert(name.text.clone(), value);
+                    }
+                }
+            }
+            for text in &texts {
+                self.functions.insert(text.name.text.clone(), self.signature(text));
+            }
+            // Functions that call each other stand or fall together.
+            if let Err(problem) =
+                texts.iter().try_for_each(|text| self.define_function(text, is_cyclic))
+            {
+                self.functions.extend(
+                    texts.iter().map(|text| (text.name.text.clone(), Err(problem.clone()))),
+                );
+            }
+        }
+        let own = module
+            .functions
+            .iter()
+            .map(|text| &text.name)
+            .chain(module.unread_functions.iter().map(|(name, _)| name));
+        for name in own {
+            if let Some(Err(problem @ Problem { kind: ProblemKind::Error, .. })) =
+                self.functions.get(&name.text)
+            {
+                let message =
+                    format!("function `{}` cannot be used: {}", name.text, problem.message);
+                self.shared_problems.push(Problem {
+                    kind: ProblemKind::Suspicious,
+                    message,
+                    ..problem.clone()
+                });
+            }
+        }
+    }
+
+    fn signature(&self, text: &FunctionText) -> Result<Function, Problem> {
+        let mut problems = Vec::new();
+        repeated(text.parameters.iter().map(|parameter| &parameter.name), &mut problems);
+        let parameters = text
+            .parameters
+            .iter()
+            .map(|parameter| Ok((parameter.name.text.clone(), self.resolve(&parameter.ty)?)));
+        let function = Function::declare(
+            &text.name.text,
+            parameters.collect::<Result<Vec<_>, _>>()?,
+            self.resolve(&text.result)?,
+        );
+        problems.pop().map_or(Ok(function), Err)
+    }
+
+    fn define_function(&self, text: &FunctionText, is_recursive: bool) -> Result<(), Problem> {
+        let implicit = || {
+            Problem::unsupported(&text.name.span, "functions without `==`")
+                .help("write its value after `==`")
+        };
+        let function = self.functions.get(&text.name.text).cloned().ok_or_else(implicit)??;
+        let pre = text
+            .pre
+            .as_ref()
+            .map_or(Ok(Term::bool(true)), |pre| self.body_of(&function, pre, &Type::Bool))?;
+        let body = text.body.as_ref().ok_or_else(implicit)?;
+        let value = self.body_of(&function, body, &function.result)?;
+        if value.ty().is_wider_than(&function.result) && !function.result.is_numeric() {
+            return Err(Problem::unsupported(
+                &body.span,
+                "a result with fractions where its type has whole numbers",
+            )
+            .help("use `div` or `floor`"));
+        }
+        function.define(&pre, value, is_recursive);
+        Ok(())
+    }
+
+    /// A function sees only its parameters.
+    fn body_of(&self, function: &Function, expr: &Expr, ty: &Type) -> Result<Term, Problem> {
+        let binding = |(var, _): &(crate::logic::Var, Type)| {
+            (var.name().to_owned(), Ok(Binding { plain: var.term().clone(), old: None }))
+        };
+        let scope: Scope = function.parameters.iter().map(binding).collect();
+        let mut checker = Checker::new(self, &scope, Logic::Kleene);
+        checker.in_function = true;
+        checker.checked(expr, Some(ty))
     }
 
     /// Makes the declarations of another module visible as `module.name`.
     pub(super) fn import(&mut self, module: &str, other: &Self) {
-        let own = |name: &str| (!name.contains('.')).then(|| format!("{module}.{name}"));
-        self.types
-            .extend(other.types.iter().filter_map(|(name, ty)| Some((own(name)?, ty.clone()))));
-        let constants = other.constants.iter();
-        self.constants
-            .extend(constants.filter_map(|(name, value)| Some((own(name)?, value.clone()))));
+        fn qualified<'a, T: Clone>(
+            module: &'a str,
+            all: &'a OrderedMap<String, T>,
+        ) -> impl Iterator<Item = (String, T)> {
+            all.iter()
+                .filter(|(name, _)| !name.contains('.'))
+                .map(move |(name, item)| (format!("{module}.{name}"), item.clone()))
+        }
+        self.types.extend(qualified(module, &other.types));
+        self.constants.extend(qualified(module, &other.constants));
+        self.functions.extend(qualified(module, &other.functions));
+        self.shared_problems.extend(
+            other
+                .shared_problems
+                .iter()
+                .filter(|problem| problem.kind != ProblemKind::Suspicious)
+                .cloned(),
+        );
+    }
+
+    /// An expression over constants, as its value where that is short and at hand.
+    fn constant(&self, expr: &Expr) -> Result<Term, Problem> {
+        let term = Checker::new(self, &Scope::default(), Logic::Kleene).checked(expr, None)?;
+        if term.has_data() { Ok(term) } else { self.value(expr).map(Term::value) }
     }
 
     /// The value of an expression over constants.
-    pub fn constant(&self, expr: &Expr) -> Result<Term, Problem> {
-        let scope = Scope::default();
-        let term = Checker::new(self, &scope, Logic::Kleene).checked(expr, None)?;
-        let state = State::default();
-        Evaluator::new(&state).value(&term).map(Term::value).map_err(|_| {
+    pub fn value(&self, expr: &Expr) -> Result<Value, Problem> {
+        let term = Checker::new(self, &Scope::default(), Logic::Kleene).checked(expr, None)?;
+        let value = Evaluator::new(&State::default()).value(&term);
+        value.map_err(|_| {
             Problem::error(&expr.span, "this has no value").help("check its divisors and its size")
         })
-    }
-
-    pub fn resolve(&self, ty: &TypeExpr) -> Result<Type, Problem> {
-        let unsupported = |construct: &str| Err(Problem::unsupported(&ty.span, construct));
-        match &ty.form {
-            TypeForm::Named(name) => self.named(name).unwrap_or_else(|| {
-                if OTHER_WORDS.contains(&name.to_lowercase().as_str()) {
-                    return Err(Problem::unsupported(&ty.span, &format!("the type `{name}`")));
-                }
-                let basic = BASIC.iter().map(|(name, _)| *name);
-                let names = basic.chain(self.types.keys().map(String::as_str));
-                let problem = Problem::error(&ty.span, format!("`{name}` is not a type"));
-                Err(problem.suggest(name, names, "declare it in the module's `type` section"))
-            }),
-            TypeForm::Enum(values, _) => {
-                let mut problems = Vec::new();
-                repeated(values, &mut problems);
-                let names = values.iter().map(|value| value.text.as_str().into());
-                problems.pop().map_or_else(|| Ok(Type::Enum(names.collect())), Err)
-            }
-            TypeForm::Set(_) => unsupported("sets"),
-            TypeForm::Seq(_) => unsupported("sequences"),
-            TypeForm::Map(..) => unsupported("maps"),
-            TypeForm::Record(..) => unsupported("records"),
-            TypeForm::Product(_) => unsupported("tuples"),
-            TypeForm::Union(_) => unsupported("union types"),
-        }
-    }
-
-    pub(super) fn named(&self, name: &str) -> Option<Result<Type, Problem>> {
-        let basic = || BASIC.iter().find(|(basic, _)| basic.eq_ignore_ascii_case(name));
-        self.types.get(name).cloned().or_else(|| basic().map(|(_, ty)| Ok(ty.clone())))
     }
 
     /// Whether `name` means something without being a variable.
     pub fn declares(&self, name: &str) -> bool {
         self.constants.contains_key(name)
-            || self.functions.iter().any(|function| function == name)
+            || self.functions.contains_key(name)
             || self.bare_values.iter().any(|value| **value == *name)
     }
 
@@ -158,48 +313,25 @@ pub(super) fn repeated<'a>(
     }
 }
 
-fn type_names(ty: &TypeExpr) -> Vec<&str> {
-    crate::base::deep(|| match &ty.form {
-        TypeForm::Named(name) => vec![name.as_str()],
-        TypeForm::Enum(..) => Vec::new(),
-        TypeForm::Set(inner) | TypeForm::Seq(inner) => type_names(inner),
-        TypeForm::Map(key, value) => [type_names(key), type_names(value)].concat(),
-        TypeForm::Record(base, fields) => {
-            let inherited = base.iter().map(|base| base.text.as_str());
-            inherited.chain(fields.iter().flat_map(|field| type_names(&field.ty))).collect()
-        }
-        TypeForm::Product(parts) | TypeForm::Union(parts) => {
-            parts.iter().flat_map(type_names).collect()
-        }
-    })
-}
-
-/// Sorts declarations so that each follows those that it names, and reports cycles.
+/// Groups of declarations, each after those that it names, and with whether it names itself.
 fn in_order_of_use<'a, T>(
-    declarations: Vec<(&'a Ident, Vec<&str>, &'a T)>,
-    problems: &mut Vec<Problem>,
-) -> Vec<(&'a Ident, &'a T)> {
+    declarations: Vec<(&'a Ident, Vec<&str>, T)>,
+) -> Vec<(Vec<(&'a Ident, T)>, bool)> {
     let mut graph = petgraph::graph::DiGraph::<_, ()>::new();
-    let nodes: OrderedMap<&str, _> = declarations
-        .iter()
-        .map(|(name, _, item)| (name.text.as_str(), graph.add_node((*name, *item))))
-        .collect();
-    for (user, (_, used, _)) in graph.node_indices().zip(&declarations) {
-        for &used in used.iter().filter_map(|name| nodes.get(name)) {
-            graph.add_edge(user, used, ());
-        }
+    let (mut nodes, mut uses) = (OrderedMap::default(), Vec::new());
+    for (name, used, item) in declarations {
+        let node = graph.add_node(Some((name, item)));
+        nodes.insert(name.text.as_str(), node);
+        uses.extend(used.into_iter().map(|used| (node, used)));
     }
-    let mut order = Vec::new();
-    for group in petgraph::algo::kosaraju_scc(&graph) {
-        for &node in &group {
-            let (name, item) = graph[node];
-            if group.len() > 1 || graph.contains_edge(node, node) {
-                let message = format!("`{}` is defined in terms of itself", name.text);
-                problems.push(Problem::error(&name.span, message).help("remove the circular use"));
-            } else {
-                order.push((name, item));
-            }
-        }
-    }
-    order
+    graph.extend_with_edges(
+        uses.into_iter().filter_map(|(user, used)| Some((user, *nodes.get(used)?))),
+    );
+    let groups = petgraph::algo::kosaraju_scc(&graph);
+    let group = |members: Vec<petgraph::graph::NodeIndex>| {
+        let is_cyclic =
+            members.len() > 1 || members.iter().any(|&only| graph.contains_edge(only, only));
+        (members.into_iter().filter_map(|node| graph[node].take()).collect(), is_cyclic)
+    };
+    groups.into_iter().map(group).collect()
 }

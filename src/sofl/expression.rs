@@ -3,10 +3,10 @@
 use num_bigint::BigInt;
 
 use super::Problem;
-use super::declarations::is_type_word;
 use super::lexer::Kind;
 use super::parser::{Doubled, Parsed, Parser, too_deep};
 use super::syntax::{Collection, Expr, Form, Ident, Quantifier};
+use super::types::is_type_word;
 use crate::base::limits::{EXPRESSION_DEPTH, NUMBER_DIGITS};
 use crate::logic::{Number, Op, Value};
 
@@ -44,7 +44,8 @@ impl Parser<'_> {
             (Kind::Implies, _) => (Op::Implies, IMPLIES),
             (Kind::FancyArrow, _) if !self.arrow_maps => (Op::Implies, IMPLIES),
             (Kind::Or, _) | (Kind::BarBar, Doubled::Connectives) => (Op::Or, OR),
-            (Kind::And, _) | (Kind::AmpAmp, Doubled::Connectives) => (Op::And, AND),
+            (Kind::And | Kind::Amp, _) | (Kind::AmpAmp, Doubled::Connectives) => (Op::And, AND),
+            (Kind::EqEq, _) if self.before_value => return None,
             (Kind::Eq | Kind::EqEq, _) => (Op::Eq, COMPARISON),
             (Kind::Ne, _) => (Op::Ne, COMPARISON),
             (Kind::Lt, _) => (Op::Lt, COMPARISON),
@@ -59,6 +60,15 @@ impl Parser<'_> {
             (Kind::Union, _) => return Some((Infix::Call("union"), SUM)),
             (Kind::Intersection, _) => return Some((Infix::Call("inter"), PRODUCT)),
             (Kind::Subset, _) => return Some((Infix::Call("subset"), COMPARISON)),
+            _ if word(&["union"]) && !self.ahead(0).starts_line => {
+                return Some((Infix::Call("union"), SUM));
+            }
+            _ if word(&["inter"]) && !self.ahead(0).starts_line => {
+                return Some((Infix::Call("inter"), PRODUCT));
+            }
+            _ if word(&["in"]) && !self.in_let => {
+                return Some((Infix::Member { negated: false }, COMPARISON));
+            }
             _ if word(&["or"]) => (Op::Or, OR),
             _ if word(&["and"]) => (Op::And, AND),
             _ if word(&["div"]) => (Op::Div, PRODUCT),
@@ -148,7 +158,14 @@ impl Parser<'_> {
 
     fn prefixed(&mut self, least: u8) -> Parsed<Expr> {
         let start = self.span().start;
-        if self.eat(Kind::Not) || self.eat_word(&["not"]) {
+        let ends = matches!(
+            self.ahead(1).kind,
+            Kind::End | Kind::Close | Kind::Comma | Kind::Semicolon | Kind::AmpAmp | Kind::BarBar
+        ) || self.word_ahead(1, &["and", "or", "then", "else", "post", "end_process"]);
+        if ends && self.text_ahead(0) == "!" && self.eat(Kind::Not) {
+            // The one value of the type `sign`.
+            self.node(Form::Literal(Value::Enum("!".into())), Vec::new(), start)
+        } else if self.eat(Kind::Not) || self.eat_word(&["not"]) {
             let operand = self.at_least(NOT.max(least))?;
             self.node(Form::Op(Op::Not), vec![operand], start)
         } else if self.eat(Kind::Minus) {
@@ -171,6 +188,13 @@ impl Parser<'_> {
                 }
                 self.expect(Kind::Close, "`)`")?;
                 self.node(Form::Apply, parts, start)?
+            } else if applicable
+                && self.span().start == self.since(start).end
+                && self.eat(Kind::OpenSquare)
+            {
+                let key = self.bracketed(false, Self::expression)?;
+                self.expect(Kind::CloseSquare, "`]`")?;
+                self.node(Form::Apply, vec![expr, key], start)?
             } else if self.kind() == Kind::Dot && self.touches_word() {
                 self.take();
                 let field = self.name("a field")?;
@@ -209,13 +233,18 @@ impl Parser<'_> {
 
     /// Inside brackets, `&&` and `||` separate no scenarios.
     fn bracketed<T>(&mut self, arrow_maps: bool, inner: impl FnOnce(&mut Self) -> T) -> T {
-        let outside = (self.doubled, self.arrow_maps);
+        let outside = (
+            self.doubled,
+            self.arrow_maps,
+            std::mem::take(&mut self.in_let),
+            std::mem::take(&mut self.before_value),
+        );
         if self.doubled == Doubled::Separators {
             self.doubled = Doubled::Loosest;
         }
         self.arrow_maps = arrow_maps;
         let result = inner(self);
-        (self.doubled, self.arrow_maps) = outside;
+        (self.doubled, self.arrow_maps, self.in_let, self.before_value) = outside;
         result
     }
 
@@ -300,11 +329,18 @@ impl Parser<'_> {
         self.node(Form::Op(Op::If), vec![test, then, otherwise], start)
     }
 
+    fn before_in(&mut self) -> Parsed<Expr> {
+        let outside = std::mem::replace(&mut self.in_let, true);
+        let expr = self.expression();
+        self.in_let = outside;
+        expr
+    }
+
     fn abbreviation(&mut self, start: usize) -> Parsed<Expr> {
         if self.ahead(1).kind == Kind::Colon {
             let mut parts = self.bindings()?;
             if self.eat(Kind::Bar) {
-                parts.push(self.expression()?);
+                parts.push(self.before_in()?);
             }
             self.expect_word("in")?;
             parts.push(self.body()?);
@@ -312,7 +348,7 @@ impl Parser<'_> {
         }
         let name = self.name("a name")?;
         self.expect(Kind::Eq, "`=`")?;
-        let value = self.expression()?;
+        let value = self.before_in()?;
         let body = if self.eat(Kind::Comma) {
             self.nested(|this| this.abbreviation(start))?
         } else {

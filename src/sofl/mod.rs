@@ -1,19 +1,26 @@
 //! SOFL text to typed terms, statements and functional scenarios.
 
+mod applications;
+mod binders;
 mod check;
+mod choices;
 mod declarations;
 mod expression;
 mod lexer;
 mod module;
 mod parser;
+mod postcondition;
 mod process;
 mod scenario;
+mod slips;
 mod specification;
 pub mod statement;
 pub mod syntax;
 mod type_expression;
+mod types;
 mod wt;
 
+pub use applications::{Assigned, is_built_in};
 pub use check::{Binding, Checker, Logic, Scope};
 pub use declarations::Declarations;
 pub use parser::{parse_formula, parse_type};

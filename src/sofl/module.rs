@@ -131,7 +131,17 @@ impl Parser<'_> {
             let name = self.name("the process's name")?;
             module.processes.push(self.process(name));
         } else if self.eat_keyword(&["function"]) {
-            module.functions.push(self.function()?);
+            let (name, from) = (self.name("the function's name")?, self.at - 1);
+            match self.function(name.clone()) {
+                Ok(function) => module.functions.push(function),
+                Err(problem) => {
+                    module.unread_functions.push((name, problem));
+                    self.recover(from, |this| {
+                        this.at_line_of_section() || this.at_word(&["end_function"])
+                    });
+                    self.eat_word(&["end_function"]);
+                }
+            }
         } else if self.eat_word(&["class"]) {
             self.recover(0, |this| this.at_word(&["end_class"]));
             self.expect_word("end_class")?;
@@ -208,11 +218,13 @@ impl Parser<'_> {
             locals: Vec::new(),
             contract: Contract::default(),
             problems: Vec::new(),
+            lost_names: false,
         };
-        let mut from = 0;
+        let (mut from, mut declares) = (0, true);
         let mut parsed = self.header(&mut process);
         loop {
             if let Err(problem) = parsed {
+                process.lost_names |= declares;
                 process.problems.push(problem);
                 self.recover(from, Self::at_part_or_section);
             }
@@ -225,7 +237,8 @@ impl Parser<'_> {
                 process.problems.push(problem.help("end it with `end_process`"));
                 break;
             }
-            from = self.at;
+            (from, declares) =
+                (self.at, !self.at_word(&["pre", "post"]) && process.contract.post.is_none());
             parsed = self.part(&mut process);
         }
         process.problems.append(&mut self.warnings);
@@ -286,6 +299,13 @@ impl Parser<'_> {
                 }
             };
             self.take();
+            if self.at_word(&ACCESS) || self.at_part_or_section() {
+                let word = self.since(0).end;
+                self.warnings.push(
+                    Problem::suspicious(&(word.saturating_sub(2)..word), "no store follows this")
+                        .help("name one, or remove the word"),
+                );
+            }
             let mut untyped = stores.len();
             while !self.at_word(&ACCESS) && !self.at_part_or_section() {
                 self.eat(Kind::Hash);
@@ -357,12 +377,30 @@ impl Parser<'_> {
                 defining = Some(self.node(Form::Op(crate::logic::Op::And), parts, start)?);
             }
             scenarios.push(ScenarioText { test, defining });
+            self.skip_remark();
             let bar = self.span();
             if !self.eat(Kind::BarBar) {
                 return Ok(scenarios);
             } else if others {
                 return Err(Problem::error(&bar, "`others` must be the last scenario"));
             }
+        }
+    }
+
+    /// Skips a comma and the words that explain a scenario, if they have no sign of a formula.
+    fn skip_remark(&mut self) {
+        let line = (1..)
+            .take_while(|&at| !self.ahead(at).starts_line && self.ahead(at).kind != Kind::BarBar);
+        let is_prose = |at: usize| {
+            matches!(self.ahead(at).kind, Kind::Word | Kind::Comma | Kind::Dot)
+                && !self.word_ahead(at, &PARTS)
+                && !self.word_ahead(at, &["inset", "notin"])
+        };
+        let is_sentence = self.ahead(2).kind == Kind::Word
+            && !self.word_ahead(1, &["not"])
+            && !self.word_ahead(2, &["and", "or", "in"]);
+        if self.kind() == Kind::Comma && is_sentence && line.clone().all(is_prose) {
+            self.at += 1 + line.count();
         }
     }
 
@@ -381,8 +419,7 @@ impl Parser<'_> {
         Ok(expr)
     }
 
-    fn function(&mut self) -> Parsed<FunctionText> {
-        let name = self.name("the function's name")?;
+    fn function(&mut self, name: Ident) -> Parsed<FunctionText> {
         self.expect(Kind::Open, "`(` and the parameters")?;
         let parameters = self.ports()?.into_iter().flatten().collect();
         self.expect(Kind::Close, "`,` or `)`")?;
@@ -393,7 +430,10 @@ impl Parser<'_> {
             if self.eat(Kind::EqEq) {
                 body = (!self.eat_word(&["undefined"])).then(|| self.expression()).transpose()?;
             } else if self.at_word(&PARTS) {
-                self.contract_part(&mut contract)?;
+                self.before_value = body.is_none() && self.at_word(&["pre"]);
+                let part = self.contract_part(&mut contract);
+                self.before_value = false;
+                part?;
             } else {
                 return Err(self.unexpected("`==` and the function's value, or `end_function`"));
             }

@@ -28,6 +28,10 @@ pub struct Parser<'a> {
     pub doubled: Doubled,
     /// Whether `→` is `->` here, and no implication.
     pub arrow_maps: bool,
+    /// Whether `in` ends a `let` here, and is no `inset`.
+    pub in_let: bool,
+    /// Whether `==` starts a function's value here, and is no `=`.
+    pub before_value: bool,
     pub warnings: Vec<Problem>,
 }
 
@@ -69,6 +73,8 @@ impl<'a> Parser<'a> {
             nesting: 0,
             doubled,
             arrow_maps: false,
+            in_let: false,
+            before_value: false,
             warnings: Vec::new(),
         }
     }
@@ -177,7 +183,7 @@ impl<'a> Parser<'a> {
         let help = match found {
             "%" => "write `mod` for a remainder",
             "^" => "write `**` for a power",
-            "&" => "write `and` between conditions",
+
             "|" => "write `or` between conditions",
             "?" => "write `if ... then ... else ...` for a choice",
             ":=" => "a condition compares with `=`; only an action assigns",
@@ -185,9 +191,9 @@ impl<'a> Parser<'a> {
                 "write `~x` for the initial value of a store, and `x` for the final one"
             }
             "\"" | "“" | "”" => "close the string on the same line",
-            "in" => "write `inset` for membership",
+
             "union" | "inter" | "diff" | "subset" | "conc" => "write it first, as in `union(s, t)`",
-            "[" => "look up with round brackets, as in `m(k)`",
+            "[" => "look up with no space before the bracket, as in `m(k)`",
             "," => "write `and` between conditions, and numbers without separators",
             _ => return problem,
         };

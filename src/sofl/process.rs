@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::check::{Binding, Checker, Logic, Scope};
 use super::declarations::repeated;
+use super::postcondition::{nil_tests, postcondition};
 use super::syntax::{Access, Declared, Expr, Form, Ident, ProcessText, TypeExpr};
 use super::{Declarations, Problem, Scenario, scenario, wt};
 use crate::base::limits::SCENARIOS;
 use crate::base::text::one_line;
-use crate::logic::{Op, OrderedMap, Stage, Term, Type, Var};
+use crate::logic::{OrderedMap, Stage, Term, Type, Var};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -45,6 +46,13 @@ impl Variable {
         Self { name: name.to_owned(), role, ty, initial, current }
     }
 
+    /// Lets it be `nil`: at the end, and if `from_the_start`, there too.
+    fn allow_nil(&mut self, from_the_start: bool) {
+        self.current = self.current.optional();
+        self.initial =
+            self.initial.take().map(|var| if from_the_start { var.optional() } else { var });
+    }
+
     /// Whether the postcondition speaks of its final value.
     pub fn is_result(&self) -> bool {
         matches!(self.role, Role::Output | Role::Write)
@@ -70,6 +78,8 @@ pub struct Process {
     pub pre: Term,
     pub post: Term,
     pub scenarios: Vec<Scenario>,
+    /// Whether the process may leave a result without a value on purpose.
+    pub leaves_nil: bool,
     pub declarations: Arc<Declarations>,
 }
 
@@ -83,6 +93,7 @@ impl Process {
             pre: Term::bool(true),
             post: Term::bool(true),
             scenarios: Vec::new(),
+            leaves_nil: false,
             declarations: Arc::default(),
         }
     }
@@ -94,7 +105,9 @@ impl Process {
 
     /// That the initial values have their types and keep the invariants, in the total reading.
     pub fn well_formed(&self) -> Term {
-        let types = self.initial().map(|(variable, var)| variable.ty.admits(var.term()));
+        let types = self
+            .initial()
+            .map(|(variable, var)| var.has_value().implies(&variable.ty.admits(var.term())));
         Term::and(types.chain(self.invariants.iter().map(|invariant| invariant.before.is_true())))
     }
 
@@ -161,7 +174,7 @@ impl Surroundings<'_> {
 
     fn condition(&self, expr: &Expr, scope: &Scope, problems: &mut Vec<Problem>) -> Term {
         let mut checker = Checker::new(&self.declarations, scope, Logic::Kleene);
-        let term = checker.fitting(expr, &Type::Bool);
+        let term = checker.whole(expr, &Type::Bool);
         problems.append(&mut checker.problems);
         // A problem makes the process unusable, so this value is never read.
         term.unwrap_or_else(|| Term::bool(false))
@@ -220,15 +233,6 @@ impl Surroundings<'_> {
     }
 
     pub fn process(&self, text: &ProcessText, problems: &mut Vec<Problem>) -> Process {
-        for ports in [&text.inputs, &text.outputs] {
-            let second = ports.iter().skip(1).flatten().next();
-            problems
-                .extend(second.map(|port| Problem::unsupported(&port.name.span, "several ports")));
-        }
-        problems.extend(text.locals.first().map(|local| {
-            Problem::unsupported(&local.name.span, "`local` variables")
-                .help("name the value with `let`")
-        }));
         let header = (text.inputs.iter().flatten().map(|input| (input, Role::Input)))
             .chain(text.outputs.iter().flatten().map(|output| (output, Role::Output)));
         let listed: OrderedMap<&str, &Ident> =
@@ -241,7 +245,26 @@ impl Surroundings<'_> {
         let mut variables: Variables =
             header.clone().map(|(d, role)| self.variable(&d.name, role, &d.ty)).collect();
         problems.extend(variables.values().filter_map(|variable| variable.clone().err()));
-        let stores = self.used_stores(text, problems);
+        let mut stores = self.used_stores(text, problems);
+        let mut post = postcondition(text, problems);
+        for ext in text.ext.iter().filter(|ext| ext.access == Access::PaperWrite) {
+            wt::decorate(&mut post, &ext.name.text, problems);
+        }
+        let before = text.contract.pre.iter().chain(self.invariants.iter().copied());
+        let tests = before.map(|expr| (expr, false)).chain([(&post, true)]);
+        let mut leaves_nil = text.outputs.len() > 1;
+        for (name, is_old, is_bound) in tests.flat_map(|(expr, after)| {
+            nil_tests(expr).into_iter().map(move |(name, old, bound)| (name, old || !after, bound))
+        }) {
+            if let Some(Ok(variable)) = variables.get_mut(name).or(stores.get_mut(name)) {
+                leaves_nil |= variable.is_result();
+                // All the variables of the one input port are there.
+                if variable.role != Role::Input || !is_bound {
+                    variable.allow_nil(is_old || !variable.is_result());
+                }
+            }
+        }
+        let one_port = one_port(&text.inputs, &mut variables);
         for (declared, _) in header {
             let name = declared.name.text.as_str();
             if stores.contains_key(name)
@@ -261,17 +284,38 @@ impl Surroundings<'_> {
         let pre = pre.map_or(Term::bool(true), |pre| {
             self.condition(pre, &scope(&variables, false), problems)
         });
-        let alternatives = self.alternatives(text, &variables, problems);
+        let alternatives = self.alternatives(text, &post, &variables, problems);
         let scenarios = scenario::split(&alternatives).unwrap_or_else(|| {
             let message = format!("the postcondition has more than {SCENARIOS} scenarios");
             problems.push(Problem::error(&text.name.span, message).help("split the process"));
             Vec::new()
         });
+        let port_of = |var: &Var| {
+            text.outputs
+                .iter()
+                .position(|port| port.iter().any(|output| output.name.text == var.name()))
+        };
+        let sets_two = |scenario: &Scenario| {
+            let mut ports = scenario
+                .defining
+                .conjuncts()
+                .into_iter()
+                .filter_map(|part| port_of(&part.as_comparison()?.1.as_var()?));
+            ports.next().is_some_and(|first| ports.any(|other| other != first))
+        };
+        if text.outputs.len() > 1 && scenarios.iter().any(sets_two) {
+            let problem = Problem::suspicious(
+                &text.name.span,
+                "a scenario defines outputs of two ports, but a run produces only one",
+            );
+            problems.push(problem.help("write `,` and not `|` between outputs that come together"));
+        }
         Process {
             name: text.name.text.clone(),
             variables: variables.into_values().flatten().collect(),
             invariants,
-            pre,
+            pre: one_port.both(&pre),
+            leaves_nil,
             post: Term::or(alternatives),
             scenarios,
             declarations: self.declarations.clone(),
@@ -282,13 +326,20 @@ impl Surroundings<'_> {
     fn alternatives(
         &self,
         text: &ProcessText,
+        post: &Expr,
         variables: &Variables,
         problems: &mut Vec<Problem>,
     ) -> Vec<Term> {
-        let mut post = postcondition(text);
-        for ext in text.ext.iter().filter(|ext| ext.access == Access::PaperWrite) {
-            wt::decorate(&mut post, &ext.name.text, problems);
-        }
+        let store = |name: &str| {
+            variables
+                .get(name)
+                .and_then(|variable| variable.as_ref().ok())
+                .filter(|variable| variable.role == Role::Write)
+        };
+        let is_keyed = |name: &str| {
+            store(name).is_some_and(|store| matches!(store.ty.base(), Type::Map(_) | Type::Seq(_)))
+        };
+        super::slips::find(post, &|name| store(name).is_some(), &is_keyed, problems);
         let mut warned = crate::logic::Set::default();
         post.visit(&mut |expr| {
             let (Form::Name(name) | Form::Old(name)) = &expr.form else { return };
@@ -303,7 +354,7 @@ impl Surroundings<'_> {
         });
         let scope = scope(variables, true);
         if text.contract.scenarios.is_empty() {
-            return vec![self.condition(&post, &scope, problems)];
+            return vec![self.condition(post, &scope, problems)];
         }
         let mut tests: Vec<Term> = Vec::new();
         let scenarios = post.parts.iter().zip(&text.contract.scenarios).map(|(both, written)| {
@@ -335,21 +386,6 @@ impl Surroundings<'_> {
     }
 }
 
-/// The postcondition as one expression; that of an `FSF:` is an `or` of `and`s.
-fn postcondition(text: &ProcessText) -> Expr {
-    let span = text.name.span.clone();
-    let joined = |op, parts| Expr::new(Form::Op(op), parts, span.clone());
-    let scenarios = text.contract.scenarios.iter();
-    let scenarios: Vec<Expr> = scenarios
-        .map(|s| joined(Op::And, s.test.iter().chain(&s.defining).cloned().collect()))
-        .collect();
-    match &text.contract.post {
-        _ if !scenarios.is_empty() => joined(Op::Or, scenarios),
-        Some(post) => post.clone(),
-        None => joined(Op::And, Vec::new()),
-    }
-}
-
 /// What the names mean before the process, or `after` it.
 fn scope(variables: &Variables, after: bool) -> Scope {
     let binding = |variable: &Variable| {
@@ -369,4 +405,25 @@ fn scope(variables: &Variables, after: bool) -> Scope {
         .iter()
         .map(|(name, v)| (name.clone(), v.as_ref().map_err(Clone::clone).and_then(binding)))
         .collect()
+}
+
+/// With several input ports, that the variables of exactly one have values.
+fn one_port(ports: &[Vec<Declared>], variables: &mut Variables) -> Term {
+    let mut given = Vec::new();
+    for (at, port) in ports.iter().enumerate().filter(|_| ports.len() > 1) {
+        for input in port {
+            if let Some(Ok(variable)) = variables.get_mut(&input.name.text) {
+                variable.allow_nil(true);
+                given.extend(variable.initial.as_ref().map(|var| (at, var.has_value())));
+            }
+        }
+    }
+    let only = |port: usize| {
+        Term::and(
+            given
+                .iter()
+                .map(|(at, is_set)| if *at == port { is_set.clone() } else { is_set.negated() }),
+        )
+    };
+    Term::or((0..ports.len().max(1)).map(only))
 }

@@ -106,15 +106,22 @@ fn surroundings<'a>(
         }
     }
     problems.extend(module.problems.iter().cloned());
+    surroundings.stores.extend(&module.stores);
+    let stores = surroundings.stores.clone();
+    let is_store = |name: &str| stores.iter().any(|store| store.name.text == name);
     let declarations = Arc::make_mut(&mut surroundings.declarations);
     for (name, (_, other)) in
         known.iter().filter(|(name, _)| source.text.contains(&format!("{name}.")))
     {
         declarations.import(name, &other.declarations);
     }
-    declarations.declare(module, problems);
-    surroundings.stores.extend(&module.stores);
-    surroundings.invariants.extend(&module.invariants);
+    declarations.declare(module, &is_store, problems);
+    surroundings.invariants.extend(
+        module
+            .invariants
+            .iter()
+            .filter(|invariant| module.type_invariant(invariant, &is_store).is_none()),
+    );
     // After a syntax error, complaints about the names that it swallowed would only confuse.
     if !module.problems.iter().any(|problem| problem.kind == ProblemKind::Error) {
         surroundings.check(problems);
@@ -146,9 +153,12 @@ fn entry(
     mut problems: Vec<Problem>,
     source: &Source,
 ) -> Entry {
-    let parsed = problems.iter().all(|problem| problem.kind == ProblemKind::Suspicious);
     let mut found = Vec::new();
     let process = Process { name: name.text.clone(), ..surroundings.process(text, &mut found) };
+    let is_prose =
+        problems.iter().chain(&found).any(|problem| problem.kind == ProblemKind::Unsupported);
+    let parsed = !text.lost_names && !is_prose;
+    problems.extend(surroundings.declarations.shared_problems.iter().cloned());
     // Text that was not understood may have declared the names that now seem to be missing.
     found.retain(|problem| parsed || !problem.message.ends_with("is not declared"));
     problems.append(&mut found);

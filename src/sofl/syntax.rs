@@ -2,6 +2,7 @@
 
 use super::{Problem, Span};
 use crate::base::deep;
+pub use crate::logic::Collection;
 use crate::logic::{Op, Value};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +33,8 @@ pub enum Form {
     Op(Op),
     /// The three operands of `a < b <= c`.
     Chain(Op, Op),
+    /// A value, of which this says that it has the type.
+    Typed(Box<TypeExpr>),
     /// Element, set.
     Member,
     /// Value, body.
@@ -56,13 +59,6 @@ pub enum Form {
     Quantified(Quantifier),
     /// A bound variable with its type, or else with its range as the only part.
     Bound(Ident, Option<Box<TypeExpr>>),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Collection {
-    Set,
-    Seq,
-    Map,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,6 +87,13 @@ impl Expr {
         }
     }
 
+    /// Whether it is `nil`, or an `if` with such a branch.
+    pub fn may_be_nil(&self) -> bool {
+        self.form == Form::Nil
+            || self.form == Form::Op(Op::If)
+                && self.parts.iter().skip(1).any(|branch| deep(|| branch.may_be_nil()))
+    }
+
     pub fn visit<'a>(&'a self, visitor: &mut impl FnMut(&'a Expr)) {
         visitor(self);
         for part in &self.parts {
@@ -98,19 +101,33 @@ impl Expr {
         }
     }
 
-    /// The names that are read, other than those of functions and bound variables.
+    /// The names that it uses and does not bind, those of functions and operators included.
     pub fn free_names(&self) -> Vec<&str> {
-        let (mut names, mut bound) = (Vec::new(), Vec::new());
-        self.visit(&mut |expr| match (&expr.form, expr.parts.first()) {
-            (Form::Name(name) | Form::Old(name), _) => names.push(name.as_str()),
-            (Form::Let(name) | Form::Bound(name, _), _) => bound.push(name.text.as_str()),
-            (Form::Apply, Some(callee)) => {
-                bound.extend(callee.as_name().filter(|name| super::check::is_built_in(name)));
-            }
-            _ => {}
-        });
-        names.retain(|name| !bound.contains(name));
+        let mut names = Vec::new();
+        self.collect_free(&mut Vec::new(), &mut names);
         names
+    }
+
+    fn collect_free<'a>(&'a self, bound: &mut Vec<&'a str>, names: &mut Vec<&'a str>) {
+        let outer = bound.len();
+        let mut parts: Vec<&Expr> = self.parts.iter().collect();
+        match &self.form {
+            Form::Name(name) | Form::Old(name) if !bound.contains(&name.as_str()) => {
+                names.push(name)
+            }
+            // The head of a comprehension stands before its bindings.
+            Form::Comprehension(_) => parts.rotate_left(1),
+            _ => {}
+        }
+        for (at, part) in parts.into_iter().enumerate() {
+            deep(|| part.collect_free(bound, names));
+            match (&self.form, &part.form) {
+                (_, Form::Bound(name, _)) => bound.push(&name.text),
+                (Form::Let(name), _) if at == 0 => bound.push(&name.text),
+                _ => {}
+            }
+        }
+        bound.truncate(outer);
     }
 }
 
@@ -150,6 +167,8 @@ pub struct Module {
     pub invariants: Vec<Expr>,
     pub processes: Vec<ProcessText>,
     pub functions: Vec<FunctionText>,
+    /// Functions that do not parse. They spoil only what calls them.
+    pub unread_functions: Vec<(Ident, Problem)>,
     /// Those outside any process.
     pub problems: Vec<Problem>,
 }
@@ -195,6 +214,8 @@ pub struct ProcessText {
     pub locals: Vec<Declared>,
     pub contract: Contract,
     pub problems: Vec<Problem>,
+    /// Whether a problem may have swallowed a declaration.
+    pub lost_names: bool,
 }
 
 #[derive(Clone, Debug)]

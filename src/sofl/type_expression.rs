@@ -18,7 +18,7 @@ impl Parser<'_> {
 
     fn starts_port(&self) -> bool {
         matches!(self.ahead(2).kind, Kind::Colon | Kind::Comma)
-            && !super::declarations::is_type_word(self.text_ahead(1))
+            && !super::types::is_type_word(self.text_ahead(1))
     }
 
     fn product(&mut self) -> Parsed<TypeExpr> {
@@ -102,7 +102,14 @@ impl Parser<'_> {
     fn fields(&mut self) -> Parsed<Vec<Declared>> {
         let mut fields = Vec::new();
         while !(self.ahead(1).kind != Kind::Colon && self.eat_word(&["end"])) {
-            fields.extend(self.declared()?);
+            // People write `field = T` as well.
+            if self.ahead(1).kind == Kind::Eq {
+                let name = self.name("a field")?;
+                self.take();
+                fields.push(Declared { name, ty: self.type_expression()? });
+            } else {
+                fields.extend(self.declared()?);
+            }
             let _ = self.eat(Kind::Comma) || self.eat(Kind::Semicolon);
         }
         Ok(fields)

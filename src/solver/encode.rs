@@ -91,6 +91,8 @@ impl Encoder {
         let result = match term.node() {
             Node::Value(value) => (self.value(value), false),
             Node::Var(symbol) => (self.constant(&symbol.name, term), false),
+            Node::App(Op::Opaque, args) => (deep(|| self.opaque(args)), true),
+            Node::Function(_) => (self.constant("function", term), true),
             Node::App(op, args) => {
                 let (encoded, hard): (Vec<_>, Vec<_>) =
                     deep(|| args.iter().map(|arg| self.encode(arg)).unzip());
@@ -114,7 +116,34 @@ impl Encoder {
             Value::Enum(name) => {
                 Encoded::Int(Int::from_u64(self.names.insert_full(name.clone()).0 as u64))
             }
+            // Data are lowered before they come here.
+            _ => Encoded::Int(Int::fresh_const("data")),
         }
+    }
+
+    fn opaque(&mut self, args: &[Term]) -> Encoded {
+        let Some((function, args)) = args.split_first() else { return opaque("nothing", &[]) };
+        let zero = |ty: &Type| Encoded::Int(Int::from_i64(0)).carried_by(ty).dynamic().get_sort();
+        let typed = args.iter().zip(function.ty().parts());
+        let args: Vec<Dynamic> =
+            typed.map(|(arg, ty)| self.encode(arg).0.carried_by(ty).dynamic()).collect();
+        let (sorts, name) = (
+            args.iter().map(Ast::get_sort).collect::<Vec<_>>(),
+            self.encode(function).0.dynamic().decl().name(),
+        );
+        let result = FuncDecl::new(
+            format!("f{name}"),
+            &sorts.iter().collect::<Vec<_>>(),
+            &zero(&function.ty().member()),
+        );
+        let result = result.apply(&args.iter().map(|arg| arg as &dyn Ast).collect::<Vec<_>>());
+        let number =
+            || result.as_int().map(Encoded::Int).or_else(|| result.as_real().map(Encoded::Real));
+        result
+            .as_bool()
+            .map(Encoded::Bool)
+            .or_else(number)
+            .unwrap_or_else(|| opaque("nothing", &[]))
     }
 
     fn constant(&mut self, name: &str, term: &Term) -> Encoded {
@@ -135,7 +164,7 @@ pub fn is_hard(op: Op, args: &[Term]) -> bool {
     match (op, args) {
         (Op::Mul, [a, b]) => a.as_value().is_none() && b.as_value().is_none(),
         (Op::Divide | Op::Div | Op::Mod, [_, divisor]) => divisor.as_value().is_none(),
-        _ => matches!(op, Op::Power | Op::Exists),
+        _ => matches!(op, Op::Power | Op::Exists | Op::Bind(_) | Op::Call),
     }
 }
 

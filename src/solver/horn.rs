@@ -29,6 +29,13 @@ impl Prover {
         predicates: &[Predicate],
         clauses: &[Clause],
     ) -> Option<Vec<Term>> {
+        let mut atoms = clauses
+            .iter()
+            .flat_map(|clause| clause.given.iter().chain(&clause.then))
+            .flat_map(|(_, args)| args);
+        if atoms.any(Term::has_data) || clauses.iter().any(|clause| clause.condition.has_data()) {
+            return None;
+        }
         let mut encoder = Encoder::default();
         let declare = |(at, vars): (usize, &Predicate)| {
             let sorts: Vec<Sort> =

@@ -1,5 +1,6 @@
 //! The only code that names Z3. Terms have their total reading here.
 
+mod data;
 mod encode;
 mod horn;
 mod model;
@@ -13,8 +14,9 @@ pub use model::Model;
 use z3::ast::Bool;
 use z3::{Params, SatResult, Solver};
 
+use self::data::Lowering;
 use self::encode::Encoder;
-use crate::logic::Term;
+use crate::logic::{Map, Term};
 
 /// Evidence that Z3 answered `unsat`, or that a condition is literally false.
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +56,7 @@ pub fn version() -> String {
 
 /// Whether `term` is nonlinear or quantified, so that Z3 may well give up on it.
 pub fn is_hard(term: &Term) -> bool {
-    Term::subterms([term])
+    Term::all_subterms([term])
         .into_iter()
         .filter_map(Term::as_app)
         .any(|(op, args)| encode::is_hard(op, args))
@@ -62,7 +64,7 @@ pub fn is_hard(term: &Term) -> bool {
 
 /// Whether Z3 sees `term` as it is, so that its examples are real even where they are irrational.
 pub fn is_exact(term: &Term) -> bool {
-    Term::subterms([term]).into_iter().all(|part| !matches!(part.as_app(), Some((crate::logic::Op::Power, [_, exponent])) if exponent.as_value().is_none()))
+    !term.has_data() && Term::subterms([term]).into_iter().all(|part| !matches!(part.as_app(), Some((crate::logic::Op::Power, [_, exponent])) if exponent.as_value().is_none()))
 }
 
 /// Z3's resource units for a query that a verdict depends on. They do not vary with load.
@@ -74,12 +76,50 @@ const PATIENCE: f64 = 2.5;
 const PROBE: f64 = 0.1;
 const EXHAUSTED: f64 = 0.01;
 
+/// The slots of a collection in the first search for an example.
+const FIRST_SLOTS: usize = 2;
+
+/// Larger numbers of slots that `condition` suggests, the smallest last.
+fn sizes_in(condition: &Term) -> Vec<usize> {
+    let literals = Term::all_subterms([condition])
+        .into_iter()
+        .filter_map(Term::as_value)
+        .flat_map(crate::logic::Value::descendants);
+    let sizes = literals.map(|value| {
+        value
+            .as_number()
+            .and_then(num_traits::ToPrimitive::to_usize)
+            .unwrap_or(value.parts().len())
+            .saturating_add(1)
+    });
+    let sizes: std::collections::BTreeSet<usize> =
+        sizes.filter(|size| (5..=130).contains(size)).collect();
+    let mut chosen: Vec<usize> =
+        [sizes.range(..=24).next_back(), sizes.first().filter(|&&size| size > 24).or(sizes.last())]
+            .into_iter()
+            .flatten()
+            .copied()
+            .collect();
+    chosen.dedup();
+    chosen.reverse();
+    chosen
+}
+
+/// Whether a short search shows that the lowered `conditions` cannot all hold.
+fn is_impossible(conditions: &[Term]) -> bool {
+    Prover::new(1.0).check_afresh(conditions, FIRST_SLOTS, PROBE).is_never()
+}
+
 /// A live solver with a stack of assumptions, and the budget of one activity.
 pub struct Prover {
     solver: Solver,
     encoder: Rc<RefCell<Encoder>>,
     /// Each with whether it is nonlinear or quantified.
     assumptions: Vec<(Term, Bool, bool)>,
+    /// The assumptions over data, which the live solver does not have.
+    on_data: Vec<Term>,
+    /// By their slots; the general one has none.
+    lowerings: Map<Option<usize>, Rc<RefCell<Lowering>>>,
     effort: f64,
     share: f64,
     lost: f64,
@@ -95,6 +135,8 @@ impl Prover {
             solver,
             encoder: Rc::default(),
             assumptions: Vec::new(),
+            on_data: Vec::new(),
+            lowerings: Map::default(),
             effort,
             share: 0.0,
             lost: 0.0,
@@ -114,7 +156,12 @@ impl Prover {
 
     /// Assumes `fact` until the innermost open scope is closed.
     pub fn assume(&mut self, fact: &Term) {
-        if !fact.is(true) {
+        if fact.has_data() {
+            let (on_data, plain): (Vec<Term>, Vec<Term>) =
+                fact.conjuncts().into_iter().partition(Term::has_data);
+            self.on_data.extend(on_data);
+            self.assume(&Term::and(plain));
+        } else if !fact.is(true) {
             let (encoded, hard) = self.encoder.borrow_mut().condition(fact);
             self.solver.assert(&encoded);
             self.assumptions.push((fact.clone(), encoded, hard));
@@ -122,17 +169,18 @@ impl Prover {
     }
 
     pub fn assumed(&self) -> Term {
-        Term::and(self.assumptions.iter().map(|(fact, ..)| fact.clone()))
+        Term::and(self.assumptions.iter().map(|(fact, ..)| fact).chain(&self.on_data).cloned())
     }
 
     pub fn open(&mut self) -> Scope {
         self.solver.push();
-        Scope(self.assumptions.len())
+        Scope(self.assumptions.len(), self.on_data.len())
     }
 
     pub fn close(&mut self, scope: Scope) {
         self.solver.pop(1);
         self.assumptions.truncate(scope.0);
+        self.on_data.truncate(scope.1);
     }
 
     pub fn assuming<T>(&mut self, fact: &Term, work: impl FnOnce(&mut Self) -> T) -> T {
@@ -172,16 +220,58 @@ impl Prover {
                 this.share = live_share;
                 this.solver.set_params(&this.params(live_share));
             }
-            let answer = this.check(None, live_share);
-            if !hard || !matches!(answer, Answer::GaveUp) {
-                return answer;
+            let answer = this.check(None, FIRST_SLOTS, live_share);
+            match answer {
+                Answer::Never(_) => answer,
+                _ if !this.on_data.is_empty() => this.search_data(share),
+                // Only a fresh solver uses Z3's complete methods for nonlinear and quantified problems.
+                Answer::GaveUp if hard => this.check_afresh(&[], FIRST_SLOTS, share),
+                _ => answer,
             }
-            // Only a fresh solver uses Z3's complete methods for nonlinear and quantified problems.
-            let fresh = Solver::new();
-            fresh.set_params(&this.params(share));
-            this.assumptions.iter().for_each(|(_, fact, _)| fresh.assert(fact));
-            this.check(Some(&fresh), share)
         })
+    }
+
+    fn check_afresh(&mut self, more: &[Term], slots: usize, share: f64) -> Answer {
+        let fresh = Solver::new();
+        fresh.set_params(&self.params(share));
+        self.assumptions.iter().for_each(|(_, fact, _)| fresh.assert(fact));
+        more.iter().for_each(|fact| fresh.assert(self.encoder.borrow_mut().condition(fact).0));
+        self.check(Some(&fresh), slots, share)
+    }
+
+    fn lowering(&mut self, slots: Option<usize>) -> Rc<RefCell<Lowering>> {
+        self.lowerings
+            .entry(slots)
+            .or_insert_with(|| {
+                Rc::new(RefCell::new(slots.map_or_else(Lowering::general, Lowering::small)))
+            })
+            .clone()
+    }
+
+    /// Examples come from small collections, and proofs from the general reading.
+    fn search_data(&mut self, share: f64) -> Answer {
+        let mut sizes = None;
+        let mut readings = [Some(FIRST_SLOTS), None, Some(4)].into_iter();
+        while let Some(slots) = readings
+            .next()
+            .or_else(|| sizes.get_or_insert_with(|| sizes_in(&self.assumed())).pop().map(Some))
+        {
+            let lowered = self.lowering(slots).borrow_mut().query(&self.on_data);
+            let share = if slots.is_some() { share / 4.0 } else { share / 2.0 };
+            match (
+                lowered.map(|lowered| {
+                    self.check_afresh(&lowered, slots.unwrap_or(FIRST_SLOTS), share)
+                }),
+                slots,
+            ) {
+                (Some(example @ Answer::Example(_)), Some(_)) => return example,
+                (Some(proof @ Answer::Never(_)), None) => return proof,
+                (Some(Answer::GaveUp) | None, Some(4..)) => break,
+                _ => {}
+            }
+        }
+        self.lost += share / 20.0;
+        Answer::GaveUp
     }
 
     fn time(&self, share: f64) -> Duration {
@@ -199,12 +289,13 @@ impl Prover {
         params
     }
 
-    fn check(&mut self, fresh: Option<&Solver>, share: f64) -> Answer {
+    fn check(&mut self, fresh: Option<&Solver>, slots: usize, share: f64) -> Answer {
+        let data = self.lowering(Some(slots));
         let (solver, started) = (fresh.unwrap_or(&self.solver), Instant::now());
         let answer = match solver.check() {
             SatResult::Unsat => return Answer::Never(Proof(())),
             SatResult::Sat => {
-                solver.get_model().map(|model| Model::new(model, self.encoder.clone()))
+                solver.get_model().map(|model| Model::new(model, self.encoder.clone(), data))
             }
             SatResult::Unknown => None,
         };
@@ -218,4 +309,4 @@ impl Prover {
 
 /// The assumptions since [`Prover::open`].
 #[must_use]
-pub struct Scope(usize);
+pub struct Scope(usize, usize);

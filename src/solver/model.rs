@@ -7,22 +7,37 @@ use num_traits::ToPrimitive;
 use z3::AstKind;
 use z3::ast::{Ast, Dynamic};
 
+use super::data::Lowering;
 use super::encode::Encoder;
-use crate::logic::{Number, State, Term, Type, Value, Var};
+use crate::logic::{Number, Stage, State, Term, Type, Value, Var};
 
 /// Values that Z3 proposes. Nothing is shown to a user before the interpreter has agreed.
 pub struct Model {
     model: z3::Model,
     encoder: Rc<RefCell<Encoder>>,
+    /// How the query's data were lowered.
+    data: Rc<RefCell<Lowering>>,
 }
 
 impl Model {
-    pub(super) fn new(model: z3::Model, encoder: Rc<RefCell<Encoder>>) -> Self {
-        Self { model, encoder }
+    pub(super) fn new(
+        model: z3::Model,
+        encoder: Rc<RefCell<Encoder>>,
+        data: Rc<RefCell<Lowering>>,
+    ) -> Self {
+        Self { model, encoder, data }
     }
 
     /// The value of `term`, unless it is irrational or quantified.
     pub fn value(&self, term: &Term) -> Option<Value> {
+        if term.has_data() {
+            self.data.borrow_mut().value(term, &|scalar| self.scalar(scalar))
+        } else {
+            self.scalar(term)
+        }
+    }
+
+    fn scalar(&self, term: &Term) -> Option<Value> {
         let encoded = self.encoder.borrow_mut().encode(term).0.dynamic();
         // With completion, a variable that no constraint mentions gets some value too.
         let value = self.model.eval(&encoded, true)?;
@@ -42,9 +57,12 @@ impl Model {
         self.value(condition)?.as_bool()
     }
 
-    /// The values of `vars`, unless one is irrational.
+    /// The values of `vars`, unless one is irrational. An initial value that is `nil` is left out.
     pub fn state<'a>(&self, vars: impl IntoIterator<Item = &'a Var>) -> Option<State> {
-        vars.into_iter().map(|var| Some((var.clone(), self.value(var.term())?))).collect()
+        let set = vars.into_iter().filter(|var| {
+            var.stage() == Stage::Current || self.truth(&var.has_value()) != Some(false)
+        });
+        set.map(|var| Some((var.clone(), self.value(var.term())?))).collect()
     }
 }
 

@@ -33,6 +33,7 @@ impl Proved {
         let is_plain = outcome.verdict == Verdict::Proved
             && outcome.assumptions.len() == net.notes.assumptions.len();
         if is_plain
+            && !net.process.leaves_nil
             && keeps_inputs
             && net.notes.self_contained
             && Prover::new(1.0).confirms(&sets_outputs)

@@ -111,6 +111,25 @@ impl Contract {
         Ok(())
     }
 
+    /// What to say of `scenario` if no final state meets it, whatever the diagram does.
+    pub fn unmeetable(
+        &self,
+        scenario: &Live,
+        prover: &mut Prover,
+    ) -> Option<(String, &'static str)> {
+        let met = Term::and(
+            [&scenario.guard, &scenario.defining, &self.types, &self.invariants].map(Term::clone),
+        );
+        let message = format!(
+            "no result satisfies `{}`, so no diagram can meet {}",
+            scenario.written.defining, scenario.id
+        );
+        prover.probe(&met).is_never().then_some((
+            message,
+            "look for a missing `~`, and compare it with the types and the invariants",
+        ))
+    }
+
     /// That some scenario applies.
     pub fn covered(&self) -> Term {
         Term::or(self.scenarios.iter().map(|scenario| scenario.guard.clone()))
@@ -192,6 +211,13 @@ pub fn list_scenarios(
     prover.assume(&process.valid_inputs());
     let contract = Contract::new(process, entry, &mut prover)?;
     let mut findings = contract.findings.clone();
+    findings.extend(
+        contract
+            .scenarios
+            .iter()
+            .filter_map(|scenario| contract.unmeetable(scenario, &mut prover))
+            .map(|(message, help)| about(entry, Code::SuspiciousText, message).help(help)),
+    );
     let name = &process.name;
     let mut undecided = false;
     let mut example = |condition: &Term, prover: &mut Prover| {

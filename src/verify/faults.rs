@@ -167,6 +167,12 @@ pub fn describe_fault(net: &Net, run: &Run, fault: &Fault, subject: &str) -> (Fi
             let help = "test for this case before it, or exclude the input in the precondition";
             (format!("{place} evaluates something undefined"), false, said(cause), Some(help))
         }
+        (Code::Undefined, _) => (
+            format!("{place} takes a member of an empty set"),
+            true,
+            said(here()),
+            Some("test for this case before it"),
+        ),
         (Code::ReadOnlyWrite, _) => {
             let help = "remove the assignment, or list the store as `wr`";
             (

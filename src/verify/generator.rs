@@ -18,19 +18,23 @@ pub struct Generator {
     pub constants: Vec<Number>,
     /// How many of the `MAGNITUDES` are in use.
     range: usize,
+    /// Literals and recent draws, to be drawn again, so that keys and members meet.
+    pub(super) pool: Vec<Value>,
 }
 
 const MAGNITUDES: [i64; 7] = [3, 10, 100, 1_000, 100_000, 10_000_000, 1 << 40];
 
 impl Generator {
     pub fn new<'a>(seed: u64, terms: impl IntoIterator<Item = &'a Term>) -> Self {
-        let constants =
-            Term::subterms(terms).into_iter().filter_map(|term| term.as_number().cloned());
+        let literals = Term::subterms(terms).into_iter().filter_map(Term::as_value);
+        let pool: Vec<Value> = literals.flat_map(Value::descendants).take(5_000).cloned().collect();
+        let constants = pool.iter().filter_map(|value| value.as_number().cloned());
         let constants: OrderedSet<Number> = [number(0)].into_iter().chain(constants).collect();
         Self {
             random: ChaCha8Rng::seed_from_u64(seed),
             constants: constants.into_iter().collect(),
             range: MAGNITUDES.len(),
+            pool,
         }
     }
 
@@ -47,6 +51,9 @@ impl Generator {
     pub fn value(&mut self, ty: &Type) -> Value {
         if let Some(values) = ty.values() {
             return values.choose(&mut self.random).cloned().unwrap_or_else(|| ty.simplest());
+        }
+        if !ty.is_numeric() || matches!(ty, Type::Refined(_)) {
+            return self.structured(ty);
         }
         let mut drawn = match self.random.random_range(0..10) {
             0..4 => {
@@ -96,7 +103,10 @@ impl Generator {
         condition: &Term,
         mut state: State,
     ) -> Option<State> {
-        state.extend(vars.iter().map(|(var, ty)| (var.clone(), self.value(ty))));
+        for (var, ty) in vars {
+            let value = self.value(ty);
+            state.insert(var.clone(), value);
+        }
         self.repaired(vars, condition, state)
     }
 
@@ -107,15 +117,26 @@ impl Generator {
         mut state: State,
     ) -> Option<State> {
         for _ in 0..12 + 4 * vars.len() {
-            let mut evaluator = Evaluator::new(&state);
-            if evaluator.holds(condition) {
+            if Evaluator::new(&state).holds(condition) {
                 return Some(state);
             }
-            let atom = self.false_atom(condition, &mut evaluator);
+            let atom = self.false_atom(condition, &mut Evaluator::new(&state));
             let mentioned = atom.vars();
-            let free: Vec<_> = vars.iter().filter(|(var, _)| mentioned.contains(var)).collect();
+            let free: Vec<_> = vars
+                .iter()
+                .filter(|(var, _)| {
+                    mentioned.contains(var)
+                        || var.flag().is_some_and(|flag| mentioned.contains(&flag))
+                })
+                .collect();
             let Some(&(var, ty)) = free.choose(&mut self.random) else { continue };
-            let value = self.solved(&atom, var, ty, &mut state).unwrap_or_else(|| self.value(ty));
+            if !mentioned.contains(var) && state.shift_remove(var).is_some() {
+                continue;
+            }
+            let solved = self
+                .solved(&atom, var, ty, &mut state)
+                .or_else(|| atom.has_data().then(|| self.mended(&atom, var, ty, &mut state))?);
+            let value = solved.unwrap_or_else(|| self.value(ty));
             state.insert(var.clone(), value);
         }
         None

@@ -8,6 +8,7 @@ mod callees;
 mod contract;
 mod faults;
 mod generator;
+mod generator_data;
 mod loops;
 mod matching;
 mod merge_facts;

@@ -137,7 +137,15 @@ impl Session<'_> {
                 let finding = Finding::new(Code::UnmatchedScenario, message)
                     .detail("when", &row.guard)
                     .detail("required", &row.defining);
-                self.findings.push(Finding { counterexample: Some(counterexample), ..finding });
+                let help = self
+                    .contract
+                    .unmeetable(scenario, self.prover)
+                    .map(|(_, help)| format!("no result at all satisfies this; {help}"));
+                self.findings.push(Finding {
+                    counterexample: Some(counterexample),
+                    help,
+                    ..finding
+                });
                 unmatched += 1;
             }
         }

@@ -9,7 +9,7 @@ use rand::seq::IndexedRandom;
 use super::generator::Generator;
 use super::session::{Session, Status};
 use crate::base::limits::RUN_STEPS;
-use crate::logic::{Evaluator, Set, State, Term, Type, Value};
+use crate::logic::{Evaluator, Set, State, Term, Type, Value, work_done};
 use crate::outcome::Sampling;
 
 /// Inputs to aim at, and those found so far.
@@ -58,6 +58,7 @@ impl Session<'_> {
             (STEPS as f64 * self.options.effort * (samples as f64 / 1e4).max(0.2)) as usize;
         while !targets.is_empty() && seen.len() < samples && steps < most_steps && repeats < 500 {
             for target in &mut targets {
+                let work = work_done();
                 let Some(initial) = self
                     .draw(target, &mut generator)
                     .filter(|_| seen.len() < samples && steps < most_steps)
@@ -70,7 +71,7 @@ impl Session<'_> {
                     &mut generator,
                     STEPS_PER_RUN.max(20 * self.net.transitions.len()),
                 );
-                steps += run.steps.len() + 10;
+                steps += (run.steps.len() + 10).max(work_done().wrapping_sub(work) / 20);
                 if run.passes() {
                     reached.extend(contract.applying(&initial));
                     let path = self
@@ -79,7 +80,7 @@ impl Session<'_> {
                         .filter(|_| paths.len() < self.options.max_paths);
                     paths.extend(path.map(|path| (path.rank.clone(), path.id())));
                     let is_new = seen.insert((
-                        initial.into_values().collect::<Vec<_>>(),
+                        initial.into_iter().collect::<Vec<_>>(),
                         run.witness.choices,
                         run.witness.inputs,
                     ));

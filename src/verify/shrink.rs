@@ -3,7 +3,7 @@
 use num_traits::Signed;
 
 use crate::exec::{Run, Script, run};
-use crate::logic::{Number, Op, State, Term, Type, Value, Var, number};
+use crate::logic::{Number, Op, OrderedSet, State, Term, Type, Value, Var, number};
 use crate::net::Net;
 use crate::outcome::Witness;
 use crate::solver::{Model, Prover};
@@ -14,14 +14,9 @@ const MAGNITUDES: [i64; 9] = [0, 1, 2, 5, 10, 100, 1_000, 100_000, 1_000_000_000
 /// values together, which a replay cannot do when, say, `c = b`.
 pub fn smallest(prover: &mut Prover, condition: &Term, vars: &[Var], mut model: Model) -> Model {
     const SINGLY: usize = 10;
-    let numbers: Vec<&Var> = vars.iter().filter(|var| var.ty().is_numeric()).collect();
-    let within = |var: &Var, most: i64| {
-        Term::binary(Op::Ge, var.term(), &Term::int(-most)).both(&Term::binary(
-            Op::Le,
-            var.term(),
-            &Term::int(most),
-        ))
-    };
+    let numbers: Vec<&Var> =
+        vars.iter().filter(|var| var.ty().is_numeric() || !var.ty().parts().is_empty()).collect();
+    let within = |var: &Var, most: i64| bounded(var.ty(), var.term(), most);
     let all_within = MAGNITUDES
         .iter()
         .skip(1)
@@ -57,6 +52,18 @@ pub fn smallest(prover: &mut Prover, condition: &Term, vars: &[Var], mut model: 
     model
 }
 
+/// That each number in `term` is at most `most` from 0.
+fn bounded(ty: &Type, term: &Term, most: i64) -> Term {
+    match ty.is_numeric() {
+        true => Term::binary(Op::Ge, term, &Term::int(-most)).both(&Term::binary(
+            Op::Le,
+            term,
+            &Term::int(most),
+        )),
+        false => ty.each_part(term, &|ty, part| bounded(ty, part, most)),
+    }
+}
+
 /// Simpler values than `value`, the simplest first.
 fn simpler(value: &Value, ty: &Type) -> Vec<Value> {
     let mut candidates = vec![ty.simplest()];
@@ -73,6 +80,29 @@ fn simpler(value: &Value, ty: &Type) -> Vec<Value> {
         candidates.extend(
             nearer.chain(tidy).chain(current.is_negative().then(|| -current)).map(Value::Number),
         );
+    }
+    let (types, parts) = (ty.parts(), value.inner().cloned().collect::<Vec<_>>());
+    for at in (0..parts.len().min(40))
+        .step_by(types.len().max(1))
+        .filter(|_| !matches!(value, Value::Record(..)))
+    {
+        candidates.push(value.with_parts(
+            parts.iter().take(at).chain(parts.iter().skip(at + types.len())).cloned().collect(),
+        ));
+    }
+    for (at, (part, ty)) in parts.iter().zip(types.iter().cycle()).enumerate().take(40) {
+        let with = |new: Value| {
+            value.with_parts(
+                parts
+                    .iter()
+                    .take(at)
+                    .chain([&new])
+                    .chain(parts.iter().skip(at + 1))
+                    .cloned()
+                    .collect(),
+            )
+        };
+        candidates.extend(simpler(part, ty).into_iter().take(12).map(with));
     }
     candidates.retain(|candidate| candidate != value && ty.contains(candidate));
     candidates
@@ -100,6 +130,35 @@ pub fn shrunk(net: &Net, mut best: Run, keeps: impl Fn(&Run) -> bool) -> Run {
             best = better;
         }
     }
+    // A key and the input that looks it up can only shrink together.
+    let has_data = net.process.initial().any(|(_, var)| var.term().has_data());
+    let shared: OrderedSet<Value> = best
+        .initial
+        .values()
+        .filter(|_| has_data)
+        .flat_map(Value::descendants)
+        .take(60)
+        .cloned()
+        .collect();
+    for old in shared
+        .iter()
+        .filter(|old| matches!(old, Value::Number(_) | Value::Char(_) | Value::Token(..)))
+    {
+        let smaller = (0..5u8).map(|at| match old {
+            Value::Char(_) => Value::Char((b'a' + at).into()),
+            Value::Token(name, _) => Value::Token(name.clone(), at.into()),
+            _ => Value::int(at),
+        });
+        let better = smaller.take_while(|new| new != old).find_map(|new| {
+            let initial = best
+                .initial
+                .iter()
+                .map(|(var, value)| (var.clone(), replaced(value, old, &new)))
+                .collect();
+            attempt(&best, initial, best.witness.clone())
+        });
+        best = better.unwrap_or(best);
+    }
     for at in 0..best.witness.inputs.len().min(50) {
         while let Some(better) = best.witness.inputs.get(at).and_then(|value| {
             let ty = if value.as_number().is_some() { Type::Real } else { Type::of(value) };
@@ -113,4 +172,12 @@ pub fn shrunk(net: &Net, mut best: Run, keeps: impl Fn(&Run) -> bool) -> Run {
         }
     }
     best
+}
+
+fn replaced(value: &Value, old: &Value, new: &Value) -> Value {
+    if value == old {
+        new.clone()
+    } else {
+        value.with_parts(value.inner().map(|part| replaced(part, old, new)).collect())
+    }
 }

@@ -428,5 +428,9 @@ pub fn initial_values(net: &Net) -> Map<Var, Term> {
         net.process.initial().map(|(variable, var)| (variable.current.clone(), var.term().clone()));
     let kept = net.bookkeeping.iter().map(|(var, value)| (var.clone(), Term::value(value.clone())));
     let unset = net.optional.iter().filter_map(Var::flag).map(|flag| (flag, Term::bool(false)));
-    given.chain(kept).chain(unset).collect()
+    let set = net
+        .process
+        .initial()
+        .filter_map(|(variable, var)| Some((variable.current.flag()?, var.has_value())));
+    given.chain(kept).chain(unset).chain(set).collect()
 }

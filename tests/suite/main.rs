@@ -6,6 +6,7 @@ mod support;
 
 mod boxes;
 mod command_line;
+mod data;
 mod docs;
 mod exhaustive;
 mod import;

@@ -5,7 +5,7 @@ use num_traits::{One, Signed, Zero};
 
 use super::super::symbolic::{Frame, Summary};
 use super::hull::Hull;
-use crate::logic::{Linear, Number, Op, OrderedSet, Term, Type, Var, number};
+use crate::logic::{Data, Linear, Number, Op, OrderedSet, Term, Type, Var, number};
 use crate::net::Net;
 
 /// Kinds of proposal, from the cheapest to the dearest.
@@ -51,6 +51,28 @@ fn times(a: &Term, b: &Term) -> Term {
 
 fn minus(a: &Term, b: &Term) -> Term {
     Linear::difference(a, b).term()
+}
+
+/// What stands for `part` of a goal while the work has come only as far as `reached`, of `limit`.
+fn so_far(part: &Term, limit: &Term, reached: &Term) -> Option<Term> {
+    let Some((Op::Data(Data::Len), [seq])) = limit.as_app().filter(|_| part != limit) else {
+        return (part == limit).then(|| reached.clone());
+    };
+    let prefix = Data::Slice.of([seq, &Term::int(1), reached]);
+    match part.as_app()? {
+        (Op::Data(Data::Inds), [own]) if own == seq => {
+            Some(Data::Range.of([&Term::int(1), reached]))
+        }
+        (op @ (Op::Data(Data::Elems) | Op::Eq | Op::Call | Op::Returns), args)
+            if args.contains(seq) && !args.contains(limit) =>
+        {
+            Some(Term::app(
+                op,
+                args.iter().map(|arg| if arg == seq { &prefix } else { arg }).cloned(),
+            ))
+        }
+        _ => None,
+    }
 }
 
 /// The values that `term` can have, with each `if` taken both ways.
@@ -284,10 +306,8 @@ impl<'a, 'g> Clues<'a, 'g> {
                             .plus(&Linear::of(&Term::int(offset)), &number(1))
                             .term();
                         found.insert(
-                            crate::logic::Substitution::new(|part| {
-                                (part == limit).then(|| image.clone())
-                            })
-                            .apply(goal),
+                            crate::logic::Substitution::new(|part| so_far(part, limit, &image))
+                                .apply(goal),
                         );
                     }
                 }
@@ -354,6 +374,19 @@ impl<'a, 'g> Clues<'a, 'g> {
                     }
                     None => var.term().equals(&Term::value(value)).negated(),
                 });
+            }
+        }
+        // What a pass does to a collection's size is often simple.
+        for var in self.frame.found.written.iter().filter(|var| matches!(var.ty(), Type::Seq(_))) {
+            let grown =
+                minus(&Data::Len.of([var.term()]), &Data::Len.of([&self.frame.on_entry(var)]));
+            found.insert(grown.equals(&Term::int(0)));
+            for moved in self.counters().take(2).map(|(counter, _)| self.moved(counter)) {
+                found.extend([
+                    at_most(&grown, &moved),
+                    at_most(&moved, &grown),
+                    grown.equals(&minus(&Term::int(0), &moved)),
+                ]);
             }
         }
         if stage == Stage::Nonlinear {

@@ -6,7 +6,7 @@ use super::super::symbolic::{Frame, Loops, Summary, Walker};
 use super::candidates::Clues;
 use crate::base::text::{counted, joined};
 use crate::explore::ControlGraph;
-use crate::logic::{Linear, Number, Op, OrderedSet, Set, Term, Type, Var, number};
+use crate::logic::{Data, Linear, Number, Op, OrderedSet, Set, Term, Type, Var, number};
 use crate::net::Net;
 
 #[derive(Clone)]
@@ -51,6 +51,12 @@ impl Measures {
             terms.extend(matches!(op, Op::Eq | Op::Ne).then(|| Term::app(Op::Abs, [sum.term()])));
         }
         for var in &frame.found.written {
+            terms.extend(match var.ty() {
+                Type::Seq(_) => Some(Data::Len.of([var.term()])),
+                Type::Set(_) => Some(Data::Card.of([var.term()])),
+                Type::Map(_) => Some(Data::Card.of([&Data::Dom.of([var.term()])])),
+                _ => None,
+            });
             let values = var.ty().values().unwrap_or_default().into_iter().take(6);
             terms.extend(values.map(|value| {
                 var.term().equals(&Term::value(value)).choose(&Term::int(1), &Term::int(0))

@@ -1,0 +1,65 @@
+//! A finite range for a variable that is bound over a whole type.
+
+use super::{Binder, Collection, Data, Op, Term, Type};
+
+/// Conditions that are all true wherever `term` is `truth`. Where one is false, `term` is not.
+fn necessary(term: &Term, truth: bool, found: &mut Vec<Term>) {
+    crate::base::deep(|| match (term.as_app(), truth) {
+        (Some((Op::And | Op::AndThen, parts)), true)
+        | (Some((Op::Or | Op::OrElse, parts)), false) => {
+            parts.iter().for_each(|part| necessary(part, truth, found))
+        }
+        (Some((Op::Implies, [given, then])), false) => {
+            necessary(given, true, found);
+            necessary(then, false, found);
+        }
+        (Some((Op::Not, [inner])), _) => necessary(inner, !truth, found),
+        (Some((Op::Bind(Binder::ForSome), [_, body])), true)
+        | (Some((Op::Bind(Binder::ForAll), [_, body])), false) => necessary(body, truth, found),
+        _ => found.push(if truth { term.clone() } else { term.negated() }),
+    })
+}
+
+/// A set outside which no value of `var` makes `body` come out as `truth`.
+pub fn finite_range(var: &Term, body: &Term, truth: bool) -> Option<Term> {
+    let mut conditions = Vec::new();
+    necessary(body, truth, &mut conditions);
+    let is_known = |term: &Term| term.free().iter().all(|free| free.level() < var.level());
+    let direct = conditions.iter().find_map(|condition| match condition.as_app()? {
+        (Op::Data(Data::Member), [member, set]) if member == var && is_known(set) => {
+            Some(set.clone())
+        }
+        (Op::Eq, [side, value] | [value, side]) if side == var && is_known(value) => {
+            Some(Term::listed(Collection::Set, [value.clone()]))
+        }
+        _ => None,
+    });
+    // `i < j and j <= n` bounds `i` as well.
+    let bound = |upper: bool| {
+        let mut reached = vec![var];
+        for _ in 0..4 {
+            let beyond = conditions.iter().filter_map(Term::as_comparison).filter_map(
+                |(op, left, right)| {
+                    let (near, far) = match (op, upper) {
+                        (Op::Lt | Op::Le, true) | (Op::Gt | Op::Ge, false) => (left, right),
+                        (Op::Lt | Op::Le, false) | (Op::Gt | Op::Ge, true) => (right, left),
+                        _ => return None,
+                    };
+                    reached.contains(&near).then_some(far)
+                },
+            );
+            reached = beyond.collect();
+            if let Some(&known) = reached.iter().find(|far| is_known(far)) {
+                return Some(if *known.ty() == Type::Int {
+                    known.clone()
+                } else {
+                    Term::app(Op::Floor, [known.clone()])
+                });
+            }
+        }
+        None
+    };
+    direct.or_else(|| {
+        Some(Data::Range.of([&bound(false).filter(|_| *var.ty() == Type::Int)?, &bound(true)?]))
+    })
+}
