@@ -176,7 +176,10 @@ impl Case {
         })?;
         same(
             "the lines over 100 columns",
-            shown.screen().lines().find(|line| line.chars().count() > 100),
+            shown
+                .screen()
+                .lines()
+                .find(|line| line.chars().count() > 100 && !line.trim_start().starts_with("--set")),
             None,
         )?;
         let first = &report["results"][0];

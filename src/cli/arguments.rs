@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::outcome::Code;
+use serde::Deserialize;
+
+use crate::outcome::{Code, Severity};
 
 const EXIT_CODES: &str =
     "Exit codes: 0 proved, 1 violated, 2 unusable input, 3 neither proved nor violated.";
@@ -21,13 +23,33 @@ pub struct Cli {
     /// Write the report to this file
     #[arg(long, global = true, value_name = "FILE", help_heading = "Output")]
     pub output: Option<PathBuf>,
+    /// Write a further report, such as `html=report.html`
+    #[arg(long, global = true, value_name = "FORMAT=FILE", value_parser = further, help_heading = "Output")]
+    pub also: Vec<(Format, PathBuf)>,
+}
+
+fn further(text: &str) -> Result<(Format, PathBuf), String> {
+    let (format, file) = text
+        .split_once('=')
+        .filter(|(_, file)| !file.is_empty())
+        .ok_or("write it as FORMAT=FILE, such as `html=report.html`")?;
+    Ok((
+        Format::from_str(format, true)
+            .map_err(|_| format!("`{format}` is none of the formats that `--format` takes"))?,
+        file.into(),
+    ))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     Table,
     Json,
+    Html,
+    Markdown,
+    Sarif,
+    Junit,
     Csv,
+    Svg,
 }
 
 #[derive(Subcommand)]
@@ -45,6 +67,37 @@ pub enum Command {
     Tests(Tests),
     /// Perform one run, step by step
     Run(Run),
+    /// Start a project: a specification skeleton, a glossary to fill in, and pathproof.toml
+    Init(Init),
+    /// Make small slips in a proved diagram, and list those that the specification lets through
+    Mutate(Mutate),
+    /// Say what a finding's code means, and how to mend it
+    Explain {
+        /// Such as `deadlock`; without one, all are listed
+        #[arg(value_parser = code)]
+        code: Option<Code>,
+    },
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Init {
+    /// The model file
+    pub diagram: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Mutate {
+    /// The model file
+    pub diagram: PathBuf,
+    /// The SOFL specification
+    pub spec: PathBuf,
+    /// Try at most this many slips in each activity
+    #[arg(long, value_name = "N", default_value_t = 200)]
+    pub max_slips: usize,
+    #[command(flatten)]
+    pub reading: Reading,
 }
 
 /// How a diagram is read.
@@ -65,7 +118,8 @@ pub struct Reading {
     pub unguarded: Option<Unguarded>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Unguarded {
     /// Always open, as in UML
     Open,
@@ -75,17 +129,21 @@ pub enum Unguarded {
 
 #[derive(Args)]
 pub struct Verify {
-    /// The exported model
-    pub diagram: PathBuf,
+    /// The model file. Without one, the project in pathproof.toml is verified
+    #[arg(requires = "spec")]
+    pub diagram: Option<PathBuf>,
     /// The SOFL specification
-    pub spec: PathBuf,
+    pub spec: Option<PathBuf>,
+    /// The project file, if it is not the pathproof.toml of this folder or of one above
+    #[arg(long, value_name = "FILE", conflicts_with = "diagram")]
+    pub project: Option<PathBuf>,
     #[command(flatten)]
     pub reading: Reading,
     #[command(flatten)]
     pub gate: Gate,
     /// `exact` makes it an error if a path does not have exactly the inputs of one scenario
-    #[arg(long, value_enum, default_value_t = Matching::Meaning, value_name = "RULE")]
-    pub matching: Matching,
+    #[arg(long, value_enum, value_name = "RULE")]
+    pub matching: Option<Matching>,
     #[command(flatten)]
     pub search: Search,
     /// Print the Hoare proof of each listed path
@@ -94,9 +152,9 @@ pub struct Verify {
     /// List only these paths, such as P3. The verdict still covers all
     #[arg(long, value_name = "ID", value_delimiter = ',', help_heading = "Output")]
     pub path: Vec<String>,
-    /// List at most this many paths
-    #[arg(long, value_name = "N", default_value_t = 100, help_heading = "Output")]
-    pub max_paths: usize,
+    /// Write each proof obligation into this folder, as SMT-LIB
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    pub emit_smt: Option<PathBuf>,
 }
 
 #[derive(Args, Clone, Default)]
@@ -108,9 +166,13 @@ pub struct Gate {
     /// Exit 1 on warnings with these codes; `warnings` means all
     #[arg(long, value_delimiter = ',', value_name = "CODES", value_parser = denied)]
     pub deny: Vec<Denied>,
+    /// Leave out warnings with these codes
+    #[arg(long, value_delimiter = ',', value_name = "CODES", value_parser = allowed)]
+    pub allow: Vec<Code>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Accepted {
     Partial,
     Bounded,
@@ -123,55 +185,66 @@ pub enum Denied {
     Code(Code),
 }
 
-fn denied(name: &str) -> Result<Denied, String> {
-    let names = Code::ALL.iter().map(|code| code.name()).chain(["warnings"]);
-    let unknown = || {
-        format!(
-            "no finding has this code; did you mean `{}`?",
-            crate::base::text::nearest(name, names).unwrap_or_default()
-        )
+fn code(name: &str) -> Result<Code, String> {
+    let near = || {
+        crate::base::text::nearest(name, Code::ALL.iter().map(|code| code.name()))
+            .unwrap_or_default()
     };
-    if name == "warnings" {
-        Ok(Denied::Warnings)
-    } else {
-        Code::named(name).map(Denied::Code).ok_or_else(unknown)
-    }
+    Code::named(&name.to_lowercase())
+        .ok_or_else(|| format!("no finding has the code `{name}`; did you mean `{}`?", near()))
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub fn denied(name: &str) -> Result<Denied, String> {
+    if name == "warnings" { Ok(Denied::Warnings) } else { code(name).map(Denied::Code) }
+}
+
+pub fn allowed(name: &str) -> Result<Code, String> {
+    Some(code(name)?)
+        .filter(|code| code.severity() == Severity::Warning)
+        .ok_or(format!("`{name}` is no warning, and cannot be allowed"))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Matching {
     Meaning,
     Exact,
 }
 
-#[derive(Args, Clone)]
+/// What is not given comes from the project's `[limits]`, or else has its default.
+#[derive(Args, Clone, Copy, Default, Deserialize)]
 #[command(next_help_heading = "Search")]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Search {
-    /// What decides: Z3, random testing, or Z3 and then testing where it gives up
-    #[arg(long, value_enum, default_value_t = Solver::Auto)]
-    pub solver: Solver,
-    /// Passes to search of a loop that cannot be proved
-    #[arg(long, value_name = "N", default_value_t = 100)]
-    pub unroll: usize,
-    /// Random samples to run where there is no proof
-    #[arg(long, value_name = "N", default_value_t = 10_000)]
-    pub samples: usize,
-    /// The seed of those samples
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub seed: u64,
-    /// Multiplies the solver's budget
-    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = effort)]
-    pub effort: f64,
+    /// What decides: Z3, random testing, or Z3 and then testing where it gives up [default: auto]
+    #[arg(long, value_enum)]
+    pub solver: Option<Solver>,
+    /// Passes to search of a loop that cannot be proved [default: 100]
+    #[arg(long, value_name = "N")]
+    pub unroll: Option<usize>,
+    /// Random samples to run where there is no proof [default: 10000]
+    #[arg(long, value_name = "N")]
+    pub samples: Option<usize>,
+    /// The seed of those samples [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Multiplies the solver's budget [default: 1]
+    #[arg(long, value_name = "FACTOR", value_parser = effort)]
+    pub effort: Option<f64>,
+    /// List at most this many paths [default: 100]
+    #[arg(long, value_name = "N", help_heading = "Output")]
+    pub max_paths: Option<usize>,
 }
 
-fn effort(text: &str) -> Result<f64, &'static str> {
+pub fn effort(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
         .filter(|factor| (1e-6..=1e3).contains(factor))
         .ok_or("give a positive number of at most 1000")
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Solver {
     Z3,
     Random,
@@ -180,7 +253,7 @@ pub enum Solver {
 
 #[derive(Args)]
 pub struct Inspect {
-    /// The exported model
+    /// The model file
     pub diagram: PathBuf,
     /// A specification, to read the texts with its names and types
     pub spec: Option<PathBuf>,
@@ -234,7 +307,7 @@ pub enum Coverage {
 
 #[derive(Args)]
 pub struct Paths {
-    /// The exported model
+    /// The model file
     pub diagram: PathBuf,
     /// A specification, to pick only paths that valid inputs can take
     pub spec: Option<PathBuf>,
@@ -246,7 +319,7 @@ pub struct Paths {
 
 #[derive(Args)]
 pub struct Tests {
-    /// The exported model
+    /// The model file
     pub diagram: PathBuf,
     /// The SOFL specification
     pub spec: PathBuf,
@@ -258,7 +331,7 @@ pub struct Tests {
 
 #[derive(Args)]
 pub struct Run {
-    /// The exported model
+    /// The model file
     pub diagram: PathBuf,
     /// A specification, to judge the run by
     pub spec: Option<PathBuf>,

@@ -15,7 +15,8 @@ use crate::sofl::Specification;
 use crate::verify::Selection;
 
 pub struct Files {
-    output: Option<PathBuf>,
+    /// The files that reports will be written to.
+    outputs: Vec<PathBuf>,
 }
 
 /// A diagram, and all that gives it a meaning.
@@ -43,40 +44,36 @@ fn cause(error: &io::Error) -> String {
 }
 
 impl Files {
-    pub fn new(output: Option<PathBuf>) -> Self {
-        Self { output }
+    pub fn new(outputs: Vec<PathBuf>) -> Self {
+        Self { outputs }
+    }
+
+    /// Opens an input, unless a report would overwrite it.
+    pub fn open(&mut self, path: &Path) -> Result<std::fs::File, Diagnostic> {
+        let file = std::fs::File::open(path).map_err(|error| unreadable(path, &error))?;
+        if path.is_file()
+            && self.outputs.iter().any(|output| {
+                output.is_file() && same_file::is_same_file(output, path).unwrap_or(false)
+            })
+        {
+            return Err(Diagnostic::new("a report would be written over this input")
+                .in_file(&name(path))
+                .help("write the report to another file"));
+        }
+        Ok(file)
     }
 
     pub fn read(&mut self, path: &Path, most: u64) -> Result<Vec<u8>, Diagnostic> {
-        let refuse =
-            |message: String, help: &str| Diagnostic::new(message).in_file(&name(path)).help(help);
-        let unreadable = |error: io::Error| {
-            refuse(
-                format!("cannot read `{}`: {}", name(path), cause(&error)),
-                "check the path, and that it is a file that you may read",
-            )
-        };
+        let unreadable = |error: io::Error| unreadable(path, &error);
         let too_large = || {
-            refuse(
-                format!("the file is larger than the limit of {} MB", most >> 20),
-                "export a smaller package, or split the file",
-            )
+            Diagnostic::new(format!("the file is larger than the limit of {} MB", most >> 20))
+                .in_file(&name(path))
+                .help("export a smaller package, or split the file")
         };
-        let file = std::fs::File::open(path).map_err(unreadable)?;
+        let file = self.open(path)?;
         let about = file.metadata().map_err(unreadable)?;
         if about.len() > most {
             return Err(too_large());
-        }
-        if about.is_file()
-            && self
-                .output
-                .as_ref()
-                .is_some_and(|output| same_file::is_same_file(output, path).unwrap_or(false))
-        {
-            return Err(refuse(
-                "`--output` names an input, which would be lost".to_owned(),
-                "write the report to another file",
-            ));
         }
         // A pipe or device states no size.
         let most = if about.is_file() { most } else { most.min(MODEL_BYTES / 4) };
@@ -173,28 +170,37 @@ impl Files {
                 .map(str::to_owned)
                 .collect(),
         };
-        let selection =
-            Selection { activity: reading.activity.clone(), process: reading.process.clone() };
+        let selection = Selection {
+            activity: reading.activity.clone(),
+            process: reading.process.clone(),
+            pairs: Vec::new(),
+        };
         Ok(Loaded { model, glossary, specification, selection, invocation, unguarded })
     }
+}
 
-    pub fn write(&self, report: &str) -> Result<(), Diagnostic> {
-        let written = match &self.output {
-            None => print(report),
-            Some(path) => {
-                write_whole(path, anstream::adapter::strip_str(report).to_string().as_bytes())
-            }
-        };
-        written.map_err(|error| {
-            let target = self
-                .output
-                .as_deref()
-                .map_or("the report".to_owned(), |path| format!("`{}`", name(path)));
-            let error = Diagnostic::new(format!("cannot write {target}: {}", cause(&error)));
-            Diagnostic { file: self.output.as_deref().map(name), ..error }
-                .help("check that the folder exists, has room, and may be written to")
-        })
-    }
+pub fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::new(format!("cannot read `{}`: {}", name(path), cause(error)))
+        .in_file(&name(path))
+        .help("check the path, and that it is a file that you may read")
+}
+
+pub fn cannot_write(path: Option<&Path>, error: &io::Error) -> Diagnostic {
+    let target = path.map_or("the report".to_owned(), |path| format!("`{}`", name(path)));
+    let error = Diagnostic::new(format!("cannot write {target}: {}", cause(error)));
+    Diagnostic { file: path.map(name), ..error }
+        .help("check that the folder exists, has room, and may be written to")
+}
+
+/// Writes `report` to its file, or else to standard output.
+pub fn write(path: Option<&Path>, report: &str) -> Result<(), Diagnostic> {
+    let written = match path {
+        None => print(report),
+        Some(path) => {
+            write_whole(path, anstream::adapter::strip_str(report).to_string().as_bytes())
+        }
+    };
+    written.map_err(|error| cannot_write(path, &error))
 }
 
 pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -5,16 +5,11 @@ use super::files::Files;
 use super::{Done, Errors, Exit};
 use crate::net::lower;
 use crate::outcome::{Code, Finding, ScenarioListing, Severity};
-use crate::report::{Inspection, json, text};
+use crate::report::{Inspection, json, svg, text};
 use crate::sofl::Unusable;
 use crate::verify::{list_scenarios, select_processes, subjects};
 
-pub fn inspect(arguments: &Inspect, format: Format, files: &mut Files) -> Result<Done, Errors> {
-    let render = match format {
-        Format::Table => text::inspection,
-        Format::Json => json::inspection,
-        other => return Err(other.refused("inspect")),
-    };
+pub fn inspect(arguments: &Inspect, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let loaded = files.load(&arguments.diagram, arguments.spec.as_deref(), &arguments.reading)?;
     let context = loaded.context();
     let read = subjects(context, &loaded.selection)?.into_iter();
@@ -23,10 +18,21 @@ pub fn inspect(arguments: &Inspect, format: Format, files: &mut Files) -> Result
             (subject.activity, lower(context, subject.activity, subject.process()).notes)
         })
         .collect();
-    Ok(Done::new(render(&Inspection { model: &loaded.model, activities }), Exit::Success))
+    let inspection = Inspection { model: &loaded.model, activities };
+    Ok(Done::rendered(formats, Exit::Success, |format| match format {
+        Format::Json => json::inspection(&inspection),
+        Format::Svg => {
+            svg::document(inspection.activities.iter().map(|(activity, _)| (*activity, &[][..])))
+        }
+        _ => text::inspection(&inspection),
+    }))
 }
 
-pub fn scenarios(arguments: &Scenarios, format: Format, files: &mut Files) -> Result<Done, Errors> {
+pub fn scenarios(
+    arguments: &Scenarios,
+    formats: &[Format],
+    files: &mut Files,
+) -> Result<Done, Errors> {
     let specification = files.specification(&arguments.spec)?;
     let (mut listings, mut errors) = (Vec::new(), Vec::new());
     for entry in select_processes(&specification, arguments.process.as_deref())? {
@@ -52,11 +58,6 @@ pub fn scenarios(arguments: &Scenarios, format: Format, files: &mut Files) -> Re
     if listings.is_empty() {
         return Err(errors);
     }
-    let report = match format {
-        Format::Table => text::scenarios(&listings),
-        Format::Json => json::scenarios(&listings, &errors),
-        other => return Err(other.refused("scenarios")),
-    };
     let exit = if !errors.is_empty() {
         Exit::Unusable
     } else if listings
@@ -68,5 +69,12 @@ pub fn scenarios(arguments: &Scenarios, format: Format, files: &mut Files) -> Re
     } else {
         Exit::Success
     };
-    Ok(Done { report, exit, errors })
+    let done = Done::rendered(formats, exit, |format| {
+        if format == Format::Json {
+            json::scenarios(&listings, &errors)
+        } else {
+            text::scenarios(&listings)
+        }
+    });
+    Ok(Done { errors, ..done })
 }

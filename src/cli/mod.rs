@@ -2,14 +2,20 @@
 
 mod arguments;
 mod files;
+mod gate;
+mod init;
 mod inspect;
+mod obligations;
 mod paths;
+mod progress;
+mod project;
 mod run;
 mod verify;
 
+use std::path::Path;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use self::arguments::{Cli, Command, Format};
 use self::files::Files;
@@ -26,15 +32,16 @@ enum Exit {
 
 /// What a command prints, and how it exits.
 struct Done {
-    report: String,
+    /// One for each format that was asked for.
+    reports: Vec<String>,
     exit: Exit,
     /// For standard error, beside the report.
     errors: Vec<Diagnostic>,
 }
 
 impl Done {
-    fn new(report: String, exit: Exit) -> Self {
-        Self { report, exit, errors: Vec::new() }
+    fn rendered(formats: &[Format], exit: Exit, render: impl Fn(Format) -> String) -> Self {
+        Self { reports: formats.iter().copied().map(render).collect(), exit, errors: Vec::new() }
     }
 }
 
@@ -51,19 +58,7 @@ fn run() -> Exit {
         Ok(cli) => cli,
         Err(error) => return refuse_arguments(&error),
     };
-    let mut files = Files::new(cli.output.clone());
-    let done = match &cli.command {
-        Command::Verify(arguments) => verify::verify(arguments, cli.format, &mut files),
-        Command::Inspect(arguments) => inspect::inspect(arguments, cli.format, &mut files),
-        Command::Scenarios(arguments) => inspect::scenarios(arguments, cli.format, &mut files),
-        Command::Paths(arguments) => paths::paths(arguments, cli.format, &mut files),
-        Command::Tests(arguments) => paths::tests(arguments, cli.format, &mut files),
-        Command::Run(arguments) => run::run(arguments, cli.format, &mut files),
-    };
-    let written = done.and_then(|done| {
-        files.write(&done.report)?;
-        Ok(done)
-    });
+    let written = perform(&cli);
     let (errors, exit) = match written {
         Ok(done) => (done.errors, done.exit),
         Err(errors) => {
@@ -96,13 +91,83 @@ fn refuse_arguments(error: &clap::Error) -> Exit {
     Exit::Unusable
 }
 
+fn perform(cli: &Cli) -> Result<Done, Errors> {
+    let further = cli.also.iter().map(|(format, path)| (*format, Some(path.as_path())));
+    let (formats, paths): (Vec<Format>, Vec<Option<&Path>>) =
+        [(cli.format, cli.output.as_deref())].into_iter().chain(further).unzip();
+    let known = cli.command.formats();
+    if let Some(format) = formats.iter().find(|format| !known.contains(format)) {
+        let help = format!(
+            "it writes {}",
+            crate::base::text::quoted(known.iter().map(|format| format.name()))
+        );
+        return Err(Diagnostic::new(format!(
+            "this command cannot write the format `{}`",
+            format.name()
+        ))
+        .help(help)
+        .into());
+    }
+    let mut seen = crate::logic::Set::default();
+    if let Some(path) =
+        paths.iter().flatten().find(|path| !seen.insert(std::path::absolute(path).ok()))
+    {
+        return Err(Diagnostic::new(format!("two reports would go to `{}`", path.display()))
+            .help("give each its own file")
+            .into());
+    }
+    let (formats, files) = (
+        &formats,
+        &mut Files::new(paths.iter().flatten().map(|path| path.to_path_buf()).collect()),
+    );
+    let done = match &cli.command {
+        Command::Verify(arguments) => verify::verify(arguments, formats, files),
+        Command::Inspect(arguments) => inspect::inspect(arguments, formats, files),
+        Command::Scenarios(arguments) => inspect::scenarios(arguments, formats, files),
+        Command::Paths(arguments) => paths::paths(arguments, formats, files),
+        Command::Tests(arguments) => paths::tests(arguments, formats, files),
+        Command::Run(arguments) => run::run(arguments, formats, files),
+        Command::Init(arguments) => init::init(arguments, formats, files),
+        Command::Mutate(arguments) => verify::mutate(arguments, formats, files),
+        Command::Explain { code } => Ok(Done::rendered(formats, Exit::Success, |format| {
+            if format == Format::Json {
+                json::explanations(*code)
+            } else {
+                text::explanations(*code)
+            }
+        })),
+        Command::Completions { shell } => Ok(Done::rendered(formats, Exit::Success, |_| {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "pathproof", &mut script);
+            String::from_utf8_lossy(&script).into_owned()
+        })),
+    }?;
+    // Standard output comes last, so that it shows no verdict beside exit code 2.
+    paths
+        .iter()
+        .zip(&done.reports)
+        .rev()
+        .try_for_each(|(path, report)| files::write(*path, report))?;
+    Ok(done)
+}
+
+impl Command {
+    fn formats(&self) -> &'static [Format] {
+        use Format::*;
+        match self {
+            Self::Verify(_) => &[Table, Json, Html, Markdown, Sarif, Junit],
+            Self::Inspect(_) | Self::Paths(_) => &[Table, Json, Svg],
+            Self::Tests(_) => &[Table, Json, Csv],
+            Self::Completions { .. } => &[Table],
+            _ => &[Table, Json],
+        }
+    }
+}
+
 impl Format {
-    fn refused(self, command: &str) -> Errors {
-        let name = clap::ValueEnum::to_possible_value(&self)
+    fn name(self) -> String {
+        clap::ValueEnum::to_possible_value(&self)
             .map(|value| value.get_name().to_owned())
-            .unwrap_or_default();
-        Diagnostic::new(format!("`{command}` cannot write the format `{name}`"))
-            .help("use `--format table` or `--format json`")
-            .into()
+            .unwrap_or_default()
     }
 }

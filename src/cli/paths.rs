@@ -7,7 +7,7 @@ use crate::base::Diagnostic;
 use crate::model::Origin;
 use crate::outcome::{Code, Finding, PathListing};
 use crate::paths;
-use crate::report::{csv, json, text};
+use crate::report::{csv, json, svg, text};
 use crate::verify::{Options, TestPlan, subjects, test_paths};
 
 /// The listings of the selected activities, and the errors of those that have none.
@@ -69,29 +69,31 @@ fn listings(
     if listings.is_empty() { Err(errors) } else { Ok((listings, errors)) }
 }
 
-pub fn paths(arguments: &Paths, format: Format, files: &mut Files) -> Result<Done, Errors> {
+pub fn paths(arguments: &Paths, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let loaded = files.load(&arguments.diagram, arguments.spec.as_deref(), &arguments.reading)?;
     let (listings, errors) = listings(&loaded, &arguments.plan, false)?;
-    let report = match format {
-        Format::Table => text::paths(&listings),
-        Format::Json => json::paths(&listings, &errors),
-        other => return Err(other.refused("paths")),
+    let drawn = |listing: &PathListing| {
+        loaded.model.activities.iter().find(|activity| activity.id == listing.activity.0)
     };
-    Ok(Done {
-        report,
-        exit: if errors.is_empty() { Exit::Success } else { Exit::Unusable },
-        errors,
-    })
+    let done = Done::rendered(
+        formats,
+        if errors.is_empty() { Exit::Success } else { Exit::Unusable },
+        |format| match format {
+            Format::Json => json::paths(&listings, &errors),
+            Format::Svg => svg::document(
+                listings
+                    .iter()
+                    .filter_map(|listing| Some((drawn(listing)?, listing.boxes.as_slice()))),
+            ),
+            _ => text::paths(&listings),
+        },
+    );
+    Ok(Done { errors, ..done })
 }
 
-pub fn tests(arguments: &Tests, format: Format, files: &mut Files) -> Result<Done, Errors> {
+pub fn tests(arguments: &Tests, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let loaded = files.load(&arguments.diagram, Some(&arguments.spec), &arguments.reading)?;
     let (listings, errors) = listings(&loaded, &arguments.plan, true)?;
-    let report = match format {
-        Format::Table => text::tests(&listings),
-        Format::Json => json::paths(&listings, &errors),
-        Format::Csv => csv::tests(&listings),
-    };
     let mut cases =
         listings.iter().flat_map(|listing| &listing.tests).filter_map(|test| test.case.as_ref());
     let exit = if !errors.is_empty() {
@@ -103,5 +105,10 @@ pub fn tests(arguments: &Tests, format: Format, files: &mut Files) -> Result<Don
     } else {
         Exit::Success
     };
-    Ok(Done { report, exit, errors })
+    let done = Done::rendered(formats, exit, |format| match format {
+        Format::Json => json::paths(&listings, &errors),
+        Format::Csv => csv::tests(&listings),
+        _ => text::tests(&listings),
+    });
+    Ok(Done { errors, ..done })
 }

@@ -17,12 +17,7 @@ use crate::report::{json, text};
 use crate::sofl::{Role, parse_formula};
 use crate::verify::{judge_run, subjects};
 
-pub fn run(arguments: &Run, format: Format, files: &mut Files) -> Result<Done, Errors> {
-    let render = match format {
-        Format::Table => text::run,
-        Format::Json => json::single_run,
-        other => return Err(other.refused("run")),
-    };
+pub fn run(arguments: &Run, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let loaded = files.load(&arguments.diagram, arguments.spec.as_deref(), &arguments.reading)?;
     let mut subjects = subjects(loaded.context(), &loaded.selection)?;
     let names = quoted(subjects.iter().map(|subject| &subject.activity.name));
@@ -67,7 +62,9 @@ pub fn run(arguments: &Run, format: Format, files: &mut Files) -> Result<Done, E
         Some(Verdict::Violated) => Exit::Violated,
         Some(_) => Exit::Undecided,
     };
-    Ok(Done::new(render(&report), exit))
+    Ok(Done::rendered(formats, exit, |format| {
+        if format == Format::Json { json::single_run(&report) } else { text::run(&report) }
+    }))
 }
 
 struct Driver<'a> {

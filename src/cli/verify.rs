@@ -1,98 +1,171 @@
-//! `verify`, and the exit code of a verdict.
+//! `verify`, of two files or of a project, and `mutate`.
 
-use super::arguments::{Accepted, Denied, Format, Gate, Matching, Search, Solver, Verify};
-use super::files::Files;
+use std::path::Path;
+
+use super::arguments::{Format, Matching, Mutate, Reading, Search, Solver, Verify};
+use super::files::{Files, Loaded};
+use super::progress::showing;
+use super::project::{self, Entry, Project};
 use super::{Done, Errors, Exit};
 use crate::base::Diagnostic;
-use crate::outcome::{Finding, Report, Severity, Verdict};
-use crate::report::{json, text};
+use crate::base::text::name_key;
+use crate::report::{Judgement, Part, Task, json, text};
 use crate::verify::{self, Method, Options};
 
 impl Search {
-    pub fn options(&self) -> Options {
+    fn over(self, options: Options) -> Options {
         let solver = match self.solver {
-            Solver::Z3 => Method::Z3,
-            Solver::Random => Method::Random,
-            Solver::Auto => Method::Auto,
+            None => options.solver,
+            Some(Solver::Z3) => Method::Z3,
+            Some(Solver::Random) => Method::Random,
+            Some(Solver::Auto) => Method::Auto,
         };
         Options {
             solver,
-            unroll: self.unroll,
-            samples: self.samples,
-            seed: self.seed,
-            effort: self.effort,
-            ..Options::default()
+            unroll: self.unroll.unwrap_or(options.unroll),
+            samples: self.samples.unwrap_or(options.samples),
+            seed: self.seed.unwrap_or(options.seed),
+            effort: self.effort.unwrap_or(options.effort),
+            max_paths: self.max_paths.unwrap_or(options.max_paths),
+            ..options
         }
     }
 }
 
-impl Gate {
-    fn denies(&self, finding: &Finding) -> bool {
-        finding.severity == Severity::Warning && self.deny.contains(&Denied::Warnings)
-            || self.deny.contains(&Denied::Code(finding.code))
-    }
-
-    fn accepts(&self, verdict: Verdict) -> bool {
-        match verdict {
-            Verdict::Proved => true,
-            Verdict::Partial => self.accept.contains(&Accepted::Partial),
-            Verdict::Bounded => self.accept.contains(&Accepted::Bounded),
-            Verdict::Tested => self.accept.contains(&Accepted::Tested),
-            Verdict::Unknown | Verdict::Violated => false,
-        }
-    }
-
-    /// The exit code, and the reason for it where the verdict does not give that.
-    pub fn judge(&self, report: &Report) -> (Exit, Errors) {
-        let denied: crate::logic::OrderedSet<&str> = report
-            .findings()
-            .filter(|finding| self.denies(finding))
-            .map(|finding| finding.code.name())
-            .collect();
-        let reason = (!denied.is_empty()).then(|| {
-            Diagnostic::new(format!("denied, and found: {}", crate::base::text::quoted(&denied)))
+fn project(arguments: &Verify, files: &mut Files) -> Result<Project, Errors> {
+    if let Some((diagram, spec)) = arguments.diagram.clone().zip(arguments.spec.clone()) {
+        return Ok(Project {
+            models: vec![Entry { diagram, spec, ..Entry::default() }],
+            ..Project::default()
         });
-        let has_error = report.findings().any(|finding| finding.severity == Severity::Error);
-        let exit = if report.verdict() == Verdict::Violated || has_error || reason.is_some() {
-            Exit::Violated
-        } else if !report.results.is_empty()
-            && report.results.iter().all(|outcome| self.accepts(outcome.verdict))
-        {
-            Exit::Success
-        } else {
-            Exit::Undecided
-        };
-        (exit, reason.into_iter().collect())
     }
+    let path = arguments.project.clone().map_or_else(project::find, Ok)?;
+    let source = files.text(&path)?;
+    let project = Project::parse(&source, path.parent().unwrap_or(Path::new("")))?;
+    if project.models.is_empty() {
+        return Err(Diagnostic::new("the project has no [[model]], so there is nothing to verify")
+            .in_file(&source.name)
+            .help("add one with `pathproof init DIAGRAM`")
+            .into());
+    }
+    Ok(project)
 }
 
-pub fn verify(arguments: &Verify, format: Format, files: &mut Files) -> Result<Done, Errors> {
-    let render = match format {
-        Format::Table => text::verification,
-        Format::Json => json::verification,
-        other => return Err(other.refused("verify")),
+/// The models of `project` that the command line asks for. It wins over the project file.
+fn load<'p>(
+    project: &'p Project,
+    asked: &Reading,
+    files: &mut Files,
+) -> Result<Vec<(Loaded, &'p Entry)>, Errors> {
+    let (mut all, mut errors) = (Vec::new(), Vec::new());
+    for entry in &project.models {
+        let reading = Reading {
+            glossary: asked.glossary.clone().or(entry.glossary.clone()),
+            activity: asked.activity.clone().or(entry.activity.clone()),
+            process: asked.process.clone().or(entry.process.clone()),
+            unguarded: asked.unguarded.or(entry.unguarded),
+        };
+        match files.load(&entry.diagram, Some(&entry.spec), &reading) {
+            Ok(mut loaded) => {
+                loaded.selection.pairs = entry.pairs.clone().into_iter().collect();
+                loaded.invocation.names_pair |= !entry.pairs.is_empty();
+                all.push((loaded, entry));
+            }
+            Err(own) => errors.extend(own),
+        }
+    }
+    let is_asked = |loaded: &Loaded| {
+        let has_process = |name: &String| {
+            loaded
+                .specification
+                .iter()
+                .flat_map(|s| &s.entries)
+                .any(|entry| name_key(&entry.name) == name_key(name))
+        };
+        asked
+            .activity
+            .as_ref()
+            .is_none_or(|name| loaded.model.activities.iter().any(|a| a.is_called(name)))
+            && asked.process.as_ref().is_none_or(has_process)
     };
-    let loaded = files.load(&arguments.diagram, Some(&arguments.spec), &arguments.reading)?;
+    if all.iter().any(|(loaded, _)| is_asked(loaded)) {
+        all.retain(|(loaded, _)| is_asked(loaded));
+    }
+    if errors.is_empty() { Ok(all) } else { Err(errors) }
+}
+
+pub fn verify(arguments: &Verify, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
+    let project = project(arguments, files)?;
+    let models = load(&project, &arguments.reading, files)?;
     let options = Options {
-        exact_matching: arguments.matching == Matching::Exact,
-        max_paths: arguments.max_paths,
-        derivations: arguments.derivation,
+        derivations: arguments.derivation || formats.contains(&Format::Html),
         paths: arguments.path.clone(),
-        ..arguments.search.options()
+        keep_queries: arguments.emit_smt.is_some(),
+        ..arguments.search.over(project.limits.over(Options::default()))
     };
-    let report = verify::verify(loaded.context(), &loaded.selection, &options)?;
+    let (mut parts, mut errors) = (Vec::new(), Vec::new());
+    showing(&options.progress, || {
+        for (loaded, entry) in &models {
+            let options = Options {
+                exact_matching: arguments.matching.or(entry.matching) == Some(Matching::Exact),
+                ..options.clone()
+            };
+            match verify::verify(loaded.context(), &loaded.selection, &options) {
+                Ok(report) => parts.push(Part {
+                    model: &loaded.model,
+                    invocation: &loaded.invocation,
+                    report,
+                }),
+                Err(own) => errors.extend(own),
+            }
+        }
+    });
+    let judgement =
+        Judgement { task: Task::Verify, parts, shows_derivations: arguments.derivation };
     let is_listed = |id: &&String| {
-        report
-            .results
-            .iter()
-            .flat_map(|outcome| &outcome.paths)
+        judgement
+            .outcomes()
+            .flat_map(|(_, outcome)| &outcome.paths)
             .any(|path| path.id.eq_ignore_ascii_case(id))
     };
-    if let Some(id) = arguments.path.iter().find(|id| !is_listed(id)) {
+    if !errors.is_empty() {
+        return Err(errors);
+    } else if let Some(id) = arguments.path.iter().find(|id| !is_listed(id)) {
         return Err(Diagnostic::new(format!("there is no path `{id}`"))
             .help("run without `--path` to see the ids")
             .into());
     }
-    let (exit, errors) = arguments.gate.judge(&report);
-    Ok(Done { report: render(&report, &loaded.invocation), exit, errors })
+    if let Some(folder) = &arguments.emit_smt {
+        super::obligations::write(folder, &judgement)?;
+    }
+    Ok(arguments.gate.and(&project.gate).judge(judgement, formats))
+}
+
+pub fn mutate(arguments: &Mutate, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
+    let (loaded, options) = (
+        files.load(&arguments.diagram, Some(&arguments.spec), &arguments.reading)?,
+        Options::default(),
+    );
+    let subjects = verify::subjects(loaded.context(), &loaded.selection)?.into_iter();
+    let each = subjects.filter_map(|subject| {
+        verify::mutate(loaded.context(), subject, arguments.max_slips, &options).transpose()
+    });
+    let mutations = showing(&options.progress, || each.collect::<Result<Vec<_>, _>>())?;
+    let exit = match mutations.as_slice() {
+        [] => {
+            return Err(Diagnostic::new("no activity has the name of a process")
+                .help("pair them with `--activity` and `--process`")
+                .into());
+        }
+        all if all.iter().any(|mutation| !mutation.survivors.is_empty()) => Exit::Violated,
+        all if all.iter().any(|mutation| mutation.undecided > 0) => Exit::Undecided,
+        _ => Exit::Success,
+    };
+    Ok(Done::rendered(formats, exit, |format| {
+        if format == Format::Json {
+            json::mutations(&mutations)
+        } else {
+            text::mutations(&mutations)
+        }
+    }))
 }

@@ -1,7 +1,8 @@
 //! A run in the modeller's own names.
 
 use super::{Machine, Run, Script};
-use crate::logic::{Set, State, Term, Var};
+use crate::base::Id;
+use crate::logic::{Map, Set, State, Term, Var};
 use crate::net::{Net, Role};
 use crate::outcome::{Counterexample, Step, Values};
 use crate::sofl;
@@ -14,8 +15,26 @@ impl Run {
         let shown =
             self.steps.iter().filter(|&&id| net.transitions[id].role != Role::Silent).count();
         let (mut steps, mut number, mut concurrent) = (Vec::<Step>::new(), 0, false);
+        let mut tokens: Map<_, usize> = net.start.places().zip(1..).collect();
+        let mut made = tokens.len();
         for &id in &self.steps {
             let transition = &net.transitions[id];
+            let token = transition
+                .takes
+                .iter()
+                .filter_map(|place| tokens.get(place))
+                .min()
+                .copied()
+                .unwrap_or(1);
+            for (at, &place) in
+                transition.gives.iter().filter(|&&place| net.holds_tokens(place)).enumerate()
+            {
+                made += usize::from(at > 0);
+                tokens.insert(place, if at == 0 { token } else { made });
+            }
+            if let Some(last) = steps.last_mut().filter(|_| transition.role == Role::Silent) {
+                last.drawn.extend(net.flows_of(id).map(str::to_owned));
+            }
             concurrent |= net.tokens(&machine.marking) > 1;
             // The last step of a failing run fails again here, after the changes that it did make.
             let completed = machine.fire(id, &mut script).is_ok();
@@ -27,6 +46,7 @@ impl Run {
                 transition.written().filter(|var| completed && is_named(var)).collect();
             steps.push(Step {
                 changes: values(written, &machine.state),
+                token,
                 ..step_shown(net, id, number)
             });
         }
@@ -37,6 +57,7 @@ impl Run {
             steps,
             concurrent,
             witness: self.witness.clone(),
+            repeats_from: None,
         }
     }
 }
@@ -52,6 +73,15 @@ pub fn step_shown(net: &Net, id: crate::net::TransitionId, number: usize) -> Ste
         branch: branch.map(|branch| (branch.flow.clone(), branch.text.clone())),
         answers: branch.is_some_and(|branch| branch.is_answer() || element.label.ends_with('?')),
         changes: Values::default(),
+        // The outermost activity's nodes are the first elements.
+        drawn: [net.elements[Id::new(element.outermost.index())].id.as_str()]
+            .into_iter()
+            .chain(net.flows_of(id))
+            .map(str::to_owned)
+            .collect(),
+        lane: element.lane.clone(),
+        token: 1,
+        signal: element.signal.clone().filter(|_| branch.is_none()),
     }
 }
 

@@ -9,6 +9,8 @@ use crate::base::limits::{EVALUATION_WORK, RECURSION};
 /// The variables that have a value.
 pub type State = OrderedMap<Var, Value>;
 
+pub const TOO_DEEP: &str = "more than 10,000 levels of recursion";
+
 /// Why a term has no value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -147,10 +149,8 @@ impl<'a> Evaluator<'a> {
     }
 
     fn call(&mut self, function: &Function, arguments: Vec<Value>) -> Result<Value, Stop> {
-        let body = function
-            .body()
-            .filter(|_| self.calls < RECURSION)
-            .ok_or(Stop::Beyond("more than 10,000 levels of recursion"))?;
+        let body =
+            function.body().filter(|_| self.calls < RECURSION).ok_or(Stop::Beyond(TOO_DEEP))?;
         // The parameters' carriers do not show a fraction that is passed for a whole number.
         let fits = function
             .parameters
@@ -159,7 +159,8 @@ impl<'a> Evaluator<'a> {
             .all(|((var, _), value)| is_carried(var.ty(), value));
         let parameters = function.parameters.iter().map(|(var, _)| var.term().clone());
         let outer = std::mem::replace(&mut self.bound, parameters.zip(arguments).collect());
-        (self.calls, self.visits) = (self.calls + 1, self.visits + 20);
+        // A deep call also needs stack that has not been touched yet.
+        (self.calls, self.visits) = (self.calls + 1, self.visits + 20 + self.calls / 50);
         let result = self.truth(&body.requires).and_then(|met| match met && fits {
             true => self.value(&body.value),
             false => Err(Stop::undefined(

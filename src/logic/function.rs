@@ -93,6 +93,20 @@ impl std::fmt::Debug for Function {
 }
 
 impl Term {
+    /// Whether evaluating this can call `function`, as far as the bodies are known.
+    pub fn reaches(&self, function: &Function) -> bool {
+        let (mut seen, mut pending) = (super::Set::default(), vec![self.clone()]);
+        while let Some(term) = pending.pop() {
+            for (callee, _) in Term::all_subterms([&term]).into_iter().filter_map(Term::as_call) {
+                if let Some(body) = callee.body().filter(|_| !seen.contains(callee)) {
+                    pending.extend([body.value.clone(), body.returns.clone()]);
+                }
+                seen.insert(callee.clone());
+            }
+        }
+        seen.contains(function)
+    }
+
     /// The function that a `Call` or a `Returns` is about, and its arguments.
     pub fn as_call(&self) -> Option<(&Function, &[Term])> {
         let (first, arguments) = self.args().split_first()?;

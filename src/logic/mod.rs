@@ -22,7 +22,7 @@ mod value;
 pub use binders::Binder;
 pub use data::Data;
 pub use defined::Definedness;
-pub use eval::{Evaluator, State, Stop, work_done};
+pub use eval::{Evaluator, State, Stop, TOO_DEEP, work_done};
 pub use function::{Body, Function};
 pub use linear::Linear;
 pub use op::Op;

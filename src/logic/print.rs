@@ -254,7 +254,8 @@ impl Printer {
     ) -> fmt::Result {
         let mut terms = terms.into_iter();
         pattern.split('§').try_for_each(|words| match terms.next() {
-            Some(term) => self.after(words, term, least),
+            // A range is read without operators.
+            Some(term) => self.after(words, term, if words.ends_with(": ") { ATOM } else { least }),
             None => self.0.write_str(words),
         })
     }

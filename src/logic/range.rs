@@ -1,6 +1,6 @@
 //! A finite range for a variable that is bound over a whole type.
 
-use super::{Binder, Collection, Data, Op, Term, Type};
+use super::{Binder, Collection, Data, Map, Op, Stage, Term, Type, Value, Var};
 
 /// Conditions that are all true wherever `term` is `truth`. Where one is false, `term` is not.
 fn necessary(term: &Term, truth: bool, found: &mut Vec<Term>) {
@@ -14,8 +14,14 @@ fn necessary(term: &Term, truth: bool, found: &mut Vec<Term>) {
             necessary(then, false, found);
         }
         (Some((Op::Not, [inner])), _) => necessary(inner, !truth, found),
-        (Some((Op::Bind(Binder::ForSome), [_, body])), true)
-        | (Some((Op::Bind(Binder::ForAll), [_, body])), false) => necessary(body, truth, found),
+        (Some((Op::Bind(Binder::ForSome), [inner, body])), true)
+        | (Some((Op::Bind(Binder::ForAll), [inner, body])), false) => {
+            // Two quantifiers may share a name, and still have different witnesses.
+            let own = Var::new("witness", inner.ty(), Stage::Bound(u32::MAX - found.len() as u32));
+            found.push(Term::bool(true));
+            let renamed = Map::from_iter(inner.as_var().map(|inner| (inner, own.term().clone())));
+            necessary(&body.substitute(&renamed), truth, found)
+        }
         _ => found.push(if truth { term.clone() } else { term.negated() }),
     })
 }
@@ -59,7 +65,15 @@ pub fn finite_range(var: &Term, body: &Term, truth: bool) -> Option<Term> {
         }
         None
     };
-    direct.or_else(|| {
+    let range = direct.or_else(|| {
         Some(Data::Range.of([&bound(false).filter(|_| *var.ty() == Type::Int)?, &bound(true)?]))
-    })
+    })?;
+    if range.is_defined().is(true) {
+        return Some(range);
+    }
+    // In `n > 0 and i <= 2 div n`, the first part protects the bound.
+    let excluded = Term::and(conditions.iter().filter(|condition| is_known(condition)).cloned())
+        .negated()
+        .is_true();
+    Some(excluded.choose(&Term::value(Value::set([])), &range))
 }

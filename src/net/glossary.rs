@@ -8,6 +8,9 @@ use crate::base::{Diagnostic, Source};
 use crate::logic::{OrderedMap, Set};
 use crate::model::{Activity, Model, NodeKind};
 
+/// The meaning of an entry that is still to be filled in.
+pub const UNFILLED: &str = "?";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Section {
     Actions,
@@ -16,10 +19,13 @@ pub enum Section {
     Invariants,
     Variants,
     Locals,
+    Tags,
+    Events,
 }
-
 impl Section {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 8] = [
+        Self::Tags,
+        Self::Events,
         Self::Actions,
         Self::Decisions,
         Self::Guards,
@@ -36,6 +42,8 @@ impl Section {
             Self::Invariants => "invariants",
             Self::Variants => "variants",
             Self::Locals => "locals",
+            Self::Tags => "tags",
+            Self::Events => "events",
         }
     }
 
@@ -68,6 +76,7 @@ impl Section {
                 .collect();
         }
         let nodes = activity.graph.node_indices().filter(|&node| match self {
+            Self::Tags => true,
             Self::Actions => {
                 activity.graph[node].is_step()
                     || matches!(activity.graph[node].kind, NodeKind::Other(_))
@@ -123,9 +132,27 @@ impl Glossary {
             return None;
         }
         self.scopes(activity).find_map(|scope| {
-            keys.iter()
-                .find_map(|key| self.entries.get(&(scope.clone(), section, section.key(key))))
+            let entries = keys
+                .iter()
+                .filter_map(|key| self.entries.get(&(scope.clone(), section, section.key(key))));
+            entries.into_iter().find(|entry| entry.value != UNFILLED)
         })
+    }
+
+    /// Whether it has a line for one of `keys`, filled in or not.
+    pub fn lists(&self, activity: &Activity, section: Section, keys: &[&str]) -> bool {
+        self.scopes(activity).any(|scope| {
+            keys.iter()
+                .any(|key| self.entries.contains_key(&(scope.clone(), section, section.key(key))))
+        })
+    }
+
+    /// The entries of `section` that apply to `activity`.
+    pub fn all(&self, activity: &Activity, section: Section) -> Vec<&Entry> {
+        let own = self.entries.iter().filter(|((scope, own, _), _)| {
+            *own == section && self.scopes(activity).any(|known| known == *scope)
+        });
+        own.filter_map(|(_, entry)| self.lookup(activity, section, &[&entry.key])).collect()
     }
 
     fn scopes(&self, activity: &Activity) -> impl Iterator<Item = Option<String>> {
@@ -149,7 +176,12 @@ impl Glossary {
             errors.push(unmatched(entry, "no activity", nearest(&entry.key, names), model));
         }
         let mut known: OrderedMap<_, (Set<String>, Vec<&str>)> = OrderedMap::default();
-        for ((scope, section, key), entry) in &self.entries {
+        // An event is a word of the log, and a line that is not filled in says nothing.
+        for ((scope, section, key), entry) in
+            self.entries.iter().filter(|((_, section, _), entry)| {
+                *section != Section::Events && entry.value != UNFILLED
+            })
+        {
             let (keys, texts) = known.entry((scope, section)).or_insert_with(|| {
                 let within =
                     model.activities.iter().filter(|a| self.scopes(a).any(|own| own == *scope));

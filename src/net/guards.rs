@@ -74,7 +74,7 @@ pub fn label_of(
 }
 
 /// Whether a tool made up this name for a flow.
-fn is_generated(name: &str) -> bool {
+pub fn is_generated(name: &str) -> bool {
     let stem = crate::base::text::name_key(
         name.trim_end_matches(|c: char| c.is_ascii_digit() || c == ' '),
     );

@@ -11,6 +11,7 @@ mod inputs;
 mod interrupts;
 mod lower;
 mod pins;
+mod prose;
 mod regions;
 mod routing;
 mod skeleton;
@@ -18,9 +19,10 @@ mod variables;
 mod warnings;
 
 pub use firing::Marking;
-pub use glossary::{Glossary, Section};
-pub use guards::Unguarded;
+pub use glossary::{Glossary, Section, UNFILLED};
+pub use guards::{Unguarded, is_generated};
 pub use lower::{Context, lower};
+pub use prose::{Prose, prose_of};
 pub use routing::is_or_join;
 pub use skeleton::{Link, LinkId, Skeleton};
 
@@ -95,6 +97,9 @@ pub struct Element {
     /// The node of the outermost activity that is this one, or that calls it.
     pub outermost: NodeIndex,
     pub in_call: bool,
+    pub lane: Option<String>,
+    /// The signal that it sends or accepts, with whether it sends.
+    pub signal: Option<(String, bool)>,
 }
 
 impl Element {
@@ -264,6 +269,20 @@ impl Transition {
 impl Net {
     pub fn element_of(&self, transition: TransitionId) -> &Element {
         &self.elements[self.transitions[transition].element]
+    }
+
+    /// The ids of the flows of the outermost activity that `step` puts tokens on.
+    pub fn flows_of(&self, step: TransitionId) -> impl Iterator<Item = &str> {
+        let step = &self.transitions[step];
+        step.gives
+            .iter()
+            .filter(|place| {
+                !step.takes.contains(place) || step.takes.len() == 1 && step.gives.len() == 1
+            })
+            .filter_map(|&place| match &self.places[place] {
+                Place { kind: PlaceKind::Flow(id, _), link: Some(_), .. } => Some(id.as_str()),
+                _ => None,
+            })
     }
 
     /// Whether the tokens move as drawn. If not, nothing can be concluded from the net.

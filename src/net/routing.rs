@@ -109,6 +109,15 @@ impl Lowering<'_> {
             line: activity.graph[node].line,
             outermost: outermost.unwrap_or(node),
             in_call: outermost.is_some(),
+            lane: activity.partition(node).filter(|name| !name.trim().is_empty()).map(one_line),
+            signal: matches!(activity.graph[node].kind, NodeKind::Send | NodeKind::Accept).then(
+                || {
+                    (
+                        one_line(signal_name(&activity.graph[node])),
+                        activity.graph[node].kind == NodeKind::Send,
+                    )
+                },
+            ),
         };
         let elements: Table<NodeIndex, ElementId> = activity
             .graph

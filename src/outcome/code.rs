@@ -54,6 +54,12 @@ codes! {
         Assertion "assertion",
         CallPrecondition "call-precondition",
         EndlessLoop "endless-loop",
+        LackOfSynchronisation "lack-of-synchronisation",
+        Livelock "livelock",
+        UnexpectedSignal "unexpected-signal",
+        QueueOverflow "queue-overflow",
+        Temporal "temporal",
+        RejectedTrace "rejected-trace",
     }
     Unknown {
         Unsupported "unsupported",
@@ -81,6 +87,7 @@ codes! {
         ScenarioGap "scenario-gap",
         ScenarioOverlap "scenario-overlap",
         SuspiciousText "suspicious-text",
+        UnknownTag "unknown-tag",
     }
 }
 

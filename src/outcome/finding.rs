@@ -94,6 +94,8 @@ pub struct Counterexample {
     /// Whether several tokens moved, so that the order of the steps matters.
     pub concurrent: bool,
     pub witness: Witness,
+    /// For a run that never ends, the number of the step from which it repeats.
+    pub repeats_from: Option<usize>,
 }
 
 /// What a run needs, beyond its initial state, to be repeated.
@@ -118,6 +120,14 @@ pub struct Step {
     /// Whether that guard is `yes` or `no`, or the node a question.
     pub answers: bool,
     pub changes: Values,
+    /// The ids of what the drawing shows of it: its node or the call that it is in, and the flows that it takes.
+    pub drawn: Vec<String>,
+    /// Its partition.
+    pub lane: Option<String>,
+    /// Which token made it, from 1. A fork starts new ones.
+    pub token: usize,
+    /// The signal that it sends or accepts, with whether it sends.
+    pub signal: Option<(String, bool)>,
 }
 
 /// The names along `steps`. Guards are shown at the `blamed` node, and where the decision's name

@@ -1,11 +1,13 @@
 //! What a command found: verdicts, findings and runs, in the modeller's own names.
 
 mod code;
+mod explanation;
 mod finding;
 mod listing;
 mod verification;
 
 pub use code::{Code, Severity};
+pub use explanation::Explanation;
 pub use finding::{Counterexample, Finding, Step, Values, Witness, route, stops};
 pub use listing::*;
 pub use verification::*;

@@ -2,8 +2,9 @@
 
 use num_bigint::BigUint;
 
-use super::{Finding, Severity, Values, Verdict};
+use super::{BoxRow, Finding, Severity, Values, Verdict};
 
+/// What was found for one model.
 #[derive(Clone, Debug)]
 pub struct Report {
     pub results: Vec<Outcome>,
@@ -43,6 +44,62 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     /// Whether the clock, and not the solver's budget, ended a query.
     pub timed_out: bool,
+    pub boxes: Vec<BoxRow>,
+    /// The solver's queries, if they were asked for.
+    pub queries: Vec<Query>,
+    /// For `trace`, each trace if they were asked for.
+    pub traces: Vec<TraceRow>,
+    /// For `check` and `trace`, how much of the activity was reached.
+    pub reach: Option<Reach>,
+}
+
+/// One question to the solver.
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub topic: &'static str,
+    /// Whether the answer was `unsat`.
+    pub is_proved: bool,
+    pub smt_lib: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct TraceRow {
+    pub id: String,
+    /// The position of the event that fails, from 1, and its line.
+    pub failed_at: Option<(usize, usize)>,
+    pub expected: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Reach {
+    /// How many actions and how many flows there are.
+    pub totals: [usize; 2],
+    /// The id and the name of each that was not reached.
+    pub missed: [Vec<(String, String)>; 2],
+}
+
+/// What `mutate` found for one activity.
+#[derive(Clone, Debug, Default)]
+pub struct Mutation {
+    pub activity: String,
+    pub process: String,
+    /// Slips that the specification catches, that change no result, and that were not decided or tried.
+    pub caught: usize,
+    pub harmless: usize,
+    pub undecided: usize,
+    pub survivors: Vec<Survivor>,
+}
+
+/// A slip that changes a result and still passes.
+#[derive(Clone, Debug)]
+pub struct Survivor {
+    pub node: String,
+    pub slip: String,
+    pub variable: String,
+    pub scenarios: Vec<String>,
+    pub given: Values,
+    /// The variable's final value without the slip, and with it.
+    pub results: [Values; 2],
 }
 
 impl Outcome {
@@ -62,6 +119,10 @@ impl Outcome {
             sampling: None,
             findings: Vec::new(),
             timed_out: false,
+            boxes: Vec::new(),
+            queries: Vec::new(),
+            traces: Vec::new(),
+            reach: None,
         }
     }
 

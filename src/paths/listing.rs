@@ -12,8 +12,7 @@ pub fn steps_shown(net: &Net, steps: &[TransitionId]) -> Vec<Step> {
 }
 
 impl Paths {
-    /// The boxes and the compressed graph, with no test paths yet.
-    pub fn listing(&self, activity: &Activity, net: &Net, coverage: Coverage) -> PathListing {
+    pub fn box_rows(&self, activity: &Activity) -> Vec<BoxRow> {
         let row = |(name, black_box): (String, &super::BlackBox)| BoxRow {
             id: name,
             kind: black_box.kind.name(),
@@ -25,6 +24,11 @@ impl Paths {
             entries: black_box.entries.len(),
             exits: black_box.exits.len(),
         };
+        self.named_boxes().into_iter().map(row).collect()
+    }
+
+    /// The boxes and the compressed graph, with no test paths yet.
+    pub fn listing(&self, activity: &Activity, net: &Net, coverage: Coverage) -> PathListing {
         let label = |(link, stop): &(Option<crate::net::LinkId>, Stop)| {
             let drawn = link.and_then(|link| net.skeleton.links[link].guard());
             format!(
@@ -36,7 +40,7 @@ impl Paths {
         PathListing {
             activity: (activity.id.clone(), activity.name.clone()),
             path_count: self.count(),
-            boxes: self.named_boxes().into_iter().map(row).collect(),
+            boxes: self.box_rows(activity),
             chains: self.chains().iter().map(|chain| chain.iter().map(label).collect()).collect(),
             coverage: CoverageRow { criterion: coverage.name(), ..CoverageRow::default() },
             findings: net

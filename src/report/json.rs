@@ -3,7 +3,7 @@
 use petgraph::visit::EdgeRef;
 use serde_json::{Value as Json, json};
 
-use super::{Inspection, Invocation};
+use super::{Inspection, Judgement, Part, Task};
 use crate::base::Diagnostic;
 use crate::logic::Value;
 use crate::model::{Activity, FlowKind};
@@ -67,7 +67,7 @@ fn run(run: &Counterexample) -> Json {
     })
 }
 
-fn finding(finding: &Finding, command: impl Fn(&Counterexample) -> Option<String>) -> Json {
+fn finding(finding: &Finding, command: Option<String>) -> Json {
     let details =
         finding.details.iter().map(|(label, text)| (label.to_string(), text.as_str().into()));
     let mut json = json!({
@@ -81,14 +81,15 @@ fn finding(finding: &Finding, command: impl Fn(&Counterexample) -> Option<String
         "help": finding.help,
     });
     if let Some(shown) = &finding.counterexample {
-        let counterexample = joined(run(shown), json!({ "command": command(shown) }));
+        let counterexample =
+            joined(run(shown), json!({ "repeats_from": shown.repeats_from, "command": command }));
         json = joined(json, json!({ "counterexample": counterexample }));
     }
     json
 }
 
 fn findings(findings: &[Finding]) -> Json {
-    each(findings, |one| finding(one, |_| None))
+    each(findings, |one| finding(one, None))
 }
 
 fn path(path: &PathRow) -> Json {
@@ -115,33 +116,98 @@ fn path(path: &PathRow) -> Json {
     })
 }
 
-fn outcome(outcome: &Outcome, invocation: &Invocation) -> Json {
+fn outcome(judgement: &Judgement, part: &Part, outcome: &Outcome) -> Json {
     let scenario = |row: &ScenarioRow| json!({ "id": row.id, "guard": row.guard, "defining": row.defining, "paths": row.paths });
     let of_loop = |row: &LoopRow| json!({ "node": row.node, "name": row.label, "stated": row.stated, "inferred": row.inferred, "ends": row.ends });
     let sampling = |s: &Sampling| json!({ "samples": s.samples, "seed": s.seed, "paths": s.paths, "scenarios": s.scenarios });
-    json!({
+    let missed = |missed: &Vec<(String, String)>| {
+        each(missed, |(id, name)| json!({ "id": id, "name": name }))
+    };
+    let reach = |Reach { totals: [actions, flows], missed: [a, f] }: &Reach| json!({ "actions": actions, "flows": flows, "unreached_actions": missed(a), "unreached_flows": missed(f) });
+    let about = json!({
+        "model": part.model.file,
         "activity": outcome.activity.as_ref().map(|(_, name)| name),
-        "process": outcome.process,
         "verdict": outcome.verdict.name(),
         "grounds": outcome.grounds,
-        "path_count": outcome.path_count.to_string(),
-        "scenarios": each(&outcome.scenarios, scenario),
-        "paths": each(&outcome.paths, path),
-        "loops": each(&outcome.loops, of_loop),
         "assumptions": outcome.assumptions,
-        "sampling": outcome.sampling.as_ref().map(sampling),
         "timed_out": outcome.timed_out,
-        "findings": each(&outcome.findings, |one| finding(one, |run| Some(invocation.words(outcome, run).join(" ")))),
+        "findings": each(&outcome.findings, |one| {
+            finding(one, judgement.replay(part, outcome, one).map(|words| words.join(" ")))
+        }),
+    });
+    joined(
+        about,
+        match judgement.task {
+            Task::Verify => json!({
+                "process": outcome.process,
+                "path_count": outcome.path_count.to_string(),
+                "scenarios": each(&outcome.scenarios, scenario),
+                "paths": each(&outcome.paths, path),
+                "loops": each(&outcome.loops, of_loop),
+                "sampling": outcome.sampling.as_ref().map(sampling),
+            }),
+            Task::Check | Task::Trace => json!({ "coverage": outcome.reach.as_ref().map(reach) }),
+        },
+    )
+}
+
+pub fn judgement(judgement: &Judgement) -> String {
+    let body = json!({
+        "verdict": judgement.verdict().name(),
+        "solver": judgement.solver(),
+        "results": each(judgement.outcomes(), |(part, result)| outcome(judgement, part, result)),
+        "unpaired_activities": judgement.unpaired(),
+    });
+    let trace = |row: &TraceRow| {
+        let (position, line) = row.failed_at.unzip();
+        json!({ "id": row.id, "accepted": position.is_none(), "failed_at": position, "line": line, "expected": row.expected })
+    };
+    let traces = judgement.outcomes().flat_map(|(_, outcome)| &outcome.traces);
+    document(if judgement.task == Task::Trace {
+        joined(body, json!({ "traces": each(traces, trace) }))
+    } else {
+        body
     })
 }
 
-pub fn verification(report: &Report, invocation: &Invocation) -> String {
-    document(json!({
-        "verdict": report.verdict().name(),
-        "solver": report.solver,
-        "results": each(&report.results, |result| outcome(result, invocation)),
-        "unpaired_activities": report.unpaired,
-    }))
+pub fn mutations(mutations: &[Mutation]) -> String {
+    let survivor = |Survivor {
+                        node,
+                        slip,
+                        variable,
+                        scenarios,
+                        given,
+                        results: [right, slipped],
+                    }: &Survivor| {
+        json!({
+            "node": node, "slip": slip, "variable": variable, "scenarios": scenarios,
+            "initial": values(given), "original": values(right), "mutated": values(slipped),
+        })
+    };
+    let result =
+        |Mutation { activity, process, caught, harmless, undecided, survivors }: &Mutation| {
+            json!({
+                "activity": activity, "process": process, "caught": caught, "harmless": harmless,
+                "undecided": undecided, "survivors": each(survivors, survivor),
+            })
+        };
+    document(json!({ "mutations": each(mutations, result) }))
+}
+
+pub fn explanations(code: Option<Code>) -> String {
+    let explained = |code: &Code| {
+        let Explanation { meaning, example, fix } = code.explanation();
+        json!({ "code": code.name(), "severity": code.severity().name(), "meaning": meaning, "example": example, "fix": fix })
+    };
+    document(
+        json!({ "codes": each(code.as_ref().map_or(Code::ALL, std::slice::from_ref), explained) }),
+    )
+}
+
+pub fn written(files: &[(String, String)]) -> String {
+    document(
+        json!({ "files": each(files, |(file, change)| json!({ "file": file, "change": change })) }),
+    )
 }
 
 pub fn scenarios(listings: &[ScenarioListing], unusable: &[Diagnostic]) -> String {

@@ -166,7 +166,12 @@ impl<'a> Checker<'a> {
                 self.abbreviations.push((name.text.clone(), value.clone()));
                 let body = self.term(body);
                 self.abbreviations.pop();
-                value.and(body)
+                let (value, body) = value.zip(body)?;
+                // An action evaluates the value even where the body does without it.
+                let needed = body.is_defined().conjuncts();
+                let is_skippable = self.logic != Logic::Kleene
+                    && value.is_defined().conjuncts().iter().any(|part| !needed.contains(part));
+                Some(if is_skippable { value.equals(&value).choose(&body, &body) } else { body })
             }
             (Form::Case, [subject, arms @ ..]) => self.case(subject, arms),
             (Form::Apply, [callee, args @ ..]) => self.application(callee, args, &expr.span),
@@ -281,6 +286,11 @@ impl<'a> Checker<'a> {
 
     fn undeclared(&self, name: &str, span: &Span) -> Problem {
         let problem = Problem::error(span, format!("`{name}` is not declared"));
+        if name == super::UNWRITTEN {
+            let message = "this condition is still to be written".to_owned();
+            return Problem { kind: ProblemKind::Unsupported, message, ..problem }
+                .help("say what must hold in its place, as in `post total = ~total + amount`");
+        }
         if self.is_enumeration_value(name) {
             return problem.help(format!("did you mean the enumeration value `<{name}>`?"));
         }

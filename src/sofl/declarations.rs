@@ -119,6 +119,14 @@ impl Declarations {
         self.define(module, problems);
         for (test, body) in tests {
             match self.body_of(&test, body, &Type::Bool) {
+                Ok(value) if value.reaches(&test) => {
+                    let ty = test.name.trim_start_matches("is_");
+                    let problem = Problem::error(
+                        &body.span,
+                        format!("the invariant of `{ty}` uses the type `{ty}` itself"),
+                    );
+                    self.shared_problems.push(problem.help(format!("in the functions that it calls, write what `{ty}` stands for in place of its name")));
+                }
                 Ok(value) => test.define(&Term::bool(true), value, false),
                 Err(problem) => self.shared_problems.push(problem),
             }

@@ -180,7 +180,8 @@ impl Parser<'_> {
         let start = self.span().start;
         let mut expr = self.primary()?;
         loop {
-            let applicable = !matches!(expr.form, Form::Literal(_) | Form::Op(_));
+            let applicable = expr.form == Form::Op(Op::If)
+                || !matches!(expr.form, Form::Literal(_) | Form::Op(_));
             expr = if applicable && !self.ahead(0).starts_line && self.eat(Kind::Open) {
                 let mut parts = vec![expr];
                 if self.kind() != Kind::Close {

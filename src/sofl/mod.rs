@@ -30,6 +30,9 @@ pub use specification::{Entry, Specification, Unusable};
 
 use crate::base::{Diagnostic, Source};
 
+/// What a skeleton has in place of a condition.
+pub const UNWRITTEN: &str = "TODO";
+
 pub type Span = std::ops::Range<usize>;
 
 /// Something wrong with a piece of text, before it is known which file the text is from.

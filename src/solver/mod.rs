@@ -17,6 +17,7 @@ use z3::{Params, SatResult, Solver};
 use self::data::Lowering;
 use self::encode::Encoder;
 use crate::logic::{Map, Term};
+use crate::outcome::Query;
 
 /// Evidence that Z3 answered `unsat`, or that a condition is literally false.
 #[derive(Clone, Copy, Debug)]
@@ -73,6 +74,7 @@ const QUERY_UNITS: f64 = 4e6;
 const QUERY_TIME: Duration = Duration::from_secs(3);
 /// How many full queries may be lost before all further ones get a small share.
 const PATIENCE: f64 = 2.5;
+pub const OBLIGATION: &str = "obligation";
 const PROBE: f64 = 0.1;
 const EXHAUSTED: f64 = 0.01;
 
@@ -107,7 +109,14 @@ fn sizes_in(condition: &Term) -> Vec<usize> {
 
 /// Whether a short search shows that the lowered `conditions` cannot all hold.
 fn is_impossible(conditions: &[Term]) -> bool {
-    Prover::new(1.0).check_afresh(conditions, FIRST_SLOTS, PROBE).is_never()
+    Prover::new(1.0).check_afresh(conditions, None, PROBE).is_never()
+}
+
+fn smt_lib(solver: &Solver) -> String {
+    // A copy, since a solver that has run also prints what it has made of its assertions.
+    let copy = Solver::new();
+    solver.get_assertions().iter().for_each(|fact| copy.assert(fact));
+    format!("(set-logic ALL)\n{copy}(check-sat)\n")
 }
 
 /// A live solver with a stack of assumptions, and the budget of one activity.
@@ -124,6 +133,10 @@ pub struct Prover {
     share: f64,
     lost: f64,
     timed_out: bool,
+    /// The queries so far, if they are kept.
+    pub queries: Option<Vec<Query>>,
+    /// What the queries are about, unless no verdict rests on them.
+    topic: Option<&'static str>,
 }
 
 impl Prover {
@@ -141,6 +154,8 @@ impl Prover {
             share: 0.0,
             lost: 0.0,
             timed_out: false,
+            queries: None,
+            topic: Some("lemma"),
         }
     }
 
@@ -152,6 +167,11 @@ impl Prover {
     /// Whether so many queries were lost that optional work should be left out.
     pub fn is_exhausted(&self) -> bool {
         self.lost >= PATIENCE
+    }
+
+    /// Names the topic of the next queries, and gives the one before.
+    pub fn turn_to(&mut self, topic: Option<&'static str>) -> Option<&'static str> {
+        std::mem::replace(&mut self.topic, topic)
     }
 
     /// Assumes `fact` until the innermost open scope is closed.
@@ -207,7 +227,7 @@ impl Prover {
     }
 
     fn search(&mut self, condition: &Term, share: f64) -> Answer {
-        if condition.is(false) {
+        if condition.is(false) && (self.queries.is_none() || self.topic != Some(OBLIGATION)) {
             return Answer::Never(Proof(()));
         }
         let share = if self.is_exhausted() { share * PROBE } else { share };
@@ -220,18 +240,18 @@ impl Prover {
                 this.share = live_share;
                 this.solver.set_params(&this.params(live_share));
             }
-            let answer = this.check(None, FIRST_SLOTS, live_share);
+            let answer = this.check(None, None, live_share);
             match answer {
                 Answer::Never(_) => answer,
                 _ if !this.on_data.is_empty() => this.search_data(share),
                 // Only a fresh solver uses Z3's complete methods for nonlinear and quantified problems.
-                Answer::GaveUp if hard => this.check_afresh(&[], FIRST_SLOTS, share),
+                Answer::GaveUp if hard => this.check_afresh(&[], None, share),
                 _ => answer,
             }
         })
     }
 
-    fn check_afresh(&mut self, more: &[Term], slots: usize, share: f64) -> Answer {
+    fn check_afresh(&mut self, more: &[Term], slots: Option<usize>, share: f64) -> Answer {
         let fresh = Solver::new();
         fresh.set_params(&self.params(share));
         self.assumptions.iter().for_each(|(_, fact, _)| fresh.assert(fact));
@@ -258,12 +278,7 @@ impl Prover {
         {
             let lowered = self.lowering(slots).borrow_mut().query(&self.on_data);
             let share = if slots.is_some() { share / 4.0 } else { share / 2.0 };
-            match (
-                lowered.map(|lowered| {
-                    self.check_afresh(&lowered, slots.unwrap_or(FIRST_SLOTS), share)
-                }),
-                slots,
-            ) {
+            match (lowered.map(|lowered| self.check_afresh(&lowered, slots, share)), slots) {
                 (Some(example @ Answer::Example(_)), Some(_)) => return example,
                 (Some(proof @ Answer::Never(_)), None) => return proof,
                 (Some(Answer::GaveUp) | None, Some(4..)) => break,
@@ -289,10 +304,22 @@ impl Prover {
         params
     }
 
-    fn check(&mut self, fresh: Option<&Solver>, slots: usize, share: f64) -> Answer {
-        let data = self.lowering(Some(slots));
+    /// `slots` are those of the small reading, if the query is in that.
+    fn check(&mut self, fresh: Option<&Solver>, slots: Option<usize>, share: f64) -> Answer {
+        let (data, is_general) = (self.lowering(slots.or(Some(FIRST_SLOTS))), slots.is_none());
         let (solver, started) = (fresh.unwrap_or(&self.solver), Instant::now());
-        let answer = match solver.check() {
+        let result = solver.check();
+        if let (Some(queries), Some(topic)) = (&mut self.queries, self.topic)
+            && (result == SatResult::Unsat && is_general
+                || topic == OBLIGATION && self.on_data.is_empty())
+        {
+            queries.push(Query {
+                topic,
+                is_proved: result == SatResult::Unsat,
+                smt_lib: smt_lib(solver),
+            });
+        }
+        let answer = match result {
             SatResult::Unsat => return Answer::Never(Proof(())),
             SatResult::Sat => {
                 solver.get_model().map(|model| Model::new(model, self.encoder.clone(), data))

@@ -45,21 +45,20 @@ struct Standing {
     too_large: Option<TooLarge>,
 }
 
-/// Lowers `activity`, and does `work` with a prover that assumes the valid inputs. Closing the scope
-/// that it is given drops the precondition.
+/// Does `work` with a prover that assumes the valid inputs of `net`. Closing the scope that it is
+/// given drops the precondition.
 pub fn in_session<T>(
-    context: Context,
+    net: Net,
     activity: &Activity,
     entry: &Entry,
-    process: &Process,
     options: &Options,
     work: impl FnOnce(&mut Session, Scope) -> T,
 ) -> Result<(T, Net), Vec<Diagnostic>> {
-    let net = lower(context, activity, Some(process));
     if !net.notes.errors.is_empty() {
         return Err(net.notes.errors);
     }
     let mut prover = Prover::new(options.effort);
+    prover.queries = options.keep_queries.then(Vec::new);
     prover.assume(&net.process.well_formed());
     let valid = prover.open();
     prover.assume(&net.process.pre.is_true());
@@ -87,14 +86,26 @@ pub fn verify_activity(
     process: &Process,
     options: &Options,
 ) -> Result<(Outcome, Net), Vec<Diagnostic>> {
-    in_session(context, activity, entry, process, options, |session, valid| {
+    options.progress.set(&activity.name);
+    verify_net(context, lower(context, activity, Some(process)), activity, entry, options)
+}
+
+pub fn verify_net(
+    context: Context,
+    net: Net,
+    activity: &Activity,
+    entry: &Entry,
+    options: &Options,
+) -> Result<(Outcome, Net), Vec<Diagnostic>> {
+    in_session(net, activity, entry, options, |session, valid| {
         let mut outcome = Outcome {
             path_count: session.paths.count(),
+            boxes: session.paths.box_rows(activity),
             assumptions: session.net.notes.assumptions.clone(),
             prose_actions: session.net.notes.prose_actions,
             ..Outcome::unknown(
                 Some((activity.id.clone(), activity.name.clone())),
-                Some(process.name.clone()),
+                Some(entry.name.clone()),
             )
         };
         if session.net.is_understood() {
@@ -107,7 +118,10 @@ pub fn verify_activity(
         for finding in &mut outcome.findings {
             finding.file.get_or_insert_with(|| context.model.file.clone());
         }
-        Outcome { timed_out: session.prover.timed_out(), ..outcome }
+        // An attempt that failed on the way to a proof is no part of it.
+        let mut queries = session.prover.queries.take().unwrap_or_default();
+        queries.retain(|query| query.is_proved || outcome.verdict < Verdict::Partial);
+        Outcome { timed_out: session.prover.timed_out(), queries, ..outcome }
     })
 }
 
@@ -224,6 +238,7 @@ impl Session<'_> {
             self.require_exact_matches(&analysis, &mut examined, status);
         }
         examined.sort_by(|a, b| a.path.rank.cmp(&b.path.rank));
+        self.prover.turn_to(None);
         outcome.scenarios = self.scenario_rows(Some(&summary), &examined);
         self.warn_of_overlaps(&summary);
         self.warn_of_unconstrained_writes(&summary);
@@ -379,7 +394,7 @@ impl Session<'_> {
             (Reason::Abandoned(cause), _) => (
                 Code::Limit,
                 format!("a run of `{name}` that may fail cannot be replayed: it needs {cause}"),
-                "bound the inputs in the precondition",
+                "bound the inputs in the precondition, and check that each recursive function ends for all of them",
             ),
             _ if standing.loops.is_some() => return None,
             _ => (

@@ -91,7 +91,9 @@ impl Session<'_> {
     pub fn examine(&mut self, analysis: &Analysis, path: Path, whole: Option<Status>) -> Examined {
         let (summary, condition) = self.along(analysis, &path, Loops::Cut);
         let estimate = self.estimate(analysis, &path, &summary, &condition);
+        let topic = self.prover.turn_to(None);
         let matching = matching(self.prover, self.contract, &estimate);
+        self.prover.turn_to(Some(crate::solver::OBLIGATION));
         let is_straight = analysis.is_straight(&path, &summary);
         let scope = self.prover.open();
         self.prover.assume(&condition.both(&analysis.facts(&summary)));
@@ -100,6 +102,7 @@ impl Session<'_> {
             _ if self.options.solver == Method::Random => Status::Open(Reason::NotTried),
             _ => self.judge(analysis, &summary, &matching, is_straight),
         };
+        self.prover.turn_to(None);
         let scenarios = matching.scenarios.iter().filter_map(|&at| self.contract.scenarios.get(at));
         let scenarios = scenarios.filter(|_| self.options.derivations && is_straight);
         let derivations = scenarios
@@ -107,6 +110,7 @@ impl Session<'_> {
             .into_iter()
             .map(|scenario| self.derivation(&summary, scenario))
             .collect();
+        self.prover.turn_to(topic);
         self.prover.close(scope);
 
         let steps =

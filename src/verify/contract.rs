@@ -90,7 +90,7 @@ impl Contract {
                     ),
                     false => format!("no input satisfies the precondition of `{}`", process.name),
                 };
-                let help = "a proof would say nothing; check the precondition against the types (`nat` starts at 1) and the invariants";
+                let help = "a proof would say nothing; check the precondition against the types (`nat` starts at 1) and the invariants; a `forall` over a type that names a store speaks of every value of that type";
                 return Err(Diagnostic { message, ..entry.place.clone() }.help(help));
             }
             Answer::Example(model) => match model.state(&self.inputs) {

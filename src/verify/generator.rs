@@ -20,6 +20,8 @@ pub struct Generator {
     range: usize,
     /// Literals and recent draws, to be drawn again, so that keys and members meet.
     pub(super) pool: Vec<Value>,
+    /// Whether the members of a large collection are being drawn, which stay small.
+    pub(super) is_in_large: bool,
 }
 
 const MAGNITUDES: [i64; 7] = [3, 10, 100, 1_000, 100_000, 10_000_000, 1 << 40];
@@ -35,6 +37,7 @@ impl Generator {
             constants: constants.into_iter().collect(),
             range: MAGNITUDES.len(),
             pool,
+            is_in_large: false,
         }
     }
 

@@ -7,6 +7,7 @@ use super::generator::Generator;
 use crate::logic::{Evaluator, State, Term, Type, Value, Var};
 
 const POOL: usize = 40;
+const MOST_NAMED: usize = 1_000;
 
 impl Generator {
     /// A value of a type that is no plain number, bool or enumeration.
@@ -40,7 +41,24 @@ impl Generator {
             _ => {
                 let sizes = [0, 1, 1, 2, 2, 3, 3, 4, 5, 8];
                 let size = sizes.choose(&mut self.random).copied().unwrap_or(0);
-                let value = self.filled(ty, if ty.depth() > 3 { size.min(2) } else { size });
+                let size = if ty.depth() > 3 { size.min(2) } else { size };
+                // A capacity is a constant, and its boundary a collection of that size.
+                let named = self
+                    .constants
+                    .choose(&mut self.random)
+                    .and_then(num_traits::ToPrimitive::to_usize);
+                let named = named.filter(|named| {
+                    (6..=MOST_NAMED).contains(named)
+                        && !self.is_in_large
+                        && self.random.random_bool(0.1)
+                });
+                let value = match named {
+                    Some(named) => {
+                        let size = named + self.random.random_range(0..3) - 1;
+                        self.large(ty, size)
+                    }
+                    None => self.filled(ty, size),
+                };
                 if self.random.random_bool(0.25) { sorted(&value, false) } else { value }
             }
         }
@@ -50,6 +68,14 @@ impl Generator {
     fn filled(&mut self, ty: &Type, size: usize) -> Value {
         let parts = ty.parts().iter().cycle().take(size * ty.parts().len());
         ty.simplest().with_parts(parts.map(|part| self.part(part)).collect())
+    }
+
+    /// A collection of exactly `size` members, if its type has so many.
+    fn large(&mut self, ty: &Type, size: usize) -> Value {
+        self.is_in_large = true;
+        let drawn = self.filled(ty, 6 * size);
+        self.is_in_large = false;
+        drawn.with_parts(drawn.inner().take(size * ty.parts().len()).cloned().collect())
     }
 
     /// Members are often small or were seen before, so that collections share some.

@@ -12,6 +12,7 @@ mod generator_data;
 mod loops;
 mod matching;
 mod merge_facts;
+mod mutation;
 mod pairing;
 mod reach;
 mod rows;
@@ -19,16 +20,21 @@ mod sampling;
 mod session;
 mod shrink;
 mod single_run;
+mod slips;
 mod symbolic;
 mod test_cases;
 mod warnings;
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 pub use calculus::pre_assertion;
 pub use contract::list_scenarios;
+pub use mutation::mutate;
 pub use pairing::{Selection, Subject, select_processes, subjects, verify};
 pub use single_run::judge_run;
 pub use test_cases::{TestPlan, test_paths};
 
+/// How hard to look, and how much to list.
 #[derive(Clone, Debug)]
 pub struct Options {
     pub solver: Method,
@@ -45,6 +51,25 @@ pub struct Options {
     pub derivations: bool,
     /// The ids of the paths to list, in place of the first ones.
     pub paths: Vec<String>,
+    /// Whether each outcome keeps the solver's queries as SMT-LIB.
+    pub keep_queries: bool,
+    pub progress: Progress,
+}
+
+/// What is being worked on, for another thread to show.
+#[derive(Clone, Debug, Default)]
+pub struct Progress(Arc<Mutex<(usize, String)>>);
+
+impl Progress {
+    pub fn set(&self, name: &str) {
+        let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        *state = (state.0 + 1, name.to_owned());
+    }
+
+    /// How many pieces of work have begun, and the name of the last.
+    pub fn get(&self) -> (usize, String) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
 }
 
 impl Default for Options {
@@ -59,6 +84,8 @@ impl Default for Options {
             effort: 1.0,
             derivations: false,
             paths: Vec::new(),
+            keep_queries: false,
+            progress: Progress::default(),
         }
     }
 }

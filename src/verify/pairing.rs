@@ -17,6 +17,8 @@ use crate::sofl::{Entry, Process, Specification, Unusable};
 pub struct Selection {
     pub activity: Option<String>,
     pub process: Option<String>,
+    /// Processes, each with the activity that it is for whatever their names.
+    pub pairs: Vec<(String, String)>,
 }
 
 fn not_found<'a>(
@@ -112,9 +114,20 @@ pub fn pairs<'a>(
         keys.into_iter().for_each(|key| by_name.entry(key).or_default().push(activity));
     }
     let only = preferred(activities.clone());
+    let mut stated: Map<String, Vec<&Activity>> = Map::default();
+    for (process, activity) in &selection.pairs {
+        select_processes(specification, Some(process))?;
+        let mut found = select_activities(model, Some(activity))?;
+        found.retain(|activity| {
+            selection.activity.as_ref().is_none_or(|name| activity.is_called(name))
+        });
+        stated.insert(name_key(process), found);
+    }
     let mut pairs = Vec::new();
     for &entry in &entries {
-        let mut named = preferred(by_name.get(&name_key(&entry.name)).cloned().unwrap_or_default());
+        let key = name_key(&entry.name);
+        let mut named =
+            preferred(stated.get(&key).or(by_name.get(&key)).cloned().unwrap_or_default());
         // An only activity that bears another process's name is that process's.
         let taken = || {
             only.iter().any(|activity| {

@@ -7,9 +7,10 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 
 use super::generator::Generator;
-use super::session::{Session, Status};
+use super::session::{Reason, Session, Status};
 use crate::base::limits::RUN_STEPS;
-use crate::logic::{Evaluator, Set, State, Term, Type, Value, work_done};
+use crate::exec::{Ending, Run};
+use crate::logic::{Evaluator, Set, State, TOO_DEEP, Term, Type, Value, work_done};
 use crate::outcome::Sampling;
 
 /// Inputs to aim at, and those found so far.
@@ -85,6 +86,9 @@ impl Session<'_> {
                         run.witness.inputs,
                     ));
                     repeats = if is_new { 0 } else { repeats + 1 };
+                } else if is_bottomless(&run) {
+                    failure = failure.or(Some(Status::Open(Reason::Abandoned(TOO_DEEP))));
+                    steps = most_steps;
                 } else if let Some(status) = self.record(run) {
                     failure = Some(failure.map_or(status, |earlier| status.and(earlier)));
                     repeats += 20;
@@ -178,4 +182,12 @@ impl Session<'_> {
         }
         drawn
     }
+}
+
+/// Whether small inputs led to a recursion past the limit. To pass over those would hide a function that never ends.
+fn is_bottomless(run: &Run) -> bool {
+    let mut numbers =
+        run.initial.values().flat_map(Value::descendants).filter_map(Value::as_number);
+    matches!(run.ending, Ending::Abandoned(TOO_DEEP))
+        && numbers.all(|value| value.abs() <= crate::logic::number(100))
 }

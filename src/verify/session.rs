@@ -13,7 +13,7 @@ use crate::model::Activity;
 use crate::net::{Net, TransitionId};
 use crate::outcome::{Code, Finding};
 use crate::paths::{Path, Paths};
-use crate::solver::{Answer, Model, Proof, Prover};
+use crate::solver::{Answer, Model, OBLIGATION, Proof, Prover};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Status {
@@ -179,6 +179,7 @@ impl Session<'_> {
         }
         let scope = self.prover.open();
         merge_facts(self.prover, &any).iter().for_each(|fact| self.prover.assume(fact));
+        let topic = self.prover.turn_to(Some(OBLIGATION));
         let together = if obligations.len() == 1 { None } else { self.prover.probe(&any).proof() };
         let mut status = together.map(Status::Proved);
         for obligation in obligations.iter().filter(|_| together.is_none()) {
@@ -188,6 +189,7 @@ impl Session<'_> {
                 break;
             }
         }
+        self.prover.turn_to(topic);
         self.prover.close(scope);
         status.unwrap_or(Status::Open(Reason::GaveUp))
     }

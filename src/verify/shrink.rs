@@ -34,6 +34,7 @@ pub fn smallest(prover: &mut Prover, condition: &Term, vars: &[Var], mut model: 
         .map(|var| MAGNITUDES.iter().map(|&most| within(var, most)).collect());
     let wishes: Vec<Vec<Term>> =
         [rounded.to_vec(), all_within.collect()].into_iter().chain(singly).collect();
+    let topic = prover.turn_to(None);
     prover.assuming(condition, |prover| {
         for wish in wishes {
             for granted in wish {
@@ -49,6 +50,7 @@ pub fn smallest(prover: &mut Prover, condition: &Term, vars: &[Var], mut model: 
             }
         }
     });
+    prover.turn_to(topic);
     model
 }
 

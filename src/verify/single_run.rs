@@ -32,8 +32,12 @@ pub fn judge_run(
         };
         return Ok(report(&net, &run, run.faults().iter().map(finding).collect()));
     };
-    let judged =
-        in_session(context, subject.activity, entry, process, &Options::default(), |session, _| {
+    let judged = in_session(
+        lower(context, subject.activity, Some(process)),
+        subject.activity,
+        entry,
+        &Options::default(),
+        |session, _| {
             let (net, run) = (session.net, perform(session.net)?);
             let path =
                 run.has_finished().then(|| session.paths.followed_by(net, &run.steps)).flatten();
@@ -59,7 +63,8 @@ pub fn judge_run(
                         .collect(),
                 )
             })
-        });
+        },
+    );
     judged?.0
 }
 

@@ -40,9 +40,13 @@ pub fn test_paths(
             false => Err(net.notes.errors),
         };
     };
-    let (listing, _) = in_session(context, activity, entry, process, options, |session, _| {
-        session.test_paths(plan)
-    })?;
+    let (listing, _) = in_session(
+        crate::net::lower(context, activity, Some(process)),
+        activity,
+        entry,
+        options,
+        |session, _| session.test_paths(plan),
+    )?;
     Ok(PathListing { process: Some(process.name.clone()), ..listing })
 }
 

@@ -5,12 +5,15 @@
 mod support;
 
 mod boxes;
+mod browser;
 mod command_line;
 mod data;
 mod docs;
 mod exhaustive;
 mod import;
+mod projects;
 mod random_diagrams;
+mod reports;
 mod saved_files;
 mod snapshots;
 mod terms;

@@ -92,6 +92,18 @@ pub fn run(line: &str) -> Ran {
     run_in(Path::new(env!("CARGO_MANIFEST_DIR")), &shlex::split(line).unwrap())
 }
 
+/// A program on the `PATH`. Its absence is said aloud, and is a failure where `PATHPROOF_ALL_TESTS` is set.
+pub fn program(name: &str) -> Option<std::process::Command> {
+    let found = std::process::Command::new(name).arg("--version").output().is_ok();
+    assert!(found || std::env::var_os("PATHPROOF_ALL_TESTS").is_none(), "{name} is not installed");
+    if !found {
+        // The test harness would swallow `eprintln!`.
+        let note = format!("note: {name} is not installed, so its test is skipped\n");
+        std::io::Write::write_all(&mut std::io::stderr(), note.as_bytes()).unwrap();
+    }
+    found.then(|| std::process::Command::new(name))
+}
+
 impl Folder {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())

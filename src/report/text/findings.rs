@@ -1,7 +1,11 @@
 //! Findings, and the runs that they carry.
 
-use super::page::{Page, severity_style};
+use textwrap::core::display_width;
+
+use super::page::{Page, WIDTH, harmless, severity_style};
+use crate::base::text::{one_line, shortened};
 use crate::outcome::{Code, Counterexample, Finding, Step};
+use crate::report::chart::Chart;
 
 impl Page {
     /// `command` repeats the finding's run.
@@ -47,7 +51,10 @@ impl Page {
                 ),
             );
         }
-        if run.concurrent {
+        let chart = Chart::of(run).filter(|chart| chart.lanes.len() <= 5 && chart.rows.len() <= 80);
+        if let Some(chart) = chart {
+            self.chart(&chart);
+        } else if run.concurrent || run.repeats_from.is_some() {
             self.schedule(&run.steps);
         } else {
             self.field(
@@ -55,12 +62,53 @@ impl Page {
                 &crate::outcome::route(&run.steps, finding.nodes.first().map(String::as_str), 40),
             );
         }
+        if let Some(number) = run.repeats_from {
+            self.field("and then", &format!("the same again from step {number}, for ever"));
+        }
         let has_ended = matches!(
             finding.code,
             Code::Postcondition | Code::ModuleInvariant | Code::OutOfType | Code::UnmatchedPath
         );
         if has_ended && !run.last.is_empty() {
             self.field("ends with", &run.last.to_string());
+        }
+    }
+
+    /// A column for each lane, and an arrow where a signal is accepted.
+    fn chart(&mut self, chart: &Chart) {
+        let width = (WIDTH - 17) / chart.lanes.len();
+        let cell = |text: &str, fill: char| {
+            let mut text = harmless(&one_line(text));
+            while display_width(&text) > width - 1 {
+                text = shortened(&text, text.chars().count().saturating_sub(4));
+            }
+            format!("{text}{}", fill.to_string().repeat(width - display_width(&text)))
+        };
+        self.field(
+            "chart",
+            &format!("    {}", chart.lanes.iter().map(|lane| cell(lane, ' ')).collect::<String>()),
+        );
+        for row in &chart.rows {
+            let sender = row.sender(chart);
+            let cells = (0..chart.lanes.len()).map(|lane| match sender {
+                Some(from) if lane == row.lane && from > lane => {
+                    cell(&format!("{} <", row.text), '-')
+                }
+                _ if lane == row.lane => cell(&row.text, ' '),
+                Some(from) if (from..row.lane).contains(&lane) => {
+                    cell("|", '-').replacen('|', if lane == from { "|" } else { "-" }, 1)
+                }
+                Some(from) if (row.lane..from).contains(&lane) => cell("", '-'),
+                _ => cell("|", ' '),
+            });
+            let mut line: String = cells.collect();
+            if let Some(at) = line
+                .find(&format!("--{}", cell(&row.text, ' ')))
+                .filter(|_| sender.is_some_and(|from| from < row.lane))
+            {
+                line.replace_range(at..at + 2, "> ");
+            }
+            self.field("", format!("{:>2}. {line}", row.step.number).trim_end());
         }
     }
 
@@ -83,4 +131,11 @@ impl Page {
             }
         }
     }
+}
+
+/// A finding as the table shows it, without colour, for the formats that carry text.
+pub fn plain_finding(finding: &Finding, command: Option<Vec<String>>) -> String {
+    let mut page = Page::default();
+    page.finding(finding, command);
+    anstream::adapter::strip_str(&page.finish()).to_string()
 }

@@ -140,6 +140,9 @@ pub fn run(report: &RunReport) -> String {
     let claim = match (report.finished, report.postcondition) {
         (false, _) => "the run does not reach its end".to_owned(),
         (true, None) => "the run ends".to_owned(),
+        (true, Some(true)) if report.verdict == Some(Verdict::Violated) => {
+            "the postcondition is true, but an invariant or a type is broken".to_owned()
+        }
         (true, Some(holds)) if scenarios.is_empty() => format!("the postcondition is {holds}"),
         (true, Some(holds)) => format!("the postcondition is {holds} (scenario {scenarios})"),
     };

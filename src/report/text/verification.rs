@@ -3,35 +3,37 @@
 use super::page::{Page, or_dash, verdict_style};
 use crate::base::text::{counted, joined, quoted, shortened};
 use crate::outcome::*;
-use crate::report::Invocation;
+use crate::report::{Judgement, Part, Task};
 
 /// With more results than this, one that needs no attention is only a row of the summary.
 const MOST_IN_FULL: usize = 5;
 
-pub fn verification(report: &Report, invocation: &Invocation) -> String {
-    let mut page = Page::default();
+pub fn judgement(judgement: &Judgement) -> String {
+    let (mut page, count) = (Page::default(), judgement.outcomes().count());
     let is_quiet = |outcome: &Outcome| {
         outcome.verdict == Verdict::Proved
             && outcome.findings.is_empty()
-            && outcome.paths.iter().all(|path| path.derivations.is_empty())
+            && !judgement.shows_derivations
     };
-    for outcome in report
-        .results
-        .iter()
-        .filter(|outcome| report.results.len() <= MOST_IN_FULL || !is_quiet(outcome))
+    for (part, outcome) in
+        judgement.outcomes().filter(|(_, outcome)| count <= MOST_IN_FULL || !is_quiet(outcome))
     {
-        page.outcome(outcome, invocation);
+        page.outcome(judgement, part, outcome);
     }
-    if report.results.len() > 1 {
+    if count > 1 {
         page.heading("Summary");
-        let row = |outcome: &Outcome| {
+        let row = |(part, outcome): (&Part, &Outcome)| {
             let activity = outcome.activity.as_ref().map_or("-", |(_, name)| name);
-            let counts = [Severity::Error, Severity::Warning]
+            let activity = if judgement.parts.len() > 1 {
+                format!("{}: {activity}", part.model.file)
+            } else {
+                activity.to_owned()
+            };
+            let [errors, warnings] = [Severity::Error, Severity::Warning]
                 .map(|severity| outcome.count(severity).to_string());
-            let [errors, warnings] = counts;
             [
-                activity.to_owned(),
-                outcome.process.clone().unwrap_or_default(),
+                activity,
+                or_dash(outcome.process.clone().unwrap_or_default()),
                 errors,
                 warnings,
                 outcome.verdict.name().to_owned(),
@@ -40,74 +42,37 @@ pub fn verification(report: &Report, invocation: &Invocation) -> String {
         page.table(
             ["Activity", "Process", "Errors", "Warnings", "Verdict"],
             &[0, 1],
-            report.results.iter().map(row),
+            judgement.outcomes().map(row),
         );
     }
-    if !report.unpaired.is_empty() {
+    if !judgement.unpaired().is_empty() {
         page.gap();
-        page.line(&format!(
-            "Not verified, since no process has their name: {}.",
-            quoted(&report.unpaired)
-        ));
+        let reason = if judgement.task == Task::Verify {
+            "Not verified, since no process has their name"
+        } else {
+            "Not checked, since no diagram shows their flows"
+        };
+        page.line(&format!("{reason}: {}.", quoted(judgement.unpaired())));
     }
     page.gap();
-    if report.results.iter().any(|outcome| outcome.timed_out) {
+    if judgement.outcomes().any(|(_, outcome)| outcome.timed_out) {
         page.line("The time limit ended a query, so another run may say something else.");
     }
-    page.styled(
-        verdict_style(report.verdict()),
-        report.verdict().name(),
-        2,
-        &format!(": {}", verdict_line(report)),
-    );
+    let verdict = judgement.verdict();
+    page.styled(verdict_style(verdict), verdict.name(), 2, &format!(": {}", judgement.claim()));
     page.finish()
 }
 
-/// What follows the verdict's name.
-pub(in crate::report) fn verdict_line(report: &Report) -> String {
-    let sum = |count: &dyn Fn(&Outcome) -> usize| report.results.iter().map(count).sum::<usize>();
-    let claim = match report.results.as_slice() {
-        [Outcome { activity: Some((_, name)), verdict, grounds, .. }] => {
-            let name = shortened(&crate::base::text::one_line(name), 40);
-            match verdict {
-                Verdict::Violated => format!("`{name}` does not meet its specification"),
-                Verdict::Unknown => format!("`{name}` is neither proved nor refuted"),
-                _ => format!("`{name}` meets its specification {grounds}").trim_end().to_owned(),
-            }
-        }
-        results => {
-            let proved = sum(&|outcome| usize::from(outcome.verdict == Verdict::Proved));
-            format!("{proved} of {} proved", counted(results.len(), "process"))
-        }
-    };
-    let counts = [
-        (sum(&|outcome| outcome.count(Severity::Error)), "error"),
-        (sum(&|outcome| outcome.count(Severity::Warning)), "warning"),
-        (sum(&|outcome| outcome.prose_actions), "prose action"),
-    ];
-    let counts = counts
-        .into_iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, noun)| counted(count, noun));
-    format!("{claim} ({})", joined(counts.chain([report.solver.clone()]), ", "))
-}
-
 impl Page {
-    fn outcome(&mut self, outcome: &Outcome, invocation: &Invocation) {
-        let process = outcome.process.as_deref().unwrap_or_default();
-        match &outcome.activity {
-            Some((_, name)) => {
-                self.heading(&format!("Activity `{name}` against process `{process}`"))
-            }
-            None => self.heading(&format!("Process `{process}`")),
-        }
+    fn outcome(&mut self, judgement: &Judgement, part: &Part, outcome: &Outcome) {
+        self.heading(&outcome.title());
         if !outcome.paths.is_empty() {
             self.scenario_table(&outcome.scenarios, &outcome.paths);
             self.paths(outcome);
         }
         self.unmatched(outcome);
         self.loops(&outcome.loops);
-        for path in &outcome.paths {
+        for path in outcome.paths.iter().filter(|_| judgement.shows_derivations) {
             path.derivations.iter().for_each(|derivation| self.derivation(path, derivation));
         }
         if let Some(sampling) =
@@ -127,11 +92,28 @@ impl Page {
                 &or_dash(joined(sampling.paths.iter().chain(&sampling.scenarios), ", ")),
             );
         }
+        outcome.reach.iter().for_each(|reach| self.reach(reach));
         self.assumptions(&outcome.assumptions);
         for finding in &outcome.findings {
-            self.finding(
-                finding,
-                finding.counterexample.as_ref().map(|run| invocation.words(outcome, run)),
+            self.finding(finding, judgement.replay(part, outcome, finding));
+        }
+    }
+
+    fn reach(&mut self, reach: &Reach) {
+        const SHOWN: usize = 30;
+        for ((noun, total), missed) in
+            ["action", "flow"].into_iter().zip(reach.totals).zip(&reach.missed)
+        {
+            let names =
+                joined(missed.iter().take(SHOWN).map(|(_, name)| format!("`{name}`")), ", ");
+            let rest = match missed.len() {
+                0 => String::new(),
+                1..=SHOWN => format!("; not {names}"),
+                _ => format!("; not {names} and others"),
+            };
+            self.field(
+                "reached",
+                &format!("{} of {}{rest}", total - missed.len(), counted(total, noun)),
             );
         }
     }
@@ -186,21 +168,7 @@ impl Page {
     }
 
     fn unmatched(&mut self, outcome: &Outcome) {
-        let paths = outcome.paths.iter().filter_map(|path| {
-            let mismatch = path.mismatch.as_ref()?;
-            Some([path.id.clone(), mismatch.witness.to_string(), mismatch.blame.clone()])
-        });
-        let scenarios = outcome.scenarios.iter().filter_map(|row| {
-            Some([
-                row.id.clone(),
-                row.unmatched.as_ref()?.to_string(),
-                format!("no run gives `{}`", row.defining),
-            ])
-        });
-        let rows: Vec<[String; 3]> = paths
-            .chain(scenarios)
-            .map(|row| row.map(|cell| or_dash(shortened(&cell, 300))))
-            .collect();
+        let rows: Vec<_> = outcome.unmatched().into_iter().map(|row| row.map(or_dash)).collect();
         if !rows.is_empty() {
             self.heading("Unmatched paths and scenarios");
             self.table(["Which", "Witness", "What is wrong"], &[0, 1, 2], rows);

@@ -129,7 +129,7 @@ impl Lowering {
         let calls: Vec<&Term> = calls
             .filter(|part| part.as_call().is_some_and(|(callee, _)| callee == function))
             .collect();
-        let is_total = (0..measures(&parameters).len()).any(|at| {
+        let is_total = (0..measures(&parameters, &parameters).len()).any(|at| {
             let mut proof = Self { total: self.total.clone(), ..Self::default() };
             let bound = parameters
                 .iter()
@@ -140,8 +140,8 @@ impl Lowering {
                 vec![proof.lower(&body.requires.both(&body.returns.negated()), &scope).bool()];
             for call in &calls {
                 let arguments = call.args().split_at(1).1;
-                let [before, after] =
-                    [&parameters[..], arguments].map(|terms| measures(terms).into_iter().nth(at));
+                let [before, after] = [&parameters[..], arguments]
+                    .map(|terms| measures(&parameters, terms).into_iter().nth(at));
                 let Some((before, after)) = before.zip(after).filter(|_| {
                     arguments.iter().zip(&parameters).all(|(a, p)| !a.ty().is_wider_than(p.ty()))
                 }) else {
@@ -172,16 +172,16 @@ impl Lowering {
     }
 }
 
-/// The sizes of `arguments`, and the differences between those.
-fn measures(arguments: &[Term]) -> Vec<Term> {
-    let size = |argument: &Term| match argument.ty() {
+/// The sizes of `arguments`, and the differences between those. Each is measured as its parameter is.
+fn measures(parameters: &[Term], arguments: &[Term]) -> Vec<Term> {
+    let size = |(parameter, argument): (&Term, &Term)| match parameter.ty() {
         Type::Int => argument.clone(),
         Type::Seq(_) => Data::Len.of([argument]),
         Type::Set(_) => Data::Card.of([argument]),
         Type::Map(_) => Data::Card.of([&Data::Dom.of([argument])]),
         _ => Term::int(0),
     };
-    let sizes: Vec<Term> = arguments.iter().take(4).map(size).collect();
+    let sizes: Vec<Term> = parameters.iter().zip(arguments).take(4).map(size).collect();
     let differences =
         sizes.iter().flat_map(|a| sizes.iter().map(move |b| Term::binary(Op::Sub, a, b)));
     sizes.iter().cloned().chain(differences).collect()

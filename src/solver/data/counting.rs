@@ -8,7 +8,12 @@ use crate::logic::{Binder, Data, Op, Term, Type};
 impl Lowering {
     /// `members`, each counting only if no earlier one is the same.
     pub(super) fn distinct(&mut self, members: &[(Term, Lowered)]) -> Vec<(Term, Lowered)> {
+        const MOST: usize = 1_000;
         self.work += members.len().pow(2) / 2;
+        if members.len() > MOST {
+            self.lost = true;
+            return Vec::new();
+        }
         let first = |(at, (when, member)): (usize, &(Term, Lowered))| {
             let earlier = members
                 .iter()
@@ -16,8 +21,7 @@ impl Lowering {
                 .map(|(counts, other)| counts.both(&self.equal(other, member)));
             (when.both(&Term::or(earlier).negated()), member.clone())
         };
-        // More than these are too much work anyway.
-        members.iter().take(1_000).enumerate().map(first).collect()
+        members.iter().enumerate().map(first).collect()
     }
 
     /// How many of the keys of `few` are in `other`, if it has a fixed number of places for them.

@@ -194,7 +194,10 @@ impl Session<'_> {
                 (frame, conjectures)
             };
             let mut nest: Vec<Proposed> = frames.iter().map(propose).collect();
+            let topic = self.prover.turn_to(Some("invariant"));
             establish(self.prover, &mut nest);
+            // What remains after pruning is only ever less than was established.
+            self.prover.turn_to(None);
             for (frame, conjectures) in nest {
                 let (head, mut conjectures) = (frame.found.head, conjectures.into_iter());
                 let stated = conjectures.next().map(|own| own.parts).unwrap_or_default();
@@ -212,6 +215,7 @@ impl Session<'_> {
                 }
                 self.prover.assume(&frame.fact(&invariants.of(frame)));
             }
+            self.prover.turn_to(topic);
         }
         self.prover.close(scope);
         grew

@@ -80,7 +80,9 @@ impl Session<'_> {
             for (frame, ends) in
                 summary.frames.iter().zip(&mut endings).filter(|(_, ends)| ends.is_none())
             {
+                let topic = self.prover.turn_to(Some("termination"));
                 *ends = self.why_it_ends(graph, &summary, frame);
+                self.prover.turn_to(topic);
             }
             proof.ends = endings.iter().all(Option::is_some);
             if proof.status.is_proved() && !proof.ends && stage == Stage::Linear {

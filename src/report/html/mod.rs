@@ -1,0 +1,165 @@
+//! One page that works offline. The template escapes every text; only our own SVG is let through.
+
+use askama::Template;
+
+use super::chart::Chart;
+use super::text::harmless;
+use super::{Judgement, Part, Task, svg};
+use crate::base::text::{counted, joined};
+use crate::logic::{Map, Set};
+use crate::outcome::*;
+
+/// The steps of a run, and the scenarios of a matrix, that a page shows.
+const MOST_STEPS: usize = 400;
+const MOST_SCENARIOS: usize = 60;
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'a> {
+    judgement: &'a Judgement<'a>,
+    sections: Vec<Section<'a>>,
+}
+
+struct Section<'a> {
+    number: usize,
+    file: &'a str,
+    outcome: &'a Outcome,
+    drawing: String,
+    numbers: Map<&'a str, usize>,
+    findings: Vec<(&'a Finding, Option<String>)>,
+    is_open: bool,
+}
+
+/// A sentence in pieces, each with whether it stood in backticks.
+fn pieces(text: &str) -> Vec<(String, bool)> {
+    harmless(text).split('`').map(str::to_owned).zip([false, true].into_iter().cycle()).collect()
+}
+
+fn sign(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Proved => "✓",
+        Verdict::Violated => "✗",
+        _ => "?",
+    }
+}
+
+impl Section<'_> {
+    /// The numbers of the elements with these `ids`, for the script.
+    fn lit<'i>(&self, ids: impl IntoIterator<Item = &'i String>) -> String {
+        joined(ids.into_iter().filter_map(|id| self.numbers.get(id.as_str())), " ")
+    }
+
+    fn lit_by(&self, finding: &Finding) -> String {
+        let steps = finding.counterexample.iter().flat_map(|run| &run.steps);
+        self.lit(
+            finding
+                .nodes
+                .iter()
+                .chain(steps.flat_map(|step| &step.drawn))
+                .collect::<crate::logic::OrderedSet<_>>(),
+        )
+    }
+
+    /// The position of the finding that shows the unmatched path or scenario `id`.
+    fn finding_of(&self, id: &str) -> usize {
+        let names = |finding: &Finding| {
+            finding.message.split(' ').any(|word| word == id)
+                && (finding.code == Code::UnmatchedScenario) == id.starts_with("FS")
+        };
+        self.outcome.findings.iter().position(names).unwrap_or(0)
+    }
+
+    fn scenarios(&self) -> Vec<&ScenarioRow> {
+        let all = &self.outcome.scenarios;
+        all.iter()
+            .filter(|row| all.len() <= MOST_SCENARIOS || !row.paths.is_empty())
+            .take(MOST_SCENARIOS)
+            .collect()
+    }
+
+    fn coverage(&self) -> Vec<String> {
+        let outcome = self.outcome;
+        let mut lines = Vec::new();
+        if !outcome.paths.is_empty() {
+            let taken = outcome.paths.iter().filter(|path| path.matching != Match::Infeasible);
+            let passed: Set<&String> = taken.flat_map(|path| &path.elements).collect();
+            let served = outcome.scenarios.iter().filter(|row| !row.paths.is_empty()).count();
+            lines.push(format!(
+                "{} of {} listed; the verdict covers all.",
+                outcome.paths.len(),
+                counted(&outcome.path_count, "path")
+            ));
+            lines.push(format!(
+                "{served} of {} matched by a path.",
+                counted(outcome.scenarios.len(), "scenario")
+            ));
+            lines.push(format!(
+                "{} of {} nodes and flows lie on a listed path that some input takes.",
+                passed.len(),
+                self.numbers.len()
+            ));
+        }
+        lines.extend(outcome.sampling.iter().map(|s| {
+            format!(
+                "{} passed (seed {}), and reached {}.",
+                counted(s.samples, "random sample"),
+                s.seed,
+                joined(s.paths.iter().chain(&s.scenarios), ", ")
+            )
+        }));
+        for Reach { totals, missed } in outcome.reach.iter() {
+            for ((noun, total), missed) in ["action", "flow"].into_iter().zip(totals).zip(missed) {
+                let names = if missed.is_empty() {
+                    String::new()
+                } else {
+                    format!(
+                        "; not {}",
+                        joined(missed.iter().map(|(_, name)| format!("`{name}`")), ", ")
+                    )
+                };
+                lines.push(format!(
+                    "{} of {} reached{names}.",
+                    total - missed.len(),
+                    counted(total, noun)
+                ));
+            }
+        }
+        lines
+    }
+}
+
+impl Page<'_> {
+    fn has_unmatched(&self) -> bool {
+        self.sections.iter().any(|section| !section.outcome.unmatched().is_empty())
+    }
+}
+
+pub fn judgement<'a>(judgement: &'a Judgement<'a>) -> String {
+    const MOST_OPEN: usize = 5;
+    let mut outcomes: Vec<(&Part, &Outcome)> = judgement.outcomes().collect();
+    outcomes.sort_by_key(|(_, outcome)| outcome.verdict);
+    let count = outcomes.len();
+    let section = |(number, (part, outcome)): (usize, (&'a Part, &'a Outcome))| {
+        let activity = part.activity(outcome);
+        Section {
+            number,
+            file: &part.model.file,
+            outcome,
+            drawing: activity
+                .map(|activity| svg::inline(activity, &outcome.boxes))
+                .unwrap_or_default(),
+            numbers: activity.map(svg::numbers).unwrap_or_default(),
+            findings: outcome
+                .findings
+                .iter()
+                .map(|finding| {
+                    (finding, judgement.replay(part, outcome, finding).map(|words| words.join(" ")))
+                })
+                .collect(),
+            is_open: count <= MOST_OPEN || number < MOST_OPEN && outcome.verdict != Verdict::Proved,
+        }
+    };
+    Page { judgement, sections: outcomes.into_iter().enumerate().map(section).collect() }
+        .render()
+        .unwrap_or_default()
+}

@@ -1,0 +1,73 @@
+"use strict";
+const all = (within, selector) => [...within.querySelectorAll(selector)];
+
+function mark(activity, name, numbers) {
+  const wanted = new Set(numbers.split(" "));
+  for (const element of all(activity, "[data-e]")) {
+    element.classList.toggle(name, wanted.has(element.dataset.e));
+  }
+}
+
+// Lights the path of a row or a fault, or with `on` false, nothing.
+function light(button, on) {
+  const activity = button.closest(".activity");
+  for (const other of all(activity, "[aria-pressed]")) {
+    other.setAttribute("aria-pressed", on && other === button);
+  }
+  const numbers = on ? button.dataset.lit : "";
+  activity.querySelector("figure").classList.toggle("lighting", numbers !== "");
+  mark(activity, "lit", numbers);
+  mark(activity, "here", "");
+  if (on) all(button.closest("tr, section"), "details").forEach((part) => (part.open = true));
+}
+
+function goTo(row) {
+  const [run, activity] = [row.closest(".run"), row.closest(".activity")];
+  light(run.closest("section").querySelector("[data-lit]"), true);
+  mark(activity, "here", row.dataset.here);
+  all(run, "[aria-current]").forEach((other) => other.removeAttribute("aria-current"));
+  row.setAttribute("aria-current", "step");
+  const [output, changes] = [run.querySelector("output"), row.lastElementChild.textContent];
+  output.textContent = `Step ${row.firstElementChild.textContent}${changes && ": "}${changes}`;
+  const [figure, here] = [activity.querySelector("figure"), activity.querySelector(".here")];
+  if (here) {
+    const offset = here.getBoundingClientRect().top - figure.getBoundingClientRect().top;
+    figure.scrollBy(0, offset - figure.clientHeight / 2);
+  }
+}
+
+function step(run, by) {
+  const rows = all(run, ".step");
+  const at = rows.findIndex((row) => row.hasAttribute("aria-current"));
+  const next = rows[Math.min(Math.max(at + by, 0), rows.length - 1)];
+  if (next) goTo(next);
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (target.closest(".derivation")) return;
+  const button = target.closest("button") ?? target.closest(".pick")?.querySelector("button");
+  if (button?.dataset.show) {
+    const fault = document.getElementById(button.dataset.show);
+    fault.closest(".activity").open = true;
+    light(fault, true);
+    fault.closest(".activity").scrollIntoView();
+    fault.focus();
+  } else if (button?.dataset.step) {
+    step(button.closest(".run"), Number(button.dataset.step));
+  } else if (button) {
+    light(button, button.getAttribute("aria-pressed") !== "true");
+  } else if (target.closest(".step")) {
+    goTo(target.closest(".step"));
+  }
+});
+
+document.addEventListener("keydown", ({ key, target }) => {
+  const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
+  const run = target.closest(".finding")?.querySelector(".run");
+  if (by && run) step(run, by);
+});
+
+// Paper cannot be clicked, so it gets every activity with a finding, and every run.
+addEventListener("beforeprint", () => {
+  for (const part of all(document, ".activity:has(.finding), .finding details")) part.open = true;
+});

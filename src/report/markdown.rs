@@ -1,0 +1,104 @@
+//! Markdown, for a comment on a pull request.
+
+use super::Judgement;
+use super::text::{harmless, plain_finding};
+use crate::base::text::one_line;
+use crate::outcome::{Severity, Verdict};
+
+/// GitHub takes 65,536 characters in a comment.
+const MOST_BYTES: usize = 60_000;
+
+/// `text` as it is. Entities stay text in tables and in HTML, and the joiner keeps `@name` from calling anyone.
+fn literal(text: &str) -> String {
+    let escaped = |c: char| match c {
+        '@' | '#' => format!("&#{};&#8288;", u32::from(c)),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '$' | '!' | ':' => {
+            format!("&#{};", u32::from(c))
+        }
+        _ => c.to_string(),
+    };
+    harmless(&one_line(text)).chars().map(escaped).collect()
+}
+
+/// A sentence of ours, in which backticks mark names.
+fn sentence(text: &str) -> String {
+    let piece = |(at, piece): (usize, &str)| {
+        if at % 2 == 1 { format!("<code>{}</code>", literal(piece)) } else { literal(piece) }
+    };
+    let spaced = |(at, text): (usize, &str)| {
+        format!(
+            "{}{}{}",
+            if text.starts_with(' ') { " " } else { "" },
+            piece((at, text)),
+            if text.ends_with(' ') && text != " " { " " } else { "" }
+        )
+    };
+    text.split('`').enumerate().map(spaced).collect()
+}
+
+fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> Vec<String> {
+    let head = format!("\n| {} |\n|{}\n", header.join(" | "), "---|".repeat(N));
+    let rows: Vec<String> = rows.map(|cells| format!("| {} |\n", cells.join(" | "))).collect();
+    if rows.is_empty() { rows } else { [vec![head], rows].concat() }
+}
+
+pub fn judgement(judgement: &Judgement) -> String {
+    let mut outcomes: Vec<_> = judgement.outcomes().collect();
+    outcomes.sort_by_key(|(_, outcome)| outcome.verdict);
+    let mut blocks = vec![format!(
+        "## Pathproof: {}\n\n{}\n",
+        judgement.verdict().name(),
+        sentence(&judgement.claim())
+    )];
+    let unmatched = outcomes.iter().flat_map(|(_, outcome)| {
+        outcome.unmatched().into_iter().map(|[which, witness, blame]| {
+            [literal(outcome.name()), which, literal(&witness), sentence(&blame)]
+        })
+    });
+    blocks.extend(table(["Activity", "Unmatched", "Witness", "What is wrong"], unmatched));
+    let noted = || {
+        outcomes.iter().filter(|(_, outcome)| {
+            outcomes.len() <= 20
+                || outcome.verdict != Verdict::Proved
+                || !outcome.findings.is_empty()
+        })
+    };
+    let summary = noted().filter(|_| outcomes.len() > 1).map(|(_, outcome)| {
+        [
+            literal(outcome.name()),
+            outcome.verdict.name().to_owned(),
+            outcome.count(Severity::Error).to_string(),
+            outcome.count(Severity::Warning).to_string(),
+        ]
+    });
+    blocks.extend(table(["Activity", "Verdict", "Errors", "Warnings"], summary));
+    for (part, outcome) in noted() {
+        let findings = outcome.findings.iter().map(|finding| {
+            let title = format!("<b>{}</b> {}", finding.code.name(), sentence(&finding.message));
+            (title, plain_finding(finding, judgement.replay(part, outcome, finding)))
+        });
+        let assumptions = (!outcome.assumptions.is_empty()).then(|| {
+            (
+                format!("Assumptions of <code>{}</code>", literal(outcome.name())),
+                harmless(&outcome.assumptions.join("\n")) + "\n",
+            )
+        });
+        for (title, text) in findings.chain(assumptions) {
+            // A fence is closed only by one that is at least as long.
+            let fence =
+                "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+            blocks.push(format!("\n<details><summary>{title}</summary>\n\n{fence}text\n{text}{fence}\n\n</details>\n"));
+        }
+    }
+    let mut page = String::new();
+    for block in blocks {
+        if page.len() + block.len() > MOST_BYTES {
+            return page + "\nThe rest does not fit into a comment; the HTML report has it all.\n";
+        }
+        page += &block;
+    }
+    page
+}

@@ -1,0 +1,81 @@
+//! SARIF 2.1.0, for code scanning.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value as Json, json};
+
+use super::Judgement;
+use super::text::plain_finding;
+use crate::logic::{Map, OrderedSet};
+use crate::outcome::{Code, Severity};
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+
+fn uri(file: &str) -> String {
+    let path = if cfg!(windows) { file.replace('\\', "/") } else { file.to_owned() };
+    let encoded = utf8_percent_encode(path.trim_start_matches("./"), ESCAPED).to_string();
+    if std::path::Path::new(file).is_absolute() {
+        format!("file:///{}", encoded.trim_start_matches('/'))
+    } else {
+        encoded
+    }
+}
+
+fn level(severity: Severity) -> &'static str {
+    if severity == Severity::Error { "error" } else { "warning" }
+}
+
+/// In a message, brackets make a link, and braces a placeholder.
+fn literal(text: &str) -> String {
+    text.replace('\\', "\\\\")
+        .replace('[', "\\[")
+        .replace(']', "\\]")
+        .replace('{', "{{")
+        .replace('}', "}}")
+}
+
+pub fn judgement(judgement: &Judgement) -> String {
+    let (mut codes, mut results) = (OrderedSet::<Code>::default(), Vec::new());
+    let mut repeats: Map<String, usize> = Map::default();
+    for (part, outcome) in judgement.outcomes() {
+        for finding in &outcome.findings {
+            // Ids and names outlast an export; lines and witnesses do not.
+            let subject = [
+                finding.code.name(),
+                outcome.name(),
+                outcome.process.as_deref().unwrap_or_default(),
+                finding.nodes.first().map_or("", String::as_str),
+            ]
+            .join("|");
+            let repeat =
+                *repeats.entry(subject.clone()).and_modify(|count| *count += 1).or_insert(1);
+            let (file, line) = part.place(outcome, finding);
+            let text = plain_finding(finding, judgement.replay(part, outcome, finding));
+            results.push(json!({
+                "ruleId": finding.code.name(),
+                "ruleIndex": codes.insert_full(finding.code).0,
+                "level": level(finding.severity),
+                "message": { "text": literal(text.split_once(": ").map_or(text.as_str(), |(_, rest)| rest).trim_end()) },
+                "locations": [{
+                    "physicalLocation": { "artifactLocation": { "uri": uri(file) }, "region": { "startLine": line.unwrap_or(1) } },
+                    "logicalLocations": [{ "name": outcome.name() }],
+                }],
+                "partialFingerprints": { "pathproofElement/v1": format!("{subject}|{repeat}") },
+            }));
+        }
+    }
+    let rule = |code: &Code| {
+        let explanation = code.explanation();
+        json!({
+            "id": code.name(),
+            "shortDescription": { "text": explanation.meaning },
+            "help": { "text": format!("For example: {} {}", explanation.example, explanation.fix) },
+            "defaultConfiguration": { "level": level(code.severity()) },
+        })
+    };
+    let driver = json!({ "name": "Pathproof", "version": env!("CARGO_PKG_VERSION"), "rules": codes.iter().map(rule).collect::<Json>() });
+    let run = json!({ "tool": { "driver": driver }, "results": results, "properties": { "verdict": judgement.verdict().name() } });
+    format!(
+        "{:#}\n",
+        json!({ "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run] })
+    )
+}
