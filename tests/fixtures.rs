@@ -22,6 +22,7 @@ struct Case {
 fn cases(text: &str) -> Vec<Case> {
     let mut cases: Vec<Case> = Vec::new();
     let mut base = BTreeMap::new();
+    let command = text.lines().next().and_then(|line| line.strip_prefix("command: "));
     for written in format!("\n{text}").split("\n=== ").skip(1) {
         let mut sections = written.split("\n--- ");
         let (name, head) = sections.next().unwrap().split_once('\n').expect("a case has fields");
@@ -29,7 +30,7 @@ fn cases(text: &str) -> Vec<Case> {
             .map(|part| part.split_once('\n').unwrap_or((part, "")))
             .map(|(k, v)| (k.to_owned(), v.to_owned()))
             .collect();
-        if own.contains_key("diagram") && own.contains_key("spec") {
+        if own.contains_key("diagram") && (own.contains_key("spec") || command.is_some()) {
             base.clear();
         }
         base.extend(own);
@@ -37,6 +38,8 @@ fn cases(text: &str) -> Vec<Case> {
         let fields = fields
             .map(|line| line.split_once(':').expect(line))
             .map(|(key, value)| (key.to_owned(), value.trim().to_owned()));
+        let fields =
+            command.map(|line| ("command".to_owned(), line.to_owned())).into_iter().chain(fields);
         let mut case =
             Case { name: name.to_owned(), fields: fields.collect(), parts: base.clone() };
         for edit in case.all("edit") {

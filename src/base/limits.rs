@@ -43,3 +43,7 @@ pub const NODES_WITH_CALLS: usize = 200_000;
 pub const CALL_DEPTH: usize = 100;
 /// Steps of one concrete run.
 pub const RUN_STEPS: usize = 5_000_000;
+/// Parts of a temporal formula, with `W` and `<->` written out.
+pub const FORMULA_PARTS: usize = 1_000;
+/// Bytes in one line of a log.
+pub const LOG_LINE: u64 = 16 << 20;

@@ -67,6 +67,12 @@ pub enum Command {
     Tests(Tests),
     /// Perform one run, step by step
     Run(Run),
+    /// Look for deadlocks, livelocks, lost signals and broken temporal rules; needs no specification
+    #[command(after_help = EXIT_CODES)]
+    Check(Check),
+    /// Tell whether logged runs of the real system are runs of the diagram
+    #[command(after_help = EXIT_CODES)]
+    Trace(Trace),
     /// Start a project: a specification skeleton, a glossary to fill in, and pathproof.toml
     Init(Init),
     /// Make small slips in a proved diagram, and list those that the specification lets through
@@ -79,6 +85,57 @@ pub enum Command {
     },
     /// Print the completions for a shell
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// The model file
+    pub diagram: PathBuf,
+    /// A specification, for the types of the variables and for the precondition
+    pub spec: Option<PathBuf>,
+    /// A file of further templates for `#tag:name` annotations, in CTL and LTL
+    #[arg(long, value_name = "FILE")]
+    pub rules: Vec<PathBuf>,
+    /// How many signals of one kind may wait
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    pub queue: u16,
+    /// Past the limit, go on with a partial search, which can find faults and proves nothing
+    #[arg(long)]
+    pub bitstate: bool,
+    /// Multiplies the budget of the search and of the solver
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = effort)]
+    pub effort: f64,
+    #[command(flatten)]
+    pub reading: Reading,
+    #[command(flatten)]
+    pub gate: Gate,
+}
+
+#[derive(Args)]
+pub struct Trace {
+    /// The model file
+    pub diagram: PathBuf,
+    /// The log: plain text, CSV, JSON Lines or XES
+    pub log: PathBuf,
+    /// Let the actions that the whole log never names happen unseen
+    #[arg(long)]
+    pub hide_unlogged: bool,
+    /// Let a trace begin in any state that a run can reach
+    #[arg(long)]
+    pub anywhere: bool,
+    /// Demand that the run can end where its trace does
+    #[arg(long)]
+    pub complete: bool,
+    /// The column or key that tells the cases apart [default: case]
+    #[arg(long, value_name = "NAME")]
+    pub case_column: Option<String>,
+    /// The column or key that names the action [default: activity]
+    #[arg(long, value_name = "NAME")]
+    pub activity_column: Option<String>,
+    #[command(flatten)]
+    pub reading: Reading,
+    #[command(flatten)]
+    pub gate: Gate,
 }
 
 #[derive(Args)]

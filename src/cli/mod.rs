@@ -1,6 +1,7 @@
 //! The command line: arguments, files and exit codes.
 
 mod arguments;
+mod behaviour;
 mod files;
 mod gate;
 mod init;
@@ -127,6 +128,8 @@ fn perform(cli: &Cli) -> Result<Done, Errors> {
         Command::Paths(arguments) => paths::paths(arguments, formats, files),
         Command::Tests(arguments) => paths::tests(arguments, formats, files),
         Command::Run(arguments) => run::run(arguments, formats, files),
+        Command::Check(arguments) => behaviour::check(arguments, formats, files),
+        Command::Trace(arguments) => behaviour::trace(arguments, formats, files),
         Command::Init(arguments) => init::init(arguments, formats, files),
         Command::Mutate(arguments) => verify::mutate(arguments, formats, files),
         Command::Explain { code } => Ok(Done::rendered(formats, Exit::Success, |format| {
@@ -155,7 +158,9 @@ impl Command {
     fn formats(&self) -> &'static [Format] {
         use Format::*;
         match self {
-            Self::Verify(_) => &[Table, Json, Html, Markdown, Sarif, Junit],
+            Self::Verify(_) | Self::Check(_) | Self::Trace(_) => {
+                &[Table, Json, Html, Markdown, Sarif, Junit]
+            }
             Self::Inspect(_) | Self::Paths(_) => &[Table, Json, Svg],
             Self::Tests(_) => &[Table, Json, Csv],
             Self::Completions { .. } => &[Table],

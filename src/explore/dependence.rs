@@ -26,7 +26,7 @@ pub struct Dependence<'a> {
     /// Whether the step is on a cycle of the drawing.
     pub cyclic: Table<TransitionId, bool>,
     users: Map<Var, Vec<(TransitionId, bool)>>,
-    givers: Table<PlaceId, Vec<TransitionId>>,
+    pub(super) givers: Table<PlaceId, Vec<TransitionId>>,
     /// The steps that need the place to be empty, or that empty it.
     pub(super) watchers: Table<PlaceId, Vec<TransitionId>>,
     related: Map<TransitionId, std::rc::Rc<[(TransitionId, bool)]>>,
@@ -76,13 +76,13 @@ impl<'a> Dependence<'a> {
         !step.statements.is_empty() || !step.guard.is(true) || self.cyclic[id]
     }
 
-    /// The steps that `id` may depend on, each with whether tokens make that certain.
-    pub fn related(&mut self, id: TransitionId) -> std::rc::Rc<[(TransitionId, bool)]> {
-        if let Some(known) = self.related.get(&id) {
-            return known.clone();
-        }
+    /// The steps that compete with `id` for tokens, and those that share a variable with it.
+    pub(super) fn conflicts(
+        &self,
+        id: TransitionId,
+    ) -> (OrderedSet<TransitionId>, OrderedSet<TransitionId>) {
         let (net, step) = (self.net, &self.net.transitions[id]);
-        let mut by_tokens: OrderedSet<TransitionId> = OrderedSet::default();
+        let (mut by_tokens, mut by_data) = (OrderedSet::default(), OrderedSet::default());
         by_tokens.extend(
             step.takes.iter().chain(step.cleared()).flat_map(|&place| &net.places[place].takers),
         );
@@ -91,26 +91,38 @@ impl<'a> Dependence<'a> {
         );
         by_tokens
             .extend(step.gives.iter().chain(&step.takes).flat_map(|&place| &self.watchers[place]));
-        let ends = |id: TransitionId| net.transitions[id].clears == Clears::Everything;
-        if ends(id) {
+        let uses = step
+            .written()
+            .map(|var| (var.clone(), true))
+            .chain(step.read().into_iter().map(|var| (var, false)));
+        for (var, writes) in uses {
+            by_data.extend(
+                self.users
+                    .get(&var)
+                    .into_iter()
+                    .flatten()
+                    .filter(|(_, also)| writes || *also)
+                    .map(|(other, _)| other),
+            );
+        }
+        (by_tokens, by_data)
+    }
+
+    /// The steps that `id` may depend on, each with whether tokens make that certain.
+    pub fn related(&mut self, id: TransitionId) -> std::rc::Rc<[(TransitionId, bool)]> {
+        if let Some(known) = self.related.get(&id) {
+            return known.clone();
+        }
+        let net = self.net;
+        let (mut by_tokens, by_data) = self.conflicts(id);
+        if net.transitions[id].clears == Clears::Everything {
             by_tokens.extend(net.transitions.ids().filter(|&other| self.is_visible(other)));
         }
         if self.is_visible(id) {
             by_tokens.extend(net.finals.iter());
         }
-        let uses = step
-            .written()
-            .map(|var| (var.clone(), true))
-            .chain(step.read().into_iter().map(|var| (var, false)));
-        let mut by_data: OrderedSet<TransitionId> = OrderedSet::default();
-        for (var, writes) in uses {
-            let users = self.users.get(&var).into_iter().flatten();
-            by_data.extend(
-                users
-                    .filter(|(other, also)| (writes || *also) && !by_tokens.contains(other))
-                    .map(|(other, _)| other),
-            );
-        }
+        let by_data: Vec<_> =
+            by_data.into_iter().filter(|other| !by_tokens.contains(other)).collect();
         let related = by_tokens
             .into_iter()
             .map(|other| (other, true))

@@ -123,7 +123,7 @@ impl Dependence<'_> {
     }
 
     /// For each step that might happen while those `held` do not, a cluster that leads to it.
-    fn origins(
+    pub(super) fn origins(
         &self,
         marking: &Marking,
         clusters: &[Cluster],

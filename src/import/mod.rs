@@ -1,6 +1,7 @@
 //! Bytes to a [`Model`]. The format comes from the content, never from the file's name.
 
 mod ea;
+pub mod log;
 mod mdzip;
 mod papyrus;
 mod rich_text;

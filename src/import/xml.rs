@@ -12,16 +12,19 @@ use crate::base::Diagnostic;
 use crate::base::limits::{XML_ATTRIBUTES, XML_DEPTH, XML_RECORD_NODES};
 use crate::logic::OrderedMap;
 
+/// The encoding that the declaration at the start of `bytes` states.
+pub fn declared(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
+    let head = String::from_utf8_lossy(bytes.get(..400).unwrap_or(bytes));
+    match Reader::from_str(head.trim_start()).read_event() {
+        // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+        Ok(Event::Decl(declaration)) => Some(declaration.encoder()?.output_encoding()),
+        _ => None,
+    }
+}
+
 /// The text of an XML file, in the encoding that its byte-order mark or declaration states.
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Diagnostic> {
-    let head = String::from_utf8_lossy(bytes.get(..400).unwrap_or(bytes));
-    let declared = match Reader::from_str(head.trim_start()).read_event() {
-        Ok(Event::Decl(declaration)) => declaration.encoder(),
-        _ => None,
-    };
-    // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    let declared = declared.map_or(encoding_rs::UTF_8, |encoding| encoding.output_encoding());
-    let (text, used, malformed) = declared.decode(bytes);
+    let (text, used, malformed) = declared(bytes).unwrap_or(encoding_rs::UTF_8).decode(bytes);
     if !text.trim_start().starts_with('<') {
         let what = if text.trim().is_empty() { "is empty" } else { "is not a model" };
         return Err(Diagnostic::new(format!("the file {what}")).help(EXPORT_HELP));

@@ -69,7 +69,7 @@ impl Lowering<'_> {
         if !acts {
             return Action::Nothing;
         }
-        let text = self.text_of(activity, node, own).or_entry(entry);
+        let text = self.text_of(activity, node, &super::untagged(own)).or_entry(entry);
         let is_variable =
             |word: &str| self.net.process.variables.iter().any(|variable| variable.name == word);
         let label = statement::label(&text.text).filter(|(word, _)| !is_variable(word));

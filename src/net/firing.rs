@@ -41,16 +41,23 @@ impl Net {
         marking.0.is_empty()
     }
 
-    /// The transitions that have their tokens, whatever their guards say.
+    /// Whether the transition has its tokens, whatever its guard says.
+    pub fn is_offered(&self, marking: &Marking, id: TransitionId) -> bool {
+        let step = &self.transitions[id];
+        step.takes.iter().all(|&place| marking.has(place))
+            && !step.unless.iter().any(|&place| marking.has(place))
+    }
+
     pub fn offered(&self, marking: &Marking) -> Vec<TransitionId> {
         let mut offered = Vec::new();
         for place in marking.places() {
-            offered.extend(self.places[place].takers.iter().filter(|&&id| {
-                let step = &self.transitions[id];
-                step.takes.first() == Some(&place)
-                    && step.takes.iter().all(|&place| marking.has(place))
-                    && !step.unless.iter().any(|&place| marking.has(place))
-            }));
+            let is_first = |id: TransitionId| self.transitions[id].takes.first() == Some(&place);
+            offered.extend(
+                self.places[place]
+                    .takers
+                    .iter()
+                    .filter(|&&id| is_first(id) && self.is_offered(marking, id)),
+            );
         }
         offered.sort_unstable();
         offered

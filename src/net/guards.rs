@@ -2,7 +2,7 @@
 
 use super::glossary::{Entry, Section, node_keys};
 use super::lower::{FrameId, Lowering, Text};
-use super::{Branch, Doubt, LinkId, Reading};
+use super::{Branch, Doubt, LinkId, Reading, Tag, tags_in, untagged};
 use crate::base::text::{one_line, quoted};
 use crate::logic::{Term, Type, Value};
 use crate::model::{Activity, Flow, NodeIndex, NodeKind};
@@ -106,6 +106,7 @@ pub struct Choice {
     pub branch: Branch,
     pub guard: Term,
     pub doubt: Option<Doubt>,
+    pub tags: Vec<Tag>,
 }
 
 impl Lowering<'_> {
@@ -123,7 +124,7 @@ impl Lowering<'_> {
                     ..self.text_of(activity, node, &label.drawn)
                 };
                 let text = drawn.or_entry(label.entry.as_ref());
-                text.part(unbracketed(&text.text))
+                text.part(unbracketed(&untagged(&text.text)))
             });
             Some((link, flow, text))
         };
@@ -138,7 +139,8 @@ impl Lowering<'_> {
         let own =
             drawn.body.as_deref().or(drawn.title()).filter(|_| drawn.kind == NodeKind::Diamond);
         let text = self.text_of(activity, node, own.or(entry.map(|_| ""))?).or_entry(entry);
-        let asked = unbracketed(unbracketed(&text.text).trim_end_matches(['?', '？']));
+        let plain = untagged(&text.text);
+        let asked = unbracketed(unbracketed(&plain).trim_end_matches(['?', '？']));
         let labelled = label(asked).filter(|(_, length)| is_formal(asked.split_at(*length).1));
         Some(text.part(asked.split_at(labelled.map_or(0, |(_, length)| length)).1))
     }
@@ -293,8 +295,16 @@ impl Lowering<'_> {
                 _ => Reading::Formal(guard.to_string()),
             };
             self.read_as(&flow, reading);
+            let drawn =
+                skeleton.links[link].from.map(|(edge, _)| &self.frames[frame].activity.graph[edge]);
+            let tags = drawn
+                .into_iter()
+                .flat_map(|flow| flow.guard.iter().chain(&flow.name))
+                .flat_map(|text| tags_in(text))
+                .collect();
             choices.push(Choice {
                 link,
+                tags,
                 branch: Branch { flow, text, formal: doubt.is_none() },
                 guard,
                 doubt,
@@ -340,6 +350,6 @@ impl Lowering<'_> {
 impl Branch {
     /// Whether the guard is `yes` or `no`, so that its meaning is its decision's.
     pub fn is_answer(&self) -> bool {
-        answer(&self.text).is_some()
+        answer(untagged(&self.text).trim()).is_some()
     }
 }

@@ -5,6 +5,7 @@ mod annotations;
 mod calls;
 mod concurrency;
 mod firing;
+mod formula;
 mod glossary;
 mod guards;
 mod inputs;
@@ -14,20 +15,26 @@ mod pins;
 mod prose;
 mod regions;
 mod routing;
+mod rules;
 mod skeleton;
+mod slice;
+mod tags;
 mod variables;
 mod warnings;
 
 pub use firing::Marking;
+pub use formula::{Formula, Letter, Runs};
 pub use glossary::{Glossary, Section, UNFILLED};
 pub use guards::{Unguarded, is_generated};
 pub use lower::{Context, lower};
 pub use prose::{Prose, prose_of};
 pub use routing::is_or_join;
+pub use rules::{Rule, Template};
 pub use skeleton::{Link, LinkId, Skeleton};
+pub use tags::{Tag, tags_in, untagged};
 
 use crate::base::{Diagnostic, Table, id};
-use crate::logic::{OrderedMap, Stage, State, Term, Type, Var};
+use crate::logic::{Map, OrderedMap, Stage, State, Term, Type, Var};
 use crate::model::NodeIndex;
 use crate::outcome::{Code, Finding};
 use crate::sofl::Process;
@@ -97,6 +104,10 @@ pub struct Element {
     /// The node of the outermost activity that is this one, or that calls it.
     pub outermost: NodeIndex,
     pub in_call: bool,
+    /// Whether other elements are its inside.
+    pub opens_call: bool,
+    /// Whether its activity, or one that calls it, has a final node.
+    pub is_meant_to_end: bool,
     pub lane: Option<String>,
     /// The signal that it sends or accepts, with whether it sends.
     pub signal: Option<(String, bool)>,
@@ -149,6 +160,7 @@ pub struct Transition {
     pub guard: Term,
     pub statements: Vec<Statement>,
     pub doubt: Option<Doubt>,
+    pub tags: Vec<Tag>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -269,6 +281,23 @@ impl Transition {
 impl Net {
     pub fn element_of(&self, transition: TransitionId) -> &Element {
         &self.elements[self.transitions[transition].element]
+    }
+
+    /// What the variables are at the start, over the symbols for initial values.
+    pub fn initial_values(&self) -> Map<Var, Term> {
+        let given = self
+            .process
+            .initial()
+            .map(|(variable, var)| (variable.current.clone(), var.term().clone()));
+        let kept =
+            self.bookkeeping.iter().map(|(var, value)| (var.clone(), Term::value(value.clone())));
+        let unset =
+            self.optional.iter().filter_map(Var::flag).map(|flag| (flag, Term::bool(false)));
+        let set = self
+            .process
+            .initial()
+            .filter_map(|(variable, var)| Some((variable.current.flag()?, var.has_value())));
+        given.chain(kept).chain(unset).chain(set).collect()
     }
 
     /// The ids of the flows of the outermost activity that `step` puts tokens on.

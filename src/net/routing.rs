@@ -44,6 +44,7 @@ impl Transition {
             guard: Term::bool(true),
             statements,
             doubt: None,
+            tags: Vec::new(),
         }
     }
 }
@@ -70,7 +71,7 @@ impl Lowering<'_> {
         if let Some(reference) = &node.reference {
             return reference.id.clone();
         }
-        let name = folded(signal_name(node));
+        let name = folded(&signal_name(node));
         let nodes = self.frames.rows().flat_map(|frame| frame.activity.graph.node_weights());
         let signals = nodes.filter(|node| matches!(node.kind, NodeKind::Send | NodeKind::Accept));
         let referred = signals
@@ -101,6 +102,10 @@ impl Lowering<'_> {
     ) -> Vec<PlaceId> {
         let (activity, skeleton) =
             (self.frames[frame].activity, self.frames[frame].skeleton.clone());
+        let is_meant_to_end = self
+            .callers(frame)
+            .flat_map(|frame| self.frames[frame].activity.graph.node_weights())
+            .any(|node| matches!(node.kind, NodeKind::ActivityFinal | NodeKind::FlowFinal));
         let element = |node: NodeIndex| Element {
             id: activity.graph[node].id.clone(),
             label: activity.label(node),
@@ -109,11 +114,13 @@ impl Lowering<'_> {
             line: activity.graph[node].line,
             outermost: outermost.unwrap_or(node),
             in_call: outermost.is_some(),
+            opens_call: false,
+            is_meant_to_end,
             lane: activity.partition(node).filter(|name| !name.trim().is_empty()).map(one_line),
             signal: matches!(activity.graph[node].kind, NodeKind::Send | NodeKind::Accept).then(
                 || {
                     (
-                        one_line(signal_name(&activity.graph[node])),
+                        one_line(&signal_name(&activity.graph[node])),
                         activity.graph[node].kind == NodeKind::Send,
                     )
                 },
@@ -183,7 +190,7 @@ impl Lowering<'_> {
         }
         let mut takes: Vec<PlaceId> =
             junction.inputs.iter().map(|group| self.merged(site, group)).collect();
-        let is_diamond = drawn.kind == NodeKind::Diamond;
+        let (is_diamond, tags) = (drawn.kind == NodeKind::Diamond, self.tags(frame, node));
         if is_diamond && takes.len() > 1 {
             // It waits for its decision input.
             let both = vec![self.place(PlaceKind::Inner, element)];
@@ -223,7 +230,12 @@ impl Lowering<'_> {
                     vec![place],
                     vec![site.places[choice.link]],
                 );
-                self.add(Transition { guard: choice.guard, doubt: choice.doubt, ..step });
+                let tags = choice
+                    .tags
+                    .into_iter()
+                    .chain(tags.iter().filter(|_| is_diamond).cloned())
+                    .collect();
+                self.add(Transition { guard: choice.guard, doubt: choice.doubt, tags, ..step });
             }
             if is_diamond && gives.is_empty() {
                 return;
@@ -237,7 +249,7 @@ impl Lowering<'_> {
             gives.push(done);
         }
         let role = if drawn.is_step() { Role::Action } else { Role::Pass };
-        let mut step = Transition { doubt, ..Transition::new(element, role, takes, gives) };
+        let mut step = Transition { doubt, tags, ..Transition::new(element, role, takes, gives) };
         step.statements = self.transfers(frame, node, true);
         step.statements.extend(statements);
         match self.frames[frame].actions[node] {
@@ -256,7 +268,7 @@ impl Lowering<'_> {
             NodeKind::Send | NodeKind::Accept => {
                 let place = signals.get_mut(&self.signal(drawn)).map(|place| {
                     *place.get_or_insert_with(|| {
-                        self.place(PlaceKind::Signal(one_line(signal_name(drawn))), element)
+                        self.place(PlaceKind::Signal(one_line(&signal_name(drawn))), element)
                     })
                 });
                 if drawn.kind == NodeKind::Send {
@@ -294,6 +306,7 @@ impl Lowering<'_> {
         signals: &mut Signals,
     ) {
         let concurrent = self.frames[callee].skeleton.is_concurrent();
+        self.net.elements[site.element].opens_call = true;
         // One call of a node runs at a time, since its locals exist once.
         let busy =
             self.place(if concurrent { PlaceKind::Inner } else { PlaceKind::Memory }, site.element);
@@ -366,13 +379,17 @@ pub fn is_or_join(join_spec: &str) -> bool {
 }
 
 /// The signal's name, or the node's less a leading "send", "receive" or "accept".
-fn signal_name(node: &Node) -> &str {
+fn signal_name(node: &Node) -> String {
     let referred =
         node.reference.as_ref().map(|signal| signal.name.as_str()).filter(|name| !name.is_empty());
-    let name = node.name.trim();
+    let name = untagged(&node.name);
+    let name = name.trim();
     let rest = ["send", "receive", "accept"].into_iter().find_map(|verb| {
         let (start, rest) = name.split_at_checked(verb.len())?;
         (start.eq_ignore_ascii_case(verb) && !rest.starts_with(char::is_lowercase)).then_some(rest)
     });
-    referred.or(rest.map(|rest| rest.trim_start_matches([' ', '_', ':', '-']))).unwrap_or(name)
+    referred
+        .or(rest.map(|rest| rest.trim_start_matches([' ', '_', ':', '-'])))
+        .unwrap_or(name)
+        .to_owned()
 }

@@ -6,7 +6,7 @@ use super::calculus::pre_assertion;
 use super::contract::Live;
 use super::matching::{Estimate, Inputs, Matching, matching};
 use super::session::{Reason, Session, Status};
-use super::symbolic::{Kind, Loops, Summary, Walker, initial_values};
+use super::symbolic::{Kind, Loops, Summary, Walker};
 use crate::explore::Move;
 use crate::logic::{Set, Stage, Term};
 use crate::net::{LinkId, Role};
@@ -177,7 +177,7 @@ impl Session<'_> {
             };
             let assertion = match is_straight && statements().count() <= MOST_BACKWARD_STEPS {
                 true => pre_assertion(statements(), &goal, &mut chosen(summary))
-                    .substitute(&initial_values(self.net)),
+                    .substitute(&self.net.initial_values()),
                 false => summary.at_end(&goal),
             };
             self.prover.probe(&summary.on_ending(&assertion).fails).proof()
@@ -214,7 +214,7 @@ impl Session<'_> {
         steps.reverse();
         // At the start, every variable that has a value has its initial one.
         if let Some((_, first)) = steps.first_mut() {
-            *first = assertion.substitute(&initial_values(net)).to_string();
+            *first = assertion.substitute(&net.initial_values()).to_string();
         }
         let answer =
             self.prover.probe(&scenario.guard.both(&summary.at_end(&scenario.defining).negated()));

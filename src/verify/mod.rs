@@ -1,6 +1,7 @@
 //! The method: matching, weakest preconditions, loops, concurrency and sampling.
 
 mod activity;
+mod behaviour;
 mod blame;
 mod by_path;
 mod calculus;
@@ -27,6 +28,7 @@ mod warnings;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub use behaviour::{Checks, Tracing, check, trace};
 pub use calculus::pre_assertion;
 pub use contract::list_scenarios;
 pub use mutation::mutate;

@@ -170,7 +170,7 @@ impl<'g, 'f> Walker<'g, 'f> {
 
     /// The runs from the start.
     pub fn summarise(mut self) -> Summary<'g> {
-        let start = self.conditions.root(initial_values(self.net));
+        let start = self.conditions.root(self.net.initial_values());
         self.pending.insert(self.graph.start, vec![start]);
         self.walk(&self.graph.order);
         self.summary
@@ -196,7 +196,7 @@ impl<'g, 'f> Walker<'g, 'f> {
         let start = self.conditions.root(if head.is_some() {
             Map::default()
         } else {
-            initial_values(self.net)
+            self.net.initial_values()
         });
         self.pending.insert(head.unwrap_or(self.graph.start), vec![start]);
         head.into_iter().for_each(|head| self.state(head));
@@ -420,17 +420,4 @@ impl<'g, 'f> Walker<'g, 'f> {
         }
         None
     }
-}
-
-/// What the variables are at the start, over the symbols for initial values.
-pub fn initial_values(net: &Net) -> Map<Var, Term> {
-    let given =
-        net.process.initial().map(|(variable, var)| (variable.current.clone(), var.term().clone()));
-    let kept = net.bookkeeping.iter().map(|(var, value)| (var.clone(), Term::value(value.clone())));
-    let unset = net.optional.iter().filter_map(Var::flag).map(|flag| (flag, Term::bool(false)));
-    let set = net
-        .process
-        .initial()
-        .filter_map(|(variable, var)| Some((variable.current.flag()?, var.has_value())));
-    given.chain(kept).chain(unset).chain(set).collect()
 }

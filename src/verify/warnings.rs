@@ -3,7 +3,7 @@
 use super::contract::with_example;
 use super::session::Session;
 use super::symbolic::Summary;
-use crate::base::text::quoted;
+use crate::base::text::joined;
 use crate::exec::{Fault, Run};
 use crate::explore::Race;
 use crate::logic::{Evaluator, OrderedMap, Set, Term};
@@ -21,14 +21,7 @@ impl Session<'_> {
             if let Some(example) = self.contract.example(&self.net.process, both_open, self.prover)
             {
                 warned.insert(*element);
-                let element = &self.net.elements[*element];
-                let message = format!(
-                    "several flows of {} can be open at once, and any of them may be taken",
-                    element.description
-                );
-                let finding = element.finding(Code::OverlappingGuards, message).help(
-                    "if the choice is not meant to be free, make the guards exclude each other",
-                );
+                let finding = overlap(&self.net.elements[*element]);
                 self.findings
                     .push(with_example(finding, example.filter(|_| summary.frames.is_empty())));
             }
@@ -153,6 +146,16 @@ impl Session<'_> {
     }
 }
 
+pub fn overlap(decision: &crate::net::Element) -> Finding {
+    let message = format!(
+        "several flows of {} can be open at once, and any of them may be taken",
+        decision.description
+    );
+    decision
+        .finding(Code::OverlappingGuards, message)
+        .help("if the choice is not meant to be free, make the guards exclude each other")
+}
+
 pub fn race(net: &Net, race: &Race) -> Finding {
     let [first, second] = race.steps.map(|step| net.element_of(step));
     let message = format!(
@@ -174,7 +177,7 @@ pub fn deadlock(net: &Net, run: &Run, fault: &Fault) -> (String, &'static str) {
         .into_iter()
         .flat_map(|step| &net.transitions[step].takes)
         .filter(|&&place| !run.marking.has(place));
-    let mut sources = Vec::new();
+    let (mut sources, mut lacks_control) = (crate::logic::OrderedSet::default(), false);
     for &place in empty {
         if let PlaceKind::Signal(name) = &net.places[place].kind {
             return (
@@ -183,7 +186,8 @@ pub fn deadlock(net: &Net, run: &Run, fault: &Fault) -> (String, &'static str) {
             );
         }
         let givers = net.transitions.rows().filter(|step| step.gives.contains(&place));
-        sources.extend(givers.map(|step| net.elements[step.element].label.clone()));
+        sources.extend(givers.map(|step| &net.elements[step.element].description));
+        lacks_control |= !matches!(net.places[place].kind, PlaceKind::Flow(_, false));
     }
     let link =
         |place: &crate::net::PlaceId| net.places[*place].link.map(|link| &net.skeleton.links[link]);
@@ -194,10 +198,16 @@ pub fn deadlock(net: &Net, run: &Run, fault: &Fault) -> (String, &'static str) {
         .filter_map(link)
         .any(|link| !link.concurrent);
     let help = match alone {
+        _ if !lacks_control => {
+            "it waits for an object, and each pass takes one: produce it before each, or keep it in a data store"
+        }
         true => {
             "this join waits for branches that never run together, such as two of one decision: use a merge"
         }
         false => "a parallel branch can avoid this join: merge its alternatives before the join",
     };
-    (format!("no token can come from {} any more", quoted(sources)), help)
+    (
+        format!("no token can come from {} any more", joined(sources.into_iter().take(4), " or ")),
+        help,
+    )
 }

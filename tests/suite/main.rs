@@ -4,6 +4,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod behaviour;
 mod boxes;
 mod browser;
 mod command_line;
@@ -11,11 +12,14 @@ mod data;
 mod docs;
 mod exhaustive;
 mod import;
+mod logs;
 mod projects;
 mod random_diagrams;
+mod random_flows;
 mod reports;
 mod saved_files;
 mod snapshots;
+mod temporal;
 mod terms;
 mod test_cases;
 mod uml;

@@ -116,6 +116,9 @@ fn every_json_report_meets_the_published_schema() {
         format!("run {pair} --set c=1 --set b=2 --set p=false"),
         format!("mutate {pair}"),
         "explain".to_owned(),
+        "check diagrams/charge_car.xml".to_owned(),
+        "check diagrams/lend_money.xml".to_owned(),
+        "trace diagrams/lend_money.xml LICENSE".to_owned(),
     ] {
         let report = run(&format!("{line} --format json")).json();
         let errors: Vec<String> = validator

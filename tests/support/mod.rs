@@ -41,6 +41,10 @@ impl Job {
         Context::new(&self.model, &self.glossary, Some(&self.specification), Unguarded::Open)
     }
 
+    pub fn unspecified(&self) -> Context<'_> {
+        Context::new(&self.model, &self.glossary, None, Unguarded::Open)
+    }
+
     /// The first activity over the first process, if there is one.
     pub fn net(&self) -> Net {
         let process =

@@ -101,8 +101,11 @@ impl Page {
 
     fn reach(&mut self, reach: &Reach) {
         const SHOWN: usize = 30;
-        for ((noun, total), missed) in
-            ["action", "flow"].into_iter().zip(reach.totals).zip(&reach.missed)
+        for ((noun, total), missed) in ["action", "flow"]
+            .into_iter()
+            .zip(reach.totals)
+            .zip(&reach.missed)
+            .filter(|((_, total), _)| *total > 0)
         {
             let names =
                 joined(missed.iter().take(SHOWN).map(|(_, name)| format!("`{name}`")), ", ");

@@ -1,7 +1,7 @@
 //! The activity as Horn clauses, with one predicate for each loop.
 
 use super::super::session::Session;
-use super::super::symbolic::{Loops, Walker, initial_values};
+use super::super::symbolic::{Loops, Walker};
 use crate::explore::{ControlGraph, Item, StateId};
 use crate::logic::{Map, OrderedSet, Term, Var};
 use crate::solver::Clause;
@@ -13,7 +13,7 @@ impl Session<'_> {
         let written = net.transitions.rows().flat_map(|step| step.written());
         let changing: OrderedSet<Var> =
             written.flat_map(|var| [Some(var.clone()), var.flag()]).flatten().collect();
-        let mut fixed = initial_values(net);
+        let mut fixed = net.initial_values();
         fixed.retain(|var, _| !changing.contains(var));
         let vars: Vec<Var> =
             changing.into_iter().chain(self.contract.inputs.iter().cloned()).collect();

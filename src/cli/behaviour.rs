@@ -1,0 +1,63 @@
+//! `check` and `trace`.
+
+use super::arguments::{Check, Format, Gate, Trace};
+use super::files::{Files, Loaded};
+use super::progress::showing;
+use super::{Done, Errors};
+use crate::base::Diagnostic;
+use crate::import::log::{self, Columns, Record};
+use crate::net::Template;
+use crate::outcome::Report;
+use crate::report::{Judgement, Part, Task};
+use crate::verify::{self, Checks, Progress, Tracing};
+
+fn judged(task: Task, loaded: &Loaded, report: Report, gate: &Gate, formats: &[Format]) -> Done {
+    let parts = vec![Part { model: &loaded.model, invocation: &loaded.invocation, report }];
+    gate.judge(Judgement { task, parts, shows_derivations: false }, formats)
+}
+
+pub fn check(arguments: &Check, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
+    let loaded = files.load(&arguments.diagram, arguments.spec.as_deref(), &arguments.reading)?;
+    let mut checks = Checks {
+        queue: arguments.queue.into(),
+        bitstate: arguments.bitstate,
+        effort: arguments.effort,
+        ..Checks::default()
+    };
+    for path in &arguments.rules {
+        checks.templates.extend(Template::parse(&files.text(path)?)?);
+    }
+    let report =
+        showing(&checks.progress, || verify::check(loaded.context(), &loaded.selection, &checks))?;
+    Ok(judged(Task::Check, &loaded, report, &arguments.gate, formats))
+}
+
+pub fn trace(arguments: &Trace, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
+    let (loaded, file) = (
+        files.load(&arguments.diagram, None, &arguments.reading)?,
+        arguments.log.display().to_string(),
+    );
+    let &Trace { hide_unlogged, anywhere, complete, .. } = arguments;
+    if hide_unlogged && arguments.log.metadata().is_ok_and(|about| !about.is_file()) {
+        return Err(Diagnostic::new("`--hide-unlogged` reads the log twice, so it must be a file")
+            .in_file(&file)
+            .help("save the log first")
+            .into());
+    }
+    let columns = Columns {
+        case: arguments.case_column.clone(),
+        activity: arguments.activity_column.clone(),
+    };
+    let mut read = |visit: &mut dyn FnMut(Record)| {
+        log::read(&file, files.open(&arguments.log)?, &columns, visit)
+    };
+    let (tracing, progress) = (
+        Tracing { hide_unlogged, anywhere, complete, keeps_rows: formats.contains(&Format::Json) },
+        Progress::default(),
+    );
+    progress.set(&file);
+    let report = showing(&progress, || {
+        verify::trace(loaded.context(), &loaded.selection, &file, &mut read, tracing)
+    })?;
+    Ok(judged(Task::Trace, &loaded, report, &arguments.gate, formats))
+}

@@ -1,0 +1,342 @@
+//! The data of a searched state, kept symbolic: values over the inputs, and what guards have shown of those.
+
+use std::hash::BuildHasher;
+
+use crate::base::Table;
+use crate::logic::{Map, OrderedMap, Set, Stage, Substitution, Symbol, Term, Var};
+use crate::net::{Marking, Net, PlaceId, Statement, Transition, TransitionId};
+use crate::solver::{Answer, Prover};
+
+/// INVARIANT: some values of the symbols satisfy the facts, unless the solver gave up.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Data {
+    /// By the position of each tracked variable; `None` for one that nothing will read.
+    values: Vec<Option<Term>>,
+    facts: Vec<Term>,
+}
+
+impl Data {
+    pub fn is_concrete(&self) -> bool {
+        self.facts.is_empty()
+            && self.values.iter().flatten().all(|value| value.as_value().is_some())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.values.iter().all(Option::is_none)
+    }
+
+    pub fn size(&self) -> usize {
+        self.values.len() + 10 * self.facts.len()
+    }
+
+    pub fn assuming(&self, fact: Term) -> Self {
+        let mut facts = [self.facts.clone(), fact.conjuncts()].concat();
+        sort(&mut facts);
+        Self { values: self.values.clone(), facts }
+    }
+}
+
+fn sort(facts: &mut Vec<Term>) {
+    facts.sort_by_key(|fact| rustc_hash::FxBuildHasher.hash_one(fact));
+    facts.dedup();
+}
+
+/// What a step's statements need and promise.
+pub struct Effect {
+    pub defined: Term,
+    pub promised: Term,
+    /// For each `Choose`, when it is skipped, and the symbols for its values.
+    pub chosen: Vec<(Term, Vec<Var>)>,
+}
+
+/// Performs the statements of `step` on `values`, with `fresh` symbols for what it reads.
+pub fn perform(
+    step: &Transition,
+    values: &mut Map<Var, Term>,
+    fresh: &mut dyn FnMut(&Var) -> Var,
+) -> Effect {
+    let mut effect =
+        Effect { defined: Term::bool(true), promised: Term::bool(true), chosen: Vec::new() };
+    let assign = |values: &mut Map<Var, Term>, var: &Var, value| {
+        values.extend(
+            [(var.clone(), value)]
+                .into_iter()
+                .chain(var.flag().map(|flag| (flag, Term::bool(true)))),
+        );
+    };
+    for statement in &step.statements {
+        let mut needs = |condition: Term| {
+            effect.defined = effect.defined.both(&effect.promised.implies(&condition))
+        };
+        match statement {
+            Statement::Assign(var, term) => {
+                needs(term.is_defined().substitute(values));
+                assign(values, var, term.substitute(values));
+            }
+            Statement::Unset(var) => {
+                values.extend(var.flag().map(|flag| (flag, Term::bool(false))))
+            }
+            Statement::Require { condition, .. } => needs(condition.is_true().substitute(values)),
+            Statement::Choose { vars, such_that, skip } => {
+                let (skip, symbols) = (
+                    skip.substitute(values),
+                    vars.iter().map(|(var, _)| fresh(var)).collect::<Vec<_>>(),
+                );
+                for ((var, ty), symbol) in vars.iter().zip(&symbols) {
+                    effect.promised = effect.promised.both(&ty.admits(symbol.term()));
+                    assign(values, var, skip.choose(&var.term().substitute(values), symbol.term()));
+                }
+                effect.promised = effect.promised.both(&such_that.is_true().substitute(values));
+                effect.chosen.push((skip, symbols));
+            }
+        }
+    }
+    effect
+}
+
+pub struct Symbolic<'n> {
+    net: &'n Net,
+    /// Each variable and flag that a step reads, with the places from which a token may still come to read it.
+    tracked: OrderedMap<Var, Table<PlaceId, bool>>,
+    /// For each step, that its guard is defined, and that it is true.
+    guards: Table<TransitionId, [Term; 2]>,
+    /// Most diagrams never need it, and starting it takes longer than their search.
+    prover: Option<Prover>,
+    effort: f64,
+    answers: Map<Term, bool>,
+    pub queries: usize,
+    /// Whether something that may be impossible was taken to be possible.
+    pub gave_up: bool,
+}
+
+impl<'n> Symbolic<'n> {
+    pub fn new(net: &'n Net, givers: &Table<PlaceId, Vec<TransitionId>>, effort: f64) -> Self {
+        let mut readers: OrderedMap<Var, Vec<TransitionId>> = OrderedMap::default();
+        for (id, step) in net.transitions.iter() {
+            step.read().into_iter().for_each(|var| readers.entry(var).or_default().push(id));
+        }
+        let mut tracked = OrderedMap::default();
+        for (var, mut pending) in readers {
+            let overwrites = |statement: &Statement| match statement {
+                Statement::Assign(written, _) => *written == var,
+                Statement::Choose { vars, skip, .. } => {
+                    skip.is(false) && vars.iter().any(|(written, _)| *written == var)
+                }
+                _ => false,
+            };
+            let mut live = Table::filled(net.places.len(), false);
+            while let Some(step) = pending.pop() {
+                for &place in
+                    net.transitions[step].takes.iter().filter(|&&place| net.holds_tokens(place))
+                {
+                    if !std::mem::replace(&mut live[place], true) {
+                        pending.extend(givers[place].iter().filter(|&&giver| {
+                            !net.transitions[giver].statements.iter().any(overwrites)
+                        }));
+                    }
+                }
+            }
+            tracked.extend(var.flag().into_iter().chain([var]).map(|var| (var, live.clone())));
+        }
+        let guards = net
+            .transitions
+            .rows()
+            .map(|step| [step.guard.is_defined(), step.guard.is_true()])
+            .collect();
+        Self {
+            net,
+            tracked,
+            guards,
+            prover: None,
+            effort,
+            answers: Map::default(),
+            queries: 0,
+            gave_up: false,
+        }
+    }
+
+    pub fn prover(&mut self) -> &mut Prover {
+        self.prover.get_or_insert_with(|| Prover::new(self.effort))
+    }
+
+    pub fn timed_out(&self) -> bool {
+        self.prover.as_ref().is_some_and(Prover::timed_out)
+    }
+
+    pub fn start(&self) -> Data {
+        let initial = self.net.initial_values();
+        let values = self.tracked.keys().map(|var| Some(var.term().substitute(&initial))).collect();
+        self.tidied(Data { values, facts: self.net.process.pre.conjuncts() }, &self.net.start)
+    }
+
+    /// `data` without what can no longer matter, so that equal states meet.
+    fn tidied(&self, mut data: Data, marking: &Marking) -> Data {
+        for (value, live) in data.values.iter_mut().zip(self.tracked.values()) {
+            value.take_if(|_| !marking.places().any(|place| live[place]));
+        }
+        data.facts = connected(&data.facts, data.values.iter().flatten());
+        sort(&mut data.facts);
+        data
+    }
+
+    fn at(&self, data: &Data, term: &Term) -> Term {
+        Substitution::new(|part| data.values.get(self.tracked.get_index_of(part)?)?.clone())
+            .apply(term)
+    }
+
+    fn is_possible(&mut self, data: &Data, condition: &Term) -> bool {
+        if condition.as_value().is_some() || data.facts.contains(condition) {
+            return !condition.is(false);
+        } else if data.facts.contains(&condition.negated()) {
+            return false;
+        }
+        let facts = connected(&data.facts, [condition]);
+        if facts.is_empty()
+            && (condition.as_var().is_some() || condition.negated().as_var().is_some())
+        {
+            return true;
+        }
+        let question = Term::and(facts).both(condition);
+        if let Some(&known) = self.answers.get(&question) {
+            return known;
+        }
+        let answer = self.prover().find(&question);
+        self.queries += 1;
+        self.gave_up |= matches!(answer, Answer::GaveUp);
+        *self.answers.entry(question).or_insert(!answer.is_never())
+    }
+
+    /// That the guard of `step` is true in `data`.
+    pub fn guard(&self, data: &Data, step: TransitionId) -> Term {
+        self.at(data, &self.guards[step][1])
+    }
+
+    /// Whether `step` is open, unless that depends on the symbols.
+    pub fn is_open(&mut self, data: &Data, step: TransitionId) -> Option<bool> {
+        let guard = self.guard(data, step);
+        if guard.is(true) || !self.is_possible(data, &guard) {
+            return Some(guard.is(true));
+        }
+        (!self.is_possible(data, &guard.negated())).then_some(true)
+    }
+
+    pub fn guard_may_fail(&mut self, data: &Data, step: TransitionId) -> bool {
+        !self.guards[step][0].is(true)
+            && self.is_possible(data, &self.at(data, &self.guards[step][0]).negated())
+    }
+
+    /// The data after `step`, which leads to `marking`, and whether the step may fail instead.
+    pub fn after(
+        &mut self,
+        data: &Data,
+        step: TransitionId,
+        marking: &Marking,
+    ) -> (Option<Data>, bool) {
+        let step = &self.net.transitions[step];
+        if step.statements.is_empty() {
+            return (Some(self.tidied(data.clone(), marking)), false);
+        }
+        let mut values: Map<Var, Term> = self
+            .tracked
+            .keys()
+            .zip(&data.values)
+            .filter_map(|(var, value)| Some((var.clone(), value.clone()?)))
+            .collect();
+        let mut used = None;
+        let effect = perform(step, &mut values, &mut |var| {
+            unused(
+                var,
+                used.get_or_insert_with(|| {
+                    symbols(data.values.iter().flatten().chain(&data.facts))
+                }),
+            )
+        });
+        let (may_fail, holds) = (
+            self.is_possible(data, &effect.defined.negated()),
+            effect.defined.both(&effect.promised),
+        );
+        if !self.is_possible(data, &holds) {
+            return (None, true);
+        }
+        let values = self.tracked.keys().map(|var| values.remove(var)).collect();
+        let facts =
+            [data.facts.clone(), if may_fail { holds } else { effect.promised }.conjuncts()]
+                .concat();
+        (Some(self.tidied(Data { values, facts }, marking)), may_fail)
+    }
+
+    /// Data that have all the states of `now`, and say nothing of what has changed since `before`.
+    pub fn widened(&self, before: &Data, now: &Data) -> Data {
+        let mut facts: Vec<Term> =
+            now.facts.iter().filter(|fact| before.facts.contains(fact)).cloned().collect();
+        let kept = || {
+            now.values
+                .iter()
+                .zip(&before.values)
+                .filter(|(now, before)| now == before)
+                .filter_map(|(now, _)| now.as_ref())
+        };
+        facts = connected(&facts, kept());
+        let mut used = symbols(kept().chain(&facts));
+        let value = |((now, before), var): ((&Option<Term>, &Option<Term>), &Var)| {
+            if now == before || now.is_none() {
+                now.clone()
+            } else {
+                Some(unused(var, &mut used).term().clone())
+            }
+        };
+        Data {
+            values: now
+                .values
+                .iter()
+                .zip(&before.values)
+                .zip(self.tracked.keys())
+                .map(value)
+                .collect(),
+            facts,
+        }
+    }
+}
+
+fn symbols<'t>(terms: impl IntoIterator<Item = &'t Term>) -> Set<Var> {
+    Term::subterms(terms).into_iter().filter_map(Term::as_var).collect()
+}
+
+/// The first symbol like `var` that is not `used`, which it then is.
+fn unused(var: &Var, used: &mut Set<Var>) -> Var {
+    let like = |number| {
+        Var::of(
+            Symbol {
+                stage: Stage::Fresh(number),
+                optional: false,
+                flag_of: None,
+                ..var.symbol().clone()
+            },
+            var.ty(),
+        )
+    };
+    (0..=u32::MAX)
+        .map(like)
+        .find(|symbol| used.insert(symbol.clone()))
+        .unwrap_or_else(|| var.clone())
+}
+
+/// The `facts` that share a symbol with `terms`, or with such a fact. The others say nothing about them.
+fn connected<'t>(facts: &[Term], terms: impl IntoIterator<Item = &'t Term>) -> Vec<Term> {
+    if facts.is_empty() {
+        return Vec::new();
+    }
+    let (mut known, mut found) = (symbols(terms), Vec::new());
+    let mut rest: Vec<(&Term, Vec<Var>)> = facts.iter().map(|fact| (fact, fact.vars())).collect();
+    loop {
+        let near: Vec<_> =
+            rest.extract_if(.., |(_, vars)| vars.iter().any(|var| known.contains(var))).collect();
+        if near.is_empty() {
+            return found;
+        }
+        for (fact, vars) in near {
+            found.push(fact.clone());
+            known.extend(vars);
+        }
+    }
+}

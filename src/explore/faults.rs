@@ -1,0 +1,206 @@
+//! What a searched graph shows to be wrong. Nothing here is a finding before it has been replayed.
+
+use petgraph::graph::NodeIndex;
+use petgraph::visit::EdgeRef;
+
+use super::explorer::{Explorer, Label, Search};
+use super::space::Space;
+use super::tree::{Tree, components, cycle};
+use crate::base::Table;
+use crate::logic::Set;
+use crate::net::{Marking, PlaceId, TransitionId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fault {
+    /// No token can move. The first of them waits for this step, if it has one.
+    Stuck(Option<TransitionId>),
+    /// The step, or its guard, evaluates something undefined.
+    Fails(TransitionId),
+    Overfull(PlaceId),
+    /// A cycle with no way out, by its first step.
+    Trap(TransitionId),
+    /// A cycle without progress.
+    Idle,
+    /// The run's last step sends a signal in vain.
+    Unexpected,
+    Rule,
+}
+
+#[derive(Clone, Debug)]
+pub struct Suspect {
+    pub fault: Fault,
+    pub way: Vec<Label>,
+    /// What then repeats for ever.
+    pub cycle: Vec<Label>,
+}
+
+impl Explorer<'_> {
+    pub(super) fn overfull(&self, marking: &Marking) -> impl Iterator<Item = PlaceId> {
+        marking
+            .counts()
+            .filter(|&(place, tokens)| self.is_overfull(place, tokens))
+            .map(|(place, _)| place)
+    }
+
+    /// Joins further on only wait for the first token, so that one is to blame.
+    pub(super) fn stuck(&self, marking: &Marking) -> Fault {
+        let (net, offered) = (self.net, self.net.offered(marking));
+        let waiting = || marking.places().filter(|&place| net.holds_tokens(place));
+        let joins = waiting()
+            .flat_map(|place| &net.places[place].takers)
+            .filter(|&&step| net.transitions[step].takes.len() > 1);
+        let is_dead_end = waiting().any(|place| net.places[place].takers.is_empty());
+        Fault::Stuck(
+            offered
+                .first()
+                .or(joins.min_by_key(|&&step| self.rank[step]).filter(|_| !is_dead_end))
+                .copied(),
+        )
+    }
+
+    pub(super) fn fault_at(&self, space: &Space, node: NodeIndex) -> Option<Fault> {
+        let vertex = &space.graph[node];
+        let is_stuck = !vertex.is_open
+            && space.graph.edges(node).next().is_none()
+            && !self.net.has_ended(&vertex.state.marking);
+        let overfull = self.overfull(&vertex.state.marking).next().map(Fault::Overfull);
+        overfull
+            .or(vertex.failing.first().copied().map(Fault::Fails))
+            .or_else(|| is_stuck.then(|| self.stuck(&vertex.state.marking)))
+    }
+
+    /// The nearest instance of each fault. Of those that follow on another, only the first of a new kind is kept.
+    pub fn suspects(&self, space: &Space) -> Vec<Suspect> {
+        const MOST: usize = 30;
+        let tree = Tree::new(&space.graph, Space::root());
+        let (mut follows, mut found) =
+            (Table::<NodeIndex, bool>::filled(space.size(), false), Vec::new());
+        let mut traps = Table::<NodeIndex, Option<TransitionId>>::filled(space.size(), None);
+        let is_meant_to_end = |part: &&Vec<NodeIndex>| {
+            part.iter()
+                .flat_map(|&node| space.steps_from(node))
+                .all(|step| self.net.element_of(step).is_meant_to_end)
+        };
+        for part in space.bottoms.iter().filter(is_meant_to_end) {
+            let first = part
+                .iter()
+                .flat_map(|&node| space.steps_from(node))
+                .min_by_key(|&step| self.rank[step]);
+            part.iter().for_each(|&node| traps[node] = first);
+        }
+        for node in tree.nodes() {
+            let fault = self.fault_at(space, node);
+            let is_later = tree.parent(node).is_some_and(|parent| follows[parent]);
+            follows[node] = is_later || fault.is_some();
+            let overfull =
+                self.overfull(&space.graph[node].state.marking).skip(1).map(Fault::Overfull);
+            found.extend(
+                fault
+                    .into_iter()
+                    .chain(overfull)
+                    .chain(traps[node].map(Fault::Trap))
+                    .map(|fault| (is_later, fault, node)),
+            );
+        }
+        // Two tokens on a flow go on to be two on the next.
+        let all: Set<Fault> = found.iter().map(|(_, fault, _)| *fault).collect();
+        for (is_later, fault, _) in &mut found {
+            if let Fault::Overfull(place) = *fault
+                && let [giver] = self.dependence.givers[place].as_slice()
+            {
+                *is_later |= self.net.transitions[*giver]
+                    .takes
+                    .iter()
+                    .all(|&before| all.contains(&Fault::Overfull(before)));
+            }
+        }
+        found.sort_by_key(|(is_later, ..)| *is_later);
+        let kind = |fault: &Fault| {
+            let is_signal =
+                matches!(fault, Fault::Overfull(place) if !self.net.holds_tokens(*place));
+            (std::mem::discriminant(fault), is_signal)
+        };
+        let (mut faults, mut kinds) = (Set::default(), Set::default());
+        found.retain(|(is_later, fault, _)| {
+            faults.insert(*fault)
+                && (kinds.insert(kind(fault)) || !is_later && faults.len() <= MOST)
+        });
+        let suspect = |(_, fault, node)| {
+            let edges = matches!(fault, Fault::Trap(_))
+                .then(|| cycle(&space.graph, node))
+                .flatten()
+                .unwrap_or_default();
+            Suspect { fault, way: space.labels(&tree.way_to(node)), cycle: space.labels(&edges) }
+        };
+        found.into_iter().map(suspect).collect()
+    }
+
+    /// A cycle that has none of the steps that are `progress`.
+    pub fn idle_cycle(
+        &mut self,
+        progress: &dyn Fn(TransitionId) -> bool,
+    ) -> (Space, Option<Suspect>) {
+        let space = self.search(Search::Orders(progress));
+        let idle = space.graph.filter_map(
+            |_, _| Some(()),
+            |_, label| Some(*label).filter(|label| !label.step().is_some_and(progress)),
+        );
+        let (tree, (_, part_of)) = (Tree::new(&space.graph, Space::root()), components(&idle));
+        let suspect = tree
+            .nodes()
+            .find(|&node| idle.neighbors(node).any(|next| part_of[next] == part_of[node]))
+            .and_then(|node| {
+                let cycle = cycle(&idle, node)?.into_iter().map(|edge| idle[edge]).collect();
+                Some(Suspect { fault: Fault::Idle, way: space.labels(&tree.way_to(node)), cycle })
+            });
+        (space, suspect)
+    }
+
+    /// A send after which no run accepts all that then wait at `signal`; and whether a run can end with one waiting.
+    pub fn unexpected(&mut self, signal: PlaceId) -> (Space, Option<Suspect>, bool) {
+        let net = self.net;
+        let sends = |step: TransitionId| net.transitions[step].gives.contains(&signal);
+        let accepts = |step: TransitionId| net.transitions[step].takes.contains(&signal);
+        let space = self.search(Search::Orders(&sends));
+        let (graph, (parts, part_of)) = (&space.graph, components(&space.graph));
+        let mut most = Table::<NodeIndex, usize>::filled(space.size(), 0);
+        for part in &parts {
+            let through = part.iter().flat_map(|&node| graph.edges(node)).map(|edge| {
+                match edge.weight().step().is_some_and(accepts) {
+                    true if part_of[edge.target()] == part_of[edge.source()] => usize::MAX,
+                    is_accept => most[edge.target()].saturating_add(is_accept.into()),
+                }
+            });
+            let best = if part.iter().any(|&node| graph[node].is_open) {
+                usize::MAX
+            } else {
+                through.max().unwrap_or(0)
+            };
+            part.iter().for_each(|&node| most[node] = best);
+        }
+        let waiting = |edge: &petgraph::graph::EdgeReference<Label>| {
+            let before = graph[edge.source()]
+                .state
+                .marking
+                .counts()
+                .find(|(place, _)| *place == signal)
+                .map_or(0, |(_, count)| count);
+            edge.weight().step().map_or(before, |step| {
+                before + usize::from(sends(step)) - usize::from(accepts(step))
+            })
+        };
+        let tree = Tree::new(graph, Space::root());
+        let vain = tree.nodes().flat_map(|node| graph.edges(node)).find(|edge| {
+            edge.weight().step().is_some_and(sends) && most[edge.target()] < waiting(edge)
+        });
+        let suspect = vain.map(|edge| Suspect {
+            fault: Fault::Unexpected,
+            way: space.labels(&[tree.way_to(edge.source()), vec![edge.id()]].concat()),
+            cycle: Vec::new(),
+        });
+        let is_left_over = graph
+            .edge_references()
+            .any(|edge| net.has_ended(&graph[edge.target()].state.marking) && waiting(&edge) > 0);
+        (space, suspect, is_left_over)
+    }
+}

@@ -1,0 +1,268 @@
+//! Following logged events through the net: the subset construction, built only as far as the log goes.
+//!
+//! An unseen step is taken only when an event needs it, so that parallel decisions do not multiply.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::rc::Rc;
+
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Dfs, Reversed};
+
+use super::explorer::{Explorer, State};
+use crate::base::Table;
+use crate::logic::{Map, OrderedSet};
+use crate::net::{Clears, Net, TransitionId};
+
+/// The states in which a run can be after the events so far.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Position(Rc<(u64, Vec<State>)>);
+
+impl Hash for Position {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.0.0);
+    }
+}
+
+impl Position {
+    fn new(mut states: Vec<State>) -> Option<Self> {
+        if states.len() > 1 {
+            states.sort_by_cached_key(|state| rustc_hash::FxBuildHasher.hash_one(state));
+            states.dedup();
+        }
+        (!states.is_empty())
+            .then(|| Self(Rc::new((rustc_hash::FxBuildHasher.hash_one(&states), states))))
+    }
+}
+
+const MOST_STATES: usize = 20_000;
+const MOST_REMEMBERED: usize = 50_000;
+
+pub struct Follower<'n> {
+    explorer: Explorer<'n>,
+    /// The steps that may happen without an event.
+    unseen: Table<TransitionId, bool>,
+    /// Those of them that nothing else can affect, and that are taken at once.
+    prompt: Table<TransitionId, bool>,
+    /// By the position and the event's number; the end of the run has none.
+    known: Map<(Position, Option<usize>), Option<Position>>,
+    /// The steps of runs that fit the log so far.
+    pub passed: Table<TransitionId, bool>,
+    /// Whether a limit may have lost a run.
+    pub is_cut: bool,
+}
+
+impl<'n> Follower<'n> {
+    /// `may_be_seen` tells the steps that some event stands for.
+    pub fn new(
+        net: &'n Net,
+        effort: f64,
+        unseen: Table<TransitionId, bool>,
+        may_be_seen: &dyn Fn(TransitionId) -> bool,
+    ) -> Self {
+        let mut explorer = Explorer::new(net, effort);
+        let mut is_prompt = |id| {
+            let step = &net.transitions[id];
+            unseen[id]
+                && !may_be_seen(id)
+                && step.guard.is(true)
+                && step.clears != Clears::Everything
+                && *explorer.conflicts(id, false) == [id]
+        };
+        let prompt = net.transitions.ids().map(&mut is_prompt).collect();
+        Self {
+            explorer,
+            unseen,
+            prompt,
+            known: Map::default(),
+            passed: Table::filled(net.transitions.len(), false),
+            is_cut: false,
+        }
+    }
+
+    /// Whether a run may have been let through that the guards rule out.
+    pub fn is_loose(&self) -> bool {
+        self.explorer.data.gave_up
+    }
+
+    pub fn start(&mut self, anywhere: bool) -> Option<Position> {
+        let (mut states, mut at) = (OrderedSet::from_iter([self.explorer.start()]), 0);
+        while let Some(state) = states.get_index(at).filter(|_| anywhere).cloned() {
+            if states.len() > 5 * MOST_STATES || self.explorer.spent() > self.explorer.budget / 2 {
+                self.is_cut = true;
+                break;
+            }
+            let offered = self.explorer.net.offered(&state.marking);
+            states.extend(offered.into_iter().filter_map(|step| self.take(&state, step)));
+            at += 1;
+        }
+        Position::new(states.into_iter().collect())
+    }
+
+    /// Where the event `number`, which is one of `steps`, leads.
+    pub fn after(
+        &mut self,
+        from: &Position,
+        number: usize,
+        steps: &[TransitionId],
+    ) -> Option<Position> {
+        self.remembered(from, Some(number), Some(steps))
+    }
+
+    pub fn can_end(&mut self, from: &Position) -> bool {
+        self.remembered(from, None, None).is_some()
+    }
+
+    /// Whether one of `steps` could be seen next. This counts as no coverage.
+    pub fn allows(&mut self, from: &Position, steps: &[TransitionId]) -> bool {
+        self.toward(from, Some(steps)).0.is_some()
+    }
+
+    fn remembered(
+        &mut self,
+        from: &Position,
+        number: Option<usize>,
+        goal: Option<&[TransitionId]>,
+    ) -> Option<Position> {
+        let key = (from.clone(), number);
+        if let Some(known) = self.known.get(&key) {
+            return known.clone();
+        } else if self.known.len() == MOST_REMEMBERED {
+            self.known.clear();
+        }
+        let (next, passed) = self.toward(from, goal);
+        passed.into_iter().for_each(|step| self.passed[step] = true);
+        self.known.entry(key).or_insert(next).clone()
+    }
+
+    fn take(&mut self, state: &State, step: TransitionId) -> Option<State> {
+        match self.explorer.data.is_open(&state.data, step) {
+            Some(is_open) => is_open.then(|| self.explorer.fire(state, step).0)?,
+            None => {
+                let data = state.data.assuming(self.explorer.data.guard(&state.data, step)).into();
+                self.explorer.fire(&State { marking: state.marking.clone(), data }, step).0
+            }
+        }
+    }
+
+    /// `step`, and the prompt steps that follow on it.
+    fn take_all(
+        &mut self,
+        state: &State,
+        step: TransitionId,
+    ) -> Option<(State, Vec<TransitionId>)> {
+        let net = self.explorer.net;
+        let (mut state, mut steps, mut at) = (self.take(state, step)?, vec![step], 0);
+        while let Some(&last) = steps.get(at).filter(|_| steps.len() <= net.transitions.len()) {
+            for &next in
+                net.transitions[last].gives.iter().flat_map(|&place| &net.places[place].takers)
+            {
+                if self.prompt[next]
+                    && net.is_offered(&state.marking, next)
+                    && let Some(after) = self.take(&state, next)
+                {
+                    state = after;
+                    steps.push(next);
+                }
+            }
+            at += 1;
+        }
+        Some((state, steps))
+    }
+
+    /// The states after unseen steps and one of `goal`, or without a goal, the end. Also the steps on the way.
+    fn toward(
+        &mut self,
+        from: &Position,
+        goal: Option<&[TransitionId]>,
+    ) -> (Option<Position>, Vec<TransitionId>) {
+        let net = self.explorer.net;
+        // Most events are on offer as they are, with nothing in their way.
+        if let ([state], Some(&[step])) = (from.0.1.as_slice(), goal)
+            && !self.unseen[step]
+            && net.is_offered(&state.marking, step)
+            && *self.explorer.conflicts(step, false) == [step]
+        {
+            return self
+                .take_all(state, step)
+                .map_or((None, Vec::new()), |(next, steps)| (Position::new(vec![next]), steps));
+        }
+        let (mut states, mut found) =
+            (from.0.1.iter().cloned().collect::<OrderedSet<_>>(), Vec::new());
+        // The states are numbered from 1, and 0 is the goal.
+        let (mut ways, most) =
+            (DiGraph::<(), Vec<TransitionId>>::new(), states.len() + MOST_STATES);
+        for at in 0.. {
+            let Some(state) = states.get_index(at).cloned() else { break };
+            if states.len() > most {
+                self.is_cut = true;
+                break;
+            } else if goal.is_none() && net.has_ended(&state.marking) {
+                ways.extend_with_edges([(at as u32 + 1, 0)]);
+                found.push(state);
+                break;
+            }
+            for step in self.needed(&state, goal) {
+                let Some((next, steps)) = self.take_all(&state, step) else { continue };
+                if goal.is_some_and(|goal| goal.contains(&step)) {
+                    ways.extend_with_edges([(at as u32 + 1, 0, steps.clone())]);
+                    found.push(next.clone());
+                }
+                if self.unseen[step] {
+                    ways.extend_with_edges([(
+                        at as u32 + 1,
+                        states.insert_full(next).0 as u32 + 1,
+                        steps,
+                    )]);
+                }
+            }
+        }
+        let mut passed = Vec::new();
+        if !found.is_empty() {
+            let mut back = Dfs::new(Reversed(&ways), NodeIndex::new(0));
+            while let Some(node) = back.next(Reversed(&ways)) {
+                passed.extend(
+                    ways.edges_directed(node, petgraph::Incoming).flat_map(|edge| edge.weight()),
+                );
+            }
+        }
+        (Position::new(found), passed)
+    }
+
+    /// The offered steps of a stubborn set that has the `goal`: every way to it begins with one of them.
+    fn needed(&mut self, state: &State, goal: Option<&[TransitionId]>) -> Vec<TransitionId> {
+        let (net, marking) = (self.explorer.net, &state.marking);
+        let removers = |this: &Self, place| {
+            [&net.places[place].takers[..], &this.explorer.dependence.watchers[place]].concat()
+        };
+        let mut set: OrderedSet<TransitionId> = goal.into_iter().flatten().copied().collect();
+        if goal.is_none() {
+            // A run ends by a final node, or else this token must go.
+            let token = marking.places().find(|&place| net.holds_tokens(place));
+            set.extend(
+                token
+                    .into_iter()
+                    .flat_map(|place| removers(self, place))
+                    .chain(net.finals.iter().copied())
+                    .filter(|&step| self.unseen[step]),
+            );
+        }
+        let (mut offered, mut at) = (Vec::new(), 0);
+        while let Some(&id) = set.get_index(at) {
+            let step = &net.transitions[id];
+            let more = match (
+                step.takes.iter().find(|&&place| !marking.has(place)),
+                step.unless.iter().find(|&&place| marking.has(place)),
+            ) {
+                (Some(&empty), _) => self.explorer.dependence.givers[empty].clone(),
+                (_, Some(&full)) => removers(self, full),
+                _ => {
+                    offered.push(id);
+                    self.explorer.conflicts(id, false).to_vec()
+                }
+            };
+            set.extend(more.into_iter().filter(|&other| self.unseen[other]));
+            at += 1;
+        }
+        offered
+    }
+}

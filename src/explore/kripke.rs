@@ -1,0 +1,64 @@
+//! A searched graph as a temporal formula sees it.
+//!
+//! A position is a step that has a letter. A run begins with a blank, and one that has no more positions goes
+//! on with blanks. Only fair runs count: one that stays in a part of the graph takes every move there.
+
+use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
+use petgraph::visit::EdgeRef;
+
+use super::explorer::Label;
+use super::faults::{Fault, Suspect};
+use super::space::Space;
+use crate::net::{Letter, TransitionId};
+
+pub struct Kripke {
+    /// The states, which formulas look through, and the positions between them.
+    pub(super) graph: DiGraph<Option<Letter>, Option<Label>>,
+    pub(super) start: NodeIndex,
+}
+
+pub enum Refutation {
+    /// The rule holds.
+    None,
+    Run(Suspect),
+    TooLarge,
+}
+
+impl Kripke {
+    pub fn new(space: &Space, letter: &dyn Fn(TransitionId) -> Option<Letter>) -> Self {
+        let mut graph = space.graph.filter_map(|_, _| Some(None), |_, _| None);
+        let is_silent = |part: &&Vec<NodeIndex>| {
+            part.iter().flat_map(|&node| space.steps_from(node)).all(|step| letter(step).is_none())
+        };
+        for &node in space.bottoms.iter().filter(is_silent).flatten() {
+            graph[node] = Some(0);
+            graph.add_edge(node, node, None);
+        }
+        for edge in space.graph.edge_references() {
+            if graph[edge.source()].is_some() {
+                continue;
+            }
+            let position =
+                edge.weight().step().and_then(letter).map(|letter| graph.add_node(Some(letter)));
+            graph.add_edge(edge.source(), position.unwrap_or(edge.target()), Some(*edge.weight()));
+            position.map(|position| graph.add_edge(position, edge.target(), None));
+        }
+        let start = graph.add_node(Some(0));
+        graph.add_edge(start, Space::root(), None);
+        Self { graph, start }
+    }
+
+    pub(super) fn refutation(
+        &self,
+        way: impl IntoIterator<Item = EdgeIndex>,
+        cycle: Vec<EdgeIndex>,
+    ) -> Refutation {
+        let labels =
+            |edges: Vec<EdgeIndex>| edges.into_iter().filter_map(|edge| self.graph[edge]).collect();
+        Refutation::Run(Suspect {
+            fault: Fault::Rule,
+            way: labels(way.into_iter().collect()),
+            cycle: labels(cycle),
+        })
+    }
+}

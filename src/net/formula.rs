@@ -1,0 +1,159 @@
+//! Temporal formulas over tags, and what their shape allows a search to leave out.
+
+/// The tags of one step, each as the bit of its position in a template.
+pub type Letter = u64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Runs {
+    /// The one run that an LTL formula is about.
+    This,
+    All,
+    Some,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Formula {
+    True,
+    Tag(usize),
+    Not(Box<Formula>),
+    And(Box<Formula>, Box<Formula>),
+    Next(Runs, Box<Formula>),
+    Until(Runs, Box<Formula>, Box<Formula>),
+}
+
+use Formula::*;
+
+impl Runs {
+    fn dual(self) -> Self {
+        match self {
+            Self::This => Self::This,
+            Self::All => Self::Some,
+            Self::Some => Self::All,
+        }
+    }
+}
+
+impl Formula {
+    pub fn negated(self) -> Self {
+        if let Not(inner) = self { *inner } else { Not(self.into()) }
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        And(self.into(), other.into())
+    }
+
+    pub fn implies(self, other: Self) -> Self {
+        self.and(other.negated()).negated()
+    }
+
+    pub fn until(self, runs: Runs, goal: Self) -> Self {
+        Until(runs, self.into(), goal.into())
+    }
+
+    /// `other` holds up to and including the first step at which this does, if there is one.
+    pub fn releases(self, runs: Runs, other: Self) -> Self {
+        self.negated().until(runs.dual(), other.negated()).negated()
+    }
+
+    pub fn size(&self) -> usize {
+        match self {
+            True | Tag(_) => 1,
+            Not(inner) | Next(_, inner) => 1 + inner.size(),
+            And(a, b) | Until(_, a, b) => 1 + a.size() + b.size(),
+        }
+    }
+
+    fn is_timeless(&self) -> bool {
+        match self {
+            True | Tag(_) => true,
+            Not(inner) => inner.is_timeless(),
+            And(a, b) => a.is_timeless() && b.is_timeless(),
+            Next(..) | Until(..) => false,
+        }
+    }
+
+    /// Its truth at a step without a tag, if that step alone settles it.
+    fn at_blank(&self) -> Option<bool> {
+        match self {
+            True => Some(true),
+            Tag(_) => Some(false),
+            Not(inner) => inner.at_blank().map(|truth| !truth),
+            And(a, b) => match (a.at_blank(), b.at_blank()) {
+                (Some(false), _) | (_, Some(false)) => Some(false),
+                (a, b) => a.and(b),
+            },
+            Next(..) | Until(..) => None,
+        }
+    }
+
+    /// Whether it holds exactly if every run satisfies it with its quantifiers left out.
+    pub fn is_linear(&self) -> bool {
+        self.speaks_of_all(true)
+    }
+
+    fn speaks_of_all(&self, positive: bool) -> bool {
+        let is_all = |runs| runs == Runs::This || (runs == Runs::All) == positive;
+        match self {
+            True | Tag(_) | Next(Runs::This, _) | Until(Runs::This, ..) => true,
+            Not(inner) => inner.speaks_of_all(!positive),
+            And(a, b) => {
+                a.speaks_of_all(positive)
+                    && b.speaks_of_all(positive)
+                    && (positive || !a.has_quantifier() || !b.has_quantifier())
+            }
+            Next(runs, inner) => is_all(*runs) && inner.speaks_of_all(positive),
+            Until(runs, a, b) => {
+                is_all(*runs)
+                    && a.is_timeless()
+                    && if positive { b.is_timeless() } else { b.speaks_of_all(false) }
+            }
+        }
+    }
+
+    fn has_quantifier(&self) -> bool {
+        match self {
+            True | Tag(_) => false,
+            Not(inner) => inner.has_quantifier(),
+            And(a, b) => a.has_quantifier() || b.has_quantifier(),
+            Next(runs, _) | Until(runs, ..) => *runs != Runs::This,
+        }
+    }
+
+    /// Whether untagged steps after the first can be added to a run, or taken out, without changing its truth.
+    pub fn ignores_blanks(&self) -> bool {
+        match self {
+            True | Tag(_) => true,
+            Not(inner) => inner.ignores_blanks(),
+            And(a, b) => a.ignores_blanks() && b.ignores_blanks(),
+            Next(_, inner) => inner.skips_blanks(),
+            Until(..) => self.skips_blanks(),
+        }
+    }
+
+    /// The same, at the first step too.
+    fn skips_blanks(&self) -> bool {
+        let is =
+            |formula: &Self, truth| formula.at_blank() == Some(truth) && formula.ignores_blanks();
+        match self {
+            True => true,
+            Tag(_) | Next(..) => false,
+            Not(inner) => inner.skips_blanks(),
+            And(a, b) => a.skips_blanks() && b.skips_blanks(),
+            Until(_, a, b) if is(a, true) => is(b, false) || b.skips_blanks(),
+            Until(_, a, b) => a.skips_blanks() && b.skips_blanks(),
+        }
+    }
+
+    /// Whether it is `AG(p -> EF q)`, for conditions that only a tagged step can meet.
+    pub fn is_possibility(&self) -> bool {
+        let never = |formula: &'_ Self| match formula {
+            Not(inner) => match &**inner {
+                Until(Runs::Some, before, goal) if **before == True => Some(goal.clone()),
+                _ => None,
+            },
+            _ => None,
+        };
+        let is_event = |formula: &Self| formula.is_timeless() && formula.at_blank() == Some(false);
+        matches!(never(self).as_deref(), Some(And(p, rest)) if is_event(p) && never(rest).is_some_and(|q| is_event(&q)))
+    }
+}

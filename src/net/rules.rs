@@ -1,0 +1,264 @@
+//! Templates of temporal rules, in FOAM's notation (TADL).
+
+use std::ops::Range;
+
+use logos::Logos;
+
+use super::formula::{Formula, Letter, Runs};
+use crate::base::limits::FORMULA_PARTS;
+use crate::base::text::{one_line, quoted};
+use crate::base::{Diagnostic, Source};
+
+/// A group of tags, and the rules that hold for each subject that they are used with.
+#[derive(Clone, Debug)]
+pub struct Template {
+    pub tags: Vec<String>,
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub formula: Formula,
+    pub text: String,
+    pub message: String,
+}
+
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[logos(skip(r"\s+|(//|--)[^\n]*", allow_greedy = true))]
+enum Token {
+    #[regex(r"#?[\p{L}_][\p{L}\p{N}_]*")]
+    Word,
+    #[regex(r#"["“„][^"”“\n]*["”“]"#)]
+    Message,
+    #[regex(r"<->|<=>|->|=>|&&|\|\||[()\[\]!&|,:;~¬∧∨→↔]")]
+    Sign,
+}
+
+struct Parser<'s> {
+    source: &'s Source,
+    /// The next one is last.
+    tokens: Vec<(Token, Range<usize>)>,
+    end: usize,
+    tags: Vec<String>,
+    is_linear: bool,
+    depth: usize,
+}
+
+type Parsed = Result<Formula, Diagnostic>;
+
+const FORM: &str = "a template is a line `Annotations: open, close`, and rules such as `LTL G(open -> F close) \"message\"`";
+
+impl Template {
+    pub fn built_in() -> Result<Vec<Self>, Diagnostic> {
+        Self::parse(&Source::new("the built-in rules", include_str!("rules.tadl")))
+    }
+
+    pub fn parse(source: &Source) -> Result<Vec<Self>, Diagnostic> {
+        let token = |(token, span): (Result<Token, ()>, Range<usize>)| {
+            Ok((
+                token.map_err(|()| source.at(&span, "this has no meaning in a rule").help(FORM))?,
+                span,
+            ))
+        };
+        let mut tokens = Token::lexer(&source.text)
+            .spanned()
+            .map(token)
+            .collect::<Result<Vec<_>, Diagnostic>>()?;
+        tokens.reverse();
+        let mut parser =
+            Parser { source, tokens, end: 0, tags: Vec::new(), is_linear: true, depth: 0 };
+        let mut templates = vec![parser.template()?];
+        while !parser.tokens.is_empty() {
+            templates.push(parser.template()?);
+        }
+        Ok(templates)
+    }
+}
+
+impl<'s> Parser<'s> {
+    fn span(&self) -> Range<usize> {
+        self.tokens.last().map_or(self.end..self.end, |(_, span)| span.clone())
+    }
+
+    fn peek(&self) -> &'s str {
+        self.source.text.get(self.span()).unwrap_or_default()
+    }
+
+    fn take(&mut self) -> &'s str {
+        let text = self.peek();
+        self.end = self.span().end;
+        self.tokens.pop();
+        text
+    }
+
+    fn take_kind(&mut self, kind: Token, what: &str) -> Result<&'s str, Diagnostic> {
+        if self.tokens.last().is_some_and(|(next, _)| *next == kind) {
+            Ok(self.take())
+        } else {
+            Err(self.expected(what))
+        }
+    }
+
+    /// Takes one of `spellings`, unless it is the name of a tag.
+    fn eat(&mut self, spellings: &[&str]) -> bool {
+        let found = spellings.iter().any(|word| self.peek().eq_ignore_ascii_case(word))
+            && !self.tags.iter().any(|tag| tag == self.peek());
+        found.then(|| self.take()).is_some()
+    }
+
+    fn expected(&self, what: &str) -> Diagnostic {
+        self.source.at(&self.span(), format!("expected {what}")).help(FORM)
+    }
+
+    fn template(&mut self) -> Result<Template, Diagnostic> {
+        self.tags.clear();
+        if !(self.eat(&["Annotations"]) && self.eat(&[":"])) {
+            return Err(self.expected("`Annotations:`, `LTL` or `CTL`"));
+        }
+        while self.tags.is_empty() || self.eat(&[","]) {
+            if self.tags.len() == Letter::BITS as usize {
+                return Err(self
+                    .source
+                    .at(&self.span(), "a template has at most 64 tags")
+                    .help("split it"));
+            }
+            let tag = self.take_kind(Token::Word, "the name of a tag")?;
+            self.tags.push(tag.trim_start_matches('#').to_lowercase());
+        }
+        let mut rules = Vec::new();
+        loop {
+            self.eat(&[";"]);
+            self.is_linear = self.eat(&["LTL"]);
+            if !self.is_linear && !self.eat(&["CTL"]) {
+                return if rules.is_empty() {
+                    Err(self.expected("`LTL` or `CTL`"))
+                } else {
+                    Ok(Template { tags: self.tags.clone(), rules })
+                };
+            }
+            let start = self.span().start;
+            let formula = self.formula(0)?;
+            let text = one_line(self.source.text.get(start..self.end).unwrap_or_default());
+            let message = self.take_kind(Token::Message, "the rule's message, in quotes")?;
+            rules.push(Rule {
+                formula,
+                text,
+                message: message.trim_matches(['"', '“', '”', '„']).to_owned(),
+            });
+        }
+    }
+
+    fn limited(&self, size: usize) -> Result<(), Diagnostic> {
+        let error = || {
+            self.source
+                .at(&self.span(), format!("the formula has more than {FORMULA_PARTS} parts"))
+                .help("split it into several rules")
+        };
+        if size > FORMULA_PARTS { Err(error()) } else { Ok(()) }
+    }
+
+    /// A formula whose operators bind at least as tightly as `level`.
+    fn formula(&mut self, level: usize) -> Parsed {
+        const LEVELS: [&[&str]; 5] = [
+            &["<->", "<=>", "↔"],
+            &["->", "=>", "→", "implies"],
+            &["|", "||", "∨", "or"],
+            &["&", "&&", "∧", "and"],
+            &["U", "W", "R", "V"],
+        ];
+        self.depth += 1;
+        self.limited(self.depth)?;
+        let formula = match LEVELS.get(level).filter(|_| level < 4 || self.is_linear) {
+            None => crate::base::deep(|| self.unary())?,
+            Some(spellings) => {
+                let (left, sign) = (self.formula(level + 1)?, self.peek());
+                match self.eat(spellings).then(|| self.formula(level)).transpose()? {
+                    None => left,
+                    Some(right) if level == 0 => {
+                        left.clone().implies(right.clone()).and(right.implies(left))
+                    }
+                    Some(right) if level == 1 => left.implies(right),
+                    Some(right) if level == 2 => left.negated().implies(right),
+                    Some(right) if level == 3 => left.and(right),
+                    Some(right) => binary(sign, Runs::This, left, right),
+                }
+            }
+        };
+        self.depth -= 1;
+        self.limited(formula.size()).map(|()| formula)
+    }
+
+    fn closed<T>(&mut self, inside: T) -> Result<T, Diagnostic> {
+        if self.eat(&[")", "]"]) { Ok(inside) } else { Err(self.expected("a closing bracket")) }
+    }
+
+    fn unary(&mut self) -> Parsed {
+        if self.eat(&["!", "~", "¬", "not"]) {
+            return Ok(self.formula(5)?.negated());
+        } else if self.eat(&["(", "["]) {
+            let inside = self.formula(0)?;
+            return self.closed(inside);
+        } else if self.eat(&["true"]) {
+            return Ok(Formula::True);
+        } else if self.eat(&["false"]) {
+            return Ok(Formula::True.negated());
+        }
+        let span = self.span();
+        let word = self.take_kind(Token::Word, "a tag or an operator")?;
+        let upper = word.to_uppercase();
+        let (runs, operators) = match upper.split_at_checked(1) {
+            Some(("A", rest)) => (Runs::All, rest),
+            Some(("E", rest)) => (Runs::Some, rest),
+            _ => (Runs::This, upper.as_str()),
+        };
+        let is_operator = operators.chars().all(|c| "GFX".contains(c))
+            && operators.len() <= if runs == Runs::This { 3 } else { 1 };
+        let tag =
+            self.tags.iter().position(|tag| *tag == word.trim_start_matches('#').to_lowercase());
+        // A tag `a` and the quantifier `A` differ only in case.
+        if let Some(tag) = tag.filter(|_| !is_operator || word != upper) {
+            return Ok(Formula::Tag(tag));
+        } else if !is_operator {
+            return Err(self
+                .source
+                .at(&span, format!("`{word}` is no tag of this template"))
+                .help(format!("its tags are {}", quoted(&self.tags))));
+        } else if self.is_linear != (runs == Runs::This) {
+            let help = if self.is_linear {
+                "leave out `A` and `E`, or write `CTL`"
+            } else {
+                "put `A` or `E` before it, or write `LTL`"
+            };
+            return Err(self
+                .source
+                .at(&span, format!("`{word}` is an operator of the other logic"))
+                .help(help));
+        } else if operators.is_empty() {
+            let left = if self.eat(&["(", "["]) {
+                self.formula(0)?
+            } else {
+                return Err(self.expected("`[`"));
+            };
+            let sign = self.peek();
+            let right = if self.eat(&["U", "W", "R", "V"]) {
+                self.formula(0)?
+            } else {
+                return Err(self.expected("`U`, `W` or `R`"));
+            };
+            return self.closed(binary(sign, runs, left, right));
+        }
+        Ok(operators.chars().rfold(self.formula(5)?, |inner, operator| match operator {
+            'X' => Formula::Next(runs, inner.into()),
+            'F' => Formula::True.until(runs, inner),
+            _ => Formula::True.negated().releases(runs, inner),
+        }))
+    }
+}
+
+fn binary(sign: &str, runs: Runs, left: Formula, right: Formula) -> Formula {
+    match sign {
+        "U" | "u" => left.until(runs, right),
+        "W" | "w" => right.clone().releases(runs, left.negated().implies(right)),
+        _ => left.releases(runs, right),
+    }
+}

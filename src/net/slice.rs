@@ -1,0 +1,130 @@
+//! The net that `check` and `trace` explore: prose changes nothing, and only what guards read is kept.
+
+use super::{Net, Role, Statement, Tag, TransitionId};
+use crate::base::Table;
+use crate::logic::{Map, Set, Stage, Term, Type, Value, Var};
+use crate::model::{Caveat, Model};
+use crate::outcome::{Code, Finding};
+use crate::sofl;
+
+impl Net {
+    pub fn sliced(mut self, model: &Model) -> Self {
+        self.apply_marks();
+        let relevant = self.relevant();
+        for step in self.transitions.rows_mut() {
+            step.statements.retain(|statement| match statement {
+                Statement::Require { code, .. } => *code == Code::Undefined,
+                _ => statement.written().into_iter().any(|var| relevant.contains(var)),
+            });
+            // What is still required belongs to a choice from a set.
+            if !step
+                .statements
+                .iter()
+                .any(|statement| matches!(statement, Statement::Choose { .. }))
+            {
+                step.statements.retain(|statement| !matches!(statement, Statement::Require { .. }));
+            }
+            step.doubt.take_if(|doubt| doubt.code != Code::MissingGuard);
+        }
+        self.annotations.retain(|note| {
+            note.term
+                .vars()
+                .iter()
+                .all(|var| var.stage() != Stage::Current || relevant.contains(var))
+        });
+
+        // An effect that is not understood cannot matter where no guard reads anything.
+        let is_effect = |finding: &Finding| {
+            let mut nodes =
+                model.activities.iter().flat_map(|activity| activity.graph.node_weights());
+            nodes.any(|node| {
+                finding.nodes.first() == Some(&node.id)
+                    && matches!(node.caveat, Some(Caveat::Effect(_)))
+            })
+        };
+        self.notes.findings.retain(|finding| match finding.code {
+            Code::InformalAction | Code::UnusedLocal => false,
+            Code::Unsupported => !relevant.is_empty() || !is_effect(finding),
+            _ => true,
+        });
+        (self.notes.assumptions, self.notes.prose_actions) = (Vec::new(), 0);
+
+        // The process still says which inputs are valid, and requires nothing.
+        let process = &mut self.process;
+        process.pre = process.valid_inputs();
+        process.invariants.clear();
+        process.post = Term::bool(true);
+        process.scenarios = vec![sofl::Scenario {
+            guard: Term::bool(true),
+            defining: Term::bool(true),
+            combined: false,
+        }];
+        process
+            .variables
+            .iter_mut()
+            .filter(|variable| variable.is_result())
+            .for_each(|variable| variable.role = sofl::Role::Read);
+        self
+    }
+
+    /// `#mark:x` sets a flag. `#guard:x` makes its step wait for that, or closes the branch that leads to it.
+    fn apply_marks(&mut self) {
+        let mut givers = Table::filled(self.places.len(), Vec::new());
+        self.transitions
+            .iter()
+            .for_each(|(id, step)| step.gives.iter().for_each(|&place| givers[place].push(id)));
+        for id in self.transitions.ids() {
+            for tag in self.transitions[id]
+                .tags
+                .clone()
+                .into_iter()
+                .filter(|tag| [Tag::MARK, Tag::GUARD].contains(&tag.name.as_str()))
+            {
+                let flag =
+                    Var::new(&format!("marked {}", tag.subject), &Type::Bool, Stage::Current);
+                self.bookkeeping.insert(flag.clone(), Value::Bool(false));
+                if tag.name == Tag::MARK {
+                    self.transitions[id].statements.push(Statement::Assign(flag, Term::bool(true)));
+                    continue;
+                }
+                let chooses =
+                    |step: &TransitionId| matches!(self.transitions[*step].role, Role::Branch(_));
+                let before =
+                    match self.transitions[id].takes.first().map(|&place| givers[place].as_slice())
+                    {
+                        Some([only]) if chooses(only) && !chooses(&id) => *only,
+                        _ => id,
+                    };
+                self.transitions[before].guard = flag.term().both(&self.transitions[before].guard);
+            }
+        }
+    }
+
+    /// The variables that some guard depends on.
+    fn relevant(&self) -> Set<Var> {
+        let read = |term: &Term| term.vars().into_iter().map(|var| var.flagged().unwrap_or(var));
+        let mut writers: Map<&Var, Vec<&Statement>> = Map::default();
+        for statement in self.transitions.rows().flat_map(|step| &step.statements) {
+            statement
+                .written()
+                .into_iter()
+                .for_each(|var| writers.entry(var).or_default().push(statement));
+        }
+        let mut pending: Vec<Var> =
+            self.transitions.rows().flat_map(|step| read(&step.guard)).collect();
+        let mut relevant = Set::default();
+        while let Some(var) = pending.pop() {
+            for statement in writers.remove(&var).into_iter().flatten() {
+                pending.extend(
+                    statement
+                        .terms()
+                        .into_iter()
+                        .flat_map(read)
+                        .chain(statement.written().into_iter().cloned()),
+                );
+            }
+            relevant.insert(var);
+        }
+        relevant
+    }
+}
