@@ -1,6 +1,6 @@
 PYTHON ?= python3
 
-.PHONY: build run test lint dist z3
+.PHONY: build run test lint bench dist z3
 
 build: z3
 	cargo build --release --locked
@@ -15,6 +15,10 @@ lint: z3
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo check --locked
+
+bench: build
+	cargo build --locked --example sketch
+	$(PYTHON) tools/bench $(BENCH)
 
 dist: z3
 	$(PYTHON) tools/dist.py

@@ -41,6 +41,9 @@ def main() -> None:
         for member in map(PurePosixPath, wheel.namelist()):
             if member.parent == PurePosixPath("z3/lib"):
                 (HOME / "lib" / member.name).write_bytes(wheel.read(str(member)))
+            elif member.parent.name == "bin" and member.stem == "z3":  # for `make bench`
+                (HOME / member.name).write_bytes(wheel.read(str(member)))
+                (HOME / member.name).chmod(0o755)
     stamp.touch()  # last, so that an interrupted fetch starts again
 
 

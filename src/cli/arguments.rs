@@ -288,6 +288,9 @@ pub struct Search {
     /// Multiplies the solver's budget [default: 1]
     #[arg(long, value_name = "FACTOR", value_parser = effort)]
     pub effort: Option<f64>,
+    /// Activities to verify at once; the report is the same [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<std::num::NonZeroUsize>,
     /// List at most this many paths [default: 100]
     #[arg(long, value_name = "N", help_heading = "Output")]
     pub max_paths: Option<usize>,

@@ -49,9 +49,12 @@ impl Done {
 type Errors = Vec<Diagnostic>;
 
 pub fn main() -> ExitCode {
-    // The main thread's stack is 1 MB on Windows, too little for an expression at the nesting limit.
-    let worker = std::thread::Builder::new().stack_size(64 << 20).spawn(run);
-    ExitCode::from(worker.ok().and_then(|worker| worker.join().ok()).unwrap_or(Exit::Unusable) as u8)
+    // Exiting from the worker spares taking Z3 apart.
+    let worker = std::thread::Builder::new()
+        .stack_size(crate::base::limits::STACK)
+        .spawn(|| std::process::exit(run() as i32));
+    worker.map(std::thread::JoinHandle::<()>::join).ok();
+    ExitCode::from(Exit::Unusable as u8)
 }
 
 fn run() -> Exit {

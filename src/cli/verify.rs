@@ -8,6 +8,7 @@ use super::progress::showing;
 use super::project::{self, Entry, Project};
 use super::{Done, Errors, Exit};
 use crate::base::Diagnostic;
+use crate::base::limits::STACK;
 use crate::base::text::name_key;
 use crate::report::{Judgement, Part, Task, json, text};
 use crate::verify::{self, Method, Options};
@@ -27,6 +28,7 @@ impl Search {
             seed: self.seed.unwrap_or(options.seed),
             effort: self.effort.unwrap_or(options.effort),
             max_paths: self.max_paths.unwrap_or(options.max_paths),
+            jobs: self.jobs.map_or(options.jobs, usize::from),
             ..options
         }
     }
@@ -94,9 +96,24 @@ fn load<'p>(
     if errors.is_empty() { Ok(all) } else { Err(errors) }
 }
 
+/// Does `work` on another thread while this one does `chore`.
+fn beside<T: Send>(
+    chore: fn(),
+    work: impl FnOnce() -> Result<T, Errors> + Send,
+) -> Result<T, Errors> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
+        let thread = thread.map_err(|error| {
+            Diagnostic::new(format!("cannot start a thread: {error}")).help("allow it more memory")
+        })?;
+        chore();
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
 pub fn verify(arguments: &Verify, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let project = project(arguments, files)?;
-    let models = load(&project, &arguments.reading, files)?;
+    let models = beside(crate::solver::warm_up, || load(&project, &arguments.reading, files))?;
     let options = Options {
         derivations: arguments.derivation || formats.contains(&Format::Html),
         paths: arguments.path.clone(),

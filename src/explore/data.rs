@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use crate::base::Table;
-use crate::logic::{Map, OrderedMap, Set, Stage, Substitution, Symbol, Term, Var};
+use crate::logic::{Linear, Map, OrderedMap, Set, Stage, Substitution, Symbol, Term, Var};
 use crate::net::{Marking, Net, PlaceId, Statement, Transition, TransitionId};
 use crate::solver::{Answer, Prover};
 
@@ -26,7 +26,7 @@ impl Data {
     }
 
     pub fn size(&self) -> usize {
-        self.values.len() + 10 * self.facts.len()
+        self.values.len() + 100 * self.facts.len()
     }
 
     pub fn assuming(&self, fact: Term) -> Self {
@@ -258,7 +258,15 @@ impl<'n> Symbolic<'n> {
         if !self.is_possible(data, &holds) {
             return (None, true);
         }
-        let values = self.tracked.keys().map(|var| values.remove(var)).collect();
+        // As sums, values stay short, and `1 - (1 - x)` meets `x` again.
+        let short = |value: Term| {
+            if value.ty().is_numeric() && value.as_app().is_some() {
+                Linear::of(&value).term()
+            } else {
+                value
+            }
+        };
+        let values = self.tracked.keys().map(|var| values.remove(var).map(short)).collect();
         let facts =
             [data.facts.clone(), if may_fail { holds } else { effect.promised }.conjuncts()]
                 .concat();

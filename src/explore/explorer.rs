@@ -124,7 +124,7 @@ impl<'n> Explorer<'n> {
     /// The state after the open `step`, and whether the step may fail instead.
     pub(super) fn fire(&mut self, state: &State, step: TransitionId) -> (Option<State>, bool) {
         let marking = self.net.fire(&state.marking, step);
-        self.work += 100 + (1 + state.data.size()) * marking.places().count();
+        self.work += 100 + marking.places().count() + 4 * state.data.size();
         if state.data.size() == 0 {
             return (Some(State { marking, data: state.data.clone() }), false);
         }

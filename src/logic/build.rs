@@ -82,6 +82,14 @@ fn unfolded(op: Op, args: Vec<Term>) -> Term {
 
 /// A conjunction or disjunction, which one operand equal to `decisive` settles.
 fn junction(op: Op, args: Vec<Term>, decisive: bool) -> Term {
+    // Most have two operands, and need no set.
+    if let [a, b] = args.as_slice()
+        && a.as_value().is_none()
+        && b.as_value().is_none()
+        && a != b
+    {
+        return unfolded(op, args);
+    }
     let mut parts = OrderedSet::default();
     for arg in args.into_iter().filter(|arg| !arg.is(!decisive)) {
         if arg.is(decisive) && (parts.is_empty() || matches!(op, Op::And | Op::Or)) {

@@ -4,7 +4,6 @@ use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 
 use super::{Map, Number, Op, OrderedMap, Term, number};
-use crate::base::deep;
 
 /// A constant plus multiples of atoms. An atom is any term that is not itself such a sum.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -15,48 +14,48 @@ pub struct Linear {
 
 impl Linear {
     pub fn of(term: &Term) -> Self {
-        Self::read(term, &mut Map::default())
+        Self::weighted(&[(term, number(1))])
     }
 
     pub fn difference(left: &Term, right: &Term) -> Self {
-        Self::of(&Term::binary(Op::Sub, left, right))
+        Self::weighted(&[(left, number(1)), (right, number(-1))])
     }
 
-    fn read(term: &Term, done: &mut Map<Term, Linear>) -> Self {
-        if let Some(constant) = term.as_number() {
-            return Self { constant: constant.clone(), ..Self::default() };
-        }
-        if let Some(known) = done.get(term) {
-            return known.clone();
-        }
-        let mut read = |part| deep(|| Self::read(part, done));
-        let sum = match term.as_app() {
-            Some((Op::Add, [a, b])) => Some(read(a).plus(&read(b), &number(1))),
-            Some((Op::Sub, [a, b])) => Some(read(a).plus(&read(b), &number(-1))),
-            Some((Op::Neg, [a])) => Some(read(a).times(&number(-1))),
-            Some((Op::Mul, [a, b])) => match (a.as_number(), b.as_number()) {
-                (Some(factor), _) => Some(read(b).times(factor)),
-                (_, Some(factor)) => Some(read(a).times(factor)),
-                _ => None,
-            },
-            Some((Op::Divide, [a, b])) => {
-                b.as_number().filter(|b| !b.is_zero()).map(|b| read(a).times(&b.recip()))
+    /// Weights are handed down from wholes to parts, so that a shared part is visited once.
+    fn weighted(roots: &[(&Term, Number)]) -> Self {
+        let (mut order, mut weights) = (Vec::new(), Map::<&Term, Number>::default());
+        let mut stack: Vec<_> = roots.iter().rev().map(|(root, _)| (*root, None)).collect();
+        while let Some((term, parts)) = stack.pop() {
+            if let Some(parts) = parts {
+                order.push((term, parts));
+            } else if weights.insert(term, Number::zero()).is_none() {
+                let parts = summands(term);
+                stack.push((term, Some(parts.clone())));
+                stack.extend(parts.into_iter().rev().map(|(part, _)| (part, None)));
             }
-            _ => None,
-        };
-        let sum = sum.unwrap_or_else(|| Self {
-            atoms: [(term.clone(), number(1))].into_iter().collect(),
-            ..Self::default()
-        });
-        done.insert(term.clone(), sum.clone());
+        }
+        let mut sum = Self::default();
+        roots.iter().for_each(|(root, weight)| add(weights.entry(root).or_default(), weight));
+        for (term, parts) in order.into_iter().rev() {
+            let weight = weights.remove(term).unwrap_or_default();
+            match term.as_number() {
+                _ if weight.is_zero() => {}
+                Some(constant) => add(&mut sum.constant, &product(constant, &weight)),
+                None if parts.is_empty() => sum.atoms.extend([(term.clone(), weight)]),
+                None => parts.iter().for_each(|(part, factor)| {
+                    add(weights.entry(part).or_default(), &product(&weight, factor))
+                }),
+            }
+        }
+        sum.atoms.reverse();
         sum
     }
 
     /// `self + factor * other`.
     pub fn plus(mut self, other: &Self, factor: &Number) -> Self {
-        self.constant += &other.constant * factor;
+        add(&mut self.constant, &product(&other.constant, factor));
         for (atom, coefficient) in &other.atoms {
-            *self.atoms.entry(atom.clone()).or_default() += coefficient * factor;
+            add(self.atoms.entry(atom.clone()).or_default(), &product(coefficient, factor));
         }
         self.atoms.retain(|_, coefficient| !coefficient.is_zero());
         self
@@ -108,6 +107,37 @@ impl Linear {
         }
         Term::binary(op, &left.term(), &left.clone().plus(self, &number(-1)).term())
     }
+}
+
+/// The parts of a sum or a multiple, each with its factor. An atom or a constant has none.
+fn summands(term: &Term) -> Vec<(&Term, Number)> {
+    match term.as_app() {
+        Some((Op::Add, [a, b])) => vec![(a, number(1)), (b, number(1))],
+        Some((Op::Sub, [a, b])) => vec![(a, number(1)), (b, number(-1))],
+        Some((Op::Neg, [a])) => vec![(a, number(-1))],
+        Some((Op::Mul, [a, b])) => [(b, a), (a, b)]
+            .into_iter()
+            .find_map(|(part, factor)| Some((part, factor.as_number()?.clone())))
+            .into_iter()
+            .collect(),
+        Some((Op::Divide, [a, b])) => {
+            b.as_number().filter(|b| !b.is_zero()).map(|b| (a, b.recip())).into_iter().collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+// Fractions are reduced after each operation, which whole numbers do not need.
+fn add(sum: &mut Number, more: &Number) {
+    *sum = if sum.is_integer() && more.is_integer() {
+        (sum.numer() + more.numer()).into()
+    } else {
+        &*sum + more
+    };
+}
+
+fn product(a: &Number, b: &Number) -> Number {
+    if a.is_integer() && b.is_integer() { (a.numer() * b.numer()).into() } else { a * b }
 }
 
 /// The comparison that holds with the sides swapped.

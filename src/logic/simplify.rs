@@ -1,5 +1,7 @@
 //! Shortening a path's condition for its reader. No proof depends on it.
 
+use std::hash::BuildHasher;
+
 use num_traits::Signed;
 
 use super::linear::mirrored;
@@ -8,7 +10,7 @@ use super::{Linear, Map, Number, Op, Term, Type};
 /// `condition` without the conjuncts that another one implies: `x < 6 and x < 60` is `x < 6`.
 pub fn simplified_conjunction(condition: &Term) -> Term {
     let conjuncts = condition.conjuncts();
-    let mut by_subject: Map<Term, Vec<(usize, Op, Term)>> = Map::default();
+    let mut by_subject: Map<Subject, Vec<(usize, Op, Term)>> = Map::default();
     for (at, conjunct) in conjuncts.iter().enumerate() {
         if let Some((subject, op, limit)) = bound(conjunct) {
             by_subject.entry(subject).or_default().push((at, op, limit));
@@ -27,18 +29,26 @@ pub fn simplified_conjunction(condition: &Term) -> Term {
     Term::and(kept.map(|(_, conjunct)| conjunct))
 }
 
+/// A sum without a constant, whose first atom has the factor 1.
+type Subject = Vec<(Term, Number)>;
+
 /// A comparison as `subject op literal`.
-fn bound(conjunct: &Term) -> Option<(Term, Op, Term)> {
+fn bound(conjunct: &Term) -> Option<(Subject, Op, Term)> {
     let (op, left, right) = conjunct.as_comparison()?;
-    if matches!(left.ty(), Type::Enum(_)) && right.as_value().is_some() {
-        return Some((left.clone(), op, right.clone()));
+    if right.as_value().is_some()
+        && (matches!(left.ty(), Type::Enum(_)) || left.ty().is_numeric() && left.args().is_empty())
+    {
+        return Some((vec![(left.clone(), super::number(1))], op, right.clone()));
     }
     let mut sum = left.ty().is_numeric().then(|| Linear::difference(left, right))?;
-    sum.atoms.sort_by_cached_key(|atom, _| atom.to_string());
+    sum.atoms.sort_by_cached_key(|atom, _| rustc_hash::FxBuildHasher.hash_one(atom));
     let leading = sum.atoms.first()?.1.clone();
-    let mut sum = sum.times(&leading.recip());
-    let limit = -std::mem::take(&mut sum.constant);
-    Some((sum.term(), if leading.is_negative() { mirrored(op) } else { op }, Term::number(limit)))
+    let Linear { constant, atoms } = sum.times(&leading.recip());
+    Some((
+        atoms.into_iter().collect(),
+        if leading.is_negative() { mirrored(op) } else { op },
+        Term::number(-constant),
+    ))
 }
 
 fn implies((known, a): (Op, &Term), (wanted, b): (Op, &Term)) -> bool {

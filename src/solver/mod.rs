@@ -76,6 +76,7 @@ const QUERY_TIME: Duration = Duration::from_secs(3);
 const PATIENCE: f64 = 2.5;
 pub const OBLIGATION: &str = "obligation";
 const PROBE: f64 = 0.1;
+const GLANCE: f64 = 0.002;
 const EXHAUSTED: f64 = 0.01;
 
 /// The slots of a collection in the first search for an example.
@@ -123,8 +124,13 @@ fn smt_lib(solver: &Solver) -> String {
 pub struct Prover {
     solver: Solver,
     encoder: Rc<RefCell<Encoder>>,
-    /// Each with whether it is nonlinear or quantified.
-    assumptions: Vec<(Term, Bool, bool)>,
+    assumptions: Vec<Term>,
+    /// Where each open scope begins among them.
+    scopes: Vec<usize>,
+    /// Those that the solver has, each with whether it is nonlinear or quantified. It gets them only for a query.
+    asserted: Vec<(Bool, bool)>,
+    /// Where each of the solver's levels begins among those.
+    levels: Vec<usize>,
     /// The assumptions over data, which the live solver does not have.
     on_data: Vec<Term>,
     /// By their slots; the general one has none.
@@ -141,13 +147,16 @@ pub struct Prover {
 
 impl Prover {
     pub fn new(effort: f64) -> Self {
-        let solver = Solver::new();
+        let solver = SPARE.take().unwrap_or_default();
         // The first `push` makes Z3 incremental; it would otherwise start afresh for each query.
         solver.push();
         Self {
             solver,
             encoder: Rc::default(),
             assumptions: Vec::new(),
+            scopes: Vec::new(),
+            asserted: Vec::new(),
+            levels: Vec::new(),
             on_data: Vec::new(),
             lowerings: Map::default(),
             effort,
@@ -182,25 +191,40 @@ impl Prover {
             self.on_data.extend(on_data);
             self.assume(&Term::and(plain));
         } else if !fact.is(true) {
-            let (encoded, hard) = self.encoder.borrow_mut().condition(fact);
-            self.solver.assert(&encoded);
-            self.assumptions.push((fact.clone(), encoded, hard));
+            self.assumptions.push(fact.clone());
         }
     }
 
     pub fn assumed(&self) -> Term {
-        Term::and(self.assumptions.iter().map(|(fact, ..)| fact).chain(&self.on_data).cloned())
+        Term::and(self.assumptions.iter().chain(&self.on_data).cloned())
     }
 
     pub fn open(&mut self) -> Scope {
-        self.solver.push();
+        self.scopes.push(self.assumptions.len());
         Scope(self.assumptions.len(), self.on_data.len())
     }
 
     pub fn close(&mut self, scope: Scope) {
-        self.solver.pop(1);
+        self.scopes.pop();
         self.assumptions.truncate(scope.0);
         self.on_data.truncate(scope.1);
+        while self.asserted.len() > scope.0 {
+            self.solver.pop(1);
+            self.asserted.truncate(self.levels.pop().unwrap_or(0));
+        }
+    }
+
+    /// Gives the solver the assumptions that it lacks. INVARIANT: a level begins wherever a scope does.
+    fn catch_up(&mut self) {
+        for (at, fact) in self.assumptions.iter().enumerate().skip(self.asserted.len()) {
+            if self.scopes.contains(&at) {
+                self.solver.push();
+                self.levels.push(at);
+            }
+            let encoded = self.encoder.borrow_mut().condition(fact);
+            self.solver.assert(&encoded.0);
+            self.asserted.push(encoded);
+        }
     }
 
     pub fn assuming<T>(&mut self, fact: &Term, work: impl FnOnce(&mut Self) -> T) -> T {
@@ -221,6 +245,11 @@ impl Prover {
         self.search(condition, PROBE)
     }
 
+    /// The same with a tiny budget, for what is only nice to have.
+    pub fn glance(&mut self, condition: &Term) -> Answer {
+        self.search(condition, GLANCE)
+    }
+
     /// Whether a probe shows that `goal` always holds.
     pub fn confirms(&mut self, goal: &Term) -> bool {
         self.probe(&goal.negated()).is_never()
@@ -234,7 +263,8 @@ impl Prover {
         // Even small losses add up, so they get smaller still.
         let share = if self.lost >= 1.3 * PATIENCE { share.min(EXHAUSTED / 4.0) } else { share };
         self.assuming(condition, |this| {
-            let hard = this.assumptions.iter().any(|(.., hard)| *hard);
+            this.catch_up();
+            let hard = this.asserted.iter().any(|(_, hard)| *hard);
             let live_share = if hard { share.min(PROBE / 2.0) } else { share };
             if this.share != live_share {
                 this.share = live_share;
@@ -254,7 +284,7 @@ impl Prover {
     fn check_afresh(&mut self, more: &[Term], slots: Option<usize>, share: f64) -> Answer {
         let fresh = Solver::new();
         fresh.set_params(&self.params(share));
-        self.assumptions.iter().for_each(|(_, fact, _)| fresh.assert(fact));
+        self.asserted.iter().for_each(|(fact, _)| fresh.assert(fact));
         more.iter().for_each(|fact| fresh.assert(self.encoder.borrow_mut().condition(fact).0));
         self.check(Some(&fresh), slots, share)
     }
@@ -332,6 +362,25 @@ impl Prover {
             Answer::GaveUp
         })
     }
+}
+
+thread_local! {
+    /// An empty solver. Making one takes longer than proving a small activity.
+    static SPARE: std::cell::Cell<Option<Solver>> = const { std::cell::Cell::new(None) };
+}
+
+impl Drop for Prover {
+    fn drop(&mut self) {
+        self.solver.pop(self.levels.len() as u32 + 1);
+        SPARE.set(
+            Some(std::mem::replace(&mut self.solver, Solver::new())).filter(|_| self.lost == 0.0),
+        );
+    }
+}
+
+/// Starts this thread's Z3, which takes some milliseconds.
+pub fn warm_up() {
+    drop(Prover::new(1.0));
 }
 
 /// The assumptions since [`Prover::open`].

@@ -62,7 +62,7 @@ pub fn in_session<T>(
     prover.assume(&net.process.well_formed());
     let valid = prover.open();
     prover.assume(&net.process.pre.is_true());
-    let contract = Contract::new(&net.process, entry, &mut prover)?;
+    let contract = Contract::new(&net.process, entry, &mut prover, options.shortcuts.examples)?;
     let mut session = Session {
         net: &net,
         activity,
@@ -129,7 +129,10 @@ impl Session<'_> {
     fn verify(&mut self, outcome: &mut Outcome, valid: Scope, loose: bool) {
         let net = self.net;
         let mut dependence = Dependence::new(net);
-        let mut graph = self.control_graph(&mut dependence, Schedule::LoopsInTurn);
+        let mut graph = self.control_graph(
+            &mut dependence,
+            if self.options.shortcuts.reduction { Schedule::LoopsInTurn } else { Schedule::Full },
+        );
         let mut loops = graph
             .as_ref()
             .ok()
@@ -231,9 +234,8 @@ impl Session<'_> {
 
         let listed = self.paths_to_list(&examined);
         let known: Set<_> = examined.iter().map(|path| path.path.rank.clone()).collect();
-        for path in listed.iter().filter(|path| !known.contains(&path.rank)) {
-            examined.push(self.examine(&analysis, path.clone(), Some(status)));
-        }
+        let rest: Vec<_> = listed.iter().filter(|path| !known.contains(&path.rank)).collect();
+        examined.extend(self.examine_all(&analysis, &rest, status));
         if self.options.exact_matching {
             self.require_exact_matches(&analysis, &mut examined, status);
         }
@@ -281,6 +283,15 @@ impl Session<'_> {
             |count: usize| self.paths.boxes.is_empty() && self.paths.count() <= count.into();
         let (few, tolerable) =
             (at_most(self.activity.graph.node_count().max(64)), at_most(MOST_PATHS));
+        if !tolerable
+            && self.paths.boxes.is_empty()
+            && let Some(path) = self.failing_corner()
+        {
+            examined.push(self.examine(analysis, path, None));
+            if !self.failures.is_empty() {
+                return Status::Refuted;
+            }
+        }
         if !few {
             let whole = self.discharge_end(summary);
             if !tolerable || !matches!(whole, Status::Open(Reason::GaveUp)) {

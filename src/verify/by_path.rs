@@ -8,10 +8,11 @@ use super::matching::{Estimate, Inputs, Matching, matching};
 use super::session::{Reason, Session, Status};
 use super::symbolic::{Kind, Loops, Summary, Walker};
 use crate::explore::Move;
-use crate::logic::{Set, Stage, Term};
+use crate::logic::{OrderedSet, Set, Stage, Term};
 use crate::net::{LinkId, Role};
 use crate::outcome::{Code, Derivation, Match};
 use crate::paths::{Path, Stop};
+use crate::solver::{Answer, Proof};
 
 pub struct Examined {
     pub path: Path,
@@ -27,7 +28,7 @@ pub struct Examined {
 }
 
 /// Each backward step rewrites the whole assertion, so a longer path uses the forward summary.
-const MOST_BACKWARD_STEPS: usize = 120;
+const MOST_BACKWARD_STEPS: usize = 40;
 
 impl Session<'_> {
     /// The runs that follow `path`, and the condition that one does.
@@ -89,7 +90,80 @@ impl Session<'_> {
 
     /// Matches `path`, and judges it unless `whole` already says that all paths are right.
     pub fn examine(&mut self, analysis: &Analysis, path: Path, whole: Option<Status>) -> Examined {
-        let (summary, condition) = self.along(analysis, &path, Loops::Cut);
+        let runs = self.along(analysis, &path, Loops::Cut);
+        self.examine_runs(analysis, path, runs, whole.filter(|whole| whole.is_proved()))
+    }
+
+    /// Examines the `paths` of an activity that has the status `whole`. Where that is no proof, most are still right.
+    pub fn examine_all(
+        &mut self,
+        analysis: &Analysis,
+        paths: &[&Path],
+        whole: Status,
+    ) -> Vec<Examined> {
+        const TOGETHER: usize = 100;
+        let mut examined = Vec::new();
+        for paths in paths.chunks(TOGETHER) {
+            let has_failed = |path: &Path| {
+                self.failures.iter().any(|failure| failure.path.as_ref() == Some(path))
+            };
+            let runs: Vec<_> = paths
+                .iter()
+                .map(|path| (has_failed(path), self.along(analysis, path, Loops::Cut)))
+                .collect();
+            let is_worth = !whole.is_proved()
+                && self.options.shortcuts.batches
+                && self.options.solver != Method::Random
+                && analysis.is_safe;
+            let faults = runs.iter().map(|(has_failed, (summary, condition))| {
+                let any = || {
+                    Term::or(
+                        self.final_obligations(summary)
+                            .into_iter()
+                            .map(|obligation| obligation.fails),
+                    )
+                };
+                (is_worth && !has_failed)
+                    .then(|| Term::and([condition.clone(), analysis.facts(summary), any()]))
+            });
+            let proofs = self.prove_most(faults.collect());
+            for ((&path, (has_failed, runs)), proof) in paths.iter().zip(runs).zip(proofs) {
+                let known = if has_failed {
+                    Some(Status::Refuted)
+                } else {
+                    proof.map(Status::Proved).or(Some(whole).filter(|whole| whole.is_proved()))
+                };
+                examined.push(self.examine_runs(analysis, path.clone(), runs, known));
+            }
+        }
+        examined
+    }
+
+    /// One proof for all the `faults` that cannot happen, once the few that can are set aside.
+    fn prove_most(&mut self, mut faults: Vec<Option<Term>>) -> Vec<Option<Proof>> {
+        const FEW: usize = 6;
+        for _ in 0..FEW {
+            match self.prover.probe(&factored(faults.iter().flatten().cloned().collect())) {
+                Answer::Never(proof) => {
+                    return faults.iter().map(|fault| fault.as_ref().map(|_| proof)).collect();
+                }
+                Answer::Example(model) => faults.iter_mut().for_each(|fault| {
+                    drop(fault.take_if(|fault| model.truth(fault) != Some(false)))
+                }),
+                Answer::GaveUp => break,
+            }
+        }
+        vec![None; faults.len()]
+    }
+
+    /// The path is judged unless its status is `known`.
+    fn examine_runs(
+        &mut self,
+        analysis: &Analysis,
+        path: Path,
+        (summary, condition): (Summary, Term),
+        known: Option<Status>,
+    ) -> Examined {
         let estimate = self.estimate(analysis, &path, &summary, &condition);
         let topic = self.prover.turn_to(None);
         let matching = matching(self.prover, self.contract, &estimate);
@@ -97,8 +171,8 @@ impl Session<'_> {
         let is_straight = analysis.is_straight(&path, &summary);
         let scope = self.prover.open();
         self.prover.assume(&condition.both(&analysis.facts(&summary)));
-        let status = match whole {
-            Some(status @ Status::Proved(_)) => status,
+        let status = match known {
+            Some(status) => status,
             _ if self.options.solver == Method::Random => Status::Open(Reason::NotTried),
             _ => self.judge(analysis, &summary, &matching, is_straight),
         };
@@ -226,6 +300,19 @@ impl Session<'_> {
             holds: if answer.is_never() { Some(true) } else { answer.example().map(|_| false) },
         }
     }
+}
+
+/// The disjunction of `cases`, with what they all say stated once.
+fn factored(cases: Vec<Term>) -> Term {
+    let cases: Vec<OrderedSet<Term>> =
+        cases.iter().map(|case| case.conjuncts().into_iter().collect()).collect();
+    let first = cases.first().into_iter().flatten();
+    let common: OrderedSet<&Term> =
+        first.filter(|part| cases.iter().all(|case| case.contains(*part))).collect();
+    let own = cases
+        .iter()
+        .map(|case| Term::and(case.iter().filter(|part| !common.contains(part)).cloned()));
+    Term::and(common.iter().copied().cloned().chain([Term::or(own)]))
 }
 
 /// The symbols for the values that a straight path reads, last first.

@@ -18,7 +18,17 @@ pub struct Proved {
 }
 
 impl Proved {
-    pub fn add(&mut self, activity: &Activity, net: &Net, outcome: &Outcome) {
+    pub fn extend(&mut self, callee: Option<(String, Set<String>)>) {
+        self.callees.extend(callee);
+    }
+
+    /// What is to be known of `activity`, if its contract can stand in for it.
+    pub fn entry(
+        &self,
+        activity: &Activity,
+        net: &Net,
+        outcome: &Outcome,
+    ) -> Option<(String, Set<String>)> {
         let variables = &net.process.variables;
         let written = || net.transitions.rows().flat_map(|step| step.written());
         // An input is shared by name, so changing it is an effect that the contract leaves out.
@@ -56,8 +66,9 @@ impl Proved {
                 .filter(|name| variables.iter().all(|v| v.name != *name))
                 .map(str::to_lowercase);
             let locals = locals.chain(inherited).collect();
-            self.callees.push((activity.id.clone(), locals));
+            return Some((activity.id.clone(), locals));
         }
+        None
     }
 
     /// The callees whose contracts to try for `activity` first. None, if opening them is as quick.
@@ -108,8 +119,8 @@ fn opened_size(context: Context, activity: &Activity, so_far: usize) -> usize {
     )
 }
 
-/// The positions of `activities`, with each callee before its callers.
-pub fn callees_first(context: Context, activities: &[Option<&Activity>]) -> Vec<usize> {
+/// The positions of `activities` in groups, each of which calls only into those before it.
+pub fn callees_first(context: Context, activities: &[Option<&Activity>]) -> Vec<Vec<usize>> {
     let model = context.model;
     let position = |activity: &Activity| {
         model.activities.iter().position(|other| std::ptr::eq(other, activity))
@@ -121,22 +132,24 @@ pub fn callees_first(context: Context, activities: &[Option<&Activity>]) -> Vec<
             calls.add_edge(caller, callee, ());
         }
     }
-    let rank: crate::logic::Map<usize, usize> = petgraph::algo::kosaraju_scc(&calls)
-        .into_iter()
-        .flatten()
-        .enumerate()
-        .map(|(rank, at)| (at, rank))
-        .collect();
-    let mut order: Vec<usize> = (0..activities.len()).collect();
-    if !rank.is_empty() {
-        order.sort_by_cached_key(|&at| {
-            activities
-                .get(at)
-                .copied()
-                .flatten()
-                .and_then(position)
-                .and_then(|at| rank.get(&at).copied())
-        });
+    let mut depths = crate::logic::Map::<usize, usize>::default();
+    for caller in petgraph::algo::kosaraju_scc(&calls).into_iter().flatten() {
+        depths.insert(
+            caller,
+            calls
+                .neighbors(caller)
+                .filter_map(|callee| Some(depths.get(&callee)? + 1))
+                .max()
+                .unwrap_or(0),
+        );
     }
-    order
+    let mut groups = std::collections::BTreeMap::<usize, Vec<usize>>::new();
+    for (at, activity) in activities.iter().enumerate() {
+        let depth = activity
+            .filter(|_| !depths.is_empty())
+            .and_then(position)
+            .and_then(|at| depths.get(&at).copied());
+        groups.entry(depth.unwrap_or(0)).or_default().push(at);
+    }
+    groups.into_values().collect()
 }

@@ -1,5 +1,6 @@
 //! A process on its own: whether any input is valid, and which of its scenarios can occur.
 
+use super::examples::Examples;
 use super::generator::Generator;
 use super::shrink::smallest;
 use crate::base::Diagnostic;
@@ -26,16 +27,26 @@ pub struct Contract {
     pub invariants: Term,
     pub types: Term,
     pub findings: Vec<Finding>,
+    pub examples: Examples,
+    /// The scenario after the one that a path last matched, which the next path often has.
+    pub expected: std::cell::Cell<usize>,
 }
 
 impl Contract {
     /// INVARIANT: `prover` assumes the process's valid inputs.
-    pub fn new(process: &Process, entry: &Entry, prover: &mut Prover) -> Result<Self, Diagnostic> {
+    pub fn new(
+        process: &Process,
+        entry: &Entry,
+        prover: &mut Prover,
+        guesses: bool,
+    ) -> Result<Self, Diagnostic> {
         let mut reading = Definedness::default();
         let results = process.variables.iter().filter(|variable| variable.is_result());
         let mut contract = Self {
             inputs: process.initial().map(|(_, var)| var.clone()).collect(),
             scenarios: Vec::new(),
+            examples: Examples::new(process, guesses),
+            expected: 0.into(),
             post: reading.gives(&process.post, true),
             invariants: Term::and(
                 process.invariants.iter().map(|invariant| reading.gives(&invariant.after, true)),
@@ -49,10 +60,12 @@ impl Contract {
                 .map(|warning| Finding::from_diagnostic(Code::SuspiciousText, warning))
                 .collect(),
         };
-        contract.exclude_vacuity(process, entry, prover)?;
+        if contract.examples.satisfying(&Term::bool(true)).is_none() {
+            contract.exclude_vacuity(process, entry, prover)?;
+        }
         for scenario in &process.scenarios {
             let guard = reading.gives(&scenario.guard, true);
-            if !prover.probe(&guard).is_never() {
+            if contract.examples.satisfying(&guard).is_some() || !prover.probe(&guard).is_never() {
                 let (id, defining) = (
                     format!("FS{}", contract.scenarios.len() + 1),
                     reading.gives(&scenario.defining, true),
@@ -209,7 +222,7 @@ pub fn list_scenarios(
     const MOST_OVERLAPS: usize = 20;
     let mut prover = Prover::new(effort);
     prover.assume(&process.valid_inputs());
-    let contract = Contract::new(process, entry, &mut prover)?;
+    let contract = Contract::new(process, entry, &mut prover, true)?;
     let mut findings = contract.findings.clone();
     findings.extend(
         contract

@@ -1,7 +1,7 @@
 //! Which scenarios a path's inputs belong to, by meaning and not by text.
 
 use super::contract::Contract;
-use crate::logic::{Term, Var};
+use crate::logic::{Evaluator, Term, Var};
 use crate::outcome::Match;
 use crate::solver::{Answer, Prover};
 
@@ -46,17 +46,34 @@ pub fn matching(prover: &mut Prover, contract: &Contract, path: &Estimate) -> Ma
     let (least, most) = (&path.at_least.condition, &path.at_most.condition);
     let exact = least == most;
     let outcome = |kind, scenarios| Matching { kind, scenarios, within: false };
-    let model = match prover.probe(least) {
-        Answer::Example(model) => model,
-        Answer::Never(_) if exact || prover.probe(most).is_never() => {
-            return outcome(Match::OutsidePrecondition, Vec::new());
-        }
-        _ => return outcome(Match::Unknown, Vec::new()),
-    };
-    // One input of the path names the few scenarios that could hold them all.
-    let mut met = contract.applying_in(&model);
     let guard = |at: usize| {
         contract.scenarios.get(at).map_or(Term::bool(false), |scenario| scenario.guard.clone())
+    };
+    // One input of the path names the few scenarios that could hold them all.
+    let mut met = if let Some(input) = contract.examples.satisfying(least) {
+        let (count, next) = (contract.scenarios.len(), contract.expected.get());
+        if let Some(at) = (next..count)
+            .chain(0..next)
+            .find(|&at| Evaluator::new(&input).holds(&guard(at)))
+            .filter(|_| exact)
+        {
+            let missed = guard(at).both(&path.at_least.excluded());
+            if !contract.examples.recalls(&missed)
+                && prover.probe(&Term::or([most.both(&guard(at).negated()), missed])).is_never()
+            {
+                contract.expected.set(at + 1);
+                return Matching { kind: Match::Exact, scenarios: vec![at], within: true };
+            }
+        }
+        contract.applying(&input)
+    } else {
+        match prover.probe(least) {
+            Answer::Example(model) => contract.applying_in(&model),
+            Answer::Never(_) if exact || prover.probe(most).is_never() => {
+                return outcome(Match::OutsidePrecondition, Vec::new());
+            }
+            _ => return outcome(Match::Unknown, Vec::new()),
+        }
     };
     let (mut holders, mut certain) = (Vec::new(), true);
     for &at in &met {
@@ -69,7 +86,10 @@ pub fn matching(prover: &mut Prover, contract: &Contract, path: &Estimate) -> Ma
             Answer::GaveUp => certain = false,
         }
     }
-    for &at in &holders {
+    for &at in holders
+        .iter()
+        .filter(|&&at| !contract.examples.recalls(&guard(at).both(&path.at_most.excluded())))
+    {
         match prover.probe(&guard(at).both(&path.at_least.excluded())) {
             Answer::Never(_) => {
                 return Matching { kind: Match::Exact, scenarios: vec![at], within: true };

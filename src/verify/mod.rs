@@ -7,6 +7,7 @@ mod by_path;
 mod calculus;
 mod callees;
 mod contract;
+mod examples;
 mod faults;
 mod generator;
 mod generator_data;
@@ -15,6 +16,7 @@ mod matching;
 mod merge_facts;
 mod mutation;
 mod pairing;
+mod parallel;
 mod reach;
 mod rows;
 mod sampling;
@@ -56,6 +58,30 @@ pub struct Options {
     /// Whether each outcome keeps the solver's queries as SMT-LIB.
     pub keep_queries: bool,
     pub progress: Progress,
+    /// How many activities are verified at once. The report does not depend on it.
+    pub jobs: usize,
+    /// Only tests turn these off.
+    #[doc(hidden)]
+    pub shortcuts: Shortcuts,
+}
+
+/// Ways to save time that must not change a verdict.
+#[derive(Clone, Copy, Debug)]
+pub struct Shortcuts {
+    /// Examples from the evaluator, and one query for an exact match.
+    pub examples: bool,
+    /// One query for all the listed paths.
+    pub batches: bool,
+    pub merge_facts: bool,
+    /// The closed forms of counting loops, before any other invariant.
+    pub counters: bool,
+    /// One order for steps that are independent or commute.
+    pub reduction: bool,
+}
+
+impl Shortcuts {
+    pub const ALL: Self =
+        Self { examples: true, batches: true, merge_facts: true, counters: true, reduction: true };
 }
 
 /// What is being worked on, for another thread to show.
@@ -88,6 +114,8 @@ impl Default for Options {
             paths: Vec::new(),
             keep_queries: false,
             progress: Progress::default(),
+            jobs: std::thread::available_parallelism().map_or(1, usize::from),
+            shortcuts: Shortcuts::ALL,
         }
     }
 }

@@ -238,44 +238,54 @@ pub fn verify(
         .map_err(|more| errors.iter().cloned().chain(more).collect::<Vec<_>>())?;
     let (mut results, mut used, mut standing_in) = (Vec::new(), Set::default(), Set::default());
     let mut proved = Proved::default();
-    let order =
+    let groups =
         callees_first(context, &pairs.iter().map(|(_, activity)| *activity).collect::<Vec<_>>());
     let has_calls = model
         .activities
         .iter()
         .flat_map(|activity| activity.graph.node_weights())
         .any(|node| node.kind == NodeKind::Call);
-    for (at, &(entry, activity)) in order.into_iter().filter_map(|at| Some((at, pairs.get(at)?))) {
-        let mut outcome = Outcome::unknown(
-            activity.map(|a| (a.id.clone(), a.name.clone())),
-            Some(entry.name.clone()),
-        );
-        used.extend(activity.map(|activity| activity.id.clone()));
-        match (&entry.process, activity) {
-            (Err(Unusable::Invalid(own)), _) => errors.extend(own.iter().cloned()),
-            (_, None) => outcome.findings.push(unpaired(entry, model)),
-            (Err(Unusable::Unsupported(constructs)), _) => {
-                outcome.findings.extend(
-                    constructs
-                        .iter()
-                        .map(|construct| Finding::from_diagnostic(Code::Unsupported, construct)),
+    for group in groups {
+        let group: Vec<(usize, &Pair)> =
+            group.into_iter().filter_map(|at| Some((at, pairs.get(at)?))).collect();
+        let verified =
+            super::parallel::map(&group, options.jobs, |&(_, &(entry, activity))| {
+                let mut outcome = Outcome::unknown(
+                    activity.map(|a| (a.id.clone(), a.name.clone())),
+                    Some(entry.name.clone()),
                 );
-            }
-            (Ok(process), Some(activity)) => {
-                match with_contracts(context, &proved, activity, entry, process, options) {
-                    Ok((verified, net)) => {
-                        if has_calls && activity.is_called(&entry.name) {
-                            proved.add(activity, &net, &verified);
-                        }
-                        outcome = verified;
-                        used.extend(net.notes.callees);
-                        standing_in.extend(net.notes.contracts);
+                match (&entry.process, activity) {
+                    (Err(Unusable::Invalid(own)), _) => return Err(own.clone()),
+                    (_, None) => outcome.findings.push(unpaired(entry, model)),
+                    (Err(Unusable::Unsupported(constructs)), _) => {
+                        outcome.findings.extend(constructs.iter().map(|construct| {
+                            Finding::from_diagnostic(Code::Unsupported, construct)
+                        }));
                     }
-                    Err(own) => errors.extend(own),
+                    (Ok(process), Some(activity)) => {
+                        let (outcome, net) =
+                            with_contracts(context, &proved, activity, entry, process, options)?;
+                        let callee = (has_calls && activity.is_called(&entry.name))
+                            .then(|| proved.entry(activity, &net, &outcome))
+                            .flatten();
+                        return Ok((outcome, callee, [net.notes.callees, net.notes.contracts]));
+                    }
                 }
+                Ok((outcome, None, Default::default()))
+            });
+        for ((at, (_, activity)), verified) in group.into_iter().zip(verified) {
+            match verified {
+                Ok((outcome, callee, [callees, contracts])) => {
+                    proved.extend(callee);
+                    used.extend(
+                        callees.into_iter().chain(activity.map(|activity| activity.id.clone())),
+                    );
+                    standing_in.extend(contracts);
+                    results.push((at, outcome));
+                }
+                Err(own) => errors.extend(own),
             }
         }
-        results.push((at, outcome));
     }
     if !errors.is_empty() {
         return Err(errors.into_iter().collect());

@@ -29,7 +29,10 @@ impl Point {
 
     /// `term` with the variables' values here.
     pub fn at(&self, term: &Term) -> Term {
-        Substitution::new(|part| self.lookup(part)).apply(term)
+        if term.args().is_empty() {
+            return self.lookup(term).unwrap_or_else(|| term.clone());
+        }
+        Substitution::new(|part| part.args().is_empty().then(|| self.lookup(part))?).apply(term)
     }
 
     pub fn changed(&self) -> impl Iterator<Item = (&Var, &Term)> {

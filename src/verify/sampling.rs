@@ -10,7 +10,7 @@ use super::generator::Generator;
 use super::session::{Reason, Session, Status};
 use crate::base::limits::RUN_STEPS;
 use crate::exec::{Ending, Run};
-use crate::logic::{Evaluator, Set, State, TOO_DEEP, Term, Type, Value, work_done};
+use crate::logic::{Evaluator, Op, Set, State, TOO_DEEP, Term, Type, Value, work_done};
 use crate::outcome::Sampling;
 
 /// Inputs to aim at, and those found so far.
@@ -119,6 +119,24 @@ impl Session<'_> {
             scenarios: ids(true),
         };
         Sampled { summary, failure, unreached: ids(false) }
+    }
+
+    /// A path that fails when all numbers are far to one side. Among very many paths, Z3 is slow to come upon those.
+    pub fn failing_corner(&mut self) -> Option<crate::paths::Path> {
+        let numbers = || self.contract.inputs.iter().filter(|var| var.ty().is_numeric());
+        let corners = [(Op::Ge, 1 << 20), (Op::Le, -1 << 20)].map(|(op, far)| {
+            Term::and(numbers().map(|var| Term::binary(op, var.term(), &Term::int(far))))
+        });
+        corners.iter().filter(|_| self.options.solver != super::Method::Random).find_map(|corner| {
+            let run = self.run(
+                &self.contract.examples.satisfying(corner)?,
+                &mut crate::exec::Script::default(),
+                0,
+            );
+            self.paths
+                .followed_by(self.net, &run.steps)
+                .filter(|_| run.has_finished() && !run.passes())
+        })
     }
 
     /// Runs with the inputs just past each constant, which is where a fault deep in a loop shows.

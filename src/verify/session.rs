@@ -178,7 +178,9 @@ impl Session<'_> {
             return Status::Open(Reason::NotTried);
         }
         let scope = self.prover.open();
-        merge_facts(self.prover, &any).iter().for_each(|fact| self.prover.assume(fact));
+        if self.options.shortcuts.merge_facts {
+            merge_facts(self.prover, &any).iter().for_each(|fact| self.prover.assume(fact));
+        }
         let topic = self.prover.turn_to(Some(OBLIGATION));
         let together = if obligations.len() == 1 { None } else { self.prover.probe(&any).proof() };
         let mut status = together.map(Status::Proved);

@@ -34,12 +34,13 @@ pub fn smallest(prover: &mut Prover, condition: &Term, vars: &[Var], mut model: 
         .map(|var| MAGNITUDES.iter().map(|&most| within(var, most)).collect());
     let wishes: Vec<Vec<Term>> =
         [rounded.to_vec(), all_within.collect()].into_iter().chain(singly).collect();
-    let topic = prover.turn_to(None);
+    let (topic, is_plain) =
+        (prover.turn_to(None), !condition.has_data() && !crate::solver::is_hard(condition));
     prover.assuming(condition, |prover| {
         for wish in wishes {
             for granted in wish {
                 if model.truth(&granted) != Some(true) {
-                    match prover.probe(&granted) {
+                    match if is_plain { prover.glance(&granted) } else { prover.probe(&granted) } {
                         crate::solver::Answer::Example(better) => model = better,
                         crate::solver::Answer::Never(_) => continue,
                         crate::solver::Answer::GaveUp => return,
@@ -113,7 +114,7 @@ fn simpler(value: &Value, ty: &Type) -> Vec<Value> {
 /// A run with values as small as replays can make them, for which `keeps` still holds.
 pub fn shrunk(net: &Net, mut best: Run, keeps: impl Fn(&Run) -> bool) -> Run {
     let valid = net.process.valid_inputs();
-    let mut steps_left: usize = 400_000;
+    let mut steps_left = (50 * best.steps.len()).clamp(20_000, 400_000);
     let mut attempt = |best: &Run, initial: State, witness: Witness| {
         steps_left = steps_left.checked_sub(best.steps.len() + 20)?;
         let is_valid = crate::logic::Evaluator::new(&initial).holds(&valid);

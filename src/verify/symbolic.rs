@@ -1,21 +1,25 @@
 //! All the runs of a control graph as one formula, whose size is linear in the graph's.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use super::reach::{Conditions, Point};
 use crate::explore::{ControlGraph, Item, Loop, Move, StateId, overlap};
-use crate::logic::{Map, OrderedMap, Stage, Symbol, Term, Type, Var};
+use crate::logic::{Definedness, Map, OrderedMap, Stage, Symbol, Term, Type, Var};
 use crate::net::{ElementId, Marking, Net, Statement, TransitionId};
 
-/// Makes variables that occur nowhere else.
+/// Makes variables that occur nowhere else, and remembers from walk to walk when terms are defined.
 #[derive(Clone, Default)]
-pub struct Symbols(Rc<Cell<u32>>);
+pub struct Symbols(Rc<Cell<u32>>, Rc<RefCell<Definedness>>);
 
 impl Symbols {
     pub fn like(&self, var: &Var) -> Var {
         let stage = Stage::Fresh(self.0.replace(self.0.get() + 1));
         Var::of(Symbol { stage, optional: false, flag_of: None, ..var.symbol().clone() }, var.ty())
+    }
+
+    fn defined(&self, term: &Term) -> Term {
+        self.1.borrow_mut().defined(term)
     }
 
     pub fn bool(&self, name: &str) -> Var {
@@ -323,8 +327,9 @@ impl<'g, 'f> Walker<'g, 'f> {
             self.summary.end = Some(point);
             return;
         }
-        let defined =
-            Term::and(state.guarded.iter().map(|&step| net.transitions[step].guard.is_defined()));
+        let defined = Term::and(
+            state.guarded.iter().map(|&step| self.symbols.defined(&net.transitions[step].guard)),
+        );
         self.require(&point, Kind::Step, &point.at(&defined));
         let guards: Vec<Term> =
             state.moves.iter().map(|next| point.at(&net.transitions[next.step].guard)).collect();
@@ -394,7 +399,7 @@ impl<'g, 'f> Walker<'g, 'f> {
     ) -> Option<(Term, Vec<Var>)> {
         match statement {
             Statement::Assign(var, term) => {
-                self.require(point, Kind::Step, &point.at(&term.is_defined()));
+                self.require(point, Kind::Step, &point.at(&self.symbols.defined(term)));
                 point.assign(var, point.at(term));
             }
             Statement::Unset(var) => point.set(&var.flag()?, Term::bool(false)),

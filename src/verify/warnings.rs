@@ -4,9 +4,9 @@ use super::contract::with_example;
 use super::session::Session;
 use super::symbolic::Summary;
 use crate::base::text::joined;
-use crate::exec::{Fault, Run};
+use crate::exec::{Fault, Run, Script};
 use crate::explore::Race;
-use crate::logic::{Evaluator, OrderedMap, Set, Term};
+use crate::logic::{Evaluator, Op, OrderedMap, Set, Term};
 use crate::net::{ElementId, Net, PlaceKind};
 use crate::outcome::{Code, Finding};
 use crate::sofl::Role;
@@ -88,6 +88,19 @@ impl Session<'_> {
         let mut ways: OrderedMap<ElementId, Vec<Term>> =
             net.transitions.rows().map(|step| (step.element, Vec::new())).collect();
         reached.extend(net.start.places().map(|place| net.places[place].before));
+        // One run with a few passes shows most nodes in loops to be alive.
+        let numbers = self
+            .contract
+            .inputs
+            .iter()
+            .filter(|var| var.ty().is_numeric() && !summary.frames.is_empty());
+        if let Some(input) = self.contract.examples.satisfying(&Term::and(
+            numbers.map(|var| Term::binary(Op::Ge, var.term(), &Term::int(2))),
+        )) {
+            let run =
+                crate::exec::run(net, &input, &mut Script::default(), 5 * net.transitions.len());
+            reached.extend(run.steps.iter().map(|&step| net.transitions[step].element));
+        }
         for visit in &summary.visits {
             let places = visit
                 .passing
@@ -185,9 +198,18 @@ pub fn deadlock(net: &Net, run: &Run, fault: &Fault) -> (String, &'static str) {
                 "send the signal before waiting, on every branch that leads here",
             );
         }
-        let givers = net.transitions.rows().filter(|step| step.gives.contains(&place));
+        let giving = |place| net.transitions.rows().filter(move |step| step.gives.contains(&place));
+        // Flows that merge before a node are given by their own sources.
+        let is_merged = net.places[place].kind == PlaceKind::Inner;
+        let flows: Vec<_> = if is_merged {
+            giving(place).flat_map(|step| step.takes.clone()).collect()
+        } else {
+            vec![place]
+        };
+        let givers = flows.iter().flat_map(|&flow| giving(flow));
         sources.extend(givers.map(|step| &net.elements[step.element].description));
-        lacks_control |= !matches!(net.places[place].kind, PlaceKind::Flow(_, false));
+        lacks_control |=
+            !flows.iter().all(|&flow| matches!(net.places[flow].kind, PlaceKind::Flow(_, false)));
     }
     let link =
         |place: &crate::net::PlaceId| net.places[*place].link.map(|link| &net.skeleton.links[link]);

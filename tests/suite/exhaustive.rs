@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use pathproof::exec::{Ending, Machine, Script};
 use pathproof::logic::{State, Value};
 use pathproof::net::Net;
-use pathproof::outcome::{Code, Verdict};
-use pathproof::verify::Options;
+use pathproof::outcome::{Code, Match, Verdict};
+use pathproof::verify::{Options, Shortcuts};
 use proptest::prelude::*;
 
 use crate::random_diagrams::{Shapes, diagrams, spec};
@@ -93,7 +93,12 @@ fn behaviour(net: &Net) -> Option<Behaviour> {
 }
 
 /// Specifies exactly what the diagram does, less perhaps one of its results, and verifies it.
-fn check(sketch: &str, dropped: Option<usize>, may_give_up: bool) -> Result<(), TestCaseError> {
+fn check(
+    sketch: &str,
+    dropped: Option<usize>,
+    on: [bool; 5],
+    may_give_up: bool,
+) -> Result<(), TestCaseError> {
     let net = Job::new(sketch, &spec("true")).net();
     prop_assume!(net.is_understood());
     let Some(mut behaviour) = behaviour(&net) else {
@@ -106,18 +111,39 @@ fn check(sketch: &str, dropped: Option<usize>, may_give_up: bool) -> Result<(), 
         .results
         .iter()
         .fold("false".to_owned(), |post, result| format!("{post} or {result}"));
-    let options =
-        Options { unroll: 12, samples: 200, max_paths: 3, effort: 0.3, ..Options::default() };
-    let report = Job::new(sketch, &spec(&post)).verify(&options).unwrap();
-    let (verdict, is_endless) =
-        (report.verdict(), report.findings().any(|finding| finding.code == Code::EndlessLoop));
-    let is_right = match verdict {
-        Verdict::Proved => !behaviour.fails && !behaviour.is_trapped,
-        Verdict::Violated => behaviour.fails && !is_endless || behaviour.is_trapped,
-        Verdict::Partial => !behaviour.fails && may_give_up,
-        Verdict::Bounded | Verdict::Tested | Verdict::Unknown => may_give_up,
-    };
-    prop_assert!(is_right, "{verdict:?}, but {behaviour:?}\n{sketch}");
+    let job = Job::new(sketch, &spec(&post));
+    let mut rows = Vec::new();
+    // Each shortcut is on in one of the two runs, and off in the other.
+    for [examples, batches, merge_facts, counters, reduction] in [on, on.map(|on| !on)] {
+        let shortcuts = Shortcuts { examples, batches, merge_facts, counters, reduction };
+        let options = Options {
+            unroll: 12,
+            samples: 200,
+            max_paths: 3,
+            effort: 0.3,
+            shortcuts,
+            ..Options::default()
+        };
+        let report = job.verify(&options).unwrap();
+        let has = |code| report.findings().any(|finding| finding.code == code);
+        let verdict = report.verdict();
+        let is_right = match verdict {
+            Verdict::Proved => !behaviour.fails && !behaviour.is_trapped,
+            Verdict::Violated => behaviour.fails && !has(Code::EndlessLoop) || behaviour.is_trapped,
+            Verdict::Partial => !behaviour.fails && may_give_up,
+            Verdict::Bounded | Verdict::Tested | Verdict::Unknown => may_give_up || !reduction,
+        };
+        prop_assert!(is_right, "{verdict:?} with {shortcuts:?}, but {behaviour:?}\n{sketch}");
+        let paths = report.results[0]
+            .paths
+            .iter()
+            .filter(|path| path.matching != Match::Unknown && verdict == Verdict::Proved);
+        rows.push(paths.map(|path| (path.id.clone(), path.matching)).collect::<HashMap<_, _>>());
+    }
+    prop_assert!(
+        rows[0].iter().all(|(id, kind)| rows[1].get(id).is_none_or(|other| other == kind)),
+        "{rows:?}\n{sketch}"
+    );
     Ok(())
 }
 
@@ -129,13 +155,13 @@ proptest! {
     #![proptest_config(seeded(150))]
 
     #[test]
-    fn decisions(sketch in diagrams(Shapes { loops: false, forks: false }), dropped in dropped()) {
-        check(&sketch, dropped, false)?;
+    fn decisions(sketch in diagrams(Shapes { loops: false, forks: false }), dropped in dropped(), on in any::<[bool; 5]>()) {
+        check(&sketch, dropped, on, false)?;
     }
 
     #[test]
-    fn forks(sketch in diagrams(Shapes { loops: false, forks: true }), dropped in dropped()) {
-        check(&sketch, dropped, false)?;
+    fn forks(sketch in diagrams(Shapes { loops: false, forks: true }), dropped in dropped(), on in any::<[bool; 5]>()) {
+        check(&sketch, dropped, on, false)?;
     }
 }
 
@@ -143,12 +169,12 @@ proptest! {
     #![proptest_config(seeded(60))]
 
     #[test]
-    fn loops(sketch in diagrams(Shapes { loops: true, forks: false }), dropped in dropped()) {
-        check(&sketch, dropped, true)?;
+    fn loops(sketch in diagrams(Shapes { loops: true, forks: false }), dropped in dropped(), on in any::<[bool; 5]>()) {
+        check(&sketch, dropped, on, true)?;
     }
 
     #[test]
-    fn loops_and_forks(sketch in diagrams(Shapes { loops: true, forks: true }), dropped in dropped()) {
-        check(&sketch, dropped, true)?;
+    fn loops_and_forks(sketch in diagrams(Shapes { loops: true, forks: true }), dropped in dropped(), on in any::<[bool; 5]>()) {
+        check(&sketch, dropped, on, true)?;
     }
 }

@@ -18,6 +18,7 @@ mod random_diagrams;
 mod random_flows;
 mod reports;
 mod saved_files;
+mod shortcuts;
 mod snapshots;
 mod temporal;
 mod terms;

@@ -11,6 +11,8 @@ use crate::net::Net;
 /// Kinds of proposal, from the cheapest to the dearest.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
+    /// Closed forms, where every number that a loop changes moves by a constant.
+    Counters,
     /// Affine equalities, bounds, and the linear parts of guards and of the postcondition.
     Linear,
     /// Closed forms of sums, and the nonlinear parts of the postcondition.
@@ -21,7 +23,8 @@ pub enum Stage {
 }
 
 impl Stage {
-    pub const ALL: [Self; 4] = [Self::Linear, Self::Nonlinear, Self::Cases, Self::Horn];
+    pub const ALL: [Self; 5] =
+        [Self::Counters, Self::Linear, Self::Nonlinear, Self::Cases, Self::Horn];
 }
 
 /// What a loop's text suggests, as templates.
@@ -100,6 +103,7 @@ fn outcomes(term: &Term) -> Vec<Linear> {
 }
 
 impl<'a, 'g> Clues<'a, 'g> {
+    /// Without `goals`, only the loop itself is looked at.
     pub fn new(frame: &'a Frame<'g>, summary: &Summary, goals: &[Term]) -> Self {
         let mut template = frame.abstraction();
         let mut comparisons = |terms: Vec<Term>| {
@@ -131,7 +135,11 @@ impl<'a, 'g> Clues<'a, 'g> {
             .obligations
             .iter()
             .filter_map(|obligation| obligation.fails.args().last().cloned());
-        let mut checks = comparisons(goals.iter().cloned().chain(checked).chain(later).collect());
+        let mut checks = if goals.is_empty() {
+            Vec::new()
+        } else {
+            comparisons(goals.iter().cloned().chain(checked).chain(later).collect())
+        };
         checks.retain(|check| !tests.contains(check));
         let numbers: Vec<Var> = frame
             .found
@@ -352,6 +360,51 @@ impl<'a, 'g> Clues<'a, 'g> {
                 }
             }
         }
+    }
+
+    /// All that there is to say of a loop whose variables are counters that move in step.
+    pub fn closed_form(&self) -> Option<Vec<Term>> {
+        let (counters, tests): (Vec<_>, Vec<_>) =
+            (self.counters().collect(), Self::differences(&self.tests).collect());
+        let (leader, stride) = counters
+            .iter()
+            .find(|(var, _)| tests.iter().any(|(_, sum)| sum.atoms.contains_key(var.term())))?;
+        let mut found: Vec<Term> = self.frame.found.written.iter().map(Var::has_value).collect();
+        let (moved, zero) = (self.moved(leader), Term::int(0));
+        for (var, step) in counters.iter().filter(|(var, _)| var != leader) {
+            let mut hull =
+                Linear::of(&self.moved(var)).plus(&Linear::of(&moved), &-(step / stride)).whole();
+            let factor = hull.atoms.shift_remove(var.term())?;
+            found.push(
+                times(&Term::number(factor), var.term()).equals(&hull.times(&number(-1)).term()),
+            );
+        }
+        if counters.iter().all(|(_, step)| !step.abs().is_one())
+            && stride.is_integer()
+            && *leader.ty() == Type::Int
+        {
+            found.push(Term::binary(Op::Mod, &moved, &Term::number(stride.abs())).equals(&zero));
+        }
+        found.push(if stride.is_positive() {
+            at_most(&zero, &moved)
+        } else {
+            at_most(&moved, &zero)
+        });
+        for (op, sum) in &tests {
+            // The side that grows overshoots its limit by less than one pass adds.
+            let rise: Number = counters
+                .iter()
+                .filter_map(|(var, step)| Some(sum.atoms.get(var.term())? * step))
+                .sum();
+            let side = sum.times(&rise.signum()).term();
+            let stops_at_zero = matches!(
+                (op, rise.is_positive()),
+                (Op::Lt | Op::Ge, true) | (Op::Gt | Op::Le, false) | (Op::Eq | Op::Ne, _)
+            );
+            found
+                .push(at_most(&side, &Term::number(rise.abs() - number(i32::from(stops_at_zero)))));
+        }
+        (counters.len() == self.frame.found.written.len()).then_some(found)
     }
 
     pub fn proposals(&self, net: &Net, stage: Stage) -> Vec<Term> {

@@ -143,6 +143,29 @@ fn pruned(prover: &mut Prover, known: &Term, parts: Vec<Term>) -> Vec<Term> {
 }
 
 impl Session<'_> {
+    /// Establishes the closed forms of all loops at once, if each has one.
+    fn count(&mut self, summary: &Summary, proof: &mut LoopProof) -> bool {
+        let propose = |frame| {
+            Some((frame, vec![Conjecture::plain(Clues::new(frame, summary, &[]).closed_form()?)]))
+        };
+        let Some(mut all) = summary.frames.iter().map(propose).collect::<Option<Vec<Proposed>>>()
+        else {
+            return false;
+        };
+        let topic = self.prover.turn_to(Some("invariant"));
+        establish(self.prover, &mut all);
+        self.prover.turn_to(topic);
+        for (frame, conjectures) in all {
+            proof
+                .invariants
+                .inferred
+                .entry(frame.found.head)
+                .or_default()
+                .extend(whole(&conjectures).conjuncts());
+        }
+        true
+    }
+
     /// Adds the proposals of `stage` that can be proved. Says whether the next step is worth taking.
     pub(super) fn strengthen(
         &mut self,
@@ -153,6 +176,10 @@ impl Session<'_> {
     ) -> bool {
         if stage == Stage::Horn && proof.status.is_proved() {
             return false;
+        } else if stage == Stage::Counters {
+            return self.options.shortcuts.counters
+                && self.net.annotations.is_empty()
+                && self.count(summary, proof);
         }
         let solved =
             if stage == Stage::Horn { self.horn_proposals(graph) } else { Default::default() };
@@ -180,7 +207,7 @@ impl Session<'_> {
                     parts: clues.proposals(self.net, Stage::Linear),
                 };
                 match stage {
-                    Stage::Linear => conjectures.push(linear(Term::bool(true))),
+                    Stage::Counters | Stage::Linear => conjectures.push(linear(Term::bool(true))),
                     Stage::Nonlinear => {
                         conjectures.push(Conjecture::plain(clues.proposals(self.net, stage)))
                     }

@@ -77,9 +77,9 @@ impl Session<'_> {
                 proof.is_safe = safety.is_proved();
                 proof.status = safety.and(self.discharge_end(&summary));
             }
-            for (frame, ends) in
-                summary.frames.iter().zip(&mut endings).filter(|(_, ends)| ends.is_none())
-            {
+            for (frame, ends) in summary.frames.iter().zip(&mut endings).filter(|(_, ends)| {
+                ends.is_none() && (stage != Stage::Counters || !proof.status.is_open())
+            }) {
                 let topic = self.prover.turn_to(Some("termination"));
                 *ends = self.why_it_ends(graph, &summary, frame);
                 self.prover.turn_to(topic);

@@ -131,6 +131,24 @@ impl Session<'_> {
             return Some(Ends::Falls(vec![variant.clone()]));
         }
         let measures = Measures::new(frame, &clues);
+        // A measure that falls by a constant is only missing its floor, and needs no example pass.
+        let step = |measure: &Term| {
+            Linear::difference(
+                &frame.instance(measure, back),
+                &frame.instance(measure, &frame.inside),
+            )
+        };
+        if let Some(measure) = measures.terms.iter().take(2).find(|measure| {
+            step(measure).as_constant().is_some_and(num_traits::Signed::is_negative)
+        }) && self.prover.confirms(&repeats.implies(&measures.falls(
+            frame,
+            measure,
+            &measures.floor,
+            &frame.inside,
+            back,
+        ))) {
+            return Some(Ends::Falls(vec![measure.clone()]));
+        }
         if let Some(ranking) = self.ranking(frame, &clues, &measures, repeats, back) {
             return Some(Ends::Falls(ranking));
         }

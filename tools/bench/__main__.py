@@ -1,0 +1,162 @@
+"""Times whole processes on generated workloads, and prints Markdown tables: `python3 tools/bench [PART...]`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import families
+import programs
+
+ROOT = Path(__file__).resolve().parents[2]
+PATHPROOF, SKETCH, Z3 = (str(ROOT / path) for path in ("target/release/pathproof", "target/debug/examples/sketch", ".z3/z3"))
+PATIENCE = 10
+SPIN = "spin -a peer.pml && cc -O2 -DSAFETY -DVECTORSZ=4096 -DMEMLIM=2048 -o pan pan.c && ./pan -n"
+SMALL = ["table 50", "diamonds 10", "chain 20", "parallel 4", "shared 4", "loops 3"]
+LARGE = ["table 500", "diamonds 100", "chain 200", "parallel 40", "shared 40", "loops 30", "project 50", "project 500"]
+
+
+@dataclass
+class Timing:
+    ms: float
+    exit: int
+
+    def __str__(self) -> str:
+        return f"{self.ms:,.0f}" if self.exit >= 0 else "gave up"
+
+
+def once(command: list[str], patience: float) -> Timing:
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True) as process:
+        timer = threading.Timer(patience, os.killpg, (process.pid, signal.SIGKILL))
+        timer.start()
+        code = process.wait()
+        timer.cancel()
+    return Timing(1000 * (time.perf_counter() - start), code)
+
+
+def best(*command: str, patience: float = PATIENCE) -> Timing:
+    """The best of up to ten runs, which stop after two seconds in all."""
+    runs = [once(list(command), patience)]
+    while len(runs) < 10 and sum(run.ms for run in runs) < 2000:
+        runs.append(once(list(command), patience))
+    return min(runs, key=lambda run: run.ms)
+
+
+def ours(expected: int, *arguments: str) -> Timing:
+    timing = best(PATHPROOF, *arguments, patience=300)
+    if timing.exit != expected:
+        sys.exit(f"pathproof {' '.join(arguments)} exits with {timing.exit}, not {expected}")
+    return timing
+
+
+def peak(*arguments: str) -> str:
+    """In MB. A child's own figure would include this script's memory, so GNU time measures it."""
+    if not shutil.which("time"):
+        return "-"
+    ran = subprocess.run(["time", "-f", "%M", PATHPROOF, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    return f"{int(ran.stderr.split()[-1]) / 1024:,.0f}"
+
+
+def export(sketch: str) -> None:
+    Path("model.sketch").write_text(sketch, encoding="utf-8")
+    with open("model.xml", "wb") as model:
+        subprocess.run([SKETCH, "model.sketch"], stdout=model, check=True)
+
+
+def prepared(workload: str, bug: bool, seed: int) -> list[programs.Program]:
+    family, size = workload.split()
+    made = families.FAMILIES[family](int(size), bug, Random(seed))
+    export("".join(map(programs.sketch, made)))
+    Path("spec.sofl").write_text("".join(map(programs.specification, made)), encoding="utf-8")
+    return made
+
+
+def peer(tool: str, file: str, texts: list[str | None], *command: str) -> Timing | None:
+    if None in texts or not shutil.which(tool):
+        return None
+    Path(file).write_text("".join(filter(None, texts)), encoding="utf-8")
+    return best(*command)
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join("-" if cell is None else str(cell) for cell in cells), "|", flush=True)
+
+
+def header(*names: str) -> None:
+    print()
+    row(*names)
+    print("|---" + "|--:" * (len(names) - 1) + "|")
+
+
+VERIFY = ("verify", "model.xml", "spec.sofl")
+
+
+def verify(seed: int) -> None:
+    header("Workload", "Proved", "With a bug", "Peak MB", "Start-up", "× start-up", "xmllint", "Z3", "× floor", "Boogie", "SPIN")
+    Path("empty.smt2").write_text("(declare-const x Int) (assert (> x 0)) (check-sat)", encoding="utf-8")
+    for workload in SMALL + LARGE:
+        prepared(workload, True, seed)
+        faulty = ours(1, *VERIFY)
+        made = prepared(workload, False, seed)
+        proved, start = ours(0, *VERIFY), best(Z3, "empty.smt2")
+        parse = peer("xmllint", "peer.txt", [], "xmllint", "--noout", "model.xml")
+        queries = [query and (f"(push){query}(pop)" if len(made) > 1 else query) for query in map(programs.smt_lib, made)]
+        z3, worst = peer(Z3, "peer.smt2", queries, Z3, "peer.smt2"), max(proved.ms, faulty.ms)
+        floor = f"{worst / (parse.ms + z3.ms):.2f}" if parse and z3 and z3.exit == 0 else None
+        boogie = peer("boogie", "peer.bpl", list(map(programs.boogie, made)), "boogie", "peer.bpl")
+        spin = peer("spin", "peer.pml", list(map(programs.promela, made)), "sh", "-c", SPIN)
+        row(workload, proved, faulty, peak(*VERIFY), start, f"{worst / start.ms:.1f}", parse, z3, floor, boogie, spin)
+
+
+def growth(seed: int) -> None:
+    header("Workload", "File MB", "Proved", "Peak MB")
+    for family, size in (workload.split() for workload in LARGE if workload != "project 50"):
+        prepared(f"{family} {size}0", False, seed)
+        row(f"{family} {size}0", f"{Path('model.xml').stat().st_size / 1e6:.1f}", ours(0, *VERIFY), peak(*VERIFY))
+
+
+def behaviour(seed: int) -> None:
+    header("Workload", "Time", "Peak MB")
+    export(families.branches(100, 10))
+    row("`check`, 100 parallel branches of 10 actions", ours(0, "check", "model.xml"), peak("check", "model.xml"))
+    for sound in (True, False):
+        times = []
+        for number in range(25):
+            export(families.process_model(300, sound, Random(seed + number)))
+            times.append(ours(int(not sound), "check", "model.xml").ms)
+        kind = "sound" if sound else "unsound"
+        row(f"`check`, 25 {kind} models of 300 nodes: median, worst", f"{statistics.median(times):.1f}, {max(times):.1f}", peak("check", "model.xml"))
+    export(families.branches(4, 5))
+    for events in (100_000, 1_000_000):
+        Path("log.csv").write_text(families.log(events, 50, Random(seed)), encoding="utf-8")
+        row(f"`trace`, {events:,} events in CSV, 50 cases open", ours(0, "trace", "model.xml", "log.csv"), peak("trace", "model.xml", "log.csv"))
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (verify, growth, behaviour)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of {', '.join(parts)} (default: all)")
+    parser.add_argument("--seed", type=int, default=0, help="varies the constants, operators and nesting")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"there is no part {unknown.pop()}")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        print("Milliseconds for the whole process.")
+        for name in arguments.parts or parts:
+            parts[name](arguments.seed)
+
+
+main()
