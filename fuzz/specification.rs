@@ -1,4 +1,4 @@
-//! Any bytes as a specification.
+//! Any bytes as a specification, as rules and as a log.
 #![no_main]
 
 use pathproof::base::Source;
@@ -6,7 +6,9 @@ use pathproof::report::text::errors;
 use pathproof::sofl::{Specification, Unusable};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    pathproof::import::log::read("log", bytes, &Default::default(), &mut |_| {}).ok();
     let Ok(source) = Source::decode("spec", bytes) else { return };
+    pathproof::net::Template::parse(&source).ok();
     let specification = Specification::parse(&source);
     errors(&specification.errors);
     for entry in specification.entries {

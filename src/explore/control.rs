@@ -20,6 +20,8 @@ pub struct ControlGraph {
     pub order: Vec<Item>,
     /// Whether some parallel branch waits while a loop runs.
     pub postpones: bool,
+    /// If there is no loop, the position of each state in that order.
+    pub positions: Option<Table<StateId, usize>>,
 }
 
 #[derive(Debug)]
@@ -107,11 +109,20 @@ impl ControlGraph {
         }
         skip_idle_states(&mut states, net);
         let start = StateId::new(0);
-        Ok(Self { order: nested(&states, start, net), states, start, postpones })
+        let order = nested(&states, start, net);
+        let positions = order.iter().enumerate().try_fold(
+            Table::filled(states.len(), 0),
+            |mut positions, (at, item)| {
+                let Item::State(state) = item else { return None };
+                positions[*state] = at;
+                Some(positions)
+            },
+        );
+        Ok(Self { order, states, start, postpones, positions })
     }
 
     pub fn has_loops(&self) -> bool {
-        self.order.iter().any(|item| matches!(item, Item::Loop(_)))
+        self.positions.is_none()
     }
 }
 

@@ -1,7 +1,7 @@
 //! Which steps can be swapped without any run noticing, and what is known of each decision.
 
 use crate::base::{Id, Table};
-use crate::logic::{Map, OrderedMap, OrderedSet, Set, Term, Var};
+use crate::logic::{Linear, Map, OrderedMap, OrderedSet, Set, Term, Var};
 use crate::net::{Clears, Net, PlaceId, PlaceKind, Statement, Transition, TransitionId};
 use crate::solver::Prover;
 
@@ -26,6 +26,7 @@ pub struct Dependence<'a> {
     /// Whether the step is on a cycle of the drawing.
     pub cyclic: Table<TransitionId, bool>,
     users: Map<Var, Vec<(TransitionId, bool)>>,
+    adds_to: Table<TransitionId, Option<Var>>,
     pub(super) givers: Table<PlaceId, Vec<TransitionId>>,
     /// The steps that need the place to be empty, or that empty it.
     pub(super) watchers: Table<PlaceId, Vec<TransitionId>>,
@@ -48,6 +49,7 @@ impl<'a> Dependence<'a> {
             net,
             cyclic: cyclic(net),
             users: Map::default(),
+            adds_to: net.transitions.rows().map(adds_to).collect(),
             givers: Table::filled(net.places.len(), Vec::new()),
             watchers: Table::filled(net.places.len(), Vec::new()),
             related: Map::default(),
@@ -133,6 +135,9 @@ impl<'a> Dependence<'a> {
     /// Whether two steps that share a variable give the same state, and fail alike, in either order.
     pub fn commute(&mut self, a: TransitionId, b: TransitionId, prover: &mut Prover) -> bool {
         let net = self.net;
+        if self.adds_to[a].is_some() && self.adds_to[a] == self.adds_to[b] {
+            return true;
+        }
         let clash = self
             .clashes
             .entry((a.min(b), a.max(b)))
@@ -198,6 +203,15 @@ fn cyclic(net: &Net) -> Table<TransitionId, bool> {
     cyclic
 }
 
+/// The variable, if all that `step` does is to add to it an amount that does not depend on it.
+fn adds_to(step: &Transition) -> Option<Var> {
+    let [Statement::Assign(var, term)] = step.statements.as_slice() else { return None };
+    let amount = term.ty().is_numeric().then(|| Linear::difference(term, var.term()))?;
+    let is_apart =
+        amount.atoms.keys().chain([&term.is_defined()]).all(|part| !part.vars().contains(var));
+    (is_apart && step.guard.is(true)).then(|| var.clone())
+}
+
 /// The values after `statements`, and the condition that none of them fails.
 fn effect<'s>(statements: impl Iterator<Item = &'s Statement>) -> Option<(Map<Var, Term>, Term)> {
     let (mut values, mut checks) = (Map::default(), Vec::new());
@@ -234,8 +248,8 @@ fn clash(a: &Transition, b: &Transition, prover: &mut Prover) -> Clash {
         .zip(effect(b.statements.iter().chain(&a.statements)));
     let Some(((first, first_passes), (second, second_passes))) = orders else { return race };
     let same = |a: &Term, b: &Term| {
-        let trivial = a == b
-            || a.ty().is_numeric() && crate::logic::Linear::difference(a, b) == Default::default();
+        let trivial =
+            a == b || a.ty().is_numeric() && Linear::difference(a, b) == Default::default();
         if trivial { Term::bool(true) } else { a.equals(b) }
     };
     let agree = a

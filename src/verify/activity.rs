@@ -283,9 +283,11 @@ impl Session<'_> {
             |count: usize| self.paths.boxes.is_empty() && self.paths.count() <= count.into();
         let (few, tolerable) =
             (at_most(self.activity.graph.node_count().max(64)), at_most(MOST_PATHS));
-        if !tolerable
+        // A gap in the specification is a fault of its own, which only the whole graph would show.
+        if !few
             && self.paths.boxes.is_empty()
             && let Some(path) = self.failing_corner()
+            && self.prover.confirms(&self.contract.covered())
         {
             examined.push(self.examine(analysis, path, None));
             if !self.failures.is_empty() {

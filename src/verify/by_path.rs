@@ -103,7 +103,11 @@ impl Session<'_> {
     ) -> Vec<Examined> {
         const TOGETHER: usize = 100;
         let mut examined = Vec::new();
-        for paths in paths.chunks(TOGETHER) {
+        let is_worth = !whole.is_proved()
+            && self.options.shortcuts.batches
+            && self.options.solver != Method::Random
+            && analysis.is_safe;
+        for paths in paths.chunks(if is_worth { TOGETHER } else { 1 }) {
             let has_failed = |path: &Path| {
                 self.failures.iter().any(|failure| failure.path.as_ref() == Some(path))
             };
@@ -111,10 +115,7 @@ impl Session<'_> {
                 .iter()
                 .map(|path| (has_failed(path), self.along(analysis, path, Loops::Cut)))
                 .collect();
-            let is_worth = !whole.is_proved()
-                && self.options.shortcuts.batches
-                && self.options.solver != Method::Random
-                && analysis.is_safe;
+
             let faults = runs.iter().map(|(has_failed, (summary, condition))| {
                 let any = || {
                     Term::or(

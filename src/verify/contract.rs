@@ -5,7 +5,7 @@ use super::generator::Generator;
 use super::shrink::smallest;
 use crate::base::Diagnostic;
 use crate::exec::initial_values;
-use crate::logic::{Definedness, Evaluator, State, Term, Var};
+use crate::logic::{Definedness, Evaluator, Map, State, Term, Value, Var};
 use crate::outcome::{Code, Finding, ScenarioListing, ScenarioRow, Values};
 use crate::sofl::{Entry, Process, Scenario};
 use crate::solver::{Answer, Model, Prover};
@@ -28,8 +28,8 @@ pub struct Contract {
     pub types: Term,
     pub findings: Vec<Finding>,
     pub examples: Examples,
-    /// The scenario after the one that a path last matched, which the next path often has.
-    pub expected: std::cell::Cell<usize>,
+    /// The scenarios by their examples. A path with the same bounds gets the same example.
+    by_example: Map<Vec<Value>, usize>,
 }
 
 impl Contract {
@@ -46,7 +46,7 @@ impl Contract {
             inputs: process.initial().map(|(_, var)| var.clone()).collect(),
             scenarios: Vec::new(),
             examples: Examples::new(process, guesses),
-            expected: 0.into(),
+            by_example: Map::default(),
             post: reading.gives(&process.post, true),
             invariants: Term::and(
                 process.invariants.iter().map(|invariant| reading.gives(&invariant.after, true)),
@@ -65,7 +65,13 @@ impl Contract {
         }
         for scenario in &process.scenarios {
             let guard = reading.gives(&scenario.guard, true);
-            if contract.examples.satisfying(&guard).is_some() || !prover.probe(&guard).is_never() {
+            let example = contract.examples.satisfying(&guard);
+            contract.by_example.extend(
+                example
+                    .as_ref()
+                    .map(|state| (state.values().cloned().collect(), contract.scenarios.len())),
+            );
+            if example.is_some() || !prover.probe(&guard).is_never() {
                 let (id, defining) = (
                     format!("FS{}", contract.scenarios.len() + 1),
                     reading.gives(&scenario.defining, true),
@@ -157,6 +163,16 @@ impl Contract {
             .filter(|(_, s)| evaluator.holds(&s.written.guard))
             .map(|(at, _)| at)
             .collect()
+    }
+
+    /// The position of some scenario that applies in `state`.
+    pub fn one_applying(&self, state: &State) -> Option<usize> {
+        let known = self.by_example.get(&state.values().cloned().collect::<Vec<_>>()).copied();
+        known.or_else(|| {
+            self.scenarios
+                .iter()
+                .position(|scenario| Evaluator::new(state).holds(&scenario.written.guard))
+        })
     }
 
     pub fn applying_in(&self, model: &Model) -> Vec<usize> {

@@ -1,7 +1,7 @@
 //! Which scenarios a path's inputs belong to, by meaning and not by text.
 
 use super::contract::Contract;
-use crate::logic::{Evaluator, Term, Var};
+use crate::logic::{Term, Var};
 use crate::outcome::Match;
 use crate::solver::{Answer, Prover};
 
@@ -51,17 +51,11 @@ pub fn matching(prover: &mut Prover, contract: &Contract, path: &Estimate) -> Ma
     };
     // One input of the path names the few scenarios that could hold them all.
     let mut met = if let Some(input) = contract.examples.satisfying(least) {
-        let (count, next) = (contract.scenarios.len(), contract.expected.get());
-        if let Some(at) = (next..count)
-            .chain(0..next)
-            .find(|&at| Evaluator::new(&input).holds(&guard(at)))
-            .filter(|_| exact)
-        {
+        if let Some(at) = contract.one_applying(&input).filter(|_| exact) {
             let missed = guard(at).both(&path.at_least.excluded());
             if !contract.examples.recalls(&missed)
                 && prover.probe(&Term::or([most.both(&guard(at).negated()), missed])).is_never()
             {
-                contract.expected.set(at + 1);
                 return Matching { kind: Match::Exact, scenarios: vec![at], within: true };
             }
         }

@@ -176,7 +176,16 @@ impl<'g, 'f> Walker<'g, 'f> {
     pub fn summarise(mut self) -> Summary<'g> {
         let start = self.conditions.root(self.net.initial_values());
         self.pending.insert(self.graph.start, vec![start]);
-        self.walk(&self.graph.order);
+        match &self.graph.positions {
+            // One path of a large graph passes few of its states.
+            Some(positions) => {
+                while let Some(&first) = self.pending.keys().min_by_key(|&&state| positions[state])
+                {
+                    self.state(first);
+                }
+            }
+            None => self.walk(&self.graph.order),
+        }
         self.summary
     }
 
@@ -271,7 +280,17 @@ impl<'g, 'f> Walker<'g, 'f> {
         }
         let mut inside = entry.clone();
         self.conditions.narrow(&mut inside, holds.term());
-        for var in found.written.iter().flat_map(|var| [Some(var.clone()), var.flag()]).flatten() {
+        // A variable that has a value keeps one, unless a pass takes it away.
+        let statements =
+            || found.steps.iter().flat_map(|&step| &self.net.transitions[step].statements);
+        let unset: Vec<&Var> = statements()
+            .filter(|statement| matches!(statement, Statement::Unset(_)))
+            .flat_map(Statement::written)
+            .collect();
+        let flag = |var: &Var| {
+            var.flag().filter(|flag| unset.contains(&var) || !entry.value(flag).is(true))
+        };
+        for var in found.written.iter().flat_map(|var| [Some(var.clone()), flag(var)]).flatten() {
             inside.set(&var, self.fresh(self.symbols.like(&var)).term().clone());
         }
         self.pending.insert(found.head, vec![inside.clone()]);

@@ -129,6 +129,7 @@ def growth(seed: int) -> None:
 
 def behaviour(seed: int) -> None:
     header("Workload", "Time", "Peak MB")
+    row("`--version`, which loads Z3's library", f"{ours(0, '--version').ms:.1f}", peak("--version"))
     export(families.branches(100, 10))
     row("`check`, 100 parallel branches of 10 actions", ours(0, "check", "model.xml"), peak("check", "model.xml"))
     for sound in (True, False):

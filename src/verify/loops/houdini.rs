@@ -143,8 +143,9 @@ fn pruned(prover: &mut Prover, known: &Term, parts: Vec<Term>) -> Vec<Term> {
 }
 
 impl Session<'_> {
-    /// Establishes the closed forms of all loops at once, if each has one.
+    /// Establishes the closed forms of all loops, if each has one.
     fn count(&mut self, summary: &Summary, proof: &mut LoopProof) -> bool {
+        const TOGETHER: usize = 8;
         let propose = |frame| {
             Some((frame, vec![Conjecture::plain(Clues::new(frame, summary, &[]).closed_form()?)]))
         };
@@ -153,7 +154,19 @@ impl Session<'_> {
             return false;
         };
         let topic = self.prover.turn_to(Some("invariant"));
-        establish(self.prover, &mut all);
+        let (scope, mut rest) = (self.prover.open(), all.as_mut_slice());
+        while !rest.is_empty() {
+            // Some at a time keep the queries small, but nested loops stay together.
+            let count = rest.iter().skip(TOGETHER).take_while(|(frame, _)| frame.depth > 0).count()
+                + TOGETHER.min(rest.len());
+            let some;
+            (some, rest) = rest.split_at_mut(count);
+            establish(self.prover, some);
+            some.iter().for_each(|(frame, conjectures)| {
+                self.prover.assume(&frame.fact(&whole(conjectures)))
+            });
+        }
+        self.prover.close(scope);
         self.prover.turn_to(topic);
         for (frame, conjectures) in all {
             proof

@@ -105,7 +105,11 @@ impl Frame<'_> {
         }
         let changing =
             self.found.written.iter().flat_map(|var| [Some(var.clone()), var.flag()]).flatten();
-        names.extend(changing.map(|var| (self.inside.value(&var), var.term().clone())));
+        names.extend(
+            changing
+                .map(|var| (self.inside.value(&var), var.term().clone()))
+                .filter(|(value, _)| !value.is(true)),
+        );
         let mut renaming = Substitution::new(move |term: &Term| names.get(term).cloned());
         move |term| {
             let template = renaming.apply(term);
