@@ -41,7 +41,14 @@ pub fn final_state(process: &Process, state: &State) -> Ending {
 /// The fault of a state that has tokens, but in which none of the `offered` steps is open.
 pub fn stuck(net: &Net, marking: &Marking, offered: &[TransitionId]) -> Fault {
     let tokens = || marking.places().filter(|&place| net.holds_tokens(place));
-    if !offered.is_empty() || tokens().any(|place| net.places[place].takers.is_empty()) {
+    if !offered.is_empty()
+        || tokens().any(|place| {
+            net.places[place]
+                .takers
+                .iter()
+                .all(|step| net.escapes.contains(step) && !net.start.has(place))
+        })
+    {
         return Fault::new(Code::StuckDecision, offered.first().copied(), "that some flow is open");
     }
     let waiting = tokens().find_map(|place| {

@@ -64,13 +64,14 @@ impl<'a> Machine<'a> {
         if self.marking.counts().any(|(_, tokens)| tokens > 64 * TOKENS as usize) {
             return Err(Ending::Abandoned("more and more tokens"));
         }
-        let (offered, mut enabled) = (self.net.offered(&self.marking), Vec::new());
+        let (mut offered, mut enabled) = (self.net.offered(&self.marking), Vec::new());
         for &step in &offered {
             if self.holds(&self.net.transitions[step].guard, step)? {
                 enabled.push(step);
             }
         }
-        if enabled.is_empty() {
+        if !enabled.iter().any(|&step| self.net.is_way_on(&self.marking, step)) {
+            offered.retain(|step| !enabled.contains(step));
             return Err(Ending::Failed(judge::stuck(self.net, &self.marking, &offered)));
         }
         Ok(enabled)

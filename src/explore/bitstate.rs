@@ -25,7 +25,8 @@ impl Explorer<'_> {
             way.truncate(depth);
             way.extend(label);
             let moves = self.moves(&state, Search::Safety, None);
-            let is_stuck = moves.next.is_empty() && !self.net.has_ended(&state.marking);
+            let is_stuck =
+                self.is_stuck(&state.marking, moves.next.iter().map(|(label, _)| *label));
             let fault = self.overfull(&state.marking).next().map(Fault::Overfull).or(moves
                 .failing
                 .first()

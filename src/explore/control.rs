@@ -133,7 +133,10 @@ fn skip_idle_states(states: &mut Table<StateId, ControlState>, net: &Net) {
         let [only] = state.moves.as_slice() else { return None };
         let step = &net.transitions[only.step];
         let annotated = net.annotations.iter().any(|note| state.marking.has(note.place));
-        let acts = !step.statements.is_empty() || step.doubt.is_some() || !state.guarded.is_empty();
+        let acts = !step.statements.is_empty()
+            || step.doubt.is_some()
+            || !state.guarded.is_empty()
+            || !state.total;
         (!acts && !annotated).then_some((only.step, only.to))
     };
     let next: Table<StateId, _> = states.rows().map(idle).collect();

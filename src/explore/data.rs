@@ -3,7 +3,9 @@
 use std::hash::BuildHasher;
 
 use crate::base::Table;
-use crate::logic::{Linear, Map, OrderedMap, Set, Stage, Substitution, Symbol, Term, Var};
+use crate::logic::{
+    Linear, Map, OrderedMap, Set, Stage, Substitution, Symbol, Term, Var, simplified_conjunction,
+};
 use crate::net::{Marking, Net, PlaceId, Statement, Transition, TransitionId};
 use crate::solver::{Answer, Prover};
 
@@ -21,6 +23,16 @@ impl Data {
             && self.values.iter().flatten().all(|value| value.as_value().is_some())
     }
 
+    /// Whether a value is one that may double in size with each pass.
+    pub fn is_unwieldy(&self) -> bool {
+        let is_long =
+            |number: &crate::logic::Number| number.numer().bits() + number.denom().bits() > 256;
+        self.values
+            .iter()
+            .flatten()
+            .any(|value| value.as_number().map_or_else(|| crate::solver::is_hard(value), is_long))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.values.iter().all(Option::is_none)
     }
@@ -30,7 +42,10 @@ impl Data {
     }
 
     pub fn assuming(&self, fact: Term) -> Self {
-        let mut facts = [self.facts.clone(), fact.conjuncts()].concat();
+        // Each pass of a counting loop gives a bound that replaces the last.
+        let mut facts =
+            simplified_conjunction(&Term::and(self.facts.iter().cloned().chain([fact])))
+                .conjuncts();
         sort(&mut facts);
         Self { values: self.values.clone(), facts }
     }

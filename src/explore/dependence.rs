@@ -162,6 +162,15 @@ impl<'a> Dependence<'a> {
     }
 
     pub fn guards(&mut self, steps: &[TransitionId], prover: &mut Prover) -> Guards {
+        // An escape may never happen, so it makes no set total.
+        if steps.iter().any(|step| self.net.escapes.contains(step)) {
+            let rest: Vec<_> =
+                steps.iter().copied().filter(|step| !self.net.escapes.contains(step)).collect();
+            return Guards {
+                total: !rest.is_empty() && self.guards(&rest, prover).total,
+                exclusive: steps.len() == 1,
+            };
+        }
         let guards: Vec<Term> =
             steps.iter().map(|&step| self.net.transitions[step].guard.clone()).collect();
         match guards.as_slice() {

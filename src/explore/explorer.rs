@@ -195,7 +195,7 @@ impl<'n> Explorer<'n> {
         keys.sort_unstable_by_key(|&key| self.rank[key]);
         let (mut best, mut tried): (Option<Vec<_>>, _) = (None, OrderedSet::default());
         for key in keys {
-            if self.data.is_open(&state.data, key) == Some(false) {
+            if net.escapes.contains(&key) || self.data.is_open(&state.data, key) == Some(false) {
                 continue;
             }
             let is_barred = |step| {

@@ -7,7 +7,7 @@ use super::explorer::{Explorer, Label, Search};
 use super::space::Space;
 use super::tree::{Tree, components, cycle};
 use crate::base::Table;
-use crate::logic::Set;
+use crate::logic::{OrderedSet, Set};
 use crate::net::{Marking, PlaceId, TransitionId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,7 +44,8 @@ impl Explorer<'_> {
 
     /// Joins further on only wait for the first token, so that one is to blame.
     pub(super) fn stuck(&self, marking: &Marking) -> Fault {
-        let (net, offered) = (self.net, self.net.offered(marking));
+        let (net, mut offered) = (self.net, self.net.offered(marking));
+        offered.retain(|step| !net.escapes.contains(step));
         let waiting = || marking.places().filter(|&place| net.holds_tokens(place));
         let joins = waiting()
             .flat_map(|place| &net.places[place].takers)
@@ -58,11 +59,48 @@ impl Explorer<'_> {
         )
     }
 
+    pub(super) fn is_stuck(
+        &self,
+        marking: &Marking,
+        mut moves: impl Iterator<Item = Label>,
+    ) -> bool {
+        !self.net.has_ended(marking)
+            && !moves.any(|label| label.step().is_none_or(|step| self.net.is_way_on(marking, step)))
+    }
+
+    /// The tokens at a join or a decision that stay there while other branches go on for ever.
+    pub fn left_waiting(&self, space: &Space) -> OrderedSet<PlaceId> {
+        let net = self.net;
+        let mut found = OrderedSet::default();
+        for part in &space.bottoms {
+            let taken: Set<&PlaceId> = part
+                .iter()
+                .flat_map(|&node| space.steps_from(node))
+                .flat_map(|step| &net.transitions[step].takes)
+                .collect();
+            let places = part
+                .first()
+                .filter(|_| !taken.is_empty())
+                .into_iter()
+                .flat_map(|&node| space.graph[node].state.marking.places());
+            found.extend(places.filter(|place| {
+                let element = &net.elements[net.places[*place].before];
+                net.holds_tokens(*place)
+                    && !taken.contains(place)
+                    && !element.opens_call
+                    && element.signal.is_none()
+            }));
+        }
+        found
+    }
+
     pub(super) fn fault_at(&self, space: &Space, node: NodeIndex) -> Option<Fault> {
         let vertex = &space.graph[node];
         let is_stuck = !vertex.is_open
-            && space.graph.edges(node).next().is_none()
-            && !self.net.has_ended(&vertex.state.marking);
+            && self.is_stuck(
+                &vertex.state.marking,
+                space.graph.edges(node).map(|edge| *edge.weight()),
+            );
         let overfull = self.overfull(&vertex.state.marking).next().map(Fault::Overfull);
         overfull
             .or(vertex.failing.first().copied().map(Fault::Fails))
@@ -77,15 +115,24 @@ impl Explorer<'_> {
             (Table::<NodeIndex, bool>::filled(space.size(), false), Vec::new());
         let mut traps = Table::<NodeIndex, Option<TransitionId>>::filled(space.size(), None);
         let is_meant_to_end = |part: &&Vec<NodeIndex>| {
-            part.iter()
+            // A node of the outermost activity, with its call, is trapped if nothing in it may go on for ever.
+            let elements: Vec<_> = part
+                .iter()
                 .flat_map(|&node| space.steps_from(node))
-                .all(|step| self.net.element_of(step).is_meant_to_end)
+                .map(|step| self.net.element_of(step))
+                .collect();
+            let free: Set<_> = elements
+                .iter()
+                .filter(|element| !element.is_meant_to_end)
+                .map(|element| element.outermost)
+                .collect();
+            elements.iter().any(|element| !free.contains(&element.outermost))
         };
         for part in space.bottoms.iter().filter(is_meant_to_end) {
             let first = part
                 .iter()
                 .flat_map(|&node| space.steps_from(node))
-                .min_by_key(|&step| self.rank[step]);
+                .min_by_key(|&step| (!self.net.element_of(step).is_meant_to_end, self.rank[step]));
             part.iter().for_each(|&node| traps[node] = first);
         }
         for node in tree.nodes() {

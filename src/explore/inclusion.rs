@@ -35,6 +35,7 @@ impl Position {
 }
 
 const MOST_STATES: usize = 20_000;
+const MOST_QUERIES: usize = 1_000;
 const MOST_REMEMBERED: usize = 50_000;
 
 pub struct Follower<'n> {
@@ -44,10 +45,10 @@ pub struct Follower<'n> {
     /// Those of them that nothing else can affect, and that are taken at once.
     prompt: Table<TransitionId, bool>,
     /// By the position and the event's number; the end of the run has none.
-    known: Map<(Position, Option<usize>), Option<Position>>,
+    known: Map<(Position, Option<usize>), (Option<Position>, bool)>,
     /// The steps of runs that fit the log so far.
     pub passed: Table<TransitionId, bool>,
-    /// Whether a limit may have lost a run.
+    /// Whether a limit may have lost a run, since the caller last took this back.
     pub is_cut: bool,
 }
 
@@ -124,14 +125,15 @@ impl<'n> Follower<'n> {
         goal: Option<&[TransitionId]>,
     ) -> Option<Position> {
         let key = (from.clone(), number);
-        if let Some(known) = self.known.get(&key) {
+        if let Some((known, is_cut)) = self.known.get(&key) {
+            self.is_cut |= is_cut;
             return known.clone();
         } else if self.known.len() == MOST_REMEMBERED {
             self.known.clear();
         }
         let (next, passed) = self.toward(from, goal);
         passed.into_iter().for_each(|step| self.passed[step] = true);
-        self.known.entry(key).or_insert(next).clone()
+        self.known.entry(key).or_insert((next, self.is_cut)).0.clone()
     }
 
     fn take(&mut self, state: &State, step: TransitionId) -> Option<State> {
@@ -188,12 +190,13 @@ impl<'n> Follower<'n> {
         }
         let (mut states, mut found) =
             (from.0.1.iter().cloned().collect::<OrderedSet<_>>(), Vec::new());
+        let queries = self.explorer.data.queries + 4 * states.len();
         // The states are numbered from 1, and 0 is the goal.
         let (mut ways, most) =
             (DiGraph::<(), Vec<TransitionId>>::new(), states.len() + MOST_STATES);
         for at in 0.. {
             let Some(state) = states.get_index(at).cloned() else { break };
-            if states.len() > most {
+            if states.len() > most || self.explorer.data.queries > queries + MOST_QUERIES {
                 self.is_cut = true;
                 break;
             } else if goal.is_none() && net.has_ended(&state.marking) {

@@ -194,7 +194,9 @@ impl Explorer<'_> {
                     earlier.find(|vertex| vertex.lap > 0 && vertex.state.marking == next.marking)
                 {
                     lap = before.lap + 1;
-                    if lap > self.laps * if next.data.is_concrete() { CONCRETE } else { 1 } {
+                    if lap > 3 && next.data.is_unwieldy()
+                        || lap > self.laps * if next.data.is_concrete() { CONCRETE } else { 1 }
+                    {
                         next.data = self.data.widened(&before.state.data, &next.data).into();
                         (space.is_exact, is_real) = (false, false);
                     }

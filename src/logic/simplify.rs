@@ -1,4 +1,4 @@
-//! Shortening a path's condition for its reader. No proof depends on it.
+//! Shortening a conjunction. It only ever drops parts, so a proof that assumes the result stays sound.
 
 use std::hash::BuildHasher;
 

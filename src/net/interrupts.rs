@@ -94,7 +94,8 @@ impl Lowering<'_> {
                     .for_each(|place| *place = token);
                 step.gives.extend([token, spent]);
                 step.unless.push(spent);
-                self.net.transitions.push(step);
+                let copy = self.net.transitions.push(step);
+                self.net.escapes.extend(self.net.escapes.contains(&id).then_some(copy));
             }
         }
         spent

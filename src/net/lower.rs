@@ -74,6 +74,7 @@ pub fn lower(context: Context, activity: &Activity, process: Option<&Process>) -
         transitions: Table::default(),
         start: Marking::default(),
         finals: Vec::new(),
+        escapes: OrderedSet::default(),
         bookkeeping: OrderedMap::default(),
         optional: Vec::new(),
         annotations: Vec::new(),
@@ -184,6 +185,7 @@ impl Lowering<'_> {
     }
 
     fn finish(mut self, root: FrameId) -> Net {
+        self.net.settle_escapes();
         self.net.skeleton = Skeleton::clone(&self.frames[root].skeleton);
         let written = self.net.transitions.rows().flat_map(|step| step.written().cloned());
         let vars = self.slots.rows().filter_map(|slot| slot.var.clone()).chain(written);

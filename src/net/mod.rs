@@ -4,6 +4,7 @@ mod actions;
 mod annotations;
 mod calls;
 mod concurrency;
+mod escapes;
 mod firing;
 mod formula;
 mod glossary;
@@ -57,6 +58,8 @@ pub struct Net {
     pub start: Marking,
     /// The steps that end the whole run.
     pub finals: Vec<TransitionId>,
+    /// The accepts that listen for a signal from outside only to cancel something.
+    pub escapes: crate::logic::OrderedSet<TransitionId>,
     /// The net's own bookkeeping variables, with their first values.
     pub bookkeeping: State,
     /// The variables that start without a value.

@@ -271,6 +271,12 @@ impl Lowering<'_> {
                         self.place(PlaceKind::Signal(one_line(&signal_name(drawn))), element)
                     })
                 });
+                let listens = drawn.kind == NodeKind::Accept
+                    && junction.incoming().all(|link| skeleton.links[link].from.is_none());
+                self.net.escapes.extend(
+                    (listens && place.is_none())
+                        .then(|| TransitionId::new(self.net.transitions.len())),
+                );
                 if drawn.kind == NodeKind::Send {
                     step.gives.extend(place)
                 } else {

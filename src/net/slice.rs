@@ -10,6 +10,7 @@ use crate::sofl;
 impl Net {
     pub fn sliced(mut self, model: &Model) -> Self {
         self.apply_marks();
+        self.settle_escapes();
         let relevant = self.relevant();
         for step in self.transitions.rows_mut() {
             step.statements.retain(|statement| match statement {
@@ -95,7 +96,26 @@ impl Net {
                         Some([only]) if chooses(only) && !chooses(&id) => *only,
                         _ => id,
                     };
-                self.transitions[before].guard = flag.term().both(&self.transitions[before].guard);
+                let (own, decision) = (
+                    self.transitions[before].guard.clone(),
+                    self.transitions[before].takes.first().copied(),
+                );
+                self.transitions[before].guard = flag.term().both(&own);
+                // What the flag shuts, `else` takes.
+                for sibling in decision
+                    .map(|place| self.places[place].takers.clone())
+                    .into_iter()
+                    .flatten()
+                    .filter(|&sibling| sibling != before)
+                {
+                    let step = &mut self.transitions[sibling];
+                    if step.branch().is_some_and(|branch| {
+                        ["else", "otherwise"].contains(&branch.text.to_lowercase().as_str())
+                    }) {
+                        step.guard =
+                            Term::or([step.guard.clone(), own.both(&flag.term().negated())]);
+                    }
+                }
             }
         }
     }

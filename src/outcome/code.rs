@@ -88,6 +88,7 @@ codes! {
         ScenarioOverlap "scenario-overlap",
         SuspiciousText "suspicious-text",
         UnknownTag "unknown-tag",
+        LeftWaiting "left-waiting",
     }
 }
 

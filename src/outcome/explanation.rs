@@ -226,6 +226,11 @@ impl Code {
                 "`b = b - r` without a `~`.",
                 "Follow the finding's help.",
             ],
+            Self::LeftWaiting => [
+                "A token can never move again, but the run is not stuck, since another branch goes on for ever.",
+                "A join closes a decision, beside a branch that listens in a loop.",
+                "Mend it like a deadlock or a stuck decision.",
+            ],
             Self::UnknownTag => [
                 "No rule knows a tag, so nothing is checked for it.",
                 "`#opne:valve`.",

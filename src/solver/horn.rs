@@ -95,7 +95,7 @@ impl Prover {
     fn horn_model(&mut self, rules: &[Bool], global: bool) -> Option<Option<z3::Model>> {
         const SHARE: f64 = 0.35;
         let solver = Solver::new_for_logic("HORN").filter(|_| !self.is_exhausted())?;
-        let mut params = self.params(SHARE);
+        let mut params = self.params(SHARE, self.short_time(SHARE));
         params.set_bool("fp.spacer.global", global);
         // These would remove predicates and bring them back with quantifiers.
         for transformation in ["inline_linear", "inline_eager", "slice"] {
@@ -108,7 +108,7 @@ impl Prover {
             SatResult::Sat => Some(solver.get_model()),
             SatResult::Unsat => Some(None),
             SatResult::Unknown => {
-                self.timed_out |= started.elapsed() >= self.time(SHARE);
+                self.timed_out |= started.elapsed() >= self.short_time(SHARE);
                 None
             }
         }

@@ -136,7 +136,8 @@ pub struct Prover {
     /// By their slots; the general one has none.
     lowerings: Map<Option<usize>, Rc<RefCell<Lowering>>>,
     effort: f64,
-    share: f64,
+    /// The share and the time that the live solver is set to.
+    budget: (f64, Duration),
     lost: f64,
     timed_out: bool,
     /// The queries so far, if they are kept.
@@ -160,7 +161,7 @@ impl Prover {
             on_data: Vec::new(),
             lowerings: Map::default(),
             effort,
-            share: 0.0,
+            budget: Default::default(),
             lost: 0.0,
             timed_out: false,
             queries: None,
@@ -266,9 +267,9 @@ impl Prover {
             this.catch_up();
             let hard = this.asserted.iter().any(|(_, hard)| *hard);
             let live_share = if hard { share.min(PROBE / 2.0) } else { share };
-            if this.share != live_share {
-                this.share = live_share;
-                this.solver.set_params(&this.params(live_share));
+            if this.budget != (live_share, this.time(live_share)) {
+                this.budget = (live_share, this.time(live_share));
+                this.solver.set_params(&this.params(live_share, this.budget.1));
             }
             let answer = this.check(None, None, live_share);
             match answer {
@@ -283,7 +284,7 @@ impl Prover {
 
     fn check_afresh(&mut self, more: &[Term], slots: Option<usize>, share: f64) -> Answer {
         let fresh = Solver::new();
-        fresh.set_params(&self.params(share));
+        fresh.set_params(&self.params(share, self.short_time(share)));
         self.asserted.iter().for_each(|(fact, _)| fresh.assert(fact));
         more.iter().for_each(|fact| fresh.assert(self.encoder.borrow_mut().condition(fact).0));
         self.check(Some(&fresh), slots, share)
@@ -320,17 +321,20 @@ impl Prover {
     }
 
     fn time(&self, share: f64) -> Duration {
+        // Z3 counts linear work well, so there the clock must not decide, even on a busy machine.
+        let is_linear = self.on_data.is_empty() && !self.asserted.iter().any(|(_, hard)| *hard);
+        self.short_time(if is_linear && !self.is_exhausted() { 1.0 } else { share })
+    }
+
+    fn short_time(&self, share: f64) -> Duration {
         QUERY_TIME.mul_f64((self.effort * share.max(EXHAUSTED)).min(1e6))
     }
 
-    fn params(&self, share: f64) -> Params {
+    fn params(&self, share: f64, time: Duration) -> Params {
         let mut params = Params::new();
         // To Z3, 0 means no limit.
         params.set_u32("rlimit", ((QUERY_UNITS * self.effort * share) as u32).max(1));
-        params.set_u32(
-            "timeout",
-            u32::try_from(self.time(share).as_millis()).unwrap_or(u32::MAX).max(10),
-        );
+        params.set_u32("timeout", u32::try_from(time.as_millis()).unwrap_or(u32::MAX).max(10));
         params
     }
 
@@ -358,7 +362,8 @@ impl Prover {
         };
         answer.map(Answer::Example).unwrap_or_else(|| {
             self.lost += share;
-            self.timed_out |= started.elapsed() >= self.time(share);
+            self.timed_out |= started.elapsed()
+                >= if fresh.is_some() { self.short_time(share) } else { self.budget.1 };
             Answer::GaveUp
         })
     }

@@ -119,7 +119,12 @@ impl Contract {
             Answer::GaveUp => false,
         };
         let mut generator = Generator::new(0, [&valid]);
-        if !shown && (0..200).all(|_| generator.initial(process, &valid, None).is_none()) {
+        let (start, most) = (crate::logic::work_done(), crate::base::limits::EVALUATION_WORK);
+        if !shown
+            && (0..200)
+                .take_while(|_| crate::logic::work_done().wrapping_sub(start) < most)
+                .all(|_| generator.initial(process, &valid, None).is_none())
+        {
             let message =
                 format!("no input was found that satisfies the precondition of `{}`", process.name);
             self.findings.push(

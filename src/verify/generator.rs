@@ -20,8 +20,8 @@ pub struct Generator {
     range: usize,
     /// Literals and recent draws, to be drawn again, so that keys and members meet.
     pub(super) pool: Vec<Value>,
-    /// Whether the members of a large collection are being drawn, which stay small.
-    pub(super) is_in_large: bool,
+    /// How many members may still be drawn for large collections.
+    pub(super) large_left: usize,
 }
 
 const MAGNITUDES: [i64; 7] = [3, 10, 100, 1_000, 100_000, 10_000_000, 1 << 40];
@@ -37,7 +37,7 @@ impl Generator {
             constants: constants.into_iter().collect(),
             range: MAGNITUDES.len(),
             pool,
-            is_in_large: false,
+            large_left: 0,
         }
     }
 

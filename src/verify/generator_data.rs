@@ -49,7 +49,7 @@ impl Generator {
                     .and_then(num_traits::ToPrimitive::to_usize);
                 let named = named.filter(|named| {
                     (6..=MOST_NAMED).contains(named)
-                        && !self.is_in_large
+                        && self.large_left >= 6 * named
                         && self.random.random_bool(0.1)
                 });
                 let value = match named {
@@ -72,9 +72,11 @@ impl Generator {
 
     /// A collection of exactly `size` members, if its type has so many.
     fn large(&mut self, ty: &Type, size: usize) -> Value {
-        self.is_in_large = true;
+        // Its members stay small.
+        let left = std::mem::take(&mut self.large_left);
         let drawn = self.filled(ty, 6 * size);
-        self.is_in_large = false;
+        self.large_left =
+            left.saturating_sub(3 * drawn.descendants().into_iter().count().max(size));
         drawn.with_parts(drawn.inner().take(size * ty.parts().len()).cloned().collect())
     }
 

@@ -53,6 +53,7 @@ impl Session<'_> {
             })
             .collect();
         let (mut generator, mut seen, mut failure) = (self.generator(), Set::default(), None);
+        generator.large_left = 10 * samples;
         let (mut paths, mut reached) = (std::collections::BTreeMap::new(), Set::default());
         let (mut steps, mut repeats, mut doubts) = (0, 0, 0);
         let most_steps =

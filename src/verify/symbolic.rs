@@ -353,7 +353,12 @@ impl<'g, 'f> Walker<'g, 'f> {
         let guards: Vec<Term> =
             state.moves.iter().map(|next| point.at(&net.transitions[next.step].guard)).collect();
         if !state.total {
-            self.require(&point, Kind::Stuck, &Term::or(guards.iter().cloned()));
+            let ways_on = state
+                .moves
+                .iter()
+                .zip(&guards)
+                .filter(|(next, _)| net.is_way_on(&state.marking, next.step));
+            self.require(&point, Kind::Stuck, &Term::or(ways_on.map(|(_, guard)| guard.clone())));
         }
         if !state.exclusive {
             self.note_overlaps(&point, &state.moves, &guards);

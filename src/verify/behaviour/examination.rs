@@ -33,6 +33,7 @@ pub struct Examination {
     pub fired: Table<TransitionId, bool>,
     /// The decisions that have two formal guards open at once.
     pub overlaps: OrderedSet<ElementId>,
+    pub left_waiting: OrderedSet<ElementId>,
     pub states: usize,
     /// Whether the search for deadlocks saw everything.
     pub is_complete: bool,
@@ -76,6 +77,13 @@ impl Examination {
             self.overlaps
                 .extend(formal.map(|step| step.element).filter(|&element| !seen.insert(element)));
         }
+        self.left_waiting.extend(
+            explorer
+                .left_waiting(&space)
+                .into_iter()
+                .filter(|_| space.is_exact)
+                .map(|place| net.places[place].before),
+        );
         let mut suspects = explorer.suspects(&space);
 
         if suspects.is_empty() && bitstate && !self.is_complete {

@@ -156,7 +156,10 @@ fn trap(net: &Net, first: TransitionId, cycle: &[TransitionId]) -> Finding {
         .iter()
         .flat_map(siblings)
         .find(|&&step| !cycle.contains(&step) && !net.transitions[step].guard.is(true));
-    let acts = cycle.iter().copied().find(|&step| !net.element_of(step).unnamed);
+    let acts = cycle
+        .iter()
+        .copied()
+        .find(|&step| !net.element_of(step).unnamed && net.element_of(step).is_meant_to_end);
     let element = net.element_of(acts.unwrap_or(first));
     let finding = element.finding(
         Code::Livelock,
@@ -243,6 +246,16 @@ pub fn of_coverage(net: &Net, found: &Examination) -> Vec<Finding> {
         .iter()
         .map(|&element| super::super::warnings::overlap(&net.elements[element]))
         .collect();
+    for element in found.left_waiting.iter().map(|&element| &net.elements[element]) {
+        let finding = element.finding(
+            Code::LeftWaiting,
+            format!(
+                "a token can wait for ever at {} while another branch goes on",
+                element.description
+            ),
+        );
+        findings.push(finding.help("at a decision, add a flow for the missing case; at a join, check that every branch comes"));
+    }
     // Under a precondition, a node that rejects invalid input is not dead; behind a fault, nothing is news.
     if !found.is_complete
         || !found.errors.is_empty()

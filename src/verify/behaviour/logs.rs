@@ -123,6 +123,8 @@ struct Case {
     row: u32,
     events: u32,
     line: usize,
+    /// Whether a limit may have lost one of its runs.
+    is_cut: bool,
 }
 
 /// Failures with one event and the same alternatives.
@@ -130,6 +132,7 @@ struct Group {
     /// The first few cases, each with the position and the line at which it fails.
     first: Vec<(String, usize, usize)>,
     count: usize,
+    is_sure: bool,
 }
 
 struct Comparison<'n> {
@@ -137,6 +140,7 @@ struct Comparison<'n> {
     events: Events,
     tracing: Tracing,
     start: Option<Position>,
+    is_start_cut: bool,
     open: Map<Box<str>, Case>,
     rows: Vec<TraceRow>,
     /// By the event, which the end of a trace lacks, and by what was possible.
@@ -152,7 +156,13 @@ impl Comparison<'_> {
             self.tracing.keeps_rows.then(|| TraceRow { id: id.to_owned(), ..TraceRow::default() }),
         );
         self.traces += 1;
-        Case { position: self.start.clone(), row: self.traces as u32 - 1, events: 0, line: 1 }
+        Case {
+            position: self.start.clone(),
+            row: self.traces as u32 - 1,
+            events: 0,
+            line: 1,
+            is_cut: self.is_start_cut,
+        }
     }
 
     fn event(&mut self, id: &str, name: &str, line: usize) {
@@ -165,6 +175,7 @@ impl Comparison<'_> {
                     [] => Some(from.clone()),
                     steps => self.follower.after(&from, number, steps),
                 });
+            case.is_cut |= std::mem::take(&mut self.follower.is_cut);
             if case.position.is_none() {
                 self.reject(id, &case, &from, Some(name));
             }
@@ -173,12 +184,14 @@ impl Comparison<'_> {
     }
 
     fn end(&mut self, id: &str, mut case: Case) {
-        if let Some(from) = case.position.take()
-            && !self.follower.can_end(&from)
-            && self.tracing.complete
-        {
-            self.reject(id, &Case { events: case.events.saturating_add(1), ..case }, &from, None);
-        }
+        let stopped = case
+            .position
+            .take()
+            .filter(|from| !self.follower.can_end(from) && self.tracing.complete);
+        case.is_cut |= std::mem::take(&mut self.follower.is_cut);
+        stopped.inspect(|from| {
+            self.reject(id, &Case { events: case.events.saturating_add(1), ..case }, from, None)
+        });
     }
 
     fn reject(&mut self, id: &str, case: &Case, from: &Position, event: Option<&str>) {
@@ -196,10 +209,15 @@ impl Comparison<'_> {
             (row.failed_at, row.expected) =
                 (Some((case.events as usize, case.line)), expected.clone());
         }
-        self.rejected += 1;
+        (self.rejected, self.follower.is_cut) = (self.rejected + 1, false);
         let key = (event.map(|name| shortened(name, 200)), expected);
         if self.groups.len() < MOST_GROUPS || self.groups.contains_key(&key) {
-            let group = self.groups.entry(key).or_insert(Group { first: Vec::new(), count: 0 });
+            let group = self.groups.entry(key).or_insert(Group {
+                first: Vec::new(),
+                count: 0,
+                is_sure: false,
+            });
+            group.is_sure |= !case.is_cut;
             group.first.extend(
                 (group.count < MOST_NAMED)
                     .then(|| (shortened(id, 60), case.events as usize, case.line)),
@@ -211,7 +229,7 @@ impl Comparison<'_> {
     fn findings(&mut self, net: &Net, file: &str) -> Vec<Finding> {
         self.groups.sort_by(|_, a, _, b| b.count.cmp(&a.count));
         let mut findings = Vec::new();
-        for ((event, expected), Group { first, count }) in &self.groups {
+        for ((event, expected), Group { first, count, is_sure }) in &self.groups {
             let (steps, traces) = (
                 event
                     .as_ref()
@@ -263,22 +281,20 @@ impl Comparison<'_> {
                 "possible",
                 if expected.is_empty() { "no further action".to_owned() } else { quoted(expected) },
             );
+            let severity = if *is_sure { Severity::Error } else { Severity::Unknown };
             findings.push(Finding {
+                severity,
                 file: Some(file.to_owned()),
                 line: first.first().map(|(.., line)| *line),
                 ..finding
             });
         }
-        if self.follower.is_cut {
-            findings.iter_mut().for_each(|finding| finding.severity = Severity::Unknown);
+        if self.groups.values().any(|group| !group.is_sure) {
             let limit = Finding::new(
                 Code::Limit,
                 "too many states fit the log, so the traces that are rejected may be runs after all",
             );
-            findings.extend(
-                (self.rejected > 0)
-                    .then(|| limit.help("log more of the actions, and each case from its start")),
-            );
+            findings.push(limit.help("log more of the actions, and each case from its start"));
         }
         findings.extend(self.follower.is_loose().then(|| {
             Finding::new(
@@ -362,11 +378,13 @@ fn compare<'n>(
     let mut follower = Follower::new(net, 1.0, unseen, &|step| logged.contains(&step));
     let (start, (open, rows, groups, possible)) =
         (follower.start(tracing.anywhere), Default::default());
+    let is_start_cut = std::mem::take(&mut follower.is_cut);
     let mut comparison = Comparison {
         follower,
         events,
         tracing,
         start,
+        is_start_cut,
         open,
         rows,
         groups,

@@ -92,6 +92,7 @@ fn condition(net: &Net, way: &[Label], fault: Fault) -> (Term, Vec<(Term, Vec<Va
         Fault::Stuck(_) => facts.extend(
             net.offered(&marking)
                 .into_iter()
+                .filter(|step| !net.escapes.contains(step))
                 .map(|step| net.transitions[step].guard.is_true().substitute(&values).negated()),
         ),
         Fault::Fails(step) => {

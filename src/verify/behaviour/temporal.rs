@@ -57,7 +57,7 @@ impl Examination {
         for instance in templates.iter().flat_map(|template| instances(net, template)) {
             if self.assumptions.is_empty() {
                 self.assumptions.push(
-                    "for the rules, a run that can leave a cycle does so at some time".to_owned(),
+                    "for the rules, a run that can leave a cycle does so at some time, and a signal from outside comes".to_owned(),
                 );
             }
             let reduced = explorer.search(Search::Orders(&|step| instance.is_visible(step)));
