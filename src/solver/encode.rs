@@ -19,7 +19,7 @@ impl Encoded {
     pub fn bool(&self) -> Bool {
         match self {
             Self::Bool(truth) => truth.clone(),
-            number => number.real().gt(Real::from_rational(0, 1)),
+            number => number.real().gt(whole_real(0)),
         }
     }
 
@@ -239,7 +239,7 @@ fn power(base: &Encoded, exponent: &Encoded, terms: &[Term]) -> Encoded {
     let known = base_term.as_number().filter(|base| base.is_positive());
     if let Some(base) = known {
         // The true value is at least 1 here already, so this only tells Z3 so.
-        let least = Real::from_rational(1, 1);
+        let least = whole_real(1);
         let grows = Bool::and(&[
             exponent.real().ge(&least),
             Real::from_big_rational(base).ge(&least),
@@ -248,7 +248,12 @@ fn power(base: &Encoded, exponent: &Encoded, terms: &[Term]) -> Encoded {
         rest = Encoded::Real(grows.ite(&least, &rest.real()));
     }
     (0..=if known.is_some() { SPELT_OUT } else { 3 }).rev().fold(rest, |rest, count| {
-        let here = exponent.real().eq(Real::from_rational(count, 1));
+        let here = exponent.real().eq(whole_real(count));
         Encoded::Real(here.ite(&product(count.unsigned_abs()).real(), &rest.real()))
     })
+}
+
+/// Not `Real::from_rational`, which Z3 4.8 cannot link.
+fn whole_real(whole: i64) -> Real {
+    Real::from_big_rational(&crate::logic::number(whole))
 }
