@@ -57,10 +57,6 @@ impl Variable {
     pub fn is_result(&self) -> bool {
         matches!(self.role, Role::Output | Role::Write)
     }
-
-    pub fn is_read_only(&self) -> bool {
-        matches!(self.role, Role::Read | Role::Unlisted)
-    }
 }
 
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@ use pathproof::outcome::{Code, Outcome, Verdict};
 use pathproof::verify::{Checks, Selection, check};
 use proptest::prelude::*;
 
-use crate::random_flows::{Flows, Interleavings};
+use crate::random_flows::{Flows, Interleavings, gathers};
 use crate::support::{Job, seeded};
 
 pub fn checked(job: &Job, checks: Checks) -> Outcome {
@@ -15,9 +15,7 @@ pub fn checked(job: &Job, checks: Checks) -> Outcome {
 /// Whether some run from `input` is stuck, doubles a token, or can no longer end.
 fn goes_wrong(net: &Net, input: i64) -> bool {
     let all = Interleavings::of(net, input, 2);
-    let doubled =
-        |marking: &pathproof::net::Marking| marking.counts().any(|(_, tokens)| tokens > 1);
-    if all.markings.iter().any(doubled) {
+    if all.markings.iter().any(|marking| gathers(net, marking, 2)) {
         return true;
     }
     let mut can_end: Vec<bool> =

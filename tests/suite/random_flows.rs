@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use pathproof::exec::{Machine, Script};
 use pathproof::logic::{State, Value};
-use pathproof::net::{Marking, Net, TransitionId};
+use pathproof::net::{Marking, Net, PlaceKind, TransitionId};
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -127,6 +127,13 @@ impl Flows {
     }
 }
 
+/// Whether `most` tokens are on one flow, or as many signals wait. Inside a node, tokens of several flows may meet.
+pub fn gathers(net: &Net, marking: &Marking, most: usize) -> bool {
+    marking
+        .counts()
+        .any(|(place, tokens)| tokens >= most && net.places[place].kind != PlaceKind::Inner)
+}
+
 /// Every interleaving from one value of the inputs. The search stops at a state with `most` tokens in a place.
 pub struct Interleavings {
     pub markings: Vec<Marking>,
@@ -141,7 +148,7 @@ impl Interleavings {
             (vec![Machine::new(net, &initial)], HashMap::new(), Vec::new());
         let mut is_flooded = false;
         while let Some(machine) = machines.get(moves.len()).cloned() {
-            is_flooded |= machine.marking.counts().any(|(_, tokens)| tokens >= most);
+            is_flooded |= gathers(net, &machine.marking, most);
             let steps = machine.enabled().ok().filter(|_| !is_flooded);
             let mut after = |step| {
                 let mut next = Machine::at(net, machine.marking.clone(), machine.state.clone());
