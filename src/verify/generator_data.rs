@@ -75,8 +75,7 @@ impl Generator {
         // Its members stay small.
         let left = std::mem::take(&mut self.large_left);
         let drawn = self.filled(ty, 6 * size);
-        self.large_left =
-            left.saturating_sub(3 * drawn.descendants().into_iter().count().max(size));
+        self.large_left = left.saturating_sub(3 * drawn.descendants().len().max(size));
         drawn.with_parts(drawn.inner().take(size * ty.parts().len()).cloned().collect())
     }
 
