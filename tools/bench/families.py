@@ -88,13 +88,13 @@ def project(size: int, bug: bool, random: Random) -> list[Program]:
         group, rate, young, old = random.randint(5, 40), random.randint(4, 30), random.randint(6, 18), random.randint(60, 70)
         by_age = below(random, "age", young, [Let("fee", "0")], [below(random, "age", old, [Let("fee", "9")], [Let("fee", "4")])])
         by_size = below(random, "seats", group + (bug and at == size // 2), [Let("net", f"{rate} * seats")], [Let("net", f"{rate - 1} * seats")])
-        booked: Block = [Let("left", "free - seats"), by_size, by_age, Let("price", "net + fee"), Let("price", "price + 2"), Let("done", "1")]
-        cases = [f"(seats <= free and {many} and {ages} and price == {each} * seats + {fee + 2} and left == free - seats and done == 1)"
+        booked: Block = [Let("left", "room - seats"), by_size, by_age, Let("price", "net + fee"), Let("price", "price + 2"), Let("done", "1")]
+        cases = [f"(seats <= room and {many} and {ages} and price == {each} * seats + {fee + 2} and left == room - seats and done == 1)"
                  for many, each in ((f"seats < {group}", rate), (f"seats >= {group}", rate - 1))
                  for ages, fee in ((f"age < {young}", 0), (f"age >= {young} and age < {old}", 9), (f"age >= {old}", 4))]
-        post = " or ".join([*cases, "(seats > free and price == 0 and left == free and done == 0)"])
-        body: Block = [Choice("seats <= free", booked, [Let("price", "0"), Let("left", "free"), Let("done", "0")])]
-        return Program(f"Book{at}", ["seats", "free", "age"], ["price", "left", "done"], "seats > 0 and free >= 0", post, body, ["net", "fee"])
+        post = " or ".join([*cases, "(seats > room and price == 0 and left == room and done == 0)"])
+        body: Block = [Choice("seats <= room", booked, [Let("price", "0"), Let("left", "room"), Let("done", "0")])]
+        return Program(f"Book{at}", ["seats", "room", "age"], ["price", "left", "done"], "seats > 0 and room >= 0", post, body, ["net", "fee"])
 
     return [booking(at) for at in range(size)]
 
