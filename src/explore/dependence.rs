@@ -1,5 +1,6 @@
 //! Which steps can be swapped without any run noticing, and what is known of each decision.
 
+use super::perform;
 use crate::base::{Id, Table};
 use crate::logic::{Linear, Map, OrderedMap, OrderedSet, Set, Term, Var};
 use crate::net::{Clears, Net, PlaceId, PlaceKind, Statement, Transition, TransitionId};
@@ -221,24 +222,16 @@ fn adds_to(step: &Transition) -> Option<Var> {
     (is_apart && step.guard.is(true)).then(|| var.clone())
 }
 
-/// The values after `statements`, and the condition that none of them fails.
-fn effect<'s>(statements: impl Iterator<Item = &'s Statement>) -> Option<(Map<Var, Term>, Term)> {
-    let (mut values, mut checks) = (Map::default(), Vec::new());
-    for statement in statements {
-        match statement {
-            Statement::Assign(var, term) => {
-                checks.push(term.is_defined().substitute(&values));
-                let value = term.substitute(&values);
-                values.insert(var.clone(), value);
-                values.extend(var.flag().map(|flag| (flag, Term::bool(true))));
-            }
-            Statement::Require { condition, .. } => {
-                checks.push(condition.is_true().substitute(&values))
-            }
-            Statement::Unset(_) | Statement::Choose { .. } => return None,
-        }
-    }
-    Some((values, Term::and(checks)))
+/// The values after `steps`, and the condition that neither fails, unless one reads or unsets a value.
+fn effect(steps: [&Transition; 2]) -> Option<(Map<Var, Term>, Term)> {
+    let is_fixed = |statement: &Statement| {
+        matches!(statement, Statement::Assign(..) | Statement::Require { .. })
+    };
+    steps.iter().flat_map(|step| &step.statements).all(is_fixed).then(|| {
+        let mut values = Map::default();
+        let passes = steps.map(|step| perform(step, &mut values, &mut Var::clone).defined);
+        (values, Term::and(passes))
+    })
 }
 
 fn clash(a: &Transition, b: &Transition, prover: &mut Prover) -> Clash {
@@ -253,8 +246,7 @@ fn clash(a: &Transition, b: &Transition, prover: &mut Prover) -> Clash {
         .chain(b.written().filter(|var| by_a.contains(*var)))
         .next();
     let race = shared.cloned().map_or(Clash::Order, Clash::Race);
-    let orders = effect(a.statements.iter().chain(&b.statements))
-        .zip(effect(b.statements.iter().chain(&a.statements)));
+    let orders = effect([a, b]).zip(effect([b, a]));
     let Some(((first, first_passes), (second, second_passes))) = orders else { return race };
     let same = |a: &Term, b: &Term| {
         let trivial =

@@ -135,6 +135,7 @@ impl Dependence<'_> {
         let mut origins = Table::filled(net.transitions.len(), None);
         let mut filled = Table::<PlaceId, bool>::filled(net.places.len(), false);
         marking.places().for_each(|place| filled[place] = true);
+        let mut emptied = Table::<PlaceId, bool>::filled(net.places.len(), false);
         let mut missing: Map<TransitionId, usize> = Map::default();
         let mut pending: Vec<(TransitionId, usize)> = clusters
             .iter()
@@ -166,9 +167,12 @@ impl Dependence<'_> {
                 }
             }
             // A step that only waited for a place to empty may now be free.
-            for &waiting in
-                step.takes.iter().chain(step.cleared()).flat_map(|&place| &self.watchers[place])
-            {
+            let left = step
+                .takes
+                .iter()
+                .chain(step.cleared())
+                .filter(|&&place| !std::mem::replace(&mut emptied[place], true));
+            for &waiting in left.flat_map(|&place| &self.watchers[place]) {
                 if net.transitions[waiting].takes.iter().all(|&place| filled[place]) {
                     pending.push((waiting, origin));
                 }

@@ -1,5 +1,7 @@
 //! The graph of states, each stored whole.
 
+use std::collections::VecDeque;
+
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 
 use super::explorer::{Explorer, Label, Search, State};
@@ -111,9 +113,10 @@ impl Explorer<'_> {
             is_exact: true,
             is_flooded: false,
         };
-        let (mut pending, mut budget) = (vec![space.add(self.start(), None, 0).0], self.budget);
+        let (mut pending, mut budget) =
+            (VecDeque::from([space.add(self.start(), None, 0).0]), self.budget);
         loop {
-            while let Some(node) = pending.pop().filter(|_| self.spent() < budget) {
+            while let Some(node) = pending.pop_back().filter(|_| self.spent() < budget) {
                 let is_flooded = self.is_flooded(&space.graph[node].state.marking);
                 space.is_flooded |= is_flooded;
                 if !is_flooded {
@@ -169,7 +172,7 @@ impl Explorer<'_> {
         node: NodeIndex,
         search: Search,
         keys: Option<&[TransitionId]>,
-        pending: &mut Vec<NodeIndex>,
+        pending: &mut VecDeque<NodeIndex>,
     ) {
         let moves = self.moves(&space.graph[node].state.clone(), search, keys);
         space.graph[node].is_open = moves
@@ -205,7 +208,12 @@ impl Explorer<'_> {
             let (target, is_new) = space.add(next, Some(node), lap);
             space.graph[target].is_real &= is_real || !is_new;
             space.graph.add_edge(node, target, label);
-            pending.extend(is_new.then_some(target));
+            // Further passes wait for all else, so that no loop's data bury a fault that is near.
+            match (is_new, lap) {
+                (false, _) => {}
+                (true, 0 | 1) => pending.push_back(target),
+                (true, _) => pending.push_front(target),
+            }
         }
     }
 }

@@ -29,7 +29,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Diagnostic> {
         let what = if text.trim().is_empty() { "is empty" } else { "is not a model" };
         return Err(Diagnostic::new(format!("the file {what}")).help(EXPORT_HELP));
     }
-    match text.find(|c| c == '\0' || malformed && c == char::REPLACEMENT_CHARACTER) {
+    match if malformed { text.find(['\0', char::REPLACEMENT_CHARACTER]) } else { text.find('\0') } {
         None => Ok(text),
         Some(at) => Err(Diagnostic::new(format!("the file is not valid {} text", used.name()))
             .on_line(Some(1 + newlines(&text, 0, at)))
@@ -246,7 +246,8 @@ pub fn records(
         counted = start;
         batch.text.extend([text.get(start..stream.offset()).unwrap_or_default(), "\n"]);
         batch.lines.extend(line..=line + newlines(text, start, stream.offset()));
-        if batch.text.len() > 1 << 18 {
+        // Small, so that one tree's memory serves the next: fresh pages cost more than parsing.
+        if batch.text.len() > 1 << 13 {
             batch.flush(&mut visit)?;
         }
     }

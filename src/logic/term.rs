@@ -150,10 +150,7 @@ impl Term {
     }
 
     pub fn as_var(&self) -> Option<Var> {
-        match self.node() {
-            Node::Var(symbol) => Some(Var { term: self.clone(), symbol: symbol.clone() }),
-            _ => None,
-        }
+        matches!(self.node(), Node::Var(_)).then(|| Var { term: self.clone() })
     }
 
     pub fn as_app(&self) -> Option<(Op, &[Term])> {
@@ -234,7 +231,6 @@ impl Hash for Term {
 #[derive(Clone, Debug)]
 pub struct Var {
     term: Term,
-    symbol: Symbol,
 }
 
 impl Var {
@@ -244,7 +240,7 @@ impl Var {
     }
 
     pub fn of(symbol: Symbol, ty: &Type) -> Self {
-        Self { term: Term::intern(Node::Var(symbol.clone()), ty.carrier()), symbol }
+        Self { term: Term::intern(Node::Var(symbol), ty.carrier()) }
     }
 
     pub fn term(&self) -> &Term {
@@ -256,38 +252,41 @@ impl Var {
     }
 
     pub fn symbol(&self) -> &Symbol {
-        &self.symbol
+        match self.term.node() {
+            Node::Var(symbol) => symbol,
+            _ => unreachable!("only `of` and `as_var` make a variable"),
+        }
     }
 
     pub fn name(&self) -> &str {
-        &self.symbol.name
+        &self.symbol().name
     }
 
     pub fn stage(&self) -> Stage {
-        self.symbol.stage
+        self.symbol().stage
     }
 
     pub fn at(&self, stage: Stage) -> Self {
-        Self::of(Symbol { stage, ..self.symbol.clone() }, self.ty())
+        Self::of(Symbol { stage, ..self.symbol().clone() }, self.ty())
     }
 
     /// The same variable, but starting without a value.
     pub fn optional(&self) -> Self {
-        Self::of(Symbol { optional: true, ..self.symbol.clone() }, self.ty())
+        Self::of(Symbol { optional: true, ..self.symbol().clone() }, self.ty())
     }
 
     /// The bool that says whether this variable has a value, if it can be without one.
     pub fn flag(&self) -> Option<Self> {
-        self.symbol.optional.then(|| {
+        self.symbol().optional.then(|| {
             let flag_of = Some(self.ty().clone());
-            Self::of(Symbol { optional: false, flag_of, ..self.symbol.clone() }, &Type::Bool)
+            Self::of(Symbol { optional: false, flag_of, ..self.symbol().clone() }, &Type::Bool)
         })
     }
 
     /// The variable that this is the flag of.
     pub fn flagged(&self) -> Option<Self> {
-        let ty = self.symbol.flag_of.as_ref()?;
-        Some(Self::of(Symbol { optional: true, flag_of: None, ..self.symbol.clone() }, ty))
+        let ty = self.symbol().flag_of.as_ref()?;
+        Some(Self::of(Symbol { optional: true, flag_of: None, ..self.symbol().clone() }, ty))
     }
 
     pub fn has_value(&self) -> Term {

@@ -222,7 +222,7 @@ fn opaque(name: &str, args: &[Encoded]) -> Encoded {
     Encoded::Real(result.as_real().unwrap_or_else(|| Real::fresh_const(name)))
 }
 
-/// Z3's own power leaves `0 ** 0` open, and is rarely decided, so small exponents are spelt out.
+/// Z3's own power makes `2 ** -1` 0, differs between versions and is rarely decided, so small exponents are spelt out.
 fn power(base: &Encoded, exponent: &Encoded, terms: &[Term]) -> Encoded {
     const SPELT_OUT: i64 = 64;
     let one = Encoded::Int(Int::from_i64(1));

@@ -265,6 +265,8 @@ impl Prover {
         let share = if self.lost >= 1.3 * PATIENCE { share.min(EXHAUSTED / 4.0) } else { share };
         self.assuming(condition, |this| {
             this.catch_up();
+            // The `z3` crate ignores errors, so a lost `pop` would leave an assumption in force.
+            debug_assert_eq!(this.solver.get_assertions().len(), this.asserted.len());
             let hard = this.asserted.iter().any(|(_, hard)| *hard);
             let live_share = if hard { share.min(PROBE / 2.0) } else { share };
             if this.budget != (live_share, this.time(live_share)) {
@@ -332,6 +334,8 @@ impl Prover {
 
     fn params(&self, share: f64, time: Duration) -> Params {
         let mut params = Params::new();
+        // Z3 would take Ctrl-C for itself, and only give up the query.
+        params.set_bool("ctrl_c", false);
         // To Z3, 0 means no limit.
         params.set_u32("rlimit", ((QUERY_UNITS * self.effort * share) as u32).max(1));
         params.set_u32("timeout", u32::try_from(time.as_millis()).unwrap_or(u32::MAX).max(10));

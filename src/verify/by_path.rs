@@ -27,9 +27,6 @@ pub struct Examined {
     pub derivations: Vec<Derivation>,
 }
 
-/// Each backward step rewrites the whole assertion, so a longer path uses the forward summary.
-const MOST_BACKWARD_STEPS: usize = 40;
-
 impl Session<'_> {
     /// The runs that follow `path`, and the condition that one does.
     pub fn along<'g>(
@@ -169,17 +166,18 @@ impl Session<'_> {
         let topic = self.prover.turn_to(None);
         let matching = matching(self.prover, self.contract, &estimate);
         self.prover.turn_to(Some(crate::solver::OBLIGATION));
-        let is_straight = analysis.is_straight(&path, &summary);
+
         let scope = self.prover.open();
         self.prover.assume(&condition.both(&analysis.facts(&summary)));
         let status = match known {
             Some(status) => status,
             _ if self.options.solver == Method::Random => Status::Open(Reason::NotTried),
-            _ => self.judge(analysis, &summary, &matching, is_straight),
+            _ => self.judge(analysis, &summary, &matching),
         };
         self.prover.turn_to(None);
         let scenarios = matching.scenarios.iter().filter_map(|&at| self.contract.scenarios.get(at));
-        let scenarios = scenarios.filter(|_| self.options.derivations && is_straight);
+        let scenarios =
+            scenarios.filter(|_| self.options.derivations && analysis.is_straight(&path, &summary));
         let derivations = scenarios
             .collect::<Vec<_>>()
             .into_iter()
@@ -211,20 +209,15 @@ impl Session<'_> {
     }
 
     /// INVARIANT: the prover assumes that the run follows the path.
-    fn judge(
-        &mut self,
-        analysis: &Analysis,
-        summary: &Summary,
-        matching: &Matching,
-        is_straight: bool,
-    ) -> Status {
+    fn judge(&mut self, analysis: &Analysis, summary: &Summary, matching: &Matching) -> Status {
         let steps = summary
             .obligations
             .iter()
             .filter(|obligation| obligation.kind != Kind::Stuck && !analysis.is_safe);
         let steps: Vec<_> = steps.cloned().collect();
         let safety = self.discharge_all(summary, &steps);
-        // The method's implication: the test condition and the path's give its pre-assertion.
+        // The method's implication: the test condition and the path's give its pre-assertion, which
+        // `at_end` makes in one substitution where a derivation shows one for each step.
         let scenario = matching
             .scenarios
             .first()
@@ -244,18 +237,7 @@ impl Session<'_> {
             _ => None,
         };
         let proof = goal.and_then(|goal| {
-            let statements = || {
-                summary
-                    .visits
-                    .iter()
-                    .flat_map(|visit| &self.net.transitions[visit.passing.step].statements)
-            };
-            let assertion = match is_straight && statements().count() <= MOST_BACKWARD_STEPS {
-                true => pre_assertion(statements(), &goal, &mut chosen(summary))
-                    .substitute(&self.net.initial_values()),
-                false => summary.at_end(&goal),
-            };
-            self.prover.probe(&summary.on_ending(&assertion).fails).proof()
+            self.prover.probe(&summary.on_ending(&summary.at_end(&goal)).fails).proof()
         });
         // Where scenarios overlap another one may be met, so only the whole postcondition can refute.
         safety.and(proof.map_or_else(|| self.discharge_end(summary), Status::Proved))

@@ -101,15 +101,22 @@ impl Contract {
         let valid = process.valid_inputs();
         let shown = match prover.find(&Term::bool(true)) {
             Answer::Never(_) => {
-                let mut typed = Prover::new(1.0);
-                let message = match typed.probe(&process.well_formed()).is_never() {
-                    true => format!(
-                        "no state satisfies the invariants, so the precondition of `{}` never holds",
-                        process.name
+                let (message, help) = match Prover::new(1.0)
+                    .probe(&process.well_formed())
+                    .is_never()
+                {
+                    true => (
+                        format!(
+                            "no state satisfies the invariants, so the precondition of `{}` never holds",
+                            process.name
+                        ),
+                        "check them against the types (`nat` starts at 1); a `forall` over a type that names a store speaks of every value of that type",
                     ),
-                    false => format!("no input satisfies the precondition of `{}`", process.name),
+                    false => (
+                        format!("no input satisfies the precondition of `{}`", process.name),
+                        "a proof would say nothing; check the precondition against the types (`nat` starts at 1) and the invariants",
+                    ),
                 };
-                let help = "a proof would say nothing; check the precondition against the types (`nat` starts at 1) and the invariants; a `forall` over a type that names a store speaks of every value of that type";
                 return Err(Diagnostic { message, ..entry.place.clone() }.help(help));
             }
             Answer::Example(model) => match model.state(&self.inputs) {

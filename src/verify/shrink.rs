@@ -6,7 +6,7 @@ use crate::exec::{Run, Script, run};
 use crate::logic::{Number, Op, OrderedSet, State, Term, Type, Value, Var, number};
 use crate::net::Net;
 use crate::outcome::Witness;
-use crate::solver::{Model, Prover};
+use crate::solver::{Answer, Model, Prover};
 
 const MAGNITUDES: [i64; 9] = [0, 1, 2, 5, 10, 100, 1_000, 100_000, 1_000_000_000];
 
@@ -37,18 +37,20 @@ pub fn smallest(prover: &mut Prover, condition: &Term, vars: &[Var], mut model: 
     let (topic, is_plain) =
         (prover.turn_to(None), !condition.has_data() && !crate::solver::is_hard(condition));
     prover.assuming(condition, |prover| {
+        // Each wish implies those after it, so the first that is refused ends the search.
         for wish in wishes {
-            for granted in wish {
-                if model.truth(&granted) != Some(true) {
-                    match if is_plain { prover.glance(&granted) } else { prover.probe(&granted) } {
-                        crate::solver::Answer::Example(better) => model = better,
-                        crate::solver::Answer::Never(_) => continue,
-                        crate::solver::Answer::GaveUp => return,
+            let mut granted = None;
+            for next in wish.into_iter().rev() {
+                if model.truth(&next) != Some(true) {
+                    match if is_plain { prover.glance(&next) } else { prover.probe(&next) } {
+                        Answer::Example(better) => model = better,
+                        Answer::Never(_) => break,
+                        Answer::GaveUp => return,
                     }
                 }
-                prover.assume(&granted);
-                break;
+                granted = Some(next);
             }
+            granted.inspect(|granted| prover.assume(granted));
         }
     });
     prover.turn_to(topic);

@@ -64,7 +64,10 @@ impl Session<'_> {
         if self.options.solver == Method::Random {
             return proof;
         }
-        let mut endings: Vec<Option<Ends>> = vec![None; summary.frames.len()];
+        let topic = self.prover.turn_to(Some("termination"));
+        let mut endings: Vec<_> =
+            summary.frames.iter().map(|frame| self.counter(&summary, frame)).collect();
+        self.prover.turn_to(topic);
         let mut complete = None;
         for stage in Stage::ALL {
             if !self.strengthen(stage, graph, &summary, &mut proof) {

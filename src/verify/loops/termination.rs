@@ -6,7 +6,9 @@ use super::super::symbolic::{Frame, Loops, Summary, Walker};
 use super::candidates::Clues;
 use crate::base::text::{counted, joined};
 use crate::explore::ControlGraph;
-use crate::logic::{Data, Linear, Number, Op, OrderedSet, Set, Term, Type, Var, number};
+use crate::logic::{
+    Data, Linear, Number, Op, OrderedSet, Set, Substitution, Term, Type, Var, number,
+};
 use crate::net::Net;
 
 #[derive(Clone)]
@@ -110,6 +112,34 @@ impl Session<'_> {
         self.prover.find(&repeats.both(&falls.negated())).is_never()
     }
 
+    /// A counter that the loop's own guard bounds. That needs no invariant and nothing of the way to the loop,
+    /// so the query stays small however many loops come before.
+    pub(super) fn counter(&mut self, summary: &Summary, frame: &Frame) -> Option<Ends> {
+        let is_stated = self
+            .net
+            .annotations
+            .iter()
+            .any(|note| note.is_variant && frame.marking.has(note.place));
+        let (repeats, back) =
+            frame.back.as_ref().filter(|_| self.options.shortcuts.counters && !is_stated)?;
+        let measures = Measures::new(frame, &Clues::new(frame, summary, &[]));
+        let step = |measure: &Term| {
+            Linear::difference(
+                &frame.instance(measure, back),
+                &frame.instance(measure, &frame.inside),
+            )
+        };
+        let measure = measures.terms.iter().take(2).find(|measure| {
+            step(measure).as_constant().is_some_and(num_traits::Signed::is_negative)
+        })?;
+        let reached = self.symbols.bool("at loop");
+        let repeats =
+            Substitution::new(|part| (*part == frame.entry.reach).then(|| reached.term().clone()))
+                .apply(repeats);
+        let falls = measures.falls(frame, measure, &measures.floor, &frame.inside, back);
+        self.prover.confirms(&repeats.implies(&falls)).then(|| Ends::Falls(vec![measure.clone()]))
+    }
+
     /// INVARIANT: the prover assumes the loops' facts.
     pub(super) fn why_it_ends(
         &mut self,
@@ -131,24 +161,6 @@ impl Session<'_> {
             return Some(Ends::Falls(vec![variant.clone()]));
         }
         let measures = Measures::new(frame, &clues);
-        // A measure that falls by a constant is only missing its floor, and needs no example pass.
-        let step = |measure: &Term| {
-            Linear::difference(
-                &frame.instance(measure, back),
-                &frame.instance(measure, &frame.inside),
-            )
-        };
-        if let Some(measure) = measures.terms.iter().take(2).find(|measure| {
-            step(measure).as_constant().is_some_and(num_traits::Signed::is_negative)
-        }) && self.prover.confirms(&repeats.implies(&measures.falls(
-            frame,
-            measure,
-            &measures.floor,
-            &frame.inside,
-            back,
-        ))) {
-            return Some(Ends::Falls(vec![measure.clone()]));
-        }
         if let Some(ranking) = self.ranking(frame, &clues, &measures, repeats, back) {
             return Some(Ends::Falls(ranking));
         }
