@@ -14,7 +14,9 @@ pub const XML_ATTRIBUTES: usize = 1_000;
 pub const XML_RECORD_NODES: u32 = 4_000_000;
 /// Levels of structured nodes, regions or partitions.
 pub const NODE_DEPTH: usize = 100;
-/// Levels of an expression or type.
+/// Bytes in a range that several bound variables share. A shared type may have ten times as many.
+pub const SHARED_TEXT: usize = 1_000;
+/// Levels of nesting in the text of an expression or type.
 pub const EXPRESSION_DEPTH: usize = 5_000;
 /// Digits in a written number.
 pub const NUMBER_DIGITS: usize = 1_000;

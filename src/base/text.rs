@@ -26,7 +26,7 @@ pub fn folded(text: &str) -> String {
     text.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
 }
 
-/// Whether two activities or processes have one name: case, spaces and `_` aside.
+/// `name` as activities and processes are compared: without case, spaces or `_`.
 pub fn name_key(name: &str) -> String {
     folded(name).replace('_', "")
 }

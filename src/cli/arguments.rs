@@ -93,7 +93,7 @@ pub struct Check {
     pub diagram: PathBuf,
     /// A specification, for the types of the variables and for the precondition
     pub spec: Option<PathBuf>,
-    /// A file of further templates for `#tag:name` annotations, in CTL and LTL
+    /// A file of further templates for `#tag:subject` annotations, in CTL and LTL
     #[arg(long, value_name = "FILE")]
     pub rules: Vec<PathBuf>,
     /// How many signals of one kind may wait
@@ -151,8 +151,8 @@ pub struct Mutate {
     /// The SOFL specification
     pub spec: PathBuf,
     /// Try at most this many slips in each activity
-    #[arg(long, value_name = "N", default_value_t = 200)]
-    pub max_slips: usize,
+    #[arg(long, value_name = "N", default_value = "200")]
+    pub max_slips: std::num::NonZeroUsize,
     #[command(flatten)]
     pub reading: Reading,
 }
@@ -198,12 +198,12 @@ pub struct Verify {
     pub reading: Reading,
     #[command(flatten)]
     pub gate: Gate,
-    /// `exact` makes it an error if a path does not have exactly the inputs of one scenario
+    /// How paths must match scenarios [default: meaning]
     #[arg(long, value_enum, value_name = "RULE")]
     pub matching: Option<Matching>,
     #[command(flatten)]
     pub search: Search,
-    /// Print the Hoare proof of each listed path
+    /// Print the Hoare proof of each listed path that has no black box
     #[arg(long, help_heading = "Output")]
     pub derivation: bool,
     /// List only these paths, such as P3. The verdict still covers all
@@ -220,7 +220,7 @@ pub struct Gate {
     /// Exit 0 on these verdicts too
     #[arg(long, value_enum, value_delimiter = ',', value_name = "VERDICTS")]
     pub accept: Vec<Accepted>,
-    /// Exit 1 on warnings with these codes; `warnings` means all
+    /// Exit 1 on findings with these codes; `warnings` means every warning
     #[arg(long, value_delimiter = ',', value_name = "CODES", value_parser = denied)]
     pub deny: Vec<Denied>,
     /// Leave out warnings with these codes
@@ -264,7 +264,9 @@ pub fn allowed(name: &str) -> Result<Code, String> {
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Matching {
+    /// A path may have some inputs of a scenario, or those of several
     Meaning,
+    /// Each path must have exactly the inputs of one scenario
     Exact,
 }
 

@@ -1,10 +1,11 @@
-//! Reading the inputs, and writing a report whole or not at all.
+//! Reading the inputs.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::Errors;
 use super::arguments::{Reading, Unguarded};
+use super::output::folder_of;
 use crate::base::limits::{MODEL_BYTES, TEXT_BYTES};
 use crate::base::{Diagnostic, Source};
 use crate::import;
@@ -35,11 +36,11 @@ impl Loaded {
     }
 }
 
-fn name(path: &Path) -> String {
+pub fn name(path: &Path) -> String {
     path.display().to_string()
 }
 
-fn cause(error: &io::Error) -> String {
+pub fn cause(error: &io::Error) -> String {
     error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase()
 }
 
@@ -51,16 +52,29 @@ impl Files {
     /// Opens an input, unless a report would overwrite it.
     pub fn open(&mut self, path: &Path) -> Result<std::fs::File, Diagnostic> {
         let file = std::fs::File::open(path).map_err(|error| unreadable(path, &error))?;
-        if path.is_file()
-            && self.outputs.iter().any(|output| {
-                output.is_file() && same_file::is_same_file(output, path).unwrap_or(false)
-            })
-        {
+        self.spare(path)?;
+        Ok(file)
+    }
+
+    /// Refuses a report that would be written over `path`, which need not exist yet.
+    pub fn spare(&self, path: &Path) -> Result<(), Diagnostic> {
+        let place = |path: &Path| {
+            Some((folder_of(path).canonicalize().ok()?, path.file_name()?.to_owned()))
+        };
+        let is_same = |output: &PathBuf| match path.exists() {
+            true => {
+                path.is_file()
+                    && output.is_file()
+                    && same_file::is_same_file(output, path).unwrap_or(false)
+            }
+            false => place(path).is_some_and(|own| place(output) == Some(own)),
+        };
+        if self.outputs.iter().any(is_same) {
             return Err(Diagnostic::new("a report would be written over this input")
                 .in_file(&name(path))
                 .help("write the report to another file"));
         }
-        Ok(file)
+        Ok(())
     }
 
     pub fn read(&mut self, path: &Path, most: u64) -> Result<Vec<u8>, Diagnostic> {
@@ -128,6 +142,11 @@ impl Files {
         spec: Option<&Path>,
         reading: &Reading,
     ) -> Result<Loaded, Errors> {
+        if reading.process.is_some() && spec.is_none() {
+            return Err(Diagnostic::new("`--process` needs a specification")
+                .help("choose the diagram with `--activity`")
+                .into());
+        }
         let model = self.model(diagram);
         let specification = spec.map(|path| self.specification(path)).transpose();
         let glossary =
@@ -183,53 +202,4 @@ pub fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::new(format!("cannot read `{}`: {}", name(path), cause(error)))
         .in_file(&name(path))
         .help("check the path, and that it is a file that you may read")
-}
-
-pub fn cannot_write(path: Option<&Path>, error: &io::Error) -> Diagnostic {
-    let target = path.map_or("the report".to_owned(), |path| format!("`{}`", name(path)));
-    let error = Diagnostic::new(format!("cannot write {target}: {}", cause(error)));
-    Diagnostic { file: path.map(name), ..error }
-        .help("check that the folder exists, has room, and may be written to")
-}
-
-/// Writes `report` to its file, or else to standard output.
-pub fn write(path: Option<&Path>, report: &str) -> Result<(), Diagnostic> {
-    let written = match path {
-        None => print(report),
-        Some(path) => {
-            write_whole(path, anstream::adapter::strip_str(report).to_string().as_bytes())
-        }
-    };
-    written.map_err(|error| cannot_write(path, &error))
-}
-
-pub fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let existing = std::fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|about| !about.is_file()) {
-        return std::fs::write(path, bytes);
-    }
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Made like any new file, so that it gets the usual permissions and not a temporary file's.
-    let mut draft =
-        tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    draft.write_all(bytes)?;
-    if let Some(about) = existing {
-        draft.as_file().set_permissions(about.permissions())?;
-    }
-    draft.persist(&path).map(drop).map_err(|failure| failure.error)
-}
-
-/// Writes to standard output. A reader that has gone away is no error.
-pub fn print(text: &str) -> io::Result<()> {
-    let mut out = anstream::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        other => other,
-    }
-}
-
-pub fn complain(text: &str) {
-    let _ = anstream::stderr().write_all(text.as_bytes());
 }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, value};
 
 use super::arguments::{Format, Init};
-use super::files::{Files, cannot_write, write_whole};
+use super::files::Files;
+use super::output::{cannot_write, write_whole};
 use super::project::{self, Entry, Project};
 use super::{Done, Errors, Exit};
 use crate::base::limits::TEXT_BYTES;
@@ -55,6 +56,7 @@ struct Draft {
 
 impl Draft {
     fn open(path: &Path, files: &mut Files) -> Result<Self, Diagnostic> {
+        files.spare(path)?;
         let old = path.exists().then(|| files.read(path, TEXT_BYTES)).transpose()?;
         let source =
             Source::decode(&path.display().to_string(), old.as_deref().unwrap_or_default())?;
@@ -248,19 +250,19 @@ fn add_processes(
             caller.id != activity.id && net.notes.callees.contains(&activity.id)
         });
         let is_paired = activity.names().any(|name| written.contains(&name_key(name)))
-            || entry.pairs.values().any(|name| activity.is_called(name));
+            || entry.pairs.values().any(|name| activity.has_name(name));
         // The only process belongs to the only activity, whatever it is called.
         if is_called
             || is_paired
             || nets.len() == 1 && !written.is_empty()
-            || entry.activity.as_ref().is_some_and(|name| !activity.is_called(name))
+            || entry.activity.as_ref().is_some_and(|name| !activity.has_name(name))
         {
             continue;
         }
         let name = process_name(activity, &taken);
         let is_unique =
-            nets.iter().filter(|(other, _)| other.is_called(&activity.name)).count() == 1;
-        if !is_unique || !activity.is_called(&name) {
+            nets.iter().filter(|(other, _)| other.has_name(&activity.name)).count() == 1;
+        if !is_unique || !activity.has_name(&name) {
             pairs.insert(
                 name.clone(),
                 if is_unique { activity.name.clone() } else { activity.id.clone() },

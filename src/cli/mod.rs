@@ -6,7 +6,9 @@ mod files;
 mod gate;
 mod init;
 mod inspect;
+mod mutate;
 mod obligations;
+mod output;
 mod paths;
 mod progress;
 mod project;
@@ -67,15 +69,20 @@ fn run() -> Exit {
         Ok(done) => (done.errors, done.exit),
         Err(errors) => {
             if cli.format == Format::Json {
-                let _ = files::print(&json::errors(&errors));
+                let _ = output::print(&json::errors(&errors));
             }
             (errors, Exit::Unusable)
         }
     };
     if !errors.is_empty() {
-        files::complain(&text::errors(&errors));
+        output::complain(&text::errors(&errors));
     }
     exit
+}
+
+fn nothing_paired() -> Diagnostic {
+    Diagnostic::new("no activity has the name of a process")
+        .help("pair them with `--activity` and `--process`")
 }
 
 fn refuse_arguments(error: &clap::Error) -> Exit {
@@ -90,7 +97,7 @@ fn refuse_arguments(error: &clap::Error) -> Exit {
         let message =
             message.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
         let _ =
-            files::print(&json::errors(&[Diagnostic::new(crate::base::text::one_line(message))]));
+            output::print(&json::errors(&[Diagnostic::new(crate::base::text::one_line(message))]));
     }
     Exit::Unusable
 }
@@ -134,7 +141,7 @@ fn perform(cli: &Cli) -> Result<Done, Errors> {
         Command::Check(arguments) => behaviour::check(arguments, formats, files),
         Command::Trace(arguments) => behaviour::trace(arguments, formats, files),
         Command::Init(arguments) => init::init(arguments, formats, files),
-        Command::Mutate(arguments) => verify::mutate(arguments, formats, files),
+        Command::Mutate(arguments) => mutate::mutate(arguments, formats, files),
         Command::Explain { code } => Ok(Done::rendered(formats, Exit::Success, |format| {
             if format == Format::Json {
                 json::explanations(*code)
@@ -153,7 +160,7 @@ fn perform(cli: &Cli) -> Result<Done, Errors> {
         .iter()
         .zip(&done.reports)
         .rev()
-        .try_for_each(|(path, report)| files::write(*path, report))?;
+        .try_for_each(|(path, report)| output::write(*path, report))?;
     Ok(done)
 }
 

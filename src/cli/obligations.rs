@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::files::{cannot_write, write_whole};
+use super::output::{cannot_write, write_whole};
 use crate::base::Diagnostic;
 use crate::report::Judgement;
 

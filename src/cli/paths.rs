@@ -49,7 +49,7 @@ fn listings(
                     activity: (subject.activity.id.clone(), subject.activity.name.clone()),
                     findings: own
                         .iter()
-                        .map(|error| Finding::from_diagnostic(Code::DeadNode, error))
+                        .map(|error| Finding::from_diagnostic(Code::Unsupported, error))
                         .collect(),
                     ..PathListing::default()
                 })
@@ -59,8 +59,7 @@ fn listings(
     }
     if listings.is_empty() && errors.is_empty() {
         let error = match for_tests {
-            true => Diagnostic::new("no activity has the name of a process")
-                .help("pair them with `--activity` and `--process`"),
+            true => super::nothing_paired(),
             false => Diagnostic::new("no activity has a flow")
                 .help("export the package that holds the activity"),
         };

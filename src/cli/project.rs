@@ -11,7 +11,7 @@ use super::arguments::{self, Accepted, Gate, Matching, Search, Unguarded};
 use crate::base::{Diagnostic, Source};
 
 pub const FILE: &str = "pathproof.toml";
-pub const VERSION: i64 = 1;
+const VERSION: i64 = 1;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -3,7 +3,8 @@
 use std::io::IsTerminal;
 
 use super::arguments::{Format, Run};
-use super::files::{Files, complain};
+use super::files::Files;
+use super::output::complain;
 use super::{Done, Errors, Exit};
 use crate::base::Diagnostic;
 use crate::base::limits::RUN_STEPS;

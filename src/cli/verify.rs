@@ -1,16 +1,16 @@
-//! `verify`, of two files or of a project, and `mutate`.
+//! `verify`, of two files or of a project.
 
 use std::path::Path;
 
-use super::arguments::{Format, Matching, Mutate, Reading, Search, Solver, Verify};
+use super::arguments::{Format, Matching, Reading, Search, Solver, Verify};
 use super::files::{Files, Loaded};
 use super::progress::showing;
 use super::project::{self, Entry, Project};
-use super::{Done, Errors, Exit};
+use super::{Done, Errors};
 use crate::base::Diagnostic;
 use crate::base::limits::STACK;
 use crate::base::text::name_key;
-use crate::report::{Judgement, Part, Task, json, text};
+use crate::report::{Judgement, Part, Task};
 use crate::verify::{self, Method, Options};
 
 impl Search {
@@ -87,7 +87,7 @@ fn load<'p>(
         asked
             .activity
             .as_ref()
-            .is_none_or(|name| loaded.model.activities.iter().any(|a| a.is_called(name)))
+            .is_none_or(|name| loaded.model.activities.iter().any(|a| a.has_name(name)))
             && asked.process.as_ref().is_none_or(has_process)
     };
     if all.iter().any(|(loaded, _)| is_asked(loaded)) {
@@ -156,33 +156,4 @@ pub fn verify(arguments: &Verify, formats: &[Format], files: &mut Files) -> Resu
         super::obligations::write(folder, &judgement)?;
     }
     Ok(arguments.gate.and(&project.gate).judge(judgement, formats))
-}
-
-pub fn mutate(arguments: &Mutate, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
-    let (loaded, options) = (
-        files.load(&arguments.diagram, Some(&arguments.spec), &arguments.reading)?,
-        Options::default(),
-    );
-    let subjects = verify::subjects(loaded.context(), &loaded.selection)?.into_iter();
-    let each = subjects.filter_map(|subject| {
-        verify::mutate(loaded.context(), subject, arguments.max_slips, &options).transpose()
-    });
-    let mutations = showing(&options.progress, || each.collect::<Result<Vec<_>, _>>())?;
-    let exit = match mutations.as_slice() {
-        [] => {
-            return Err(Diagnostic::new("no activity has the name of a process")
-                .help("pair them with `--activity` and `--process`")
-                .into());
-        }
-        all if all.iter().any(|mutation| !mutation.survivors.is_empty()) => Exit::Violated,
-        all if all.iter().any(|mutation| mutation.undecided > 0) => Exit::Undecided,
-        _ => Exit::Success,
-    };
-    Ok(Done::rendered(formats, exit, |format| {
-        if format == Format::Json {
-            json::mutations(&mutations)
-        } else {
-            text::mutations(&mutations)
-        }
-    }))
 }

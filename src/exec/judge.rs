@@ -41,20 +41,12 @@ pub fn final_state(process: &Process, state: &State) -> Ending {
 /// The fault of a state that has tokens, but in which none of the `offered` steps is open.
 pub fn stuck(net: &Net, marking: &Marking, offered: &[TransitionId]) -> Fault {
     let tokens = || marking.places().filter(|&place| net.holds_tokens(place));
-    if !offered.is_empty()
-        || tokens().any(|place| {
-            net.places[place]
-                .takers
-                .iter()
-                .all(|step| net.escapes.contains(step) && !net.start.has(place))
-        })
-    {
+    if !offered.is_empty() || tokens().any(|place| net.awaited(place).next().is_none()) {
         return Fault::new(Code::StuckDecision, offered.first().copied(), "that some flow is open");
     }
-    let waiting = tokens().find_map(|place| {
-        net.places[place].takers.iter().find(|&&step| net.transitions[step].takes.len() > 1)
-    });
-    Fault::new(Code::Deadlock, waiting.copied(), "that every token can move on")
+    let waiting = tokens()
+        .find_map(|place| net.awaited(place).find(|&step| net.transitions[step].takes.len() > 1));
+    Fault::new(Code::Deadlock, waiting, "that every token can move on")
 }
 
 /// Gives each value of a small type in turn, and the simplest of a large one.

@@ -177,6 +177,6 @@ impl<'a> Machine<'a> {
             .initial()
             .filter_map(|(_, var)| Some((var.clone(), state.get(var)?.clone())))
             .collect();
-        Run { initial, steps, witness, state, marking, ending, doubt }
+        Run { initial, steps, witness, state, marking, ending, doubt, _performed: () }
     }
 }

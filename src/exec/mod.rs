@@ -16,7 +16,7 @@ use crate::outcome::{Code, Witness};
 
 /// A run that was performed. Only the interpreter makes one.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
+#[allow(clippy::manual_non_exhaustive, reason = "that would not bind this crate")]
 pub struct Run {
     /// By the symbols for initial values.
     pub initial: State,
@@ -27,6 +27,7 @@ pub struct Run {
     pub ending: Ending,
     /// The first step that rests on a guess.
     pub doubt: Option<TransitionId>,
+    _performed: (),
 }
 
 #[derive(Clone, Debug)]

@@ -87,7 +87,7 @@ pub fn step_shown(net: &Net, id: crate::net::TransitionId, number: usize) -> Ste
 
 /// Whether the modeller knows `var`; the net's own variables have names that cannot be typed.
 fn is_named(var: &Var) -> bool {
-    !var.name().contains([' ', '~'])
+    var.is_named()
 }
 
 pub fn values<'a>(vars: impl IntoIterator<Item = &'a Var>, state: &State) -> Values {

@@ -34,8 +34,6 @@ pub struct ControlState {
     pub total: bool,
     /// Whether no two moves are.
     pub exclusive: bool,
-    /// Whether the moves are those of several tokens.
-    pub schedules: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -103,7 +101,7 @@ impl ControlGraph {
                     .collect(),
                 total: guards.iter().any(|guards| guards.total),
                 exclusive: matches!(guards.as_slice(), [only] if only.exclusive),
-                schedules: tried.len() > 1,
+
                 marking,
             });
         }

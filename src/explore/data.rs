@@ -125,7 +125,7 @@ pub struct Symbolic<'n> {
 }
 
 impl<'n> Symbolic<'n> {
-    pub fn new(net: &'n Net, givers: &Table<PlaceId, Vec<TransitionId>>, effort: f64) -> Self {
+    pub fn new(net: &'n Net, effort: f64) -> Self {
         let mut readers: OrderedMap<Var, Vec<TransitionId>> = OrderedMap::default();
         for (id, step) in net.transitions.iter() {
             step.read().into_iter().for_each(|var| readers.entry(var).or_default().push(id));
@@ -145,7 +145,7 @@ impl<'n> Symbolic<'n> {
                     net.transitions[step].takes.iter().filter(|&&place| net.holds_tokens(place))
                 {
                     if !std::mem::replace(&mut live[place], true) {
-                        pending.extend(givers[place].iter().filter(|&&giver| {
+                        pending.extend(net.places[place].givers.iter().filter(|&&giver| {
                             !net.transitions[giver].statements.iter().any(overwrites)
                         }));
                     }

@@ -28,7 +28,7 @@ pub struct Dependence<'a> {
     pub cyclic: Table<TransitionId, bool>,
     users: Map<Var, Vec<(TransitionId, bool)>>,
     adds_to: Table<TransitionId, Option<Var>>,
-    pub(super) givers: Table<PlaceId, Vec<TransitionId>>,
+
     /// The steps that need the place to be empty, or that empty it.
     pub(super) watchers: Table<PlaceId, Vec<TransitionId>>,
     related: Map<TransitionId, std::rc::Rc<[(TransitionId, bool)]>>,
@@ -51,7 +51,7 @@ impl<'a> Dependence<'a> {
             cyclic: cyclic(net),
             users: Map::default(),
             adds_to: net.transitions.rows().map(adds_to).collect(),
-            givers: Table::filled(net.places.len(), Vec::new()),
+
             watchers: Table::filled(net.places.len(), Vec::new()),
             related: Map::default(),
             clashes: Map::default(),
@@ -64,7 +64,7 @@ impl<'a> Dependence<'a> {
                 .map(|var| (var.clone(), true))
                 .chain(step.read().into_iter().map(|var| (var, false)));
             uses.for_each(|(var, writes)| this.users.entry(var).or_default().push((id, writes)));
-            step.gives.iter().for_each(|&place| this.givers[place].push(id));
+
             step.unless
                 .iter()
                 .chain(step.cleared())
@@ -90,7 +90,7 @@ impl<'a> Dependence<'a> {
             step.takes.iter().chain(step.cleared()).flat_map(|&place| &net.places[place].takers),
         );
         by_tokens.extend(
-            step.unless.iter().chain(step.cleared()).flat_map(|&place| &self.givers[place]),
+            step.unless.iter().chain(step.cleared()).flat_map(|&place| &net.places[place].givers),
         );
         by_tokens
             .extend(step.gives.iter().chain(&step.takes).flat_map(|&place| &self.watchers[place]));

@@ -75,7 +75,7 @@ impl<'n> Explorer<'n> {
         let (dependence, (rank, heads_loop)) = (Dependence::new(net), ranked(net));
         Self {
             net,
-            data: Symbolic::new(net, &dependence.givers, effort),
+            data: Symbolic::new(net, effort),
             dependence,
             rank,
             heads_loop,
@@ -266,7 +266,7 @@ impl<'n> Explorer<'n> {
             .takes
             .iter()
             .filter(|&&place| watches && self.fills_first(place));
-        all.extend(by_data.iter().chain(watched.flat_map(|&place| &self.dependence.givers[place])));
+        all.extend(by_data.iter().chain(watched.flat_map(|&place| &self.net.places[place].givers)));
         let [plain, watching] = &mut self.conflicts[step];
         if watches { watching } else { plain }.insert(all.into_iter().collect()).clone()
     }
@@ -284,7 +284,7 @@ impl<'n> Explorer<'n> {
         };
         matches!(self.net.places[place].kind, PlaceKind::Signal(_))
             || is_control(place)
-                && !matches!(self.dependence.givers[place].as_slice(), &[only] if is_plain(&self.net.transitions[only]))
+                && !matches!(self.net.places[place].givers.as_slice(), &[only] if is_plain(&self.net.transitions[only]))
     }
 }
 

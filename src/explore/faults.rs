@@ -48,14 +48,14 @@ impl Explorer<'_> {
         offered.retain(|step| !net.escapes.contains(step));
         let waiting = || marking.places().filter(|&place| net.holds_tokens(place));
         let joins = waiting()
-            .flat_map(|place| &net.places[place].takers)
-            .filter(|&&step| net.transitions[step].takes.len() > 1);
-        let is_dead_end = waiting().any(|place| net.places[place].takers.is_empty());
+            .flat_map(|place| net.awaited(place))
+            .filter(|&step| net.transitions[step].takes.len() > 1);
+        let is_dead_end = waiting().any(|place| net.awaited(place).next().is_none());
         Fault::Stuck(
             offered
                 .first()
-                .or(joins.min_by_key(|&&step| self.rank[step]).filter(|_| !is_dead_end))
-                .copied(),
+                .copied()
+                .or(joins.min_by_key(|&step| self.rank[step]).filter(|_| !is_dead_end)),
         )
     }
 
@@ -153,7 +153,7 @@ impl Explorer<'_> {
         let all: Set<Fault> = found.iter().map(|(_, fault, _)| *fault).collect();
         for (is_later, fault, _) in &mut found {
             if let Fault::Overfull(place) = *fault
-                && let [giver] = self.dependence.givers[place].as_slice()
+                && let [giver] = self.net.places[place].givers.as_slice()
             {
                 *is_later |= self.net.transitions[*giver]
                     .takes

@@ -56,11 +56,10 @@ impl<'n> Follower<'n> {
     /// `may_be_seen` tells the steps that some event stands for.
     pub fn new(
         net: &'n Net,
-        effort: f64,
         unseen: Table<TransitionId, bool>,
         may_be_seen: &dyn Fn(TransitionId) -> bool,
     ) -> Self {
-        let mut explorer = Explorer::new(net, effort);
+        let mut explorer = Explorer::new(net, 1.0);
         let mut is_prompt = |id| {
             let step = &net.transitions[id];
             unseen[id]
@@ -256,7 +255,7 @@ impl<'n> Follower<'n> {
                 step.takes.iter().find(|&&place| !marking.has(place)),
                 step.unless.iter().find(|&&place| marking.has(place)),
             ) {
-                (Some(&empty), _) => self.explorer.dependence.givers[empty].clone(),
+                (Some(&empty), _) => self.explorer.net.places[empty].givers.clone(),
                 (_, Some(&full)) => removers(self, full),
                 _ => {
                     offered.push(id);

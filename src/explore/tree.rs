@@ -1,4 +1,4 @@
-//! Shortest ways through a graph.
+//! Ways through a searched graph, and its strongly connected parts.
 
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;

@@ -58,6 +58,11 @@ impl Term {
         Self::app(Op::If, [self.clone(), then.clone(), otherwise.clone()])
     }
 
+    /// The greatest whole number that is not above this one.
+    pub fn floored(&self) -> Self {
+        if *self.ty() == Type::Real { Self::app(Op::Floor, [self.clone()]) } else { self.clone() }
+    }
+
     pub fn exists(vars: &[Var], body: &Term) -> Self {
         if vars.is_empty() || body.as_value().is_some() {
             return body.clone();

@@ -190,7 +190,7 @@ operators! {
         types: Type::seq(whole(low).and(whole(high))?),
         value: Value::seq(numbers(low, high)?),
         needs: Type::Int.admits(low).both(&Type::Int.admits(high)),
-        means: SeqOf.over("i", &up_to(&span(low, high)), &[low], &|i| shifted(i, low)),
+        means: SeqOf.over("i", &up_to(&span(low, high)), &[low], &|i| shifted(i, &low.floored())),
     }
 
     Dom "dom" (map) {

@@ -3,6 +3,7 @@
 use num_integer::Integer;
 use num_traits::{One, Signed, Zero};
 
+use super::value::{product, sum};
 use super::{Map, Number, Op, OrderedMap, Term, number};
 
 /// A constant plus multiples of atoms. An atom is any term that is not itself such a sum.
@@ -127,17 +128,8 @@ fn summands(term: &Term) -> Vec<(&Term, Number)> {
     }
 }
 
-// Fractions are reduced after each operation, which whole numbers do not need.
-fn add(sum: &mut Number, more: &Number) {
-    *sum = if sum.is_integer() && more.is_integer() {
-        (sum.numer() + more.numer()).into()
-    } else {
-        &*sum + more
-    };
-}
-
-fn product(a: &Number, b: &Number) -> Number {
-    if a.is_integer() && b.is_integer() { (a.numer() * b.numer()).into() } else { a * b }
+fn add(total: &mut Number, more: &Number) {
+    *total = sum(total, more);
 }
 
 /// The comparison that holds with the sides swapped.

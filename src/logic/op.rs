@@ -2,6 +2,7 @@
 
 use num_traits::{Euclid, Signed, ToPrimitive, Zero};
 
+use super::value::{product, sum};
 use super::{Binder, Collection, Data, Number, Stop, Term, Type, Value, number};
 use crate::base::limits::NUMBER_BITS;
 
@@ -220,15 +221,11 @@ impl Op {
     }
 
     fn calculate(self, a: &Number, b: &Number) -> Result<Number, Stop> {
-        // Whole numbers skip the search for a common factor, which is most of a fraction's cost.
         let whole = a.is_integer() && b.is_integer();
         Ok(match self {
-            Self::Add if whole => number(a.numer() + b.numer()),
-            Self::Sub if whole => number(a.numer() - b.numer()),
-            Self::Mul if whole => number(a.numer() * b.numer()),
-            Self::Add => a + b,
-            Self::Sub => a - b,
-            Self::Mul => a * b,
+            Self::Add => sum(a, b),
+            Self::Sub => sum(a, &-b),
+            Self::Mul => product(a, b),
             Self::Power => return power(a, b),
             _ if b.is_zero() => return Err(Stop::undefined("the divisor is 0")),
             Self::Divide => a / b,

@@ -3,24 +3,32 @@
 use super::{Binder, Collection, Data, Map, Op, Stage, Term, Type, Value, Var};
 
 /// Conditions that are all true wherever `term` is `truth`. Where one is false, `term` is not.
-fn necessary(term: &Term, truth: bool, found: &mut Vec<Term>) {
+fn necessary(var: &Term, term: &Term, truth: bool, found: &mut Vec<Term>) {
     crate::base::deep(|| match (term.as_app(), truth) {
-        (Some((Op::And | Op::AndThen, parts)), true)
-        | (Some((Op::Or | Op::OrElse, parts)), false) => {
-            parts.iter().for_each(|part| necessary(part, truth, found))
+        (Some((Op::And, parts)), true) | (Some((Op::Or, parts)), false) => {
+            parts.iter().for_each(|part| necessary(var, part, truth, found))
+        }
+        (Some((Op::AndThen, parts)), true) | (Some((Op::OrElse, parts)), false) => {
+            for part in parts {
+                necessary(var, part, truth, found);
+                // A later bound does not keep this part from being evaluated.
+                if part.is_defined().free().contains(var) {
+                    break;
+                }
+            }
         }
         (Some((Op::Implies, [given, then])), false) => {
-            necessary(given, true, found);
-            necessary(then, false, found);
+            necessary(var, given, true, found);
+            necessary(var, then, false, found);
         }
-        (Some((Op::Not, [inner])), _) => necessary(inner, !truth, found),
+        (Some((Op::Not, [inner])), _) => necessary(var, inner, !truth, found),
         (Some((Op::Bind(Binder::ForSome), [inner, body])), true)
         | (Some((Op::Bind(Binder::ForAll), [inner, body])), false) => {
             // Two quantifiers may share a name, and still have different witnesses.
             let own = Var::new("witness", inner.ty(), Stage::Bound(u32::MAX - found.len() as u32));
             found.push(Term::bool(true));
             let renamed = Map::from_iter(inner.as_var().map(|inner| (inner, own.term().clone())));
-            necessary(&body.substitute(&renamed), truth, found)
+            necessary(var, &body.substitute(&renamed), truth, found)
         }
         _ => found.push(if truth { term.clone() } else { term.negated() }),
     })
@@ -29,7 +37,9 @@ fn necessary(term: &Term, truth: bool, found: &mut Vec<Term>) {
 /// A set outside which no value of `var` makes `body` come out as `truth`.
 pub fn finite_range(var: &Term, body: &Term, truth: bool) -> Option<Term> {
     let mut conditions = Vec::new();
-    necessary(body, truth, &mut conditions);
+    necessary(var, body, truth, &mut conditions);
+    // A bound that may be undefined is the last resort.
+    conditions.sort_by_cached_key(|condition| !condition.is_defined().is(true));
     let is_known = |term: &Term| term.free().iter().all(|free| free.level() < var.level());
     let direct = conditions.iter().find_map(|condition| match condition.as_app()? {
         (Op::Data(Data::Member), [member, set]) if member == var && is_known(set) => {
@@ -56,11 +66,7 @@ pub fn finite_range(var: &Term, body: &Term, truth: bool) -> Option<Term> {
             );
             reached = beyond.collect();
             if let Some(&known) = reached.iter().find(|far| is_known(far)) {
-                return Some(if *known.ty() == Type::Int {
-                    known.clone()
-                } else {
-                    Term::app(Op::Floor, [known.clone()])
-                });
+                return Some(known.floored());
             }
         }
         None

@@ -262,6 +262,11 @@ impl Var {
         &self.symbol().name
     }
 
+    /// Whether the user wrote its name. Those that Pathproof makes up have a space or a `~`.
+    pub fn is_named(&self) -> bool {
+        !self.name().contains([' ', '~'])
+    }
+
     pub fn stage(&self) -> Stage {
         self.symbol().stage
     }

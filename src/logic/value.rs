@@ -211,3 +211,12 @@ pub(super) fn decimal(fraction: &Number) -> Option<String> {
     let (whole, part) = (&scaled / scale(places), &scaled % scale(places));
     Some(format!("{sign}{whole}.{part:0>width$}", width = places as usize))
 }
+
+// Fractions are reduced after each operation, which whole numbers do not need.
+pub(super) fn sum(a: &Number, b: &Number) -> Number {
+    if a.is_integer() && b.is_integer() { number(a.numer() + b.numer()) } else { a + b }
+}
+
+pub(super) fn product(a: &Number, b: &Number) -> Number {
+    if a.is_integer() && b.is_integer() { number(a.numer() * b.numer()) } else { a * b }
+}

@@ -187,12 +187,17 @@ impl Model {
 }
 
 impl Activity {
+    /// The node that acts for `node`: a pin's action, or the node itself.
+    pub fn acting(&self, node: NodeIndex) -> NodeIndex {
+        self.graph[node].owner.filter(|_| self.graph[node].kind == NodeKind::Pin).unwrap_or(node)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         [self.name.as_str()].into_iter().chain(self.diagram.as_deref())
     }
 
     /// Whether `name` is its name, its diagram's name or its id.
-    pub fn is_called(&self, name: &str) -> bool {
+    pub fn has_name(&self, name: &str) -> bool {
         self.id == name || self.names().any(|own| name_key(own) == name_key(name))
     }
 
@@ -294,5 +299,15 @@ impl Node {
     /// The activity that it may run.
     pub fn callee(&self) -> Option<&Reference> {
         self.reference.as_ref().filter(|_| matches!(self.kind, NodeKind::Call | NodeKind::Group))
+    }
+}
+
+impl FlowKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Control => "control",
+            Self::Object => "object",
+            Self::Interrupt => "interrupt",
+        }
     }
 }

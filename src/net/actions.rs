@@ -46,6 +46,14 @@ impl Action {
 }
 
 impl Piece {
+    pub fn writes(&self, name: &str) -> bool {
+        match &self.parsed {
+            Ok(Written::Assign { variable, .. }) => variable.text == name,
+            Ok(Written::Input(names, _)) => names.iter().any(|input| input.text == name),
+            _ => false,
+        }
+    }
+
     /// "Input password" and "Assert ownership" are sentences, unless the names are variables.
     pub fn is_sentence(&self) -> bool {
         !self.formal && self.text.text.starts_with(char::is_uppercase)
@@ -119,6 +127,7 @@ impl Lowering<'_> {
         self.net.notes.prose_actions += 1;
         let whole = drawn.body.as_deref().or(drawn.title()).filter(|_| readings.is_empty());
         let words = whole.map_or_else(|| one_line(&prose.join("; ")), one_line);
+        self.net.notes.prose.push(words.clone());
         let results = self.net.process.variables.iter().filter(|variable| variable.is_result());
         let named: Vec<&str> =
             results.map(|v| v.name.as_str()).filter(|name| mentions(&words, name)).collect();

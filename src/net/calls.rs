@@ -5,11 +5,12 @@ use std::rc::Rc;
 use super::actions::Action;
 use super::glossary::{Section, node_keys};
 use super::lower::{Frame, FrameId, Lowering};
+use super::variables::SlotId;
 use super::{Reading, Skeleton, Statement};
 use crate::base::limits::{CALL_DEPTH, NODES_WITH_CALLS};
 use crate::base::text::name_key;
 use crate::base::{Id, Table, deep};
-use crate::logic::{Map, Term, Var};
+use crate::logic::{Map, Term, Type, Var};
 use crate::model::{Activity, NodeIndex, NodeKind};
 use crate::outcome::{Code, Finding};
 use crate::sofl::statement::is_formal;
@@ -239,6 +240,54 @@ impl<'a> Lowering<'a> {
         invariants.filter(move |i| {
             i.before.vars().iter().all(|var| self.variable(callee, var.name()).is_some())
         })
+    }
+
+    /// The process of `callee`, if its contract stands for its flow.
+    fn standing_in(&self, callee: FrameId) -> Option<&'a Process> {
+        self.frames[callee]
+            .process
+            .filter(|_| std::ptr::eq(self.frames[callee].activity, &*NO_FLOW))
+    }
+
+    /// The types that a contract's results may fill, which the caller's variables must have room for.
+    pub fn promised_types(&self, callee: FrameId) -> Vec<(SlotId, Type)> {
+        let variables = self.standing_in(callee).into_iter().flat_map(|process| &process.variables);
+        variables
+            .filter(|variable| variable.is_result())
+            .filter_map(|v| Some((*self.frames[callee].names.get(&v.name)?, v.ty.clone())))
+            .collect()
+    }
+
+    /// Refuses a contract that holds only under an invariant which the caller can break, but not check.
+    pub fn require_invariants(&mut self, callee: FrameId) {
+        let (Some((caller, node)), Some(process)) =
+            (self.frames[callee].caller, self.standing_in(callee))
+        else {
+            return;
+        };
+        for invariant in &process.invariants {
+            let (known, unknown): (Vec<Var>, Vec<Var>) = invariant
+                .before
+                .vars()
+                .into_iter()
+                .partition(|var| self.frames[callee].names.contains_key(var.name()));
+            if let (Some(known), Some(unknown)) = (known.first(), unknown.first()) {
+                let predicate = format!(
+                    "stands for `{}`, whose invariant `{}` ties `{}` to a store that the caller lacks",
+                    process.name,
+                    invariant.text,
+                    known.name()
+                );
+                let help = format!("declare `{}` in the caller's module too", unknown.name());
+                self.report_on(
+                    self.frames[caller].activity,
+                    node,
+                    Code::Unsupported,
+                    &predicate,
+                    &help,
+                );
+            }
+        }
     }
 
     /// What a call does for which the callee's contract stands.

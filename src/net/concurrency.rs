@@ -75,7 +75,22 @@ impl Concurrency {
         let taken = junction.inputs.len() > 1
             && skeleton.links[staying].to == node
             && !self.holds(staying, staying);
-        if junction.inputs.len() == 1 || !taken && junction.inputs.iter().all(has_token) {
+        let passes = match skeleton.or_joins.get(&node) {
+            Some(join) => !join.after.contains(&staying),
+            None => junction.inputs.len() == 1 || !taken && junction.inputs.iter().all(has_token),
+        };
+        // A second token passes an or-join if it comes on the same flow, or anew from the fork.
+        for (&at, join) in &skeleton.or_joins {
+            for link in skeleton.junctions[at].outgoing() {
+                if at == node && moving == staying {
+                    self.add(link, link);
+                }
+                if join.fork == Some(node) && join.after.contains(&staying) {
+                    self.add(link, staying);
+                }
+            }
+        }
+        if passes {
             let ends_other = |link: &LinkId| {
                 skeleton.links[*link]
                     .interrupts

@@ -42,21 +42,21 @@ impl Net {
         }
         let waiting =
             || marking.places().filter(|&place| self.holds_tokens(place) && !self.start.has(place));
-        let awaits_signal = |id: &TransitionId| {
-            self.transitions[*id]
+        let awaits_signal = |id: TransitionId| {
+            self.transitions[id]
                 .takes
                 .iter()
                 .any(|&place| matches!(self.places[place].kind, PlaceKind::Signal(_)))
         };
-        let awaits_only_escapes = |place: super::PlaceId| {
-            !self.places[place].takers.is_empty()
-                && self.places[place].takers.iter().all(|id| self.escapes.contains(id))
+        let awaits_only_escapes = |place| {
+            self.awaited(place).next().is_some()
+                && self.awaited(place).all(|id| self.escapes.contains(&id))
         };
         let is_call = |place: super::PlaceId| {
             self.elements[self.places[place].before].opens_call
                 && self.places[place].kind == PlaceKind::Inner
         };
         waiting().all(|place| awaits_only_escapes(place) || is_call(place))
-            || waiting().any(|place| self.places[place].takers.iter().any(awaits_signal))
+            || waiting().any(|place| self.awaited(place).any(awaits_signal))
     }
 }

@@ -31,6 +31,12 @@ impl Net {
         matches!(self.places[place].kind, PlaceKind::Flow(..) | PlaceKind::Inner)
     }
 
+    /// The steps that a token in `place` waits for. A region's listeners take it too, but are not among them.
+    pub fn awaited(&self, place: PlaceId) -> impl Iterator<Item = TransitionId> {
+        let place = &self.places[place];
+        place.takers.iter().copied().filter(|&id| self.transitions[id].element == place.before)
+    }
+
     /// How many tokens are under way.
     pub fn tokens(&self, marking: &Marking) -> usize {
         marking.0.iter().filter(|&&place| self.holds_tokens(place)).count()

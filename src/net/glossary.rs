@@ -170,7 +170,7 @@ impl Glossary {
         for entry in self
             .activities
             .values()
-            .filter(|e| !model.activities.iter().any(|a| a.is_called(&e.key)))
+            .filter(|e| !model.activities.iter().any(|a| a.has_name(&e.key)))
         {
             let names = model.activities.iter().flat_map(Activity::names);
             errors.push(unmatched(entry, "no activity", nearest(&entry.key, names), model));

@@ -213,6 +213,11 @@ impl Lowering<'_> {
             Some(text) if text.from_glossary => drop(self.formula(frame, &text)),
             _ => {}
         }
+        self.net.notes.prose.extend(
+            self.question(frame, node)
+                .filter(|_| answered && asked.is_none())
+                .map(|text| text.text),
+        );
         let guarded = texts.iter().any(Option::is_some);
         let meaning = |text: &Option<Text>| {
             let Some(text) = text else {
@@ -281,6 +286,9 @@ impl Lowering<'_> {
                     )
                 }
             };
+            self.net.notes.prose.extend(
+                text.iter().filter(|_| *meaning == Meaning::Prose).map(|text| text.text.clone()),
+            );
             let drawn = skeleton.links[link].guard();
             let text = drawn
                 .or(text.as_ref().map(|text| text.text.as_str()))
@@ -305,7 +313,12 @@ impl Lowering<'_> {
             choices.push(Choice {
                 link,
                 tags,
-                branch: Branch { flow, text, formal: doubt.is_none() },
+                branch: Branch {
+                    flow,
+                    text,
+                    formal: doubt.is_none(),
+                    is_else: *meaning == Meaning::Else,
+                },
                 guard,
                 doubt,
             });

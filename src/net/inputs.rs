@@ -71,11 +71,7 @@ impl Lowering<'_> {
     ) -> bool {
         let frame = &self.frames[frame];
         let first_write = |node: NodeIndex| {
-            frame.actions[node].pieces().iter().position(|piece| match &piece.parsed {
-                Ok(Written::Assign { variable, .. }) => variable.text == name,
-                Ok(Written::Input(names, _)) => names.iter().any(|input| input.text == name),
-                _ => false,
-            })
+            frame.actions[node].pieces().iter().position(|piece| piece.writes(name))
         };
         let (mut unassigned, mut passed) = (Set::default(), Set::default());
         let mut pending = frame.skeleton.starts.clone();

@@ -64,7 +64,11 @@ impl Lowering<'_> {
         }
         for (inside, spent, entries, exits) in interrupts {
             for step in self.net.transitions.rows_mut().skip(first_step) {
-                if step.gives.iter().any(|place| exits.contains(place)) {
+                if step
+                    .gives
+                    .iter()
+                    .any(|place| exits.contains(place) && !step.takes.contains(place))
+                {
                     step.gives.retain(|place| exits.contains(place) || !inside.contains(place));
                     step.also_clears(&inside);
                 } else if step

@@ -1,4 +1,4 @@
-//! A model lowered to places and guarded atomic transitions. No later layer reads the user's text.
+//! A model lowered to places and guarded atomic transitions. No later layer parses a formula.
 
 mod actions;
 mod annotations;
@@ -12,6 +12,7 @@ mod guards;
 mod inputs;
 mod interrupts;
 mod lower;
+mod or_joins;
 mod pins;
 mod prose;
 mod regions;
@@ -28,8 +29,8 @@ pub use formula::{Formula, Letter, Runs};
 pub use glossary::{Glossary, Section, UNFILLED};
 pub use guards::{Unguarded, is_generated};
 pub use lower::{Context, lower};
+pub use or_joins::is_or_join;
 pub use prose::{Prose, prose_of};
-pub use routing::is_or_join;
 pub use rules::{Rule, Template};
 pub use skeleton::{Link, LinkId, Skeleton};
 pub use tags::{Tag, tags_in, untagged};
@@ -76,6 +77,8 @@ pub struct Notes {
     pub findings: Vec<Finding>,
     pub assumptions: Vec<String>,
     pub prose_actions: usize,
+    /// The texts that were taken for prose.
+    pub prose: Vec<String>,
     /// How each text was understood, by element id.
     pub readings: OrderedMap<String, Reading>,
     /// The ids of the activities that are called.
@@ -135,6 +138,7 @@ pub struct Place {
     /// The flow of the outermost activity that this place is.
     pub link: Option<LinkId>,
     pub takers: Vec<TransitionId>,
+    pub givers: Vec<TransitionId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -183,6 +187,8 @@ pub struct Branch {
     pub text: String,
     /// Whether it takes part in the warning about overlapping guards.
     pub formal: bool,
+    /// Whether it is open only when no other is, however that was said.
+    pub is_else: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

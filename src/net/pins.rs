@@ -1,18 +1,20 @@
 //! Values that pass through pins. A pin or parameter carries the variable that it is named after.
 
+use std::cell::OnceCell;
+
 use petgraph::visit::EdgeRef;
 
-use super::actions::{Action, Piece};
-use super::lower::{FrameId, Lowering};
-use super::skeleton::acting;
+use super::LinkId;
+use super::actions::Action;
+use super::concurrency::Concurrency;
+use super::lower::{Frame, FrameId, Lowering};
 use super::variables::{SlotId, Transfer};
-use crate::logic::{Set, Var};
-use crate::model::{Activity, FlowKind, NodeIndex, NodeKind};
+use crate::logic::{OrderedMap, Set, Var};
+use crate::model::{Activity, EdgeIndex, FlowKind, NodeIndex, NodeKind};
 use crate::outcome::Code;
 use crate::sofl::Role;
-use crate::sofl::statement::Statement;
 
-pub(super) fn carried(activity: &Activity, node: NodeIndex) -> Option<&str> {
+fn carried(activity: &Activity, node: NodeIndex) -> Option<&str> {
     let drawn = &activity.graph[node];
     // A pin without a flow can only mean the variable of its own name.
     let is_connected = activity.graph.neighbors_undirected(node).next().is_some();
@@ -27,24 +29,28 @@ pub(super) fn carried(activity: &Activity, node: NodeIndex) -> Option<&str> {
         .filter(|_| matches!(drawn.kind, NodeKind::Pin | NodeKind::Parameter))
 }
 
-/// The nodes whose tokens reach `pin` over object flows.
-fn origins(activity: &Activity, pin: NodeIndex) -> Vec<NodeIndex> {
-    let (mut origins, mut seen, mut pending) = (Vec::new(), Set::default(), vec![pin]);
+/// The nodes whose tokens reach `pin` over object flows, and those flows.
+fn origins(activity: &Activity, pin: NodeIndex) -> (Vec<NodeIndex>, Set<EdgeIndex>) {
+    let (mut origins, mut walked, mut seen, mut pending) =
+        (Vec::new(), Set::default(), Set::default(), vec![pin]);
     while let Some(node) = pending.pop() {
-        let flows = activity.graph.edges_directed(node, petgraph::Incoming);
-        for source in
-            flows.filter(|flow| flow.weight().kind == FlowKind::Object).map(|flow| flow.source())
+        for flow in activity
+            .graph
+            .edges_directed(node, petgraph::Incoming)
+            .filter(|flow| flow.weight().kind == FlowKind::Object)
         {
+            let source = flow.source();
             let passes = matches!(
                 activity.graph[source].kind,
                 NodeKind::Diamond | NodeKind::Bar | NodeKind::Object | NodeKind::DataStore
             );
+            walked.insert(flow.id());
             if seen.insert(source) {
                 if passes { pending.push(source) } else { origins.push(source) }
             }
         }
     }
-    origins
+    (origins, walked)
 }
 
 impl Lowering<'_> {
@@ -56,9 +62,9 @@ impl Lowering<'_> {
             .node_indices()
             .filter_map(|pin| Some((pin, carried(activity, pin)?)))
             .collect();
-        let mut arguments = Vec::new();
+        let mut arguments = OrderedMap::default();
         for &(pin, name) in &pins {
-            let node = acting(activity, pin);
+            let node = activity.acting(pin);
             let feeds = activity.degree(pin, petgraph::Outgoing) > 0;
             if activity.graph[pin].kind == NodeKind::Parameter
                 && self.frames[frame].caller.is_some()
@@ -80,26 +86,43 @@ impl Lowering<'_> {
             match own {
                 _ if is_input && (own.is_some() || self.frames[callee].read.contains(name)) => {
                     self.frames[frame].read.insert(name.to_owned());
-                    arguments.push((node, callee, name));
+                    arguments.insert(pin, (node, callee, name));
                 }
-                Some(from) if !is_input => {
+                Some(from) if !is_input && !self.bypasses_local(frame, pin, name) => {
                     let to = self.slot(frame, name);
                     self.transfer(frame, Transfer { node, before: false, from, to });
                 }
                 _ => {}
             }
         }
+        let concurrency = OnceCell::new();
         for &(pin, name) in &pins {
-            if self.is_used(frame, name) {
-                self.connect_flows(frame, pin, name);
+            // What a flow brings to a call is the callee's, whatever the caller has of that name.
+            let receiver = match self.frames[frame].actions[activity.acting(pin)].callee() {
+                Some(callee) => arguments.contains_key(&pin).then_some(callee),
+                None => self.is_used(frame, name).then_some(frame),
+            };
+            if receiver.is_some_and(|receiver| {
+                self.connect_flows(frame, pin, name, receiver, &concurrency)
+            }) {
+                arguments.shift_remove(&pin);
             }
         }
-        for (node, callee, name) in arguments {
+        for (node, callee, name) in arguments.into_values() {
             if let Some(&from) = self.frames[frame].names.get(name) {
                 let to = self.slot(callee, name);
                 self.transfer(frame, Transfer { node, before: true, from, to });
             }
         }
+    }
+
+    /// Whether the result at a call's `pin` goes only to pins of other names, past a local of its own name.
+    fn bypasses_local(&self, frame: FrameId, pin: NodeIndex, name: &str) -> bool {
+        let Frame { activity, actions, .. } = &self.frames[frame];
+        let mut targets = activity.graph.neighbors(pin).peekable();
+        targets.peek().is_some()
+            && targets.all(|target| carried(activity, target).is_some_and(|other| other != name))
+            && actions.rows().flat_map(Action::pieces).any(|piece| piece.writes(name))
     }
 
     /// The variable whose value the decision `node` compares its guards with, if the token that
@@ -112,15 +135,10 @@ impl Lowering<'_> {
             .filter(|flow| flows().count() == 1 && flow.weight().kind == FlowKind::Object);
         let source = flows().find(|flow| flow.weight().is_decision_input).or(only)?.source();
         let name = carried(activity, source)?;
-        let assigns = |piece: &Piece| match &piece.parsed {
-            Ok(Statement::Assign { variable, .. }) => variable.text == name,
-            Ok(Statement::Input(names, _)) => names.iter().any(|input| input.text == name),
-            _ => false,
-        };
         let is_current = match activity.graph[source].kind {
             NodeKind::Parameter => !self.frames.rows().any(|frame| {
                 frame.process.is_some()
-                    || frame.actions.rows().flat_map(Action::pieces).any(assigns)
+                    || frame.actions.rows().flat_map(Action::pieces).any(|piece| piece.writes(name))
             }),
             _ => only.is_some() && !skeleton.is_concurrent() && self.frames[frame].caller.is_none(),
         };
@@ -133,7 +151,7 @@ impl Lowering<'_> {
             activity
                 .graph
                 .node_indices()
-                .any(|pin| acting(activity, pin) == node && carried(activity, pin) == Some(name))
+                .any(|pin| activity.acting(pin) == node && carried(activity, pin) == Some(name))
         })
     }
 
@@ -143,40 +161,77 @@ impl Lowering<'_> {
         }
     }
 
-    /// Carries the value to `pin` from where its token was made, as it was then.
-    fn connect_flows(&mut self, frame: FrameId, pin: NodeIndex, name: &str) {
+    /// Carries the value to `receiver`'s variable for `pin` from where its token was made, as it was then.
+    /// Says whether the flows tell what it is.
+    fn connect_flows(
+        &mut self,
+        frame: FrameId,
+        pin: NodeIndex,
+        name: &str,
+        receiver: FrameId,
+        concurrency: &OnceCell<Concurrency>,
+    ) -> bool {
         let activity = self.frames[frame].activity;
-        let origins = origins(activity, pin);
-        let slot_of =
-            |&origin: &NodeIndex| self.frames[frame].names.get(carried(activity, origin)?).copied();
-        let Some(slots) = origins.iter().map(slot_of).collect::<Option<Vec<SlotId>>>() else {
-            return;
+        let (origins, walked) = origins(activity, pin);
+        let slot_of = |&origin: &NodeIndex| {
+            let giver = self.frames[frame].actions[activity.acting(origin)].callee();
+            giver
+                .into_iter()
+                .chain([frame])
+                .find_map(|giver| self.frames[giver].names.get(carried(activity, origin)?).copied())
         };
-        let to = self.frames[frame].names.get(name).copied();
+        let Some(slots) = origins.iter().map(slot_of).collect::<Option<Vec<SlotId>>>() else {
+            return false;
+        };
+        let to = self.frames[receiver].names.get(name).copied();
         if slots.iter().all(|&from| Some(from) == to && self.slots[from].shared) {
-            return;
+            return false;
         }
-        let (node, skeleton) = (acting(activity, pin), self.frames[frame].skeleton.clone());
-        if skeleton.junctions[node].incoming().any(|link| skeleton.links[link].can_hold_two) {
-            let help = "assign the value to a variable instead";
-            return self.report_on(
+        let (node, skeleton) = (activity.acting(pin), self.frames[frame].skeleton.clone());
+
+        // One variable holds the token's value, so only one token may be on its way.
+        let ways = skeleton
+            .links
+            .iter()
+            .filter(|(_, link)| link.from.is_some_and(|(flow, _)| walked.contains(&flow)));
+        let ways: Vec<LinkId> = ways.map(|(id, _)| id).collect();
+        let meet = |a, b| {
+            a != b
+                && concurrency
+                    .get_or_init(|| Concurrency::of(&skeleton, &OrderedMap::default()))
+                    .holds(a, b)
+        };
+        if ways.iter().any(|&a| skeleton.links[a].can_hold_two || ways.iter().any(|&b| meet(a, b)))
+        {
+            self.report_on(
                 activity,
                 node,
                 Code::Unsupported,
                 "has a pin at which several values can wait",
-                help,
+                "assign the value to a variable instead",
             );
         }
-        let token = self.slot(frame, &format!("the token for pin {name} ({})", pin.index()));
+        let to = self.slot(receiver, name);
+        // A result is in its parameter as soon as it is made, before an activity final can take the token.
+        let is_result = activity.graph[pin].kind == NodeKind::Parameter
+            && activity
+                .graph
+                .neighbors_directed(pin, petgraph::Incoming)
+                .all(|source| origins.contains(&source));
+        let token = if is_result {
+            to
+        } else {
+            self.slot(frame, &format!("the token for pin {name} ({})", pin.index()))
+        };
         self.frames[frame].read.insert(self.slots[token].name.clone());
         for (origin, from) in origins.into_iter().zip(slots) {
             self.frames[frame].read.insert(self.slots[from].name.clone());
             self.transfer(
                 frame,
-                Transfer { node: acting(activity, origin), before: false, from, to: token },
+                Transfer { node: activity.acting(origin), before: false, from, to: token },
             );
         }
-        let to = self.slot(frame, name);
         self.transfer(frame, Transfer { node, before: true, from: token, to });
+        true
     }
 }

@@ -62,6 +62,7 @@ impl Lowering<'_> {
         self.net.start = Marking::new(self.route_frame(root, Exit::Run, None, &mut signals));
         for (id, step) in self.net.transitions.iter() {
             step.takes.iter().for_each(|&place| self.net.places[place].takers.push(id));
+            step.gives.iter().for_each(|&place| self.net.places[place].givers.push(id));
             self.net.finals.extend((step.clears == Clears::Everything).then_some(id));
         }
     }
@@ -85,7 +86,13 @@ impl Lowering<'_> {
     }
 
     pub fn place(&mut self, kind: PlaceKind, before: ElementId) -> PlaceId {
-        self.net.places.push(Place { kind, before, link: None, takers: Vec::new() })
+        self.net.places.push(Place {
+            kind,
+            before,
+            link: None,
+            takers: Vec::new(),
+            givers: Vec::new(),
+        })
     }
 
     fn add(&mut self, step: Transition) -> TransitionId {
@@ -262,7 +269,7 @@ impl Lowering<'_> {
             NodeKind::ActivityFinal if !matches!(site.exit, Exit::Return(_)) => {
                 step.clears = Clears::Everything
             }
-            NodeKind::Bar if drawn.join_spec.as_deref().is_some_and(is_or_join) => {
+            NodeKind::Bar if skeleton.or_joins.contains_key(&node) => {
                 return self.route_or_join(step);
             }
             NodeKind::Send | NodeKind::Accept => {
@@ -378,10 +385,6 @@ impl Lowering<'_> {
         self.add(enter);
         self.add(leave);
     }
-}
-
-pub fn is_or_join(join_spec: &str) -> bool {
-    folded(join_spec) == "or"
 }
 
 /// The signal's name, or the node's less a leading "send", "receive" or "accept".

@@ -5,6 +5,7 @@ use petgraph::visit::EdgeRef;
 use super::concurrency::Concurrency;
 use super::glossary::{Glossary, Section};
 use super::guards::{Label, label_of};
+use super::or_joins::OrJoin;
 use super::regions::{Region, RegionId};
 use crate::base::{Table, id};
 use crate::logic::OrderedMap;
@@ -54,16 +55,11 @@ pub struct Skeleton {
     pub junctions: Table<NodeIndex, Junction>,
     pub starts: Vec<LinkId>,
     pub(super) regions: Table<RegionId, Region>,
+    pub(super) or_joins: OrderedMap<NodeIndex, OrJoin>,
     /// Actions whose incoming flows neither all merge nor all join, nor form groups that do.
     pub(super) tangled: Vec<NodeIndex>,
     /// Whether some node can be passed twice in a run.
     pub(super) can_repeat: bool,
-}
-
-/// The node that acts for `node`: a pin's action, or the node itself.
-pub(super) fn acting(activity: &Activity, node: NodeIndex) -> NodeIndex {
-    let drawn = &activity.graph[node];
-    drawn.owner.filter(|_| drawn.kind == NodeKind::Pin).unwrap_or(node)
 }
 
 impl Skeleton {
@@ -77,10 +73,10 @@ impl Skeleton {
         let mut groups: OrderedMap<(NodeIndex, Option<usize>), Vec<LinkId>> = OrderedMap::default();
         let mut fed = Table::<NodeIndex, usize>::filled(graph.node_count(), 0);
         for edge in graph.edge_references().filter(|edge| !is_stock(activity, edge.source())) {
-            fed[acting(activity, edge.target())] += 1;
+            fed[activity.acting(edge.target())] += 1;
         }
         for edge in graph.edge_references() {
-            let (from, to) = (acting(activity, edge.source()), acting(activity, edge.target()));
+            let (from, to) = (activity.acting(edge.source()), activity.acting(edge.target()));
             let flow = edge.weight();
             let control = flow.kind != FlowKind::Object;
             let keys = [Some(flow.id.as_str()), flow.guard.as_deref().or(flow.name.as_deref())];
@@ -126,6 +122,7 @@ impl Skeleton {
         skeleton.find_choices(activity);
         skeleton.mark_reachable();
         skeleton.find_regions(activity);
+        skeleton.find_or_joins(activity);
         skeleton.settle_joins(activity);
         skeleton.widen_to_listeners();
         let flows = skeleton.links.rows().filter_map(|link| Some((link.from?.1, link.to)));
@@ -271,8 +268,15 @@ impl Skeleton {
                 self.tangled.push(node);
             }
         }
+        // A black box ends at its or-join, although a late branch may still be running.
+        let boxed = (!self.or_joins.is_empty()).then(|| {
+            Concurrency::of(
+                &Self { or_joins: OrderedMap::default(), ..self.clone() },
+                &OrderedMap::default(),
+            )
+        });
         for id in self.links.ids() {
-            self.links[id].concurrent = concurrency.has_company(id);
+            self.links[id].concurrent = boxed.as_ref().unwrap_or(&concurrency).has_company(id);
             self.links[id].can_hold_two = concurrency.holds(id, id);
         }
     }

@@ -1,8 +1,7 @@
 //! The net that `check` and `trace` explore: prose changes nothing, and only what guards read is kept.
 
-use super::{Net, Role, Statement, Tag, TransitionId};
-use crate::base::Table;
-use crate::logic::{Map, Set, Stage, Term, Type, Value, Var};
+use super::{Net, Statement};
+use crate::logic::{Map, Set, Stage, Term, Var};
 use crate::model::{Caveat, Model};
 use crate::outcome::{Code, Finding};
 use crate::sofl;
@@ -66,58 +65,6 @@ impl Net {
             .filter(|variable| variable.is_result())
             .for_each(|variable| variable.role = sofl::Role::Read);
         self
-    }
-
-    /// `#mark:x` sets a flag. `#guard:x` makes its step wait for that, or closes the branch that leads to it.
-    fn apply_marks(&mut self) {
-        let mut givers = Table::filled(self.places.len(), Vec::new());
-        self.transitions
-            .iter()
-            .for_each(|(id, step)| step.gives.iter().for_each(|&place| givers[place].push(id)));
-        for id in self.transitions.ids() {
-            for tag in self.transitions[id]
-                .tags
-                .clone()
-                .into_iter()
-                .filter(|tag| [Tag::MARK, Tag::GUARD].contains(&tag.name.as_str()))
-            {
-                let flag =
-                    Var::new(&format!("marked {}", tag.subject), &Type::Bool, Stage::Current);
-                self.bookkeeping.insert(flag.clone(), Value::Bool(false));
-                if tag.name == Tag::MARK {
-                    self.transitions[id].statements.push(Statement::Assign(flag, Term::bool(true)));
-                    continue;
-                }
-                let chooses =
-                    |step: &TransitionId| matches!(self.transitions[*step].role, Role::Branch(_));
-                let before =
-                    match self.transitions[id].takes.first().map(|&place| givers[place].as_slice())
-                    {
-                        Some([only]) if chooses(only) && !chooses(&id) => *only,
-                        _ => id,
-                    };
-                let (own, decision) = (
-                    self.transitions[before].guard.clone(),
-                    self.transitions[before].takes.first().copied(),
-                );
-                self.transitions[before].guard = flag.term().both(&own);
-                // What the flag shuts, `else` takes.
-                for sibling in decision
-                    .map(|place| self.places[place].takers.clone())
-                    .into_iter()
-                    .flatten()
-                    .filter(|&sibling| sibling != before)
-                {
-                    let step = &mut self.transitions[sibling];
-                    if step.branch().is_some_and(|branch| {
-                        ["else", "otherwise"].contains(&branch.text.to_lowercase().as_str())
-                    }) {
-                        step.guard =
-                            Term::or([step.guard.clone(), own.both(&flag.term().negated())]);
-                    }
-                }
-            }
-        }
     }
 
     /// The variables that some guard depends on.

@@ -109,6 +109,10 @@ impl Lowering<'_> {
         }
         for frame in self.frames.ids() {
             self.require_arguments(frame);
+            self.require_invariants(frame);
+            sources.extend(
+                self.promised_types(frame).into_iter().map(|(slot, ty)| (slot, Source::Type(ty))),
+            );
             sources
                 .extend(self.frames[frame].transfers.iter().map(|t| (t.to, Source::Slot(t.from))));
         }
@@ -174,7 +178,17 @@ impl Lowering<'_> {
             return;
         };
         self.frames[frame].names = self.frames[caller].names.clone();
-        self.frames[frame].names.retain(|_, slot| self.slots[*slot].shared);
+        let process = self.frames[frame].process;
+        // A constant of the callee's own module is not the caller's variable of that name.
+        let is_constant = |name: &str| {
+            process.is_some_and(|own| {
+                own.declarations.declares(name)
+                    && own.variables.iter().all(|variable| variable.name != name)
+            })
+        };
+        self.frames[frame]
+            .names
+            .retain(|name, slot| self.slots[*slot].shared && !is_constant(name));
         for variable in
             self.frames[frame].process.into_iter().flat_map(|process| &process.variables)
         {

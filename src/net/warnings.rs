@@ -1,8 +1,8 @@
 //! What the drawing alone shows: constructs without a meaning, and likely slips.
 
 use super::glossary::{Section, node_keys};
+use super::is_or_join;
 use super::lower::{FrameId, Lowering};
-use super::routing::is_or_join;
 use crate::base::Diagnostic;
 use crate::base::text::{distance, folded};
 use crate::model::{Caveat, FlowKind, NodeIndex, NodeKind};

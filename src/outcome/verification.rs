@@ -1,4 +1,4 @@
-//! The results of `verify` and `scenarios`.
+//! The results of the commands that judge.
 
 use num_bigint::BigUint;
 

@@ -6,7 +6,7 @@ use super::Paths;
 use super::coverage::{Goal, steps_onto};
 use crate::base::Table;
 use crate::logic::Set;
-use crate::net::{Clears, Marking, Net, PlaceId, TransitionId};
+use crate::net::{Clears, Marking, Net, TransitionId};
 
 /// The steps of one test path.
 pub struct Walk {
@@ -18,7 +18,7 @@ pub struct Walk {
 pub struct Expander<'a> {
     net: &'a Net,
     paths: &'a Paths,
-    givers: Table<PlaceId, Vec<TransitionId>>,
+
     /// Steps that earlier walks made. A new walk prefers others, so that fewer walks are needed.
     made: Set<TransitionId>,
 }
@@ -32,11 +32,7 @@ struct Walker<'a, 'e> {
 
 impl<'a> Expander<'a> {
     pub fn new(net: &'a Net, paths: &'a Paths) -> Self {
-        let mut givers = Table::<PlaceId, Vec<TransitionId>>::filled(net.places.len(), Vec::new());
-        for (id, step) in net.transitions.iter() {
-            step.gives.iter().for_each(|&place| givers[place].push(id));
-        }
-        Self { net, paths, givers, made: Set::default() }
+        Self { net, paths, made: Set::default() }
     }
 
     /// A walk from the start that meets `goal`, if the tokens allow one.
@@ -87,13 +83,14 @@ impl<'a> Expander<'a> {
 impl Walker<'_, '_> {
     /// How many steps each step is from one of `goals`.
     fn distances(&self, goals: &[TransitionId]) -> Table<TransitionId, Option<usize>> {
-        let Expander { net, givers, .. } = self.expander;
+        let Expander { net, .. } = self.expander;
         let mut distances = Table::filled(net.transitions.len(), None);
         let mut pending: VecDeque<_> = goals.iter().map(|&goal| (goal, 0)).collect();
         while let Some((step, distance)) = pending.pop_front() {
             if distances[step].is_none() && !self.barred.contains(&step) {
                 distances[step] = Some(distance);
-                let awaited = net.transitions[step].takes.iter().flat_map(|&place| &givers[place]);
+                let awaited =
+                    net.transitions[step].takes.iter().flat_map(|&place| &net.places[place].givers);
                 // A call returns once its tokens have gone.
                 let clearing = net.transitions[step]
                     .unless

@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use super::{Inspection, Judgement, Part, Task};
 use crate::base::Diagnostic;
 use crate::logic::Value;
-use crate::model::{Activity, FlowKind};
+use crate::model::Activity;
 use crate::net::{Notes, Reading};
 use crate::outcome::*;
 
@@ -238,11 +238,7 @@ fn activity(activity: &Activity, notes: &Notes) -> Json {
     };
     let edge = |edge: petgraph::graph::EdgeReference<crate::model::Flow>| {
         let flow = edge.weight();
-        let kind = match flow.kind {
-            FlowKind::Control => "control",
-            FlowKind::Object => "object",
-            FlowKind::Interrupt => "interrupt",
-        };
+        let kind = flow.kind.name();
         json!({
             "id": flow.id, "kind": kind, "source": graph[edge.source()].id, "target": graph[edge.target()].id,
             "name": flow.name, "guard": flow.guard,

@@ -204,12 +204,7 @@ impl Checker<'_> {
                     None => self.applied(data, terms, span),
                 }
             }
-            ("struct" | "mk_", ..) => Some(Term::app(
-                Op::Make,
-                [Term::value(Value::Record([].into(), Label::default()))]
-                    .into_iter()
-                    .chain(self.each(args)?),
-            )),
+            ("struct" | "mk_", ..) => Some(super::binders::tuple(self.each(args)?)),
             _ if name.starts_with("mk_") || name.starts_with("is_") => {
                 self.of_type(name, args, span)
             }

@@ -232,7 +232,7 @@ impl Checker<'_> {
     }
 }
 
-fn tuple(parts: impl IntoIterator<Item = Term>) -> Term {
+pub(super) fn tuple(parts: impl IntoIterator<Item = Term>) -> Term {
     Term::app(
         Op::Make,
         [Term::value(Value::Record([].into(), Label::default()))].into_iter().chain(parts),

@@ -431,8 +431,10 @@ impl Parser<'_> {
                 true => (Some(Box::new(this.simple_type()?)), Vec::new()),
                 false => (None, vec![this.nested(Self::postfixed)?]),
             };
-            if names.len() > 1 && range.iter().any(|range| range.span.len() > 1_000) {
-                return Err(too_deep(&this.since(start)));
+            if names.len() > 1
+                && range.iter().any(|range| range.span.len() > crate::base::limits::SHARED_TEXT)
+            {
+                return Err(super::parser::too_long_to_share(&this.since(start)));
             }
             let bound = |name| this.node(Form::Bound(name, ty.clone()), range.clone(), start);
             names.into_iter().map(bound).collect::<Parsed<Vec<_>>>()

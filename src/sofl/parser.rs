@@ -221,3 +221,9 @@ pub fn parse_formula(text: &str) -> Parsed<Expr> {
 pub fn parse_type(text: &str) -> Parsed<TypeExpr> {
     Parser::new(text, Doubled::Connectives).whole(Parser::type_expression)
 }
+
+/// Each name gets a copy, so nesting would multiply the text.
+pub fn too_long_to_share(span: &Span) -> Problem {
+    Problem::error(span, "this is too long to share between several names")
+        .help("give it a name, or declare each variable on its own")
+}

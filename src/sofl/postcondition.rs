@@ -2,7 +2,7 @@
 
 use super::Problem;
 use super::syntax::{Declared, Expr, Form, ProcessText};
-use crate::logic::Op;
+use crate::logic::{Op, Set};
 
 /// That of an `FSF:` is an `or` of `and`s, each of a test and a defining condition.
 pub fn postcondition(text: &ProcessText, problems: &mut Vec<Problem>) -> Expr {
@@ -43,10 +43,24 @@ fn with_locals(
             definitions.extend(locals.iter().find(is_new).map(|local| (local, value)));
         }
     }
+    let mut chosen = Set::default();
     let abbreviated = |condition: &Expr| {
         let whole = definitions.iter().rfold(condition.clone(), |body, (local, value)| {
             if !body.free_names().contains(&local.name.text.as_str()) {
                 return body;
+            }
+            // Each condition gets its own `let`, and so would make its own choice.
+            if value.free_names().contains(&"get") && !chosen.insert(&local.name.text) {
+                problems.push(
+                    Problem::unsupported(
+                        &local.name.span,
+                        "a `local` that `get` chooses for both the test and the defining condition",
+                    )
+                    .help(format!(
+                        "write `post exists[{}: ...] | ...` around both",
+                        local.name.text
+                    )),
+                );
             }
             // The local must also have its declared type.
             let typed = Expr::new(

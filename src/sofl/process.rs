@@ -335,7 +335,7 @@ impl Surroundings<'_> {
         let is_keyed = |name: &str| {
             store(name).is_some_and(|store| matches!(store.ty.base(), Type::Map(_) | Type::Seq(_)))
         };
-        super::slips::find(post, &|name| store(name).is_some(), &is_keyed, problems);
+        super::suspicious::find(post, &|name| store(name).is_some(), &is_keyed, problems);
         let mut warned = crate::logic::Set::default();
         post.visit(&mut |expr| {
             let (Form::Name(name) | Form::Old(name)) = &expr.form else { return };

@@ -123,8 +123,8 @@ impl Parser<'_> {
         })?;
         self.expect(Kind::Colon, "`:` and a type")?;
         let ty = self.type_expression()?;
-        if names.len() > 1 && ty.span.len() > 10_000 {
-            return Err(super::parser::too_deep(&ty.span));
+        if names.len() > 1 && ty.span.len() > 10 * crate::base::limits::SHARED_TEXT {
+            return Err(super::parser::too_long_to_share(&ty.span));
         }
         Ok(names.into_iter().map(|name| Declared { name, ty: ty.clone() }).collect())
     }

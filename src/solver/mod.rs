@@ -1,4 +1,4 @@
-//! The only code that names Z3. Terms have their total reading here.
+//! The only code that calls Z3. Terms have their total reading here.
 
 mod data;
 mod encode;
@@ -241,7 +241,7 @@ impl Prover {
         self.search(condition, 1.0)
     }
 
-    /// The same with a small budget, for questions that no verdict depends on.
+    /// The same with a small budget, for questions on which giving up is harmless.
     pub fn probe(&mut self, condition: &Term) -> Answer {
         self.search(condition, PROBE)
     }

@@ -1,9 +1,10 @@
 //! Why a run fails, for someone who has never seen a solver.
 
 use super::contract::Live;
-use crate::exec::{Machine, Run, Script, values_in};
+use crate::base::text::joined;
+use crate::exec::{Fault, Machine, Run, Script, values_in};
 use crate::logic::{Evaluator, State, Term};
-use crate::net::{Net, TransitionId};
+use crate::net::{Net, PlaceKind, TransitionId};
 
 /// A decision at which another flow would have met the specification.
 pub struct WrongTurn {
@@ -38,7 +39,7 @@ fn wrong_turn(net: &Net, run: &Run) -> Option<WrongTurn> {
         machine.fire(step, &mut script).ok()?;
     }
     forks.into_iter().rev().find_map(|(taken, machine, inputs)| {
-        let siblings = &net.places[*net.transitions[taken].takes.first()?].takers;
+        let mut siblings = net.awaited(*net.transitions[taken].takes.first()?);
         let succeeds = |&other: &TransitionId| {
             let (mut machine, mut script) =
                 (machine.clone(), Script { inputs: inputs.clone(), ..Script::default() });
@@ -46,11 +47,7 @@ fn wrong_turn(net: &Net, run: &Run) -> Option<WrongTurn> {
                 && machine.fire(other, &mut script).is_ok()
                 && machine.finish(&mut script, 1_000 + 2 * net.transitions.len()).passes()
         };
-        Some(WrongTurn {
-            taken,
-            better: siblings.iter().copied().find(succeeds)?,
-            state: machine.state,
-        })
+        Some(WrongTurn { taken, better: siblings.find(succeeds)?, state: machine.state })
     })
 }
 
@@ -199,4 +196,55 @@ pub fn gap(net: &Net, run: &Run, scenarios: &[Live]) -> Blame {
         cause: format!("the specification says nothing of this input: {needs}"),
         brief: format!("{drawn}{needs}"),
     }
+}
+
+/// What a deadlocked run waits for, and the edit that would mend it.
+pub fn deadlock(net: &Net, run: &Run, fault: &Fault) -> (String, &'static str) {
+    let empty = fault
+        .at
+        .into_iter()
+        .flat_map(|step| &net.transitions[step].takes)
+        .filter(|&&place| !run.marking.has(place));
+    let (mut sources, mut lacks_control) = (crate::logic::OrderedSet::default(), false);
+    for &place in empty {
+        if let PlaceKind::Signal(name) = &net.places[place].kind {
+            return (
+                format!("it waits for the signal `{name}`, which nothing can send any more"),
+                "send the signal before waiting, on every branch that leads here",
+            );
+        }
+        let giving = |place| net.transitions.rows().filter(move |step| step.gives.contains(&place));
+        // Flows that merge before a node are given by their own sources.
+        let is_merged = net.places[place].kind == PlaceKind::Inner;
+        let flows: Vec<_> = if is_merged {
+            giving(place).flat_map(|step| step.takes.clone()).collect()
+        } else {
+            vec![place]
+        };
+        let givers = flows.iter().flat_map(|&flow| giving(flow));
+        sources.extend(givers.map(|step| &net.elements[step.element].description));
+        lacks_control |=
+            !flows.iter().all(|&flow| matches!(net.places[flow].kind, PlaceKind::Flow(_, false)));
+    }
+    let link =
+        |place: &crate::net::PlaceId| net.places[*place].link.map(|link| &net.skeleton.links[link]);
+    let alone = fault
+        .at
+        .into_iter()
+        .flat_map(|step| &net.transitions[step].takes)
+        .filter_map(link)
+        .any(|link| !link.concurrent);
+    let help = match alone {
+        _ if !lacks_control => {
+            "it waits for an object, and each pass takes one: produce it before each, or keep it in a data store"
+        }
+        true => {
+            "this join waits for branches that never run together, such as two of one decision: use a merge"
+        }
+        false => "a parallel branch can avoid this join: merge its alternatives before the join",
+    };
+    (
+        format!("no token can come from {} any more", joined(sources.into_iter().take(4), " or ")),
+        help,
+    )
 }

@@ -332,7 +332,7 @@ impl Examined {
     pub fn shown_condition(&self) -> String {
         let boxed = self.path.stops.iter().any(|stop| matches!(stop, Stop::Box(_)));
         let internal = |var: &crate::logic::Var| {
-            matches!(var.stage(), Stage::Fresh(_)) && (boxed || var.name().contains(' '))
+            matches!(var.stage(), Stage::Fresh(_)) && (boxed || !var.is_named())
         };
         let known =
             self.condition.conjuncts().into_iter().filter(|part| !part.vars().iter().any(internal));

@@ -1,11 +1,11 @@
-//! Hoare's rules for a path without black boxes, applied backwards.
+//! Hoare's rules for a path without black boxes, applied backwards, as a derivation shows them.
 
 use crate::logic::{Map, Term, Var};
 use crate::net::Statement;
 
 /// The weakest assertion before `statement` that gives `after`, where the statement does not fail.
 /// `chosen` yields, last first, the symbols for the values that are read.
-pub fn before<'a>(
+fn before<'a>(
     statement: &Statement,
     after: &Term,
     chosen: &mut impl Iterator<Item = &'a [Var]>,

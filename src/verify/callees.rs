@@ -1,8 +1,8 @@
 //! When the contract of a proved callee may stand in for its flow.
 
-use crate::logic::{Set, Term};
+use crate::logic::{Set, Term, Var};
 use crate::model::{Activity, Node};
-use crate::net::{Context, Net, lower};
+use crate::net::{Context, Net, Statement, lower};
 use crate::outcome::{Outcome, Verdict};
 use crate::sofl::{Process, Role};
 use crate::solver::Prover;
@@ -35,6 +35,7 @@ impl Proved {
         let keeps_inputs =
             !written().any(|var| variables.iter().any(|v| v.current == *var && !v.is_result()));
         let outputs = variables.iter().filter(|variable| variable.role == Role::Output);
+        let flags: Vec<Var> = outputs.clone().filter_map(|output| output.current.flag()).collect();
         let sets_outputs = net
             .process
             .post
@@ -45,6 +46,7 @@ impl Proved {
         if is_plain
             && !net.process.leaves_nil
             && keeps_inputs
+            && !tests(net, &flags)
             && net.notes.self_contained
             && Prover::new(1.0).confirms(&sets_outputs)
         {
@@ -53,13 +55,12 @@ impl Proved {
                 .iter()
                 .filter(|(id, _)| net.notes.callees.contains(id))
                 .flat_map(|(_, locals)| locals.iter().cloned());
-            let prose = net
+
+            let words = net
                 .notes
-                .assumptions
+                .prose
                 .iter()
-                .flat_map(|assumption| assumption.split('`').skip(1).step_by(2));
-            let words =
-                prose.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
+                .flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
             let locals = written()
                 .map(|var| var.name())
                 .chain(words)
@@ -106,6 +107,20 @@ impl Proved {
             Vec::new()
         }
     }
+}
+
+/// Whether some step asks if an output has a value. In a call, the caller may have given it one.
+fn tests(net: &Net, flags: &[Var]) -> bool {
+    let steps = || net.transitions.rows();
+    let asked = steps().flat_map(|step| &step.statements).flat_map(|statement| match statement {
+        // Only requiring a value does no harm.
+        Statement::Require { condition, .. } => {
+            condition.conjuncts().into_iter().filter(|part| part.as_var().is_none()).collect()
+        }
+        _ => statement.terms().into_iter().cloned().collect::<Vec<_>>(),
+    });
+    let terms: Vec<Term> = asked.chain(steps().map(|step| step.guard.clone())).collect();
+    Term::subterms(&terms).into_iter().any(|term| flags.iter().any(|flag| flag.term() == term))
 }
 
 /// The nodes of `activity` with its calls opened, counted only a little past `FEW_STEPS`.

@@ -6,7 +6,7 @@ use super::shrink::smallest;
 use crate::base::Diagnostic;
 use crate::exec::initial_values;
 use crate::logic::{Definedness, Evaluator, Map, State, Term, Value, Var};
-use crate::outcome::{Code, Finding, ScenarioListing, ScenarioRow, Values};
+use crate::outcome::{Code, Finding, ScenarioRow, Values};
 use crate::sofl::{Entry, Process, Scenario};
 use crate::solver::{Answer, Model, Prover};
 
@@ -61,7 +61,7 @@ impl Contract {
                 .collect(),
         };
         if contract.examples.satisfying(&Term::bool(true)).is_none() {
-            contract.exclude_vacuity(process, entry, prover)?;
+            contract.findings.extend(exclude_vacuity(process, entry, prover)?);
         }
         for scenario in &process.scenarios {
             let guard = reading.gives(&scenario.guard, true);
@@ -89,57 +89,6 @@ impl Contract {
             }
         }
         Ok(contract)
-    }
-
-    /// With no valid input, anything would be proved.
-    fn exclude_vacuity(
-        &mut self,
-        process: &Process,
-        entry: &Entry,
-        prover: &mut Prover,
-    ) -> Result<(), Diagnostic> {
-        let valid = process.valid_inputs();
-        let shown = match prover.find(&Term::bool(true)) {
-            Answer::Never(_) => {
-                let (message, help) = match Prover::new(1.0)
-                    .probe(&process.well_formed())
-                    .is_never()
-                {
-                    true => (
-                        format!(
-                            "no state satisfies the invariants, so the precondition of `{}` never holds",
-                            process.name
-                        ),
-                        "check them against the types (`nat` starts at 1); a `forall` over a type that names a store speaks of every value of that type",
-                    ),
-                    false => (
-                        format!("no input satisfies the precondition of `{}`", process.name),
-                        "a proof would say nothing; check the precondition against the types (`nat` starts at 1) and the invariants",
-                    ),
-                };
-                return Err(Diagnostic { message, ..entry.place.clone() }.help(help));
-            }
-            Answer::Example(model) => match model.state(&self.inputs) {
-                Some(state) => Evaluator::new(&state).holds(&valid),
-                None => crate::solver::is_exact(&valid),
-            },
-            Answer::GaveUp => false,
-        };
-        let mut generator = Generator::new(0, [&valid]);
-        let (start, most) = (crate::logic::work_done(), crate::base::limits::EVALUATION_WORK);
-        if !shown
-            && (0..200)
-                .take_while(|_| crate::logic::work_done().wrapping_sub(start) < most)
-                .all(|_| generator.initial(process, &valid, None).is_none())
-        {
-            let message =
-                format!("no input was found that satisfies the precondition of `{}`", process.name);
-            self.findings.push(
-                about(entry, Code::Undecided, message)
-                    .help("simplify the precondition, or raise `--effort`"),
-            );
-        }
-        Ok(())
     }
 
     /// What to say of `scenario` if no final state meets it, whatever the diagram does.
@@ -175,6 +124,10 @@ impl Contract {
             .filter(|(_, s)| evaluator.holds(&s.written.guard))
             .map(|(at, _)| at)
             .collect()
+    }
+
+    pub fn scenarios_of(&self, state: &State) -> Vec<&Live> {
+        self.applying(state).into_iter().filter_map(|at| self.scenarios.get(at)).collect()
     }
 
     /// The position of some scenario that applies in `state`.
@@ -241,77 +194,50 @@ pub fn with_example(finding: Finding, example: Option<Values>) -> Finding {
     }
 }
 
-/// The scenarios of a process, with the inputs that none of them covers or that two do.
-pub fn list_scenarios(
-    entry: &Entry,
+/// With no valid input, anything would be proved. Gives a finding if that stays in doubt.
+/// INVARIANT: `prover` assumes the valid inputs.
+pub fn exclude_vacuity(
     process: &Process,
-    effort: f64,
-) -> Result<ScenarioListing, Diagnostic> {
-    const MOST_OVERLAPS: usize = 20;
-    let mut prover = Prover::new(effort);
-    prover.assume(&process.valid_inputs());
-    let contract = Contract::new(process, entry, &mut prover, true)?;
-    let mut findings = contract.findings.clone();
-    findings.extend(
-        contract
-            .scenarios
-            .iter()
-            .filter_map(|scenario| contract.unmeetable(scenario, &mut prover))
-            .map(|(message, help)| about(entry, Code::SuspiciousText, message).help(help)),
-    );
-    let name = &process.name;
-    let mut undecided = false;
-    let mut example = |condition: &Term, prover: &mut Prover| {
-        let answer = prover.find(condition);
-        undecided |= matches!(answer, Answer::GaveUp);
-        let model = smallest(prover, condition, &contract.inputs, answer.example()?);
-        Some((
-            contract.applying_in(&model),
-            model.state(&contract.inputs).map(|state| initial_values(process, &state)),
-        ))
-    };
-    if let Some((_, values)) = example(&contract.covered().negated(), &mut prover) {
-        let finding = about(
-            entry,
-            Code::ScenarioGap,
-            format!("some valid inputs of `{name}` have no scenario, so no diagram can meet it"),
-        );
-        findings.push(
-            with_example(finding, values)
-                .help("add a scenario for them, or exclude them in the precondition"),
-        );
-    }
-    let mut overlaps = 0;
-    for (at, scenario) in contract.scenarios.iter().enumerate() {
-        let mut earlier: Vec<(usize, &Live)> =
-            contract.scenarios.iter().take(at).enumerate().collect();
-        while overlaps < MOST_OVERLAPS {
-            let shared = scenario
-                .guard
-                .both(&Term::or(earlier.iter().map(|(_, other)| other.guard.clone())));
-            let Some((applying, values)) = example(&shared, &mut prover) else { break };
-            let Some(position) = earlier.iter().position(|(other, _)| applying.contains(other))
-            else {
-                break;
+    entry: &Entry,
+    prover: &mut Prover,
+) -> Result<Option<Finding>, Diagnostic> {
+    let valid = process.valid_inputs();
+    let shown = match prover.find(&Term::bool(true)) {
+        Answer::Never(_) => {
+            let (message, help) = match Prover::new(1.0).probe(&process.well_formed()).is_never() {
+                true => (
+                    format!(
+                        "no state satisfies the invariants, so the precondition of `{}` never holds",
+                        process.name
+                    ),
+                    "check them against the types (`nat` starts at 1); a `forall` over a type that names a store speaks of every value of that type",
+                ),
+                false => (
+                    format!("no input satisfies the precondition of `{}`", process.name),
+                    "a proof would say nothing; check the precondition against the types (`nat` starts at 1) and the invariants",
+                ),
             };
-            let message = format!(
-                "scenarios {} and {} of `{name}` overlap; there, meeting either is enough",
-                earlier.remove(position).1.id,
-                scenario.id
-            );
-            findings.push(with_example(about(entry, Code::ScenarioOverlap, message), values));
-            overlaps += 1;
+            return Err(Diagnostic { message, ..entry.place.clone() }.help(help));
         }
-    }
-    if undecided {
+        Answer::Example(model) => match model.state(process.initial().map(|(_, var)| var)) {
+            Some(state) => Evaluator::new(&state).holds(&valid),
+            None => crate::solver::is_exact(&valid),
+        },
+        Answer::GaveUp => false,
+    };
+    let mut generator = Generator::new(0, [&valid]);
+    let (start, most) = (crate::logic::work_done(), crate::base::limits::EVALUATION_WORK);
+    if !shown
+        && (0..200)
+            .take_while(|_| crate::logic::work_done().wrapping_sub(start) < most)
+            .all(|_| generator.initial(process, &valid, None).is_none())
+    {
         let message =
-            format!("Z3 could not tell whether the scenarios of `{name}` have gaps or overlaps");
-        findings.push(about(entry, Code::Undecided, message).help("raise `--effort`"));
+            format!("no input was found that satisfies the precondition of `{}`", process.name);
+        return Ok(Some(
+            about(entry, Code::Undecided, message)
+                .help("simplify the precondition, or raise `--effort`"),
+        ));
     }
-    Ok(ScenarioListing {
-        process: name.clone(),
-        pre: process.pre.to_string(),
-        scenarios: contract.rows(),
-        findings,
-    })
+    Ok(None)
 }

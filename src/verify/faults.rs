@@ -9,7 +9,9 @@ use crate::net::{Net, Section, Transition};
 use crate::outcome::{Code, Finding, Mismatch, Severity};
 
 /// Steps of a counterexample that a report carries.
-const SHOWN_STEPS: usize = 2_000;
+pub const SHOWN_STEPS: usize = 2_000;
+
+pub const UNGUARDED_HELP: &str = "pass `--unguarded else` if that flow is the default branch, or `--unguarded open` if it is always open";
 
 impl Session<'_> {
     /// The findings of `failure`, and its row in the reviewers' table.
@@ -52,12 +54,7 @@ impl Session<'_> {
     }
 
     fn broken_postcondition(&self, run: &Run, fault: &Fault, subject: &str) -> (Finding, Blame) {
-        let applying: Vec<_> = self
-            .contract
-            .applying(&run.initial)
-            .into_iter()
-            .filter_map(|at| self.contract.scenarios.get(at))
-            .collect();
+        let applying = self.contract.scenarios_of(&run.initial);
         let Some(first) = applying.first() else {
             let finding = Finding::new(
                 fault.code,
@@ -85,8 +82,11 @@ impl Session<'_> {
             (&self.net.elements[step.element], step.doubt.as_ref()?.code, step.branch()?);
         let (message, help) = match code {
             Code::MissingGuard => (
-                format!("a run fails only if it leaves {} by the flow without a guard while another flow is open", element.description),
-                "pass `--unguarded else` if that flow is the default branch, or `--unguarded open` if it is always open".to_owned(),
+                format!(
+                    "a run fails only if it leaves {} by the flow without a guard while another flow is open",
+                    element.description
+                ),
+                UNGUARDED_HELP.to_owned(),
             ),
             _ => {
                 // The first such finding lists them all, so that one edit of the glossary is enough.
@@ -94,7 +94,13 @@ impl Session<'_> {
                 let own = self.net.transitions.rows().filter(|other| other.element == step.element);
                 let steps = own.chain(self.net.transitions.rows().filter(|_| is_first));
                 let lines = glossary_lines(self.net, steps);
-                (format!("a run fails if {} can take [{}], which is prose", element.description, branch.text), lines)
+                (
+                    format!(
+                        "a run fails if {} can take [{}], which is prose",
+                        element.description, branch.text
+                    ),
+                    lines,
+                )
             }
         };
         let trace = run.trace(self.net, SHOWN_STEPS);
@@ -196,9 +202,9 @@ pub fn describe_fault(net: &Net, run: &Run, fault: &Fault, subject: &str) -> (Fi
                 .at
                 .into_iter()
                 .flat_map(|step| &net.transitions[step].takes)
-                .flat_map(|&place| &net.places[place].takers);
+                .flat_map(|&place| net.awaited(place));
             let guards: Vec<Term> =
-                siblings.map(|&step| net.transitions[step].guard.clone()).collect();
+                siblings.map(|step| net.transitions[step].guard.clone()).collect();
             let cause = match guards.is_empty() {
                 true => "no flow leaves it".to_owned(),
                 false => format!(
@@ -215,7 +221,7 @@ pub fn describe_fault(net: &Net, run: &Run, fault: &Fault, subject: &str) -> (Fi
             )
         }
         (Code::Deadlock, _) => {
-            let (cause, help) = super::warnings::deadlock(net, run, fault);
+            let (cause, help) = blame::deadlock(net, run, fault);
             (format!("{subject} waits for ever at {place}"), false, said(cause), Some(help))
         }
         _ => {
@@ -244,7 +250,7 @@ fn glossary_lines<'n>(net: &'n Net, steps: impl Iterator<Item = &'n Transition>)
     let prose = steps
         .filter(|step| step.doubt.as_ref().is_some_and(|doubt| doubt.code == Code::InformalGuard));
     let lines = prose.filter_map(|step| match step.branch()? {
-        branch if matches!(branch.text.to_lowercase().as_str(), "else" | "otherwise" | "") => None,
+        branch if branch.is_else || branch.text.is_empty() => None,
         branch if branch.is_answer() => {
             Some(Section::Decisions.suggest(net.elements[step.element].key(), "<condition>"))
         }

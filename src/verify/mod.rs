@@ -1,6 +1,7 @@
 //! The method: matching, weakest preconditions, loops, concurrency and sampling.
 
 mod activity;
+mod all_pairs;
 mod behaviour;
 mod blame;
 mod by_path;
@@ -17,24 +18,27 @@ mod merge_facts;
 mod mutation;
 mod pairing;
 mod parallel;
-mod reach;
+mod points;
 mod rows;
 mod sampling;
+mod scenarios;
 mod session;
 mod shrink;
 mod single_run;
 mod slips;
 mod symbolic;
 mod test_cases;
+mod verdict;
 mod warnings;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub use all_pairs::verify;
 pub use behaviour::{Checks, Tracing, check, trace};
 pub use calculus::pre_assertion;
-pub use contract::list_scenarios;
 pub use mutation::mutate;
-pub use pairing::{Selection, Subject, select_processes, subjects, verify};
+pub use pairing::{Selection, Subject, select_processes, subjects};
+pub use scenarios::list_scenarios;
 pub use single_run::judge_run;
 pub use test_cases::{TestPlan, test_paths};
 

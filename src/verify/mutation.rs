@@ -18,7 +18,7 @@ use crate::solver::Answer;
 pub fn mutate(
     context: Context,
     subject: Subject,
-    most: usize,
+    most: std::num::NonZeroUsize,
     options: &Options,
 ) -> Result<Option<Mutation>, Vec<Diagnostic>> {
     let (activity, Some((entry, process))) = (subject.activity, subject.contract) else {
@@ -38,7 +38,7 @@ pub fn mutate(
             .into());
     }
     let slips = slips(&original);
-    let tried = slips.iter().step_by(slips.len().div_ceil(most.max(1)).max(1));
+    let tried = slips.iter().step_by(slips.len().div_ceil(most.get()).max(1));
     let mut mutation = Mutation {
         activity: activity.name.clone(),
         process: entry.name.clone(),
@@ -120,11 +120,7 @@ impl Session<'_> {
                 && slipped.passes()
                 && right.state.get(*var) != slipped.state.get(*var)
         })?;
-        let scenarios = self
-            .contract
-            .applying(&slipped.initial)
-            .into_iter()
-            .filter_map(|at| self.contract.scenarios.get(at));
+        let scenarios = self.contract.scenarios_of(&slipped.initial).into_iter();
         Some(Effect::Survives(Box::new(Survivor {
             node: original.element_of(slip.at).id.clone(),
             slip: slip.description.clone(),

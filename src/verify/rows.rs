@@ -85,11 +85,7 @@ impl Session<'_> {
     }
 
     /// The scenarios with their paths. Reports those none of whose inputs ends well.
-    pub fn scenario_rows(
-        &mut self,
-        summary: Option<&Summary>,
-        examined: &[Examined],
-    ) -> Vec<ScenarioRow> {
+    pub fn scenario_rows(&mut self, summary: &Summary, examined: &[Examined]) -> Vec<ScenarioRow> {
         const MOST_UNMATCHED: usize = 20;
         let (mut rows, mut served) = (self.contract.rows(), Set::default());
         for path in examined {
@@ -98,7 +94,9 @@ impl Session<'_> {
                 served.extend(path.status.is_proved().then_some(at));
             }
         }
-        let Some(summary) = summary.filter(|_| !self.failures.is_empty()) else { return rows };
+        if self.failures.is_empty() {
+            return rows;
+        }
         let mut unmatched = 0;
         for (at, (row, scenario)) in rows.iter_mut().zip(&self.contract.scenarios).enumerate() {
             if served.contains(&at) || unmatched == MOST_UNMATCHED {
@@ -130,7 +128,7 @@ impl Session<'_> {
                 Some(self.run(&initial, &mut Script::default(), 100_000))
             });
             if let Some(run) = run.filter(|run| run.doubt.is_none() && !run.faults().is_empty()) {
-                let counterexample = run.trace(self.net, 2_000);
+                let counterexample = run.trace(self.net, super::faults::SHOWN_STEPS);
                 row.unmatched = Some(counterexample.initial.clone());
                 let message =
                     format!("no run of `{}` meets scenario {}", self.net.name, scenario.id);

@@ -196,7 +196,7 @@ impl Session<'_> {
         status.unwrap_or(Status::Open(Reason::GaveUp))
     }
 
-    pub fn discharge(&mut self, summary: &Summary, obligation: &Obligation) -> Status {
+    fn discharge(&mut self, summary: &Summary, obligation: &Obligation) -> Status {
         let model = match self.prover.find(&obligation.fails) {
             Answer::Never(proof) => return Status::Proved(proof),
             Answer::GaveUp => return Status::Open(Reason::GaveUp),

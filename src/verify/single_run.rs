@@ -44,11 +44,7 @@ pub fn judge_run(
             let failure = Failure { run, path };
             let (faults, _) = session.describe(&failure);
             let run = &failure.run;
-            let scenarios = session
-                .contract
-                .applying(&run.initial)
-                .into_iter()
-                .filter_map(|at| session.contract.scenarios.get(at));
+            let scenarios = session.contract.scenarios_of(&run.initial).into_iter();
             Ok(RunReport {
                 postcondition: run
                     .has_finished()

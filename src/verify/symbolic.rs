@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use super::reach::{Conditions, Point};
+use super::points::{Conditions, Point};
 use crate::explore::{ControlGraph, Item, Loop, Move, StateId, overlap};
 use crate::logic::{Definedness, Map, OrderedMap, Stage, Symbol, Term, Type, Var};
 use crate::net::{ElementId, Marking, Net, Statement, TransitionId};

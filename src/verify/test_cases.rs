@@ -342,9 +342,8 @@ impl Session<'_> {
             inputs: initial_values(&net.process, &run.initial),
             witness: run.witness.clone(),
             scenarios: contract
-                .applying(&run.initial)
+                .scenarios_of(&run.initial)
                 .into_iter()
-                .filter_map(|at| contract.scenarios.get(at))
                 .map(|s| s.id.clone())
                 .collect(),
             expected: if fault.is_none() {

@@ -3,11 +3,10 @@
 use super::contract::with_example;
 use super::session::Session;
 use super::symbolic::Summary;
-use crate::base::text::joined;
-use crate::exec::{Fault, Run, Script};
+use crate::exec::Script;
 use crate::explore::Race;
 use crate::logic::{Evaluator, Op, OrderedMap, Set, Term};
-use crate::net::{ElementId, Net, PlaceKind};
+use crate::net::{ElementId, Net};
 use crate::outcome::{Code, Finding};
 use crate::sofl::Role;
 
@@ -181,55 +180,4 @@ pub fn race(net: &Net, race: &Race) -> Finding {
         .finding(Code::Race, message)
         .at(&second.id, None)
         .help("put them in sequence, or make each update one action")
-}
-
-/// What a deadlocked run waits for, and the edit that would mend it.
-pub fn deadlock(net: &Net, run: &Run, fault: &Fault) -> (String, &'static str) {
-    let empty = fault
-        .at
-        .into_iter()
-        .flat_map(|step| &net.transitions[step].takes)
-        .filter(|&&place| !run.marking.has(place));
-    let (mut sources, mut lacks_control) = (crate::logic::OrderedSet::default(), false);
-    for &place in empty {
-        if let PlaceKind::Signal(name) = &net.places[place].kind {
-            return (
-                format!("it waits for the signal `{name}`, which nothing can send any more"),
-                "send the signal before waiting, on every branch that leads here",
-            );
-        }
-        let giving = |place| net.transitions.rows().filter(move |step| step.gives.contains(&place));
-        // Flows that merge before a node are given by their own sources.
-        let is_merged = net.places[place].kind == PlaceKind::Inner;
-        let flows: Vec<_> = if is_merged {
-            giving(place).flat_map(|step| step.takes.clone()).collect()
-        } else {
-            vec![place]
-        };
-        let givers = flows.iter().flat_map(|&flow| giving(flow));
-        sources.extend(givers.map(|step| &net.elements[step.element].description));
-        lacks_control |=
-            !flows.iter().all(|&flow| matches!(net.places[flow].kind, PlaceKind::Flow(_, false)));
-    }
-    let link =
-        |place: &crate::net::PlaceId| net.places[*place].link.map(|link| &net.skeleton.links[link]);
-    let alone = fault
-        .at
-        .into_iter()
-        .flat_map(|step| &net.transitions[step].takes)
-        .filter_map(link)
-        .any(|link| !link.concurrent);
-    let help = match alone {
-        _ if !lacks_control => {
-            "it waits for an object, and each pass takes one: produce it before each, or keep it in a data store"
-        }
-        true => {
-            "this join waits for branches that never run together, such as two of one decision: use a merge"
-        }
-        false => "a parallel branch can avoid this join: merge its alternatives before the join",
-    };
-    (
-        format!("no token can come from {} any more", joined(sources.into_iter().take(4), " or ")),
-        help,
-    )
 }

@@ -9,7 +9,7 @@ use pathproof::outcome::{Code, Match, Verdict};
 use pathproof::verify::{Options, Shortcuts};
 use proptest::prelude::*;
 
-use crate::random_diagrams::{Shapes, diagrams, spec};
+use crate::random_diagrams::{Shapes, diagrams, spec, structured};
 use crate::support::{Job, seeded};
 
 #[derive(Debug, Default)]
@@ -155,12 +155,17 @@ proptest! {
     #![proptest_config(seeded(150))]
 
     #[test]
-    fn decisions(sketch in diagrams(Shapes { loops: false, forks: false }), dropped in dropped(), on in any::<[bool; 5]>()) {
+    fn decisions(sketch in diagrams(Shapes { loops: false, forks: false, events: false }), dropped in dropped(), on in any::<[bool; 5]>()) {
         check(&sketch, dropped, on, false)?;
     }
 
     #[test]
-    fn forks(sketch in diagrams(Shapes { loops: false, forks: true }), dropped in dropped(), on in any::<[bool; 5]>()) {
+    fn calls_signals_and_regions(sketch in structured(Shapes { loops: false, forks: true, events: true }), dropped in dropped(), on in any::<[bool; 5]>()) {
+        check(&sketch, dropped, on, false)?;
+    }
+
+    #[test]
+    fn forks(sketch in diagrams(Shapes { loops: false, forks: true, events: false }), dropped in dropped(), on in any::<[bool; 5]>()) {
         check(&sketch, dropped, on, false)?;
     }
 }
@@ -169,12 +174,17 @@ proptest! {
     #![proptest_config(seeded(60))]
 
     #[test]
-    fn loops(sketch in diagrams(Shapes { loops: true, forks: false }), dropped in dropped(), on in any::<[bool; 5]>()) {
+    fn loops(sketch in diagrams(Shapes { loops: true, forks: false, events: false }), dropped in dropped(), on in any::<[bool; 5]>()) {
         check(&sketch, dropped, on, true)?;
     }
 
     #[test]
-    fn loops_and_forks(sketch in diagrams(Shapes { loops: true, forks: true }), dropped in dropped(), on in any::<[bool; 5]>()) {
+    fn loops_and_events(sketch in structured(Shapes { loops: true, forks: true, events: true }), dropped in dropped(), on in any::<[bool; 5]>()) {
+        check(&sketch, dropped, on, true)?;
+    }
+
+    #[test]
+    fn loops_and_forks(sketch in diagrams(Shapes { loops: true, forks: true, events: false }), dropped in dropped(), on in any::<[bool; 5]>()) {
         check(&sketch, dropped, on, true)?;
     }
 }

@@ -20,6 +20,7 @@ mod reports;
 mod saved_files;
 mod shortcuts;
 mod snapshots;
+mod solver;
 mod temporal;
 mod terms;
 mod test_cases;

@@ -116,3 +116,12 @@ fn a_slip_in_the_project_is_an_error_with_its_place() {
     folder.write("pathproof.toml", "version = 2\nnew = true");
     assert!(folder.run("verify").err.contains("use a newer Pathproof"));
 }
+
+#[test]
+fn init_writes_no_report_over_a_file_that_it_makes() {
+    let folder = Folder::with("start --> Pay --> end", "");
+    let ran = folder.run("init d.xml --output ./pathproof.toml");
+    assert_eq!(ran.exit, 2);
+    assert!(ran.err.contains("a report would be written over"), "{}", ran.err);
+    assert!(!folder.path().join("pathproof.toml").exists());
+}

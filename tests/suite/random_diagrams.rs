@@ -29,6 +29,8 @@ const GUARDS: [&str; 10] =
 pub struct Shapes {
     pub loops: bool,
     pub forks: bool,
+    /// Calls, signals and interruptible regions.
+    pub events: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -41,6 +43,9 @@ enum Part {
     DoWhile(&'static str, Box<Part>),
     /// Closed by "and", "or", "merge", "stop" or "end".
     Fork(&'static str, Box<[Part; 2]>),
+    Call(Box<Part>),
+    /// The accept that interrupts it, its content, and what then happens.
+    Region(&'static str, Box<[Part; 2]>),
 }
 
 fn second_guard() -> impl Strategy<Value = &'static str> {
@@ -55,12 +60,16 @@ fn arrow(guard: &str) -> String {
 struct Drawing {
     lines: Vec<String>,
     count: usize,
+    callees: Vec<String>,
+    /// The nodes of the region that is being drawn.
+    members: Option<Vec<String>>,
 }
 
 impl Drawing {
     fn node(&mut self, text: &str, from: &[String]) -> String {
         self.count += 1;
         let node = format!("{text} @{}", self.count);
+        self.members.iter_mut().for_each(|members| members.push(node.clone()));
         self.lines.extend(from.iter().map(|from| format!("{from} {node}")));
         node
     }
@@ -89,6 +98,25 @@ impl Drawing {
                 self.lines.push(format!("{decision} {} {head}", arrow(guard)));
                 decision + " --[else]-->"
             }
+            Part::Call(body) => {
+                let name = format!("C{}", self.count);
+                let call = self.node(&format!("call {name}"), &[from]);
+                let (outer, members) = (std::mem::take(&mut self.lines), self.members.take());
+                let end = self.draw(body, "start --> p := a = 1 -->".to_owned());
+                self.node("end", &[end]);
+                self.callees.extend([format!("activity {name}"), self.lines.join("\n")]);
+                (self.lines, self.members) = (outer, members);
+                call + " -->"
+            }
+            Part::Region(_, parts) if self.members.is_some() => self.draw(&parts[0], from),
+            Part::Region(accept, parts) => {
+                self.members = Some(Vec::new());
+                let (done, accept) = (self.draw(&parts[0], from), self.node(accept, &[]));
+                let members = self.members.take().unwrap().join(" | ");
+                self.lines.push(format!("in region R{} : {members}", self.count));
+                let handled = self.draw(&parts[1], format!("{accept} ~~>"));
+                self.node("<>", &[done, handled]) + " -->"
+            }
             Part::Fork(closing, arms) => {
                 let fork = self.node("||", &[from]);
                 let [first, second] =
@@ -108,7 +136,7 @@ impl Drawing {
 
 const START: &str = "start --> y := 0; p := a = 1 -->";
 
-fn structured(shapes: Shapes) -> impl Strategy<Value = String> {
+pub fn structured(shapes: Shapes) -> impl Strategy<Value = String> {
     let parts =
         select(&ACTIONS[..]).prop_map(Part::Action).prop_recursive(3, 10, 3, move |inner| {
             let (guard, two) =
@@ -119,6 +147,19 @@ fn structured(shapes: Shapes) -> impl Strategy<Value = String> {
                     .prop_map(|(a, b, arms)| Part::If(a, b, arms))
                     .boxed(),
             ];
+            if shapes.events {
+                let accept = select(&["accept Cancel", "timer Late", "accept S"][..]);
+                let signal = (select(&["send S", "send S", "accept S"][..]), inner.clone());
+                options.extend([
+                    inner.clone().prop_map(|body| Part::Call(body.into())).boxed(),
+                    (accept, two.clone())
+                        .prop_map(|(accept, parts)| Part::Region(accept, parts))
+                        .boxed(),
+                    signal
+                        .prop_map(|(signal, rest)| Part::Sequence(vec![Part::Action(signal), rest]))
+                        .boxed(),
+                ]);
+            }
             if shapes.loops {
                 let body = (inner, select(&ACTIONS[..13])).prop_map(|(part, last)| {
                     Box::new(Part::Sequence(vec![part, Part::Action(last)]))
@@ -146,7 +187,7 @@ fn structured(shapes: Shapes) -> impl Strategy<Value = String> {
         let mut drawing = Drawing::default();
         let end = drawing.draw(&part, START.to_owned());
         drawing.node(last, &[end]);
-        drawing.lines.join("\n")
+        [drawing.lines, drawing.callees].concat().join("\n")
     })
 }
 

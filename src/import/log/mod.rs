@@ -1,4 +1,4 @@
-//! Logs of a running system, streamed: plain text, CSV, JSON Lines and XES, told apart by their content.
+//! Logs of a running system, streamed: plain text, CSV, JSON Lines and XES.
 
 mod lines;
 mod table;

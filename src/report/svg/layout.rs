@@ -73,13 +73,12 @@ impl Layout {
 
     fn layered(activity: &Activity) -> Self {
         let graph = &activity.graph;
-        let acting = |node: NodeIndex| {
-            graph[node].owner.filter(|_| graph[node].kind == NodeKind::Pin).unwrap_or(node)
-        };
         let mut flows = graph.map(|_, _| (), |_, _| ());
         flows.clear_edges();
         flows.extend_with_edges(
-            graph.edge_references().map(|flow| (acting(flow.source()), acting(flow.target()))),
+            graph
+                .edge_references()
+                .map(|flow| (activity.acting(flow.source()), activity.acting(flow.target()))),
         );
         let starts = graph
             .node_indices()
@@ -104,7 +103,7 @@ impl Layout {
         // A flow that spans rows, or goes back, gets a vertex in each row that it passes.
         let mut vertices: Vec<(u32, i32, i32)> = graph
             .node_indices()
-            .filter(|&node| acting(node) == node)
+            .filter(|&node| activity.acting(node) == node)
             .map(|node| (node.index() as u32, rows[node], usual_size(&graph[node].kind).0.max(120)))
             .collect();
         let (mut arcs, mut next) = (OrderedSet::default(), graph.node_count() as u32..);
@@ -143,13 +142,17 @@ impl Layout {
         let at = |id: u32| points.get(&id).copied().unwrap_or_default();
         let mut pins: Map<(NodeIndex, bool), i32> = Map::default();
         let place = |node: NodeIndex| {
-            let (Point { x, y }, is_output) =
-                (at(acting(node).index() as u32), activity.degree(node, petgraph::Outgoing) > 0);
-            if acting(node) == node {
+            let (Point { x, y }, is_output) = (
+                at(activity.acting(node).index() as u32),
+                activity.degree(node, petgraph::Outgoing) > 0,
+            );
+            if activity.acting(node) == node {
                 return centred(&graph[node].kind, Point { x, y });
             }
-            let earlier =
-                *pins.entry((acting(node), is_output)).and_modify(|count| *count += 1).or_default();
+            let earlier = *pins
+                .entry((activity.acting(node), is_output))
+                .and_modify(|count| *count += 1)
+                .or_default();
             centred(
                 &NodeKind::Pin,
                 Point { x: x - 55 + 40 * earlier, y: y + if is_output { 28 } else { -28 } },

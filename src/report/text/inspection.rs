@@ -4,7 +4,7 @@ use petgraph::visit::EdgeRef;
 
 use super::page::{Page, or_dash};
 use crate::base::text::{counted, one_line, quoted, shortened};
-use crate::model::{Activity, FlowKind, Origin};
+use crate::model::{Activity, Origin};
 use crate::net::{Notes, Reading};
 use crate::report::Inspection;
 
@@ -74,11 +74,7 @@ impl Page {
                 .or(flow.name.as_deref())
                 .map(|text| format!(" [{}]", one_line(text)));
             let text = format!("{source} >{} {target}", label.unwrap_or_default());
-            let kind = match flow.kind {
-                FlowKind::Control => "control",
-                FlowKind::Object => "object",
-                FlowKind::Interrupt => "interrupt",
-            };
+            let kind = flow.kind.name();
             // Only a flow that has a meaning of its own can need its id in a glossary.
             [
                 kind.to_owned(),

@@ -1,17 +1,19 @@
 //! Reports for a terminal. They carry colour codes, which the writer strips where they are unwanted.
 
-mod advice;
 mod errors;
+mod explanation;
 mod findings;
 mod inspection;
 mod listing;
+mod mutation;
 mod page;
 mod verification;
 
-pub use advice::{explanations, mutations};
 pub use errors::errors;
+pub use explanation::explanations;
 pub use findings::plain_finding;
 pub use inspection::inspection;
 pub use listing::{paths, run, tests};
+pub use mutation::mutations;
 pub use page::harmless;
 pub use verification::{judgement, scenarios};

@@ -281,6 +281,8 @@ impl Lowering {
             Node::App(op, args) => this.application(term, *op, args, &key.1),
             Node::Function(_) => Lowered::Blank,
         });
+        // Facts are stated by a term's type, and would be false of a value with more in it.
+        self.lost |= result.is_wider_than(term.ty());
         self.done.insert(key, result.clone());
         result
     }

@@ -93,7 +93,10 @@ impl Lowering {
             (Data::Member, [member, set]) => Lowered::Scalar(self.has(set, member)),
             (Data::Len, [seq]) => Lowered::Scalar(seq.len()),
             (Data::Dom, [map]) => Lowered::set(ty, map.keys()),
-            (Data::Range, [low, high]) => Lowered::set(ty, self.range(&whole(low), &whole(high))),
+            // An end that is a fraction leaves the range undefined, so any whole number will do.
+            (Data::Range, [low, high]) => {
+                Lowered::set(ty, self.range(&low.number().floored(), &high.number().floored()))
+            }
             // Blank where it is undefined, so that equal collections give equal answers even there.
             (Data::At, [collection, key]) => {
                 let (has, found) = (self.has(collection, key), self.at(collection, key));
@@ -172,6 +175,8 @@ impl Lowering {
         };
         let set = self.lower(range, scope);
         let (keys, own) = (set.keys(), var.ty().clone());
+        // A result that the diagram gives fractions is wider than the specification's variable for it.
+        self.lost |= set.many().is_some_and(|many| many.ty.key().is_wider_than(&own));
         // A key that is looked up may be a fraction where the range has only whole numbers.
         let found = {
             let (keys, value) = (keys.clone(), value.clone());
@@ -374,9 +379,4 @@ impl Lowering {
         );
         self.sequence(ty, len, lookup(move |this, at| this.at(&placed, at)))
     }
-}
-
-/// An end of a range. One that is a fraction leaves the range undefined, so any whole number will do.
-fn whole(end: &Lowered) -> Term {
-    if end.is_wider_than(&Type::Int) { Term::app(Op::Floor, [end.number()]) } else { end.number() }
 }

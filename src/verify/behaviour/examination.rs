@@ -185,7 +185,6 @@ impl Examination {
                         "{}, but only if a flow without a guard is taken while another is open",
                         finding.message
                     );
-                    let help = "pass `--unguarded else` if that flow is the default branch, or `--unguarded open` if it is always open";
                     self.advice.push(
                         Finding {
                             code: Code::MissingGuard,
@@ -193,7 +192,7 @@ impl Examination {
                             message,
                             ..finding
                         }
-                        .help(help),
+                        .help(crate::verify::faults::UNGUARDED_HELP),
                     );
                 }
             }

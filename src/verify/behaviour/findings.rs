@@ -11,8 +11,7 @@ use crate::explore::{Explorer, Fault, Suspect};
 use crate::logic::{OrderedSet, Set};
 use crate::net::{Element, Net, PlaceId, PlaceKind, Role, TransitionId};
 use crate::outcome::{Code, Finding};
-
-const SHOWN_STEPS: usize = 2_000;
+use crate::verify::faults::SHOWN_STEPS;
 
 pub fn of_run(
     explorer: &Explorer,
@@ -239,8 +238,8 @@ pub fn of_gap(net: &Net, gap: &Gap, found: &Examination, checks: &Checks) -> Fin
     }
 }
 
-/// Overlapping guards, and the first node of each part that no run reaches.
-pub fn of_coverage(net: &Net, found: &Examination) -> Vec<Finding> {
+/// Overlapping guards, tokens left waiting, and the first node of each part that no run reaches.
+pub fn warnings(net: &Net, found: &Examination) -> Vec<Finding> {
     let mut findings: Vec<Finding> = found
         .overlaps
         .iter()

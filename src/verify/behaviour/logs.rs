@@ -107,7 +107,10 @@ impl Events {
         if let Some(&known) = self.written.get(name) {
             return known;
         }
-        let number = self.actions.get_index_of(&name_key(name));
+        let number = self
+            .actions
+            .get_index_of(&name_key(name))
+            .or_else(|| self.actions.get_index_of(&name_key(&untagged(name))));
         self.written.extend((self.written.len() < 10_000).then(|| (name.to_owned(), number)));
         number
     }
@@ -375,7 +378,7 @@ fn compare<'n>(
         .iter()
         .map(|(id, step)| !logged.contains(&id) || net.elements[step.element].opens_call)
         .collect();
-    let mut follower = Follower::new(net, 1.0, unseen, &|step| logged.contains(&step));
+    let mut follower = Follower::new(net, unseen, &|step| logged.contains(&step));
     let (start, (open, rows, groups, possible)) =
         (follower.start(tracing.anywhere), Default::default());
     let is_start_cut = std::mem::take(&mut follower.is_cut);

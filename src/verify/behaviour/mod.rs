@@ -122,13 +122,16 @@ fn check_activity(
     let activity = subject.activity;
     if !net.notes.errors.is_empty() {
         return Err(net.notes.errors);
-    } else if let Some((entry, process)) = subject.contract {
-        super::list_scenarios(
-            entry,
-            &crate::sofl::Process { scenarios: Vec::new(), ..process.clone() },
-            checks.effort,
-        )?;
     }
+    let vacuity = subject
+        .contract
+        .filter(|(_, process)| !process.valid_inputs().is(true))
+        .map(|(entry, process)| {
+            let mut prover = crate::solver::Prover::new(checks.effort);
+            prover.assume(&process.valid_inputs());
+            super::contract::exclude_vacuity(process, entry, &mut prover)
+        })
+        .transpose()?;
     let mut outcome = Outcome::unknown(
         Some((activity.id.clone(), activity.name.clone())),
         subject.contract.map(|(entry, _)| entry.name.clone()),
@@ -136,6 +139,7 @@ fn check_activity(
     outcome.findings =
         [net.notes.findings.clone(), temporal::unknown_tags(&net, activity, &checks.templates)]
             .concat();
+    outcome.findings.extend(vacuity.flatten());
     if net.is_understood() {
         let (mut found, net) = examined(context, activity, net, checks);
         if found.errors.iter().any(|(_, rests_on_guess)| *rests_on_guess) {
@@ -143,7 +147,7 @@ fn check_activity(
             let net = lower(settled, activity, subject.process()).sliced(context.model);
             found.settle(examined(settled, activity, net, checks).0);
         }
-        outcome.findings.extend(findings::of_coverage(&net, &found));
+        outcome.findings.extend(findings::warnings(&net, &found));
         outcome.reach = Some(reach(&net, &found.fired)).filter(|_| found.errors.is_empty());
         outcome.findings.extend(found.errors.iter().map(|(finding, _)| finding.clone()));
         if found.errors.is_empty() {

@@ -279,7 +279,7 @@ impl Session<'_> {
             .flat_map(|other| other.found.written.iter().map(|var| other.entry.value(var)));
         let needed: Vec<Term> = checks.chain(goals).chain(later).collect();
         let needed = Term::subterms(&needed);
-        let named = frame.found.written.iter().filter(|var| !var.name().contains([' ', '~']));
+        let named = frame.found.written.iter().filter(|var| var.is_named());
         let (used, others): (Vec<_>, Vec<_>) =
             named.partition(|var| needed.contains(&&frame.inside.value(var)));
         let names = if used.is_empty() && summary.frames.len() == 1 { others } else { used };

@@ -1,6 +1,6 @@
 //! Invariants as terms over the program's variables, which hold in any summary of the same graph.
 
-use super::super::reach::Point;
+use super::super::points::Point;
 use super::super::symbolic::{Frame, Summary};
 use crate::explore::StateId;
 use crate::logic::{Map, Stage, Substitution, Term, Var};

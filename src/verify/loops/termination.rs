@@ -1,6 +1,6 @@
 //! Why a loop ends: a measure that falls, or a way out that stays on offer.
 
-use super::super::reach::Point;
+use super::super::points::Point;
 use super::super::session::Session;
 use super::super::symbolic::{Frame, Loops, Summary, Walker};
 use super::candidates::Clues;

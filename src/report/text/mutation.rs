@@ -1,34 +1,8 @@
-//! The reports of `explain` and `mutate`.
+//! The report of `mutate`.
 
-use super::page::{Page, or_dash, severity_style};
+use super::page::{Page, or_dash};
 use crate::base::text::counted;
-use crate::outcome::{Code, Mutation, Survivor};
-
-/// One code in full, or a table of all.
-pub fn explanations(code: Option<Code>) -> String {
-    let mut page = Page::default();
-    match code {
-        Some(code) => {
-            let (explanation, lead) =
-                (code.explanation(), format!("{}[{}]", code.severity().name(), code.name()));
-            page.styled(
-                severity_style(code.severity()),
-                &lead,
-                2,
-                &format!(": {}", explanation.meaning),
-            );
-            page.field("example", explanation.example);
-            page.field("fix", explanation.fix);
-        }
-        None => {
-            let row = |code: &Code| {
-                [code.name(), code.severity().name(), code.explanation().meaning].map(str::to_owned)
-            };
-            page.table(["Code", "Kind", "Meaning"], &[2], Code::ALL.iter().map(row));
-        }
-    }
-    page.finish()
-}
+use crate::outcome::{Mutation, Survivor};
 
 pub fn mutations(mutations: &[Mutation]) -> String {
     let mut page = Page::default();
