@@ -109,7 +109,15 @@ impl Op {
                     Type::Int
                 }
             }
-            (Data(data), _) => data.result_type(&types(args)).unwrap_or(Type::Any),
+            // Two records may each have been given to one tuple variable, and now meet.
+            (Data(data), _) => data
+                .result_type(&types(args))
+                .or_else(|| {
+                    data.result_type(
+                        &args.iter().map(|arg| arg.ty().unlabelled()).collect::<Vec<_>>(),
+                    )
+                })
+                .unwrap_or(Type::Any),
             (Bind(binder), [.., range, body]) => binder.result_type(range.ty(), body.ty()),
             (Listed(Collection::Set), _) => Type::set(widest(args)),
             (Listed(Collection::Seq), _) => Type::seq(widest(args)),
@@ -146,7 +154,9 @@ impl Op {
                 Term::and([Type::Int.admits(dividend), Type::Int.admits(divisor), nonzero(divisor)])
             }
             (Self::Power, [base, exponent]) => {
-                Term::or([nonzero(base), Term::binary(Self::Ge, exponent, &zero())])
+                let is_real =
+                    Term::or([Type::Int.admits(exponent), Term::binary(Self::Ge, base, &zero())]);
+                Term::or([nonzero(base), Term::binary(Self::Ge, exponent, &zero())]).both(&is_real)
             }
             (Self::NoArm, _) => Term::bool(false),
             (Self::Data(data), _) => data.domain(args),
@@ -250,7 +260,9 @@ fn power(base: &Number, exponent: &Number) -> Result<Number, Stop> {
     if base.is_zero() && exponent.is_negative() {
         return Err(Stop::undefined("0 has no negative power"));
     }
-    if !exponent.is_integer() {
+    if !exponent.is_integer() && base.is_negative() {
+        return Err(Stop::undefined("a negative number has no root"));
+    } else if !exponent.is_integer() {
         return Err(Stop::Beyond("a root, which may be irrational"));
     }
     let fits = |e: &i32| bits(base).saturating_sub(1) * u64::from(e.unsigned_abs()) <= NUMBER_BITS;

@@ -151,6 +151,15 @@ impl Type {
         }
     }
 
+    /// This carrier, with tuples for its records.
+    pub fn unlabelled(&self) -> Self {
+        let parts = self.parts().iter().map(Self::unlabelled);
+        match self {
+            Self::Record(..) => Self::Record(Default::default(), parts.collect()),
+            _ => self.with_parts(parts.collect()),
+        }
+    }
+
     /// The least carrier that holds the values of both.
     pub fn join(&self, other: &Self) -> Option<Self> {
         let parts = || {

@@ -1,7 +1,7 @@
 //! What an action's text means.
 
 use super::glossary::{Section, node_keys};
-use super::lower::{FrameId, Lowering, Text};
+use super::lower::{Frame, FrameId, Lowering, Text};
 use super::{Doubt, Reading, Statement};
 use crate::base::text::{joined, one_line, quoted};
 use crate::logic::{Data, Op, Stage, Term, Type, Value, Var};
@@ -27,6 +27,8 @@ pub struct Piece {
     pub parsed: Result<Written, Problem>,
     /// Whether it may not be taken for prose.
     pub formal: bool,
+    /// What was dropped before the action's text.
+    label: Option<String>,
 }
 
 impl Action {
@@ -69,7 +71,10 @@ impl Lowering<'_> {
         let acts = match drawn.kind {
             NodeKind::Action | NodeKind::Call | NodeKind::Group => true,
             NodeKind::Send | NodeKind::Accept | NodeKind::Timer => {
-                entry.is_some() || drawn.body.is_some() || own.contains(":=")
+                entry.is_some()
+                    || drawn.body.is_some()
+                    || [":=", "+=", "-=", "←"].iter().any(|sign| own.contains(sign))
+                    || ["++", "--"].iter().any(|sign| own.trim_end().ends_with(sign))
             }
             NodeKind::Other(_) => entry.is_some(),
             _ => false,
@@ -80,15 +85,20 @@ impl Lowering<'_> {
         let text = self.text_of(activity, node, &super::untagged(own)).or_entry(entry);
         let is_variable =
             |word: &str| self.net.process.variables.iter().any(|variable| variable.name == word);
-        let label = statement::label(&text.text).filter(|(word, _)| !is_variable(word));
+        let label = statement::label(&text.text)
+            .filter(|(word, _)| !is_variable(word) && !word.eq_ignore_ascii_case("assert"));
         let rest = text.text.split_at(label.map_or(0, |(_, length)| length)).1;
         let piece = |span| {
             let text = text.part(rest.get(span).unwrap_or_default());
             let formal = text.from_glossary || is_formal(&text.text) || drawn.body_is_code;
-            let is_comment = drawn.body.is_some() && text.text.starts_with("//");
-            (!is_comment).then(|| Piece { parsed: statement::parse(&text.text), formal, text })
+            Piece {
+                parsed: statement::parse(&text.text),
+                formal,
+                label: label.map(|(word, _)| word.to_owned()),
+                text,
+            }
         };
-        Action::Text(statement::pieces(rest).into_iter().filter_map(piece).collect())
+        Action::Text(statement::pieces(rest).into_iter().map(piece).collect())
     }
 
     /// The statements of `node`, and the doubt that its prose raises.
@@ -102,14 +112,19 @@ impl Lowering<'_> {
         let (mut statements, mut readings, mut prose) = (Vec::new(), Vec::new(), Vec::new());
         for piece in action.pieces() {
             let typed = piece.parsed.clone().and_then(|written| self.typed(frame, piece, &written));
-            let is_assertion =
-                matches!(piece.parsed, Ok(Written::Assert(_))) && !piece.is_sentence();
+            let is_statement = match &piece.parsed {
+                Ok(Written::Assert(_)) => !piece.is_sentence(),
+                Ok(Written::Input(names, _)) => {
+                    names.iter().any(|name| self.is_used(frame, &name.text))
+                }
+                _ => false,
+            };
             match typed {
                 Ok(Some((reading, more))) => {
                     readings.push(reading);
                     statements.extend(more);
                 }
-                Err(problem) if (piece.formal || is_assertion) && self.must_parse(&piece.text) => {
+                Err(problem) if (piece.formal || is_statement) && self.must_parse(&piece.text) => {
                     self.refuse(&piece.text, &problem);
                 }
                 _ => prose.push(piece.text.text.as_str()),
@@ -142,6 +157,20 @@ impl Lowering<'_> {
         (statements, Some(Doubt { code: Code::InformalAction, when: Term::bool(true) }))
     }
 
+    /// Refuses `x // 2`, in which `//` starts a comment but was surely meant to divide.
+    pub fn refuse_slashes(&self, frame: FrameId, text: &str) -> Result<(), Problem> {
+        let divisor = text.split_once("//").and_then(|(before, after)| {
+            Some((before.len(), crate::sofl::parse_formula(after).ok()?))
+        });
+        match divisor
+            .filter(|(_, divisor)| self.checked(frame, divisor, None, Logic::LeftToRight).is_ok())
+        {
+            Some((at, _)) => Err(Problem::error(&(at..at + 2), "`//` starts a comment")
+                .help("write `div` to divide")),
+            None => Ok(()),
+        }
+    }
+
     pub fn checked(
         &self,
         frame: FrameId,
@@ -160,6 +189,19 @@ impl Lowering<'_> {
         piece: &Piece,
         written: &Written,
     ) -> Result<Option<(String, Vec<Statement>)>, Problem> {
+        // Which names are locals was not yet known when the label was dropped.
+        if let Some(label) = piece
+            .label
+            .as_ref()
+            .filter(|label| piece.formal && self.frames[frame].names.contains_key(*label))
+        {
+            return Err(Problem::error(
+                &(0..piece.text.text.len()),
+                format!("`{label}` is a variable, so `{label}:` is no label"),
+            )
+            .help("choose another label; a local's type goes under `[locals]` in the glossary"));
+        }
+        self.refuse_slashes(frame, &piece.text.text)?;
         Ok(Some(match written {
             Written::Skip => ("skip".to_owned(), Vec::new()),
             Written::Output(values) => {
@@ -189,7 +231,7 @@ impl Lowering<'_> {
                 )
             }
             Written::Input(names, _)
-                if piece.is_sentence() && !names.iter().all(|n| self.is_used(frame, &n.text)) =>
+                if piece.is_sentence() && !names.iter().any(|n| self.is_used(frame, &n.text)) =>
             {
                 return Ok(None);
             }
@@ -298,7 +340,9 @@ impl Lowering<'_> {
         let slot = self.frames[frame].names.get(&name.text).map(|&slot| &self.slots[slot]);
         let ty = match stated {
             Some(stated) => self.declarations(frame).resolve(stated)?,
-            None => slot.and_then(|slot| slot.declared.clone()).unwrap_or(Type::Int),
+            None => slot
+                .and_then(|slot| slot.declared.clone())
+                .unwrap_or(if var.ty().is_numeric() { Type::Int } else { var.ty().clone() }),
         };
         if !ty.overlaps(var.ty()) {
             let message =
@@ -314,6 +358,24 @@ impl Lowering<'_> {
             such_that: Term::bool(true),
             skip,
         };
+        // As in the activity itself, a callee's only `input` shows where its process's input arrives.
+        let Frame { process, skeleton, actions, .. } = &self.frames[frame];
+        let is_argument = slot.is_some_and(|slot| slot.home == frame)
+            && process
+                .iter()
+                .flat_map(|own| &own.variables)
+                .any(|v| v.name == name.text && v.role == Role::Input);
+        if is_argument
+            && !skeleton.can_repeat
+            && actions
+                .rows()
+                .flat_map(Action::pieces)
+                .filter(|piece| piece.writes(&name.text))
+                .count()
+                == 1
+        {
+            return Ok(Vec::new());
+        }
         if slot.is_none_or(|slot| slot.role != Some(Role::Input)) {
             let refused = self.refused_write(frame, &name.text);
             return Ok(refused.into_iter().chain([choose(Term::bool(false))]).collect());

@@ -13,7 +13,7 @@ use crate::base::{Id, Table, deep};
 use crate::logic::{Map, Term, Type, Var};
 use crate::model::{Activity, NodeIndex, NodeKind};
 use crate::outcome::{Code, Finding};
-use crate::sofl::statement::is_formal;
+use crate::sofl::statement::{self, Statement as Written, is_formal};
 use crate::sofl::{Process, Role, Unusable};
 
 /// The flow of a callee for which a contract stands.
@@ -83,7 +83,14 @@ impl<'a> Lowering<'a> {
             let acts = |node: &crate::model::Node| {
                 node.body.is_some()
                     || node.callee().is_some()
-                    || node.title().is_some_and(is_formal)
+                    || node.title().is_some_and(|title| {
+                        is_formal(title)
+                            || title.starts_with(char::is_lowercase)
+                                && matches!(
+                                    statement::parse(title),
+                                    Ok(Written::Assert(_) | Written::Input(..))
+                                )
+                    })
             };
             is_group || callee.graph.edge_count() > 0 || callee.graph.node_weights().any(acts)
         };
@@ -208,9 +215,15 @@ impl<'a> Lowering<'a> {
     /// The check of the callee's precondition. A contract also needs the invariants and all types.
     pub fn precondition(&self, callee: FrameId, for_contract: bool) -> Option<Statement> {
         let process = self.frames[callee].process?;
-        let checked = process.initial().filter(|(variable, _)| match variable.role {
+        // The precondition was read for whole numbers, where the caller's store may now hold a fraction.
+        let presumes = |variable: &crate::sofl::Variable, var, now: Var| {
+            now.ty().is_wider_than(&variable.ty) && process.pre.vars().contains(var)
+        };
+        let checked = process.initial().filter(|(variable, var)| match variable.role {
             Role::Input => true,
-            _ => for_contract && self.variable(callee, &variable.name).is_some(),
+            _ => self
+                .variable(callee, &variable.name)
+                .is_some_and(|now| for_contract || presumes(variable, var, now)),
         });
         let types = checked.map(|(variable, var)| {
             let now = self.variable(callee, &variable.name).unwrap_or_else(|| var.clone());

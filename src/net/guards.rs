@@ -8,7 +8,7 @@ use crate::logic::{Term, Type, Value};
 use crate::model::{Activity, Flow, NodeIndex, NodeKind};
 use crate::outcome::{Code, Finding};
 use crate::sofl::statement::{is_formal, label};
-use crate::sofl::{Logic, parse_formula};
+use crate::sofl::{Logic, is_built_in, parse_formula};
 
 /// What a flow without a guard means beside flows that have one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -158,11 +158,27 @@ impl Lowering<'_> {
 
     /// The formula that `text` is, or `None` if it is prose.
     fn formula(&mut self, frame: FrameId, text: &Text) -> Option<Term> {
-        let term = parse_formula(&text.text)
-            .and_then(|expr| self.checked(frame, &expr, Some(&Type::Bool), Logic::LeftToRight));
+        let expr = parse_formula(&text.text);
+        // Several declared names with an operator between them are no prose, even if their types do not fit.
+        let is_declared = |name: &str| {
+            self.frames[frame].names.contains_key(name) || self.declarations(frame).declares(name)
+        };
+        let is_over_names = expr.as_ref().is_ok_and(|expr| {
+            let names = expr.free_names();
+            expr.as_name().is_none()
+                && names.iter().any(|name| is_declared(name))
+                && names.iter().all(|name| is_declared(name) || is_built_in(name))
+        });
+        let term = expr.and_then(|expr| {
+            self.refuse_slashes(frame, &text.text)?;
+            self.checked(frame, &expr, Some(&Type::Bool), Logic::LeftToRight)
+        });
         match term {
             Ok(term) => return Some(term),
-            Err(problem) if text.from_glossary || self.strict && is_formal(&text.text) => {
+            Err(problem)
+                if text.from_glossary
+                    || self.strict && (is_formal(&text.text) || is_over_names) =>
+            {
                 self.refuse(text, &problem)
             }
             Err(_) => {}

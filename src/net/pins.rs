@@ -145,6 +145,55 @@ impl Lowering<'_> {
         self.variable(frame, name).filter(|_| is_current)
     }
 
+    /// Whether `pin` is one at which an accept gives a variable a value, unseen by its effect.
+    pub fn brings_value(&self, frame: FrameId, pin: NodeIndex) -> bool {
+        let Frame { activity, actions, names, .. } = &self.frames[frame];
+        let (node, name) = (activity.acting(pin), carried(activity, pin).unwrap_or_default());
+        activity.graph[node].kind == NodeKind::Accept
+            && activity.degree(pin, petgraph::Incoming) == 0
+            && self.is_used(frame, name)
+            && names.get(name).is_some_and(|&slot| self.slots[slot].role != Some(Role::Input))
+            && !actions[node].pieces().iter().any(|piece| piece.writes(name))
+    }
+
+    /// Keeps `callee` from sharing the variables whose names its arguments have, where flows bring other values.
+    pub fn hide_arguments(&mut self, callee: FrameId) {
+        let Some((caller, node)) =
+            self.frames[callee].caller.filter(|_| self.host(callee) == callee)
+        else {
+            return;
+        };
+        let activity = self.frames[caller].activity;
+        for pin in activity.graph.node_indices().filter(|&pin| activity.acting(pin) == node) {
+            let Some(name) = carried(activity, pin) else { continue };
+            let is_other = origins(activity, pin)
+                .0
+                .into_iter()
+                .any(|origin| carried(activity, origin).is_some_and(|own| own != name));
+            let Frame { names, process, actions, .. } = &mut self.frames[callee];
+            if !is_other || names.shift_remove(name).is_none() {
+                continue;
+            }
+            let declared =
+                process.and_then(|own| own.variables.iter().find(|variable| variable.name == name));
+            if declared.map_or_else(
+                || actions.rows().flat_map(Action::pieces).any(|piece| piece.writes(name)),
+                |variable| variable.is_result(),
+            ) {
+                let predicate = format!(
+                    "gets `{name}` through a pin and changes it, and the caller has a `{name}` too"
+                );
+                self.report_on(
+                    activity,
+                    node,
+                    Code::Unsupported,
+                    &predicate,
+                    "rename the parameter",
+                );
+            }
+        }
+    }
+
     fn caller_has_pin(&self, frame: FrameId, name: &str) -> bool {
         self.frames[frame].caller.is_some_and(|(caller, node)| {
             let activity = self.frames[caller].activity;

@@ -362,8 +362,12 @@ impl Lowering<'_> {
             .filter_map(|slot| slot.var.clone());
         let forgotten: Vec<Statement> = locals.map(Statement::Unset).collect();
         leave.statements.extend(forgotten.iter().cloned());
-        // An interrupted call leaves its locals behind.
-        if self.frames.rows().any(|frame| !frame.skeleton.regions.is_empty()) {
+        // A call that an interrupt or a caller's activity final cuts short leaves its locals behind.
+        if self
+            .callers(site.frame)
+            .map(|frame| &self.frames[frame].skeleton)
+            .any(|skeleton| !skeleton.regions.is_empty() || skeleton.is_concurrent())
+        {
             enter.statements.splice(0..0, forgotten);
         }
 

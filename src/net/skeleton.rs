@@ -129,7 +129,10 @@ impl Skeleton {
         let cyclic =
             petgraph::algo::toposort(&petgraph::graph::DiGraph::<(), ()>::from_edges(flows), None)
                 .is_err();
-        skeleton.can_repeat = cyclic || skeleton.links.rows().any(|link| link.can_hold_two);
+        // No flow is drawn to a listener, though its handler may lead back to it.
+        skeleton.can_repeat = cyclic
+            || skeleton.regions.rows().any(|region| !region.listeners.is_empty())
+            || skeleton.links.rows().any(|link| link.can_hold_two);
         skeleton
     }
 

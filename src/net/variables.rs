@@ -189,6 +189,7 @@ impl Lowering<'_> {
         self.frames[frame]
             .names
             .retain(|name, slot| self.slots[*slot].shared && !is_constant(name));
+        self.hide_arguments(frame);
         for variable in
             self.frames[frame].process.into_iter().flat_map(|process| &process.variables)
         {

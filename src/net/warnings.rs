@@ -89,6 +89,19 @@ impl Lowering<'_> {
             {
                 ("ends a flow, but a flow leaves it", "remove that flow, or turn it round")
             }
+            (NodeKind::DataStore | NodeKind::Object, _)
+                if junction.inputs.is_empty()
+                    && junction.outgoing().any(|link| skeleton.links[link].label.is_some()) =>
+            {
+                (
+                    "has a guard on a flow that only reads it",
+                    "test the condition at a decision before the action",
+                )
+            }
+            (NodeKind::Pin, _) if self.strict && self.brings_value(frame, node) => (
+                "brings a new value with its signal, and nothing says which",
+                "give the accept the effect `input` with the pin's name",
+            ),
             _ if interrupts => (
                 "is left by an interrupting flow, but lies in no region",
                 "draw an interruptible region around it and all that it interrupts",

@@ -65,15 +65,20 @@ impl Checker<'_> {
     ) -> Option<Term> {
         let qualified = self.qualified(callee);
         let name = qualified.as_deref().or(callee.as_name());
-        // A variable called `len` hides the operator only if it can be applied itself.
+        // A variable called `len` hides the operator, or a function, only if it can be applied itself.
         let is_applicable = |name: &str| {
-            self.scope.get(name).is_some_and(|binding| {
-                binding
-                    .as_ref()
-                    .is_ok_and(|binding| matches!(binding.plain.ty(), Type::Seq(_) | Type::Map(_)))
-            })
+            let inner = self
+                .abbreviations
+                .iter()
+                .rfind(|(known, _)| known == name)
+                .map(|(_, term)| term.as_ref());
+            let term = inner.unwrap_or_else(|| Some(&self.scope.get(name)?.as_ref().ok()?.plain));
+            term.is_some_and(|term| matches!(term.ty(), Type::Seq(_) | Type::Map(_)))
         };
-        match (name, name.and_then(|name| self.declarations.functions.get(name))) {
+        let function = name
+            .filter(|name| !is_applicable(name))
+            .and_then(|name| self.declarations.functions.get(name));
+        match (name, function) {
             (_, Some(Ok(function))) => self.call(function, args, span),
             (_, Some(Err(problem))) => self.fail(problem.clone()),
             (Some(name), _) if is_built_in(name) && !is_applicable(name) => {
@@ -176,7 +181,7 @@ impl Checker<'_> {
         let on_numbers = ON_NUMBERS.iter().find(|(known, _)| *known == name);
         match (name, args, Data::ALL.iter().find(|data| data.name() == name)) {
             (_, [_], _) if on_numbers.is_some() => self.operation(on_numbers?.1, args),
-            ("bound", [inner], _) => self.bound(inner),
+            ("bound", [inner], _) => self.term(inner).and_then(|term| self.bound(inner, &term)),
             ("modify", [whole, changes @ ..], _) => {
                 let whole = self.term(whole)?;
                 changes.iter().try_fold(whole, |whole, change| {

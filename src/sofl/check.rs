@@ -142,16 +142,12 @@ impl<'a> Checker<'a> {
                 Some(Term::app(Op::If, [vec![test?], results?].concat()))
             }
             (Form::Op(op @ (Op::Eq | Op::Ne)), [other, nil] | [nil, other]) if nil.may_be_nil() => {
-                self.compared_with_nil(*op, other, nil)
+                let term = self.term(other)?;
+                self.compared_with_nil(*op, (other, &term), nil)
             }
             (Form::Op(op @ (Op::Eq | Op::Ne)), [left, right]) => {
                 let (a, b) = (self.term(left), self.term(right));
-                let (a, b) = (a?, b?);
-                match a.as_value().is_some() {
-                    true => self.fits(&a, b.ty(), &left.span)?,
-                    false => self.fits(&b, a.ty(), &right.span)?,
-                }
-                Some(Term::binary(*op, &a, &b))
+                self.compared(*op, (left, &a?), (right, &b?))
             }
             (Form::Op(op), parts) => self.operation(*op, parts),
             (Form::Chain(first, second), parts) => match self.operands(*first, parts)?.as_slice() {
@@ -208,24 +204,41 @@ impl<'a> Checker<'a> {
         })
     }
 
-    /// `e = nil` always has an answer: whether `e` is undefined.
-    fn compared_with_nil(&mut self, op: Op, other: &Expr, nil: &Expr) -> Option<Term> {
-        if let (Form::Op(Op::If), [test, branches @ ..]) = (&nil.form, nil.parts.as_slice()) {
-            let compared = branches.iter().map(|branch| {
-                Expr::new(Form::Op(op), vec![other.clone(), branch.clone()], branch.span.clone())
-            });
-            return self.term(&Expr::new(
-                Form::Op(Op::If),
-                [test.clone()].into_iter().chain(compared).collect(),
-                nil.span.clone(),
-            ));
+    fn compared(
+        &mut self,
+        op: Op,
+        (left, a): (&Expr, &Term),
+        (right, b): (&Expr, &Term),
+    ) -> Option<Term> {
+        match a.as_value().is_some() {
+            true => self.fits(a, b.ty(), &left.span)?,
+            false => self.fits(b, a.ty(), &right.span)?,
         }
-        self.bound(other).map(|bound| if op == Op::Ne { bound } else { bound.negated() })
+        Some(Term::binary(op, a, b))
     }
 
-    pub(super) fn bound(&mut self, expr: &Expr) -> Option<Term> {
-        let term = self.term(expr)?;
-        let calls = || Term::all_subterms([&term]).iter().any(|part| part.as_call().is_some());
+    /// `e = nil` always has an answer: whether `e` is undefined.
+    fn compared_with_nil(&mut self, op: Op, other: (&Expr, &Term), nil: &Expr) -> Option<Term> {
+        match nil.parts.as_slice() {
+            [] if nil.may_be_nil() => self
+                .bound(other.0, other.1)
+                .map(|bound| if op == Op::Ne { bound } else { bound.negated() }),
+            [test, then, otherwise] if nil.may_be_nil() => {
+                let test = self.fitting(test, &Type::Bool);
+                let [then, otherwise] = [then, otherwise]
+                    .map(|branch| deep(|| self.compared_with_nil(op, other, branch)));
+                Some(test?.choose(&then?, &otherwise?))
+            }
+            _ => {
+                let (earlier, value) = (self.choices.open.len(), self.term(nil)?);
+                let compared = self.compared(op, other, (nil, &value))?;
+                self.settle_choices(compared, nil, earlier)
+            }
+        }
+    }
+
+    pub(super) fn bound(&mut self, expr: &Expr, term: &Term) -> Option<Term> {
+        let calls = || Term::all_subterms([term]).iter().any(|part| part.as_call().is_some());
         match expr.form {
             Form::Field(_) => self.fail(
                 Problem::unsupported(&expr.span, "fields that may be `nil`")
@@ -377,7 +390,9 @@ impl<'a> Checker<'a> {
                     patterns.iter().map(|p| self.pattern(p, subject.ty())).collect();
                 let tests: Option<Vec<Term>> =
                     values.into_iter().map(|v| Some(subject.equals(&v?))).collect();
-                Some(if patterns.is_empty() {
+                Some(if patterns.is_empty() && arms.len() == 1 {
+                    subject.equals(&subject)
+                } else if patterns.is_empty() {
                     Term::bool(true)
                 } else {
                     self.connected(Op::Or, tests?)
@@ -394,8 +409,7 @@ impl<'a> Checker<'a> {
 
     /// People leave the `<` and `>` out of a `case` arm, where the subject makes the meaning certain.
     fn pattern(&mut self, pattern: &Expr, ty: &Type) -> Option<Term> {
-        let unknown =
-            |name: &&str| !self.scope.contains_key(*name) && !self.declarations.declares(name);
+        let unknown = |name: &&str| !self.is_value(name) && !self.declarations.declares(name);
         let value = pattern.as_name().filter(unknown).map(|name| Value::Enum(name.into()));
         value
             .filter(|value| ty.contains(value))

@@ -140,17 +140,13 @@ const BEFORE_OPERAND: [&str; 16] = [
 pub fn tokens(text: &str) -> Vec<Token> {
     let mut lexer = Kind::lexer(text);
     let mut tokens: Vec<Token> = Vec::new();
-    let (mut in_process, mut brackets) = (false, 0usize);
+    let (mut in_process, mut has_post, mut brackets) = (false, false, 0usize);
     while let Some(kind) = lexer.next() {
         let (mut kind, rest) = (kind.unwrap_or(Kind::Unknown), lexer.remainder());
         match kind {
-            Kind::LineComment => {
-                lexer.bump(rest.find('\n').unwrap_or(rest.len()));
-                continue;
-            }
-            Kind::BlockComment => match rest.find("*/") {
-                Some(end) => {
-                    lexer.bump(end + 2);
+            Kind::LineComment | Kind::BlockComment => match comment_length(kind, rest) {
+                Some(length) => {
+                    lexer.bump(length);
                     continue;
                 }
                 None => {
@@ -168,14 +164,15 @@ pub fn tokens(text: &str) -> Vec<Token> {
             Kind::Open => brackets += 1,
             Kind::Close => brackets = brackets.saturating_sub(1),
             Kind::Word => match lexer.slice().to_lowercase().as_str() {
-                "process" | "function" => (in_process, brackets) = (true, 0),
+                "process" | "function" => (in_process, has_post, brackets) = (true, false, 0),
+                "post" | "fsf" => has_post = true,
                 "module" | "type" | "var" => in_process = false,
                 "comment" | "explicit"
                     if in_process
                         && brackets == 0
                         && !names_a_variable(tokens.last(), text, rest) =>
                 {
-                    lexer.bump(prose_length(rest));
+                    lexer.bump(super::comments::prose_length(rest, has_post));
                     continue;
                 }
                 _ => {}
@@ -217,23 +214,23 @@ fn names_a_variable(last: Option<&Token>, text: &str, rest: &str) -> bool {
     }
 }
 
-/// The length of the raw text that precedes the keyword which ends a process or function.
-fn prose_length(rest: &str) -> usize {
-    let starts = |text: &str, word: &str| {
-        text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
-    };
-    let ends = |tail: &str| {
-        ["end_process", "end process", "end_function"].iter().any(|end| starts(tail, end))
-    };
-    // What follows a comment must not be lost, so a line that starts another part ends it too.
-    let opens_part = |tail: &str| {
-        let line = tail.strip_prefix('\n').map(str::trim_start).unwrap_or_default();
-        let header = line.lines().next().is_some_and(|first| first.contains('('));
-        ["pre ", "pre:", "pre\n", "post ", "post:", "post\n", "FSF", "end_module"]
-            .iter()
-            .any(|part| line.starts_with(part))
-            || line.starts_with("process ") && header
-    };
-    let mut tails = rest.char_indices().map(|(at, _)| (at, rest.split_at(at).1));
-    tails.find(|(_, tail)| ends(tail) || opens_part(tail)).map_or(rest.len(), |(at, _)| at)
+pub fn comments(text: &str) -> Vec<Span> {
+    let (mut lexer, mut found) = (Kind::lexer(text), Vec::new());
+    while let Some(kind) = lexer.next() {
+        if let Ok(kind @ (Kind::LineComment | Kind::BlockComment)) = kind {
+            let Some(length) = comment_length(kind, lexer.remainder()) else { break };
+            lexer.bump(length);
+            found.push(lexer.span());
+        }
+    }
+    found
+}
+
+/// How much of `rest` belongs to the comment that `kind` opens, if it opens one that ends.
+fn comment_length(kind: Kind, rest: &str) -> Option<usize> {
+    match kind {
+        Kind::LineComment => Some(rest.find('\n').unwrap_or(rest.len())),
+        Kind::BlockComment => Some(rest.find("*/")? + 2),
+        _ => None,
+    }
 }

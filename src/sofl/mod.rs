@@ -4,6 +4,7 @@ mod applications;
 mod binders;
 mod check;
 mod choices;
+mod comments;
 mod declarations;
 mod expression;
 mod lexer;

@@ -84,7 +84,14 @@ impl Parser<'_> {
             if self.kind() == Kind::End || self.at > first && self.at_word(&["module"]) {
                 return module;
             }
-            if self.eat_end("module") {
+            // A bare `end` may have been meant for an `if`, and would cut the module off from its invariants.
+            let next = (1..)
+                .find(|&at| !matches!(self.ahead(at).kind, Kind::Semicolon | Kind::Dot))
+                .unwrap_or(1);
+            let is_stray = self.at_word(&["end"])
+                && self.ahead(next).kind != Kind::End
+                && !self.word_ahead(next, &["module"]);
+            if !is_stray && self.eat_end("module") {
                 self.skip_separators();
                 return module;
             }
@@ -142,6 +149,9 @@ impl Parser<'_> {
                     self.eat_word(&["end_function"]);
                 }
             }
+        } else if self.at_word(&["end"]) {
+            return Err(Problem::error(&self.span(), "this `end` closes nothing")
+                .help("remove it: an `if` has none, and a module ends with `end_module`"));
         } else if self.eat_word(&["class"]) {
             self.recover(0, |this| this.at_word(&["end_class"]));
             self.expect_word("end_class")?;
@@ -396,10 +406,15 @@ impl Parser<'_> {
                 && !self.word_ahead(at, &PARTS)
                 && !self.word_ahead(at, &["inset", "notin"])
         };
-        let is_sentence = self.ahead(2).kind == Kind::Word
-            && !self.word_ahead(1, &["not"])
-            && !self.word_ahead(2, &["and", "or", "in"]);
-        if self.kind() == Kind::Comma && is_sentence && line.clone().all(is_prose) {
+        let words = || crate::base::text::joined(line.clone().map(|at| self.text_ahead(at)), " ");
+        let is_sentence = || {
+            !self.word_ahead(1, &["not"])
+                && !self.word_ahead(2, &["and", "or", "in"])
+                && words()
+                    .split([',', '.'])
+                    .any(|part| !part.trim().is_empty() && super::parse_formula(part).is_err())
+        };
+        if self.kind() == Kind::Comma && line.clone().all(is_prose) && is_sentence() {
             self.at += 1 + line.count();
         }
     }
@@ -427,7 +442,7 @@ impl Parser<'_> {
         let result = self.type_expression()?;
         let (mut contract, mut body) = (Contract::default(), None);
         while !self.eat_end("function") {
-            if self.eat(Kind::EqEq) {
+            if body.is_none() && self.eat(Kind::EqEq) {
                 body = (!self.eat_word(&["undefined"])).then(|| self.expression()).transpose()?;
             } else if self.at_word(&PARTS) {
                 self.before_value = body.is_none() && self.at_word(&["pre"]);

@@ -89,7 +89,7 @@ fn with_locals(
 /// The variables that `expr` tests for a value, each with whether it has `~`, and whether the test is `bound`.
 pub fn nil_tests(expr: &Expr) -> Vec<(&str, bool, bool)> {
     let mut found = Vec::new();
-    expr.visit(&mut |expr| {
+    expr.visit_scoped(&mut Vec::new(), &mut |expr, bound| {
         let (tested, is_bound) = match (&expr.form, expr.parts.as_slice()) {
             (Form::Op(Op::Eq | Op::Ne), [other, nil] | [nil, other]) if nil.may_be_nil() => {
                 (other, false)
@@ -97,7 +97,9 @@ pub fn nil_tests(expr: &Expr) -> Vec<(&str, bool, bool)> {
             (Form::Apply, [callee, inner]) if callee.as_name() == Some("bound") => (inner, true),
             _ => return,
         };
-        if let Form::Name(name) | Form::Old(name) = &tested.form {
+        if let Form::Name(name) | Form::Old(name) = &tested.form
+            && !bound.contains(&name.as_str())
+        {
             found.push((name.as_str(), matches!(tested.form, Form::Old(_)), is_bound));
         }
     });

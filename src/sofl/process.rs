@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::check::{Binding, Checker, Logic, Scope};
 use super::declarations::repeated;
 use super::postcondition::{nil_tests, postcondition};
-use super::syntax::{Access, Declared, Expr, Form, Ident, ProcessText, TypeExpr};
+use super::syntax::{Access, Declared, Expr, Form, Ident, ProcessText};
 use super::{Declarations, Problem, Scenario, scenario, wt};
 use crate::base::limits::SCENARIOS;
 use crate::base::text::one_line;
@@ -134,8 +134,9 @@ impl Process {
 pub(super) struct Surroundings<'a> {
     pub text: &'a str,
     pub declarations: Arc<Declarations>,
-    pub stores: Vec<&'a Declared>,
-    pub invariants: Vec<&'a Expr>,
+    /// Each with the declarations of its own module, which a child may have hidden.
+    pub stores: Vec<(&'a Declared, Arc<Declarations>)>,
+    pub invariants: Vec<(&'a Expr, Arc<Declarations>)>,
 }
 
 type Variables = OrderedMap<String, Result<Variable, Problem>>;
@@ -146,39 +147,34 @@ impl Surroundings<'_> {
         let stores = self.stores();
         let errors = stores.values().filter_map(|store| store.clone().err());
         problems.extend(errors.filter(|problem| problem.kind == super::ProblemKind::Error));
+        for (store, own) in &self.stores {
+            if let (Ok(stated), Some(Ok(last))) =
+                (own.resolve(&store.ty), stores.get(&store.name.text))
+                && stated != last.ty
+            {
+                let message = format!(
+                    "`{}` is `{stated}` here, but `{}` in a module below",
+                    last.name, last.ty
+                );
+                problems.push(Problem::error(&store.name.span, message).help("give it one type"));
+            }
+        }
         self.invariants(&stores, problems);
     }
 
     fn stores(&self) -> Variables {
-        self.stores
-            .iter()
-            .map(|store| self.variable(&store.name, Role::Unlisted, &store.ty))
-            .collect()
-    }
-
-    fn variable(
-        &self,
-        name: &Ident,
-        role: Role,
-        ty: &TypeExpr,
-    ) -> (String, Result<Variable, Problem>) {
-        (
-            name.text.clone(),
-            self.declarations.resolve(ty).map(|ty| Variable::new(&name.text, role, ty)),
-        )
-    }
-
-    fn condition(&self, expr: &Expr, scope: &Scope, problems: &mut Vec<Problem>) -> Term {
-        let mut checker = Checker::new(&self.declarations, scope, Logic::Kleene);
-        let term = checker.whole(expr, &Type::Bool);
-        problems.append(&mut checker.problems);
-        // A problem makes the process unusable, so this value is never read.
-        term.unwrap_or_else(|| Term::bool(false))
+        self.stores.iter().map(|(store, own)| variable(own, store, Role::Unlisted)).collect()
     }
 
     fn invariants(&self, stores: &Variables, problems: &mut Vec<Problem>) -> Vec<Invariant> {
-        let (before, after) = (scope(stores, false), scope(stores, true));
-        let invariant = |expr: &&Expr| {
+        let invariant = |(expr, own): &(&Expr, Arc<Declarations>)| {
+            // A later store does not take the place of a constant that the invariant means.
+            let names =
+                expr.free_names().into_iter().filter(|name| !own.constants.contains_key(*name));
+            let named: Variables = names
+                .filter_map(|name| Some((name.to_owned(), stores.get(name)?.clone())))
+                .collect();
+            let (before, after) = (scope(&named, false), scope(&named, true));
             expr.visit(&mut |part| {
                 if matches!(part.form, Form::Old(_)) {
                     let problem =
@@ -188,8 +184,8 @@ impl Surroundings<'_> {
             });
             Invariant {
                 text: one_line(self.text.get(expr.span.clone()).unwrap_or_default()),
-                before: self.condition(expr, &before, problems),
-                after: self.condition(expr, &after, &mut Vec::new()),
+                before: condition(own, expr, &before, problems),
+                after: condition(own, expr, &after, &mut Vec::new()),
             }
         };
         self.invariants.iter().map(invariant).collect()
@@ -234,19 +230,23 @@ impl Surroundings<'_> {
         let listed: OrderedMap<&str, &Ident> =
             text.ext.iter().map(|e| (e.name.text.as_str(), &e.name)).collect();
         repeated(
-            header.clone().map(|(declared, _)| &declared.name).chain(listed.into_values()),
+            header
+                .clone()
+                .map(|(declared, _)| &declared.name)
+                .chain(listed.into_values())
+                .chain(text.locals.iter().map(|local| &local.name)),
             problems,
         );
 
         let mut variables: Variables =
-            header.clone().map(|(d, role)| self.variable(&d.name, role, &d.ty)).collect();
+            header.clone().map(|(d, role)| variable(&self.declarations, d, role)).collect();
         problems.extend(variables.values().filter_map(|variable| variable.clone().err()));
         let mut stores = self.used_stores(text, problems);
         let mut post = postcondition(text, problems);
         for ext in text.ext.iter().filter(|ext| ext.access == Access::PaperWrite) {
             wt::decorate(&mut post, &ext.name.text, problems);
         }
-        let before = text.contract.pre.iter().chain(self.invariants.iter().copied());
+        let before = text.contract.pre.iter().chain(self.invariants.iter().map(|(expr, _)| *expr));
         let tests = before.map(|expr| (expr, false)).chain([(&post, true)]);
         let mut leaves_nil = text.outputs.len() > 1;
         for (name, is_old, is_bound) in tests.flat_map(|(expr, after)| {
@@ -264,7 +264,7 @@ impl Surroundings<'_> {
         for (declared, _) in header {
             let name = declared.name.text.as_str();
             if stores.contains_key(name)
-                && self.invariants.iter().any(|i| i.free_names().contains(&name))
+                && self.invariants.iter().any(|(i, _)| i.free_names().contains(&name))
             {
                 let message = format!("`{name}` hides a store that an invariant speaks of");
                 problems
@@ -278,7 +278,7 @@ impl Surroundings<'_> {
 
         let pre = text.contract.pre.as_ref();
         let pre = pre.map_or(Term::bool(true), |pre| {
-            self.condition(pre, &scope(&variables, false), problems)
+            condition(&self.declarations, pre, &scope(&variables, false), problems)
         });
         let alternatives = self.alternatives(text, &post, &variables, problems);
         let scenarios = scenario::split(&alternatives).unwrap_or_else(|| {
@@ -350,12 +350,15 @@ impl Surroundings<'_> {
         });
         let scope = scope(variables, true);
         if text.contract.scenarios.is_empty() {
-            return vec![self.condition(post, &scope, problems)];
+            return vec![condition(&self.declarations, post, &scope, problems)];
         }
         let mut tests: Vec<Term> = Vec::new();
         let scenarios = post.parts.iter().zip(&text.contract.scenarios).map(|(both, written)| {
-            let mut parts: Vec<Term> =
-                both.parts.iter().map(|p| self.condition(p, &scope, problems)).collect();
+            let mut parts: Vec<Term> = both
+                .parts
+                .iter()
+                .map(|p| condition(&self.declarations, p, &scope, problems))
+                .collect();
             match (&written.test, parts.first()) {
                 (Some(written), Some(test)) => {
                     if let Some(var) =
@@ -380,6 +383,28 @@ impl Surroundings<'_> {
         });
         scenarios.collect()
     }
+}
+
+fn variable(
+    declarations: &Declarations,
+    declared: &Declared,
+    role: Role,
+) -> (String, Result<Variable, Problem>) {
+    let name = &declared.name.text;
+    (name.clone(), declarations.resolve(&declared.ty).map(|ty| Variable::new(name, role, ty)))
+}
+
+fn condition(
+    declarations: &Declarations,
+    expr: &Expr,
+    scope: &Scope,
+    problems: &mut Vec<Problem>,
+) -> Term {
+    let mut checker = Checker::new(declarations, scope, Logic::Kleene);
+    let term = checker.whole(expr, &Type::Bool);
+    problems.append(&mut checker.problems);
+    // A problem makes the process unusable, so this value is never read.
+    term.unwrap_or_else(|| Term::bool(false))
 }
 
 /// What the names mean before the process, or `after` it.

@@ -38,7 +38,7 @@ impl Alternative {
 /// The scenarios of `alternatives`, or `None` if there are too many.
 pub fn split(alternatives: &[Term]) -> Option<Vec<Scenario>> {
     let mut splitter = Splitter { is_final: Map::default(), work: 0 };
-    for term in Term::subterms(alternatives) {
+    for term in Term::all_subterms(alternatives) {
         let is_final = term.as_var().is_some_and(|var| var.stage() == Stage::Current)
             || term.args().iter().any(|arg| splitter.is_final(arg));
         splitter.is_final.insert(term.clone(), is_final);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::declarations::repeated;
 use super::module::parse_modules;
 use super::process::Surroundings;
-use super::syntax::{Ident, Module, ProcessText};
+use super::syntax::{Contract, Expr, Ident, Module, ProcessText};
 use super::{Problem, ProblemKind, Process};
 use crate::base::{Diagnostic, Source};
 use crate::logic::{OrderedMap, OrderedSet};
@@ -53,7 +53,7 @@ impl Specification {
                 let warnings =
                     module.problems.iter().filter(|problem| problem.kind != ProblemKind::Error);
                 own.extend(warnings.cloned());
-                let (body, surroundings) = match &text.alias {
+                let (body, target) = match &text.alias {
                     None => (text, surroundings),
                     Some(alias) => {
                         aliased(alias, module, surroundings, &known).unwrap_or_else(|| {
@@ -67,7 +67,10 @@ impl Specification {
                     }
                 };
                 own.extend(body.problems.iter().cloned());
-                entries.push(entry(&text.name, body, surroundings, own, source));
+                own.extend(
+                    text.alias.as_ref().and_then(|_| lost_by_alias(text, surroundings, target)),
+                );
+                entries.push(entry(&text.name, body, target, own, source));
             }
         }
         Self {
@@ -106,8 +109,8 @@ fn surroundings<'a>(
         }
     }
     problems.extend(module.problems.iter().cloned());
-    surroundings.stores.extend(&module.stores);
-    let stores = surroundings.stores.clone();
+    let stores: Vec<_> =
+        surroundings.stores.iter().map(|(store, _)| *store).chain(&module.stores).collect();
     let is_store = |name: &str| stores.iter().any(|store| store.name.text == name);
     let declarations = Arc::make_mut(&mut surroundings.declarations);
     for (name, (_, other)) in
@@ -116,12 +119,13 @@ fn surroundings<'a>(
         declarations.import(name, &other.declarations);
     }
     declarations.declare(module, &is_store, problems);
-    surroundings.invariants.extend(
-        module
-            .invariants
-            .iter()
-            .filter(|invariant| module.type_invariant(invariant, &is_store).is_none()),
-    );
+    let own = &surroundings.declarations;
+    surroundings.stores.extend(module.stores.iter().map(|store| (store, own.clone())));
+    let invariants = module
+        .invariants
+        .iter()
+        .filter(|invariant| module.type_invariant(invariant, &is_store).is_none());
+    surroundings.invariants.extend(invariants.map(|invariant| (invariant, own.clone())));
     // After a syntax error, complaints about the names that it swallowed would only confuse.
     if !module.problems.iter().any(|problem| problem.kind == ProblemKind::Error) {
         surroundings.check(problems);
@@ -144,6 +148,28 @@ fn aliased<'a, 's>(
     let target =
         module.processes.iter().find(|text| text.name.text == name && text.alias.is_none())?;
     Some((target, surroundings))
+}
+
+/// An alias has only its target's contract, so nothing of its own may ask for more.
+fn lost_by_alias(text: &ProcessText, own: &Surroundings, target: &Surroundings) -> Option<Problem> {
+    let Contract { pre, post, scenarios } = &text.contract;
+    let is_store = |name: &str| target.stores.iter().any(|(store, _)| store.name.text == name);
+    let is_further = |invariant: &Expr| {
+        target.invariants.iter().all(|(known, _)| known.span != invariant.span)
+            && invariant.free_names().into_iter().any(is_store)
+    };
+    let problem =
+        if pre.is_some() || post.is_some() || !scenarios.is_empty() || !text.ext.is_empty() {
+            Problem::error(
+                &text.name.span,
+                "a process that is `equal` to another has no parts of its own",
+            )
+        } else if own.invariants.iter().any(|(invariant, _)| is_further(invariant)) {
+            Problem::unsupported(&text.name.span, "`equal` in a module that has further invariants")
+        } else {
+            return None;
+        };
+    Some(problem.help("write its contract out"))
 }
 
 fn entry(

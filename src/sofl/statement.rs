@@ -35,10 +35,9 @@ pub fn label(text: &str) -> Option<(&str, usize)> {
     (is_word && !after.starts_with('=')).then_some((word, text.len() - after.len()))
 }
 
-/// The pieces of `text` between `;` and line ends. A `case` and a string stay whole.
+/// The pieces of `text` between `;` and line ends. A `case`, a string and a comment stay whole.
 pub fn pieces(text: &str) -> Vec<Span> {
-    let mut whole: Vec<Span> = Vec::new();
-    let mut cases = Vec::new();
+    let (mut whole, mut cases) = (super::lexer::comments(text), Vec::new());
     for token in super::lexer::tokens(text) {
         match text.get(token.span.clone()).unwrap_or_default() {
             "case" => cases.push(token.span.start),
@@ -54,7 +53,9 @@ pub fn pieces(text: &str) -> Vec<Span> {
             start = at + mark.len();
         }
     }
-    pieces.retain(|piece| text.get(piece.clone()).is_some_and(|piece| !piece.trim().is_empty()));
+    pieces.retain(|piece| {
+        text.get(piece.clone()).is_some_and(|piece| !super::lexer::tokens(piece).is_empty())
+    });
     pieces
 }
 

@@ -104,23 +104,29 @@ impl Expr {
     /// The names that it uses and does not bind, those of functions and operators included.
     pub fn free_names(&self) -> Vec<&str> {
         let mut names = Vec::new();
-        self.collect_free(&mut Vec::new(), &mut names);
+        self.visit_scoped(&mut Vec::new(), &mut |expr, bound| match &expr.form {
+            Form::Name(name) | Form::Old(name) if !bound.contains(&name.as_str()) => {
+                names.push(name.as_str())
+            }
+            _ => {}
+        });
         names
     }
 
-    fn collect_free<'a>(&'a self, bound: &mut Vec<&'a str>, names: &mut Vec<&'a str>) {
-        let outer = bound.len();
-        let mut parts: Vec<&Expr> = self.parts.iter().collect();
-        match &self.form {
-            Form::Name(name) | Form::Old(name) if !bound.contains(&name.as_str()) => {
-                names.push(name)
-            }
-            // The head of a comprehension stands before its bindings.
-            Form::Comprehension(_) => parts.rotate_left(1),
-            _ => {}
+    /// Visits each part with the names that are `bound` around it.
+    pub fn visit_scoped<'a>(
+        &'a self,
+        bound: &mut Vec<&'a str>,
+        visitor: &mut impl FnMut(&'a Expr, &[&str]),
+    ) {
+        visitor(self, bound);
+        let (outer, mut parts) = (bound.len(), self.parts.iter().collect::<Vec<_>>());
+        // The head of a comprehension stands before its bindings.
+        if matches!(self.form, Form::Comprehension(_)) {
+            parts.rotate_left(1);
         }
         for (at, part) in parts.into_iter().enumerate() {
-            deep(|| part.collect_free(bound, names));
+            deep(|| part.visit_scoped(bound, visitor));
             match (&self.form, &part.form) {
                 (_, Form::Bound(name, _)) => bound.push(&name.text),
                 (Form::Let(name), _) if at == 0 => bound.push(&name.text),

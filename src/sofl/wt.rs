@@ -4,7 +4,7 @@
 //! before it, or in an alternative with no such conjunct are initial.
 
 use super::Problem;
-use super::syntax::{Expr, Form};
+use super::syntax::{Expr, Form, Quantifier};
 use crate::base::deep;
 use crate::logic::Op;
 
@@ -45,6 +45,15 @@ impl Decorator<'_> {
                 values.iter_mut().for_each(|value| self.initial(value, defined));
                 self.conjunct(body, defined)
             }
+            (Form::Quantified(Quantifier::Some | Quantifier::Choice), [.., body])
+                if !defined && self.is_equated_in(body) =>
+            {
+                self.ambiguous(
+                    body,
+                    format!("`{}` could be its initial or its final value here", self.name),
+                );
+                true
+            }
             (Form::Op(Op::Eq), [left, value]) if !defined && left.as_name() == Some(self.name) => {
                 self.initial(value, false);
                 true
@@ -55,6 +64,15 @@ impl Decorator<'_> {
                 defined
             }
         })
+    }
+
+    fn is_equated_in(&self, expr: &Expr) -> bool {
+        let mut found = false;
+        expr.visit(&mut |part| {
+            found |= part.form == Form::Op(Op::Eq)
+                && part.parts.first().and_then(Expr::as_name) == Some(self.name)
+        });
+        found
     }
 
     fn alternatives(&mut self, parts: &mut [Expr], defined: bool) -> bool {

@@ -116,7 +116,9 @@ fn with_contracts(
             process,
             &options,
         )?;
+        // A way out of a loop may be one that only the contract offers, and that the callee never takes.
         if outcome.verdict == Verdict::Proved
+            && outcome.assumptions == net.notes.assumptions
             && outcome
                 .findings
                 .iter()

@@ -163,7 +163,7 @@ impl Records {
     }
 
     fn is_pin_of(&self, id: &str, owner: &Element) -> bool {
-        owner.kind == "Action" && self.elements.get(id).is_some_and(Element::is_border_node)
+        owner.has_pins() && self.elements.get(id).is_some_and(Element::is_border_node)
     }
 
     fn filled<'a>(
@@ -188,7 +188,7 @@ impl Records {
         let pinned = |id: &str| {
             let on_border = self.elements.get(id).is_some_and(Element::is_border_node);
             let step = |(id, owner): &(&str, &Element)| {
-                owner.kind == "Action" || owner.kind == "Activity" && !holders.contains(id)
+                owner.has_pins() || owner.kind == "Activity" && !holders.contains(id)
             };
             self.owners(id).next().filter(|owner| on_border && step(owner)).map(|(owner, _)| owner)
         };

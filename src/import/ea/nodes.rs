@@ -5,6 +5,10 @@ use crate::logic::Set;
 use crate::model::{Node, NodeKind, Reference};
 
 impl Element {
+    pub(super) fn has_pins(&self) -> bool {
+        matches!(self.kind.as_str(), "Action" | "Event")
+    }
+
     fn node_kind(&self) -> NodeKind {
         match (self.kind.as_str(), self.subtype, self.properties.kind.as_deref()) {
             ("StateNode", 3 | 100, _) => NodeKind::Initial,
