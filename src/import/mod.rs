@@ -103,9 +103,9 @@ fn present(text: Option<&str>) -> Option<String> {
 
 /// Notes the weight of a flow into `target`. Tools write 0, 1 and probabilities on ordinary flows.
 fn weigh(target: &mut Node, weight: Option<&str>) {
-    if let Some(weight) =
-        weight.and_then(|weight| weight.trim().parse::<u64>().ok()).filter(|&weight| weight > 1)
-    {
+    let number =
+        |weight: &str| weight.rsplit('=').next()?.trim_matches([' ', '{', '}']).parse::<f64>().ok();
+    if let Some(weight) = weight.and_then(number).filter(|&weight| weight > 1.0) {
         target.caveat = Some(Caveat::Flow(format!("waits for {weight} tokens on one flow")));
     }
 }

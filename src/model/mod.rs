@@ -64,6 +64,8 @@ pub struct Node {
     pub body: Option<String>,
     /// Whether the body names a programming language, and so cannot be prose.
     pub body_is_code: bool,
+    /// Whether the body is that of a called behaviour, whose parameters and locals are its own.
+    pub body_is_called: bool,
     /// Its notes, then its constraints, as plain lines.
     pub notes: String,
     /// The activity that it calls, the signal that it sends or accepts, or a pin's parameter.

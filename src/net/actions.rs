@@ -1,14 +1,14 @@
 //! What an action's text means.
 
 use super::glossary::{Section, node_keys};
-use super::lower::{Frame, FrameId, Lowering, Text};
+use super::lower::{FrameId, Lowering, Text};
 use super::{Doubt, Reading, Statement};
 use crate::base::text::{joined, one_line, quoted};
 use crate::logic::{Data, Op, Stage, Term, Type, Value, Var};
 use crate::model::{NodeIndex, NodeKind};
 use crate::outcome::Code;
 use crate::sofl::statement::{self, Statement as Written, is_formal};
-use crate::sofl::syntax::{Expr, Form, Ident, TypeExpr};
+use crate::sofl::syntax::{Expr, Form, Ident};
 use crate::sofl::{Assigned, Checker, Logic, Problem, Role};
 
 #[derive(Clone)]
@@ -91,14 +91,16 @@ impl Lowering<'_> {
         let piece = |span| {
             let text = text.part(rest.get(span).unwrap_or_default());
             let formal = text.from_glossary || is_formal(&text.text) || drawn.body_is_code;
-            Piece {
+            // A name that only looks like a comment is still prose about the action.
+            let is_comment = (formal || drawn.body.is_some()) && statement::is_comment(&text.text);
+            (!is_comment).then(|| Piece {
                 parsed: statement::parse(&text.text),
                 formal,
                 label: label.map(|(word, _)| word.to_owned()),
                 text,
-            }
+            })
         };
-        Action::Text(statement::pieces(rest).into_iter().map(piece).collect())
+        Action::Text(statement::pieces(rest).into_iter().filter_map(piece).collect())
     }
 
     /// The statements of `node`, and the doubt that its prose raises.
@@ -115,7 +117,7 @@ impl Lowering<'_> {
             let is_statement = match &piece.parsed {
                 Ok(Written::Assert(_)) => !piece.is_sentence(),
                 Ok(Written::Input(names, _)) => {
-                    names.iter().any(|name| self.is_used(frame, &name.text))
+                    !piece.is_sentence() && names.iter().any(|name| self.is_used(frame, &name.text))
                 }
                 _ => false,
             };
@@ -159,14 +161,23 @@ impl Lowering<'_> {
 
     /// Refuses `x // 2`, in which `//` starts a comment but was surely meant to divide.
     pub fn refuse_slashes(&self, frame: FrameId, text: &str) -> Result<(), Problem> {
-        let divisor = text.split_once("//").and_then(|(before, after)| {
-            Some((before.len(), crate::sofl::parse_formula(after).ok()?))
-        });
-        match divisor
-            .filter(|(_, divisor)| self.checked(frame, divisor, None, Logic::LeftToRight).is_ok())
-        {
-            Some((at, _)) => Err(Problem::error(&(at..at + 2), "`//` starts a comment")
-                .help("write `div` to divide")),
+        let comment = text
+            .split_once("//")
+            .and_then(|(before, after)| Some((before, after.split(';').next()?.trim())));
+        let is_number = |after| {
+            crate::sofl::parse_formula(after)
+                .and_then(|divisor| {
+                    self.checked(frame, &divisor, Some(&Type::Real), Logic::LeftToRight)
+                })
+                .is_ok()
+        };
+        match comment.filter(|&(before, after)| {
+            before.split([' ', ':', '=']).next() != Some(after) && is_number(after)
+        }) {
+            Some((before, _)) => {
+                Err(Problem::error(&(before.len()..before.len() + 2), "`//` starts a comment")
+                    .help("write `div` to divide"))
+            }
             None => Ok(()),
         }
     }
@@ -190,11 +201,9 @@ impl Lowering<'_> {
         written: &Written,
     ) -> Result<Option<(String, Vec<Statement>)>, Problem> {
         // Which names are locals was not yet known when the label was dropped.
-        if let Some(label) = piece
-            .label
-            .as_ref()
-            .filter(|label| piece.formal && self.frames[frame].names.contains_key(*label))
-        {
+        if let Some(label) = piece.label.as_ref().filter(|label| {
+            piece.formal && !piece.writes(label) && self.frames[frame].names.contains_key(*label)
+        }) {
             return Err(Problem::error(
                 &(0..piece.text.text.len()),
                 format!("`{label}` is a variable, so `{label}:` is no label"),
@@ -309,7 +318,7 @@ impl Lowering<'_> {
         Ok((format!("{} := {shown}", var.name()), statements))
     }
 
-    fn target(&self, frame: FrameId, name: &Ident) -> Result<Var, Problem> {
+    pub fn target(&self, frame: FrameId, name: &Ident) -> Result<Var, Problem> {
         self.variable(frame, &name.text).ok_or_else(|| {
             Problem::error(
                 &name.span,
@@ -328,76 +337,6 @@ impl Lowering<'_> {
             _ => return None,
         };
         Some(Statement::Require { code: Code::ReadOnlyWrite, condition: Term::bool(false), text })
-    }
-
-    fn input(
-        &mut self,
-        frame: FrameId,
-        name: &Ident,
-        stated: Option<&TypeExpr>,
-    ) -> Result<Vec<Statement>, Problem> {
-        let var = self.target(frame, name)?;
-        let slot = self.frames[frame].names.get(&name.text).map(|&slot| &self.slots[slot]);
-        let ty = match stated {
-            Some(stated) => self.declarations(frame).resolve(stated)?,
-            None => slot
-                .and_then(|slot| slot.declared.clone())
-                .unwrap_or(if var.ty().is_numeric() { Type::Int } else { var.ty().clone() }),
-        };
-        if !ty.overlaps(var.ty()) {
-            let message =
-                format!("`{}` is read as `{ty}` here, but is `{}` elsewhere", name.text, var.ty());
-            return Err(Problem::error(&name.span, message).help(format!(
-                "write `input {}: {}`",
-                name.text,
-                var.ty()
-            )));
-        }
-        let choose = |skip| Statement::Choose {
-            vars: vec![(var.clone(), ty)],
-            such_that: Term::bool(true),
-            skip,
-        };
-        // As in the activity itself, a callee's only `input` shows where its process's input arrives.
-        let Frame { process, skeleton, actions, .. } = &self.frames[frame];
-        let is_argument = slot.is_some_and(|slot| slot.home == frame)
-            && process
-                .iter()
-                .flat_map(|own| &own.variables)
-                .any(|v| v.name == name.text && v.role == Role::Input);
-        if is_argument
-            && !skeleton.can_repeat
-            && actions
-                .rows()
-                .flat_map(Action::pieces)
-                .filter(|piece| piece.writes(&name.text))
-                .count()
-                == 1
-        {
-            return Ok(Vec::new());
-        }
-        if slot.is_none_or(|slot| slot.role != Some(Role::Input)) {
-            let refused = self.refused_write(frame, &name.text);
-            return Ok(refused.into_iter().chain([choose(Term::bool(false))]).collect());
-        }
-        if !self.may_input_twice(&name.text) {
-            return Ok(Vec::new());
-        }
-        // The first `input` of a run only shows where the process's input arrives.
-        let first = Var::new(&format!("first input of {}", name.text), &Type::Bool, Stage::Current);
-        self.net.bookkeeping.insert(first.clone(), Value::Bool(true));
-        Ok(vec![choose(first.term().clone()), Statement::Assign(first, Term::bool(false))])
-    }
-
-    fn may_input_twice(&self, name: &str) -> bool {
-        let pieces =
-            self.frames.rows().flat_map(|frame| frame.actions.rows().flat_map(Action::pieces));
-        let inputs = pieces.filter_map(|piece| match &piece.parsed {
-            Ok(Written::Input(names, _)) => Some(names),
-            _ => None,
-        });
-        inputs.flatten().filter(|input| input.text == name).count() > 1
-            || self.frames.rows().any(|frame| frame.skeleton.can_repeat)
     }
 }
 

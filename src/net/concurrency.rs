@@ -79,10 +79,11 @@ impl Concurrency {
             Some(join) => !join.after.contains(&staying),
             None => junction.inputs.len() == 1 || !taken && junction.inputs.iter().all(has_token),
         };
-        // A second token passes an or-join if it comes on the same flow, or anew from the fork.
+        // A second token passes an or-join if it comes on the same flow, or anew from the fork. In a loop,
+        // the second on a flow is the next pass's, which the first has left by then.
         for (&at, join) in &skeleton.or_joins {
             for link in skeleton.junctions[at].outgoing() {
-                if at == node && moving == staying {
+                if at == node && moving == staying && !join.repeats {
                     self.add(link, link);
                 }
                 if join.fork == Some(node) && join.after.contains(&staying) {

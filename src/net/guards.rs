@@ -64,8 +64,15 @@ pub fn label_of(
         .map(unbracketed)
         .filter(|guard| !guard.is_empty())
         .or(name.map(unbracketed));
-    // Tools write the literal `true` on every flow. It is a guard only as the other half of `false`.
-    let is_false = |other: &Flow| other.guard.as_deref().and_then(answer) == Some(false);
+    // Tools write the literal `true` on every flow. It is a guard only as the other half of `false` or `else`.
+    let is_pair = activity.degree(source, petgraph::Outgoing) == 2;
+    let is_false = |other: &Flow| {
+        other
+            .guard
+            .as_deref()
+            .map(unbracketed)
+            .is_some_and(|guard| answer(guard) == Some(false) || is_pair && is_else(guard))
+    };
     let answers =
         flow.literal_true && activity.graph.edges(source).any(|other| is_false(other.weight()));
     let drawn = if answers { Some("true") } else { drawn.filter(|text| !text.is_empty()) };
@@ -83,6 +90,10 @@ pub fn is_generated(name: &str) -> bool {
     is_numbered
         || matches!(stem.as_str(), "controlflow" | "objectflow" | "flow" | "edge" | "activityedge")
         || name.contains("_To_") && !is_formal(name)
+}
+
+fn is_else(text: &str) -> bool {
+    ["else", "otherwise"].contains(&text.to_lowercase().as_str())
 }
 
 fn answer(text: &str) -> Option<bool> {
@@ -175,12 +186,13 @@ impl Lowering<'_> {
         });
         match term {
             Ok(term) => return Some(term),
-            Err(problem)
-                if text.from_glossary
-                    || self.strict && (is_formal(&text.text) || is_over_names) =>
-            {
+            Err(problem) if text.from_glossary || self.strict && is_formal(&text.text) => {
                 self.refuse(text, &problem)
             }
+            Err(problem) if self.strict && is_over_names => self.refuse(
+                text,
+                &problem.help("correct it or, if it is prose, say in the glossary what it means"),
+            ),
             Err(_) => {}
         }
         None
@@ -248,8 +260,8 @@ impl Lowering<'_> {
             let may_be_formula = matches!(word.as_str(), "y" | "n")
                 || text.from_glossary && matches!(word.as_str(), "true" | "false");
             let is_answer = answer(&word).filter(|_| asked.is_some() || !may_be_formula);
-            match (word.as_str(), is_answer, &asked) {
-                ("else" | "otherwise", ..) => Meaning::Else,
+            match (is_else(&word), is_answer, &asked) {
+                (true, ..) => Meaning::Else,
                 (_, Some(yes), Some(term)) => {
                     Meaning::Formula(if yes { term.clone() } else { term.negated() })
                 }

@@ -15,6 +15,7 @@ mod lower;
 mod or_joins;
 mod pins;
 mod prose;
+mod reading;
 mod regions;
 mod routing;
 mod rules;

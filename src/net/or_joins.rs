@@ -11,6 +11,8 @@ pub struct OrJoin {
     pub fork: Option<NodeIndex>,
     /// The links on which a token shows that one has already passed the join.
     pub after: Set<LinkId>,
+    /// Whether one of them leads back to the fork.
+    pub repeats: bool,
 }
 
 pub fn is_or_join(join_spec: &str) -> bool {
@@ -45,7 +47,8 @@ impl Skeleton {
                     pending.extend(self.junctions[self.links[link].to].outgoing());
                 }
             }
-            self.or_joins.insert(join, OrJoin { fork, after });
+            let repeats = after.iter().any(|&link| Some(self.links[link].to) == fork);
+            self.or_joins.insert(join, OrJoin { fork, after, repeats });
         }
     }
 }

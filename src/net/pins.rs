@@ -53,6 +53,15 @@ fn origins(activity: &Activity, pin: NodeIndex) -> (Vec<NodeIndex>, Set<EdgeInde
     (origins, walked)
 }
 
+/// Whether a flow brings `pin` the value of a variable of another name.
+fn is_renamed(activity: &Activity, pin: NodeIndex) -> bool {
+    origins(activity, pin)
+        .0
+        .into_iter()
+        .filter_map(|origin| carried(activity, origin))
+        .any(|own| Some(own) != carried(activity, pin))
+}
+
 impl Lowering<'_> {
     /// INVARIANT: the frames that `frame` calls are connected first.
     pub fn connect_pins(&mut self, frame: FrameId) {
@@ -145,15 +154,57 @@ impl Lowering<'_> {
         self.variable(frame, name).filter(|_| is_current)
     }
 
-    /// Whether `pin` is one at which an accept gives a variable a value, unseen by its effect.
+    /// Whether `pin` gets a variable's value from an accept whose effect does not say so.
     pub fn brings_value(&self, frame: FrameId, pin: NodeIndex) -> bool {
+        let Frame { activity, actions, skeleton, .. } = &self.frames[frame];
+        let name = carried(activity, pin).unwrap_or_default();
+        let is_received = |&at: &NodeIndex| {
+            let (node, own) = (activity.acting(at), carried(activity, at).unwrap_or_default());
+            activity.graph[node].kind == NodeKind::Accept
+                && activity.degree(at, petgraph::Incoming) == 0
+                && !actions[node].pieces().iter().any(|piece| piece.writes(own))
+        };
+        // Like the first `input`, one arrival of a process's input changes nothing.
+        let arrives_once = || {
+            self.input_of(frame, name).is_some()
+                && !skeleton.can_repeat
+                && activity
+                    .graph
+                    .node_indices()
+                    .filter(|at| is_received(at) && carried(activity, *at) == Some(name))
+                    .nth(1)
+                    .is_none()
+        };
+        self.is_used(frame, name)
+            && origins(activity, pin).0.iter().chain([&pin]).any(is_received)
+            && !arrives_once()
+    }
+
+    /// A name that is the own of the behaviour whose body `node` has, and that its caller uses too.
+    pub fn clashing_name(&self, frame: FrameId, node: NodeIndex) -> Option<&str> {
         let Frame { activity, actions, names, .. } = &self.frames[frame];
-        let (node, name) = (activity.acting(pin), carried(activity, pin).unwrap_or_default());
-        activity.graph[node].kind == NodeKind::Accept
-            && activity.degree(pin, petgraph::Incoming) == 0
-            && self.is_used(frame, name)
-            && names.get(name).is_some_and(|&slot| self.slots[slot].role != Some(Role::Input))
-            && !actions[node].pieces().iter().any(|piece| piece.writes(name))
+        let writes = |node: NodeIndex, name: &str| {
+            actions[node].pieces().iter().any(|piece| piece.writes(name))
+        };
+        let is_callers = |name: &str| {
+            activity
+                .graph
+                .node_indices()
+                .any(|other| !activity.graph[other].body_is_called && writes(other, name))
+        };
+        let pins = activity
+            .graph
+            .node_indices()
+            .filter(|&pin| activity.acting(pin) == node && is_renamed(activity, pin));
+        let arguments: Vec<&str> = pins.filter_map(|pin| carried(activity, pin)).collect();
+        let clashes = |&(name, &slot): &(&String, &SlotId)| match (
+            arguments.contains(&name.as_str()),
+            self.slots[slot].shared,
+        ) {
+            (is_argument, true) => is_argument,
+            (is_argument, false) => (is_argument || writes(node, name)) && is_callers(name),
+        };
+        names.iter().find(clashes).map(|(name, _)| name.as_str())
     }
 
     /// Keeps `callee` from sharing the variables whose names its arguments have, where flows bring other values.
@@ -166,22 +217,25 @@ impl Lowering<'_> {
         let activity = self.frames[caller].activity;
         for pin in activity.graph.node_indices().filter(|&pin| activity.acting(pin) == node) {
             let Some(name) = carried(activity, pin) else { continue };
-            let is_other = origins(activity, pin)
-                .0
-                .into_iter()
-                .any(|origin| carried(activity, origin).is_some_and(|own| own != name));
-            let Frame { names, process, actions, .. } = &mut self.frames[callee];
-            if !is_other || names.shift_remove(name).is_none() {
+            if !is_renamed(activity, pin) || self.frames[callee].names.shift_remove(name).is_none()
+            {
                 continue;
             }
-            let declared =
-                process.and_then(|own| own.variables.iter().find(|variable| variable.name == name));
-            if declared.map_or_else(
-                || actions.rows().flat_map(Action::pieces).any(|piece| piece.writes(name)),
-                |variable| variable.is_result(),
-            ) {
+            let declared = self.frames[callee]
+                .process
+                .and_then(|own| own.variables.iter().find(|variable| variable.name == name));
+            // What the callee calls in turn could mean either variable.
+            let is_unclear = |frame: FrameId| {
+                let Frame { actions, read, .. } = &self.frames[frame];
+                actions.rows().flat_map(Action::pieces).any(|piece| piece.writes(name))
+                    || self.host(frame) != callee && read.contains(name)
+            };
+            let mut inner =
+                self.frames.ids().filter(|&frame| self.callers(frame).any(|outer| outer == callee));
+            if declared.map_or_else(|| inner.any(is_unclear), |variable| variable.is_result()) {
+                drop(inner);
                 let predicate = format!(
-                    "gets `{name}` through a pin and changes it, and the caller has a `{name}` too"
+                    "gets `{name}` through a pin and changes it or passes it on, and the caller has a `{name}` too"
                 );
                 self.report_on(
                     activity,

@@ -371,6 +371,11 @@ impl Lowering<'_> {
             enter.statements.splice(0..0, forgotten);
         }
 
+        let firsts =
+            self.net.bookkeeping.keys().filter(|var| var.symbol().scope == callee.index() as u32);
+        enter
+            .statements
+            .extend(firsts.map(|first| Statement::Assign(first.clone(), Term::bool(true))));
         enter.gives.push(busy);
         enter.unless.push(busy);
         enter.statements.extend(self.precondition(callee, false));

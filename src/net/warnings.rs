@@ -60,6 +60,14 @@ impl Lowering<'_> {
             }
             _ => {}
         }
+        if let Some(name) =
+            (drawn.body_is_called && !explained).then(|| self.clashing_name(frame, node)).flatten()
+        {
+            return Some((
+                format!("calls a behaviour that has its own `{name}`, as its caller does"),
+                "rename one of them".to_owned(),
+            ));
+        }
         let (predicate, help) = match (&drawn.kind, drawn.join_spec.as_deref()) {
             (NodeKind::Missing, _) => (
                 "is an end of a flow, but is not in the file",
@@ -99,8 +107,8 @@ impl Lowering<'_> {
                 )
             }
             (NodeKind::Pin, _) if self.strict && self.brings_value(frame, node) => (
-                "brings a new value with its signal, and nothing says which",
-                "give the accept the effect `input` with the pin's name",
+                "gets a new value with a signal, and nothing says which",
+                "give the accept the effect `input` with the name of its pin",
             ),
             _ if interrupts => (
                 "is left by an interrupting flow, but lies in no region",

@@ -249,7 +249,15 @@ impl<'a> Checker<'a> {
                 &expr.span,
                 "asking in a function whether a call has a value",
             )),
-            _ => Some(term.is_defined()),
+            // Each test around another doubles the term.
+            _ => Some(term.is_defined())
+                .filter(|test| Term::all_subterms([test]).len() <= TYPE_PARTS)
+                .or_else(|| {
+                    self.fail(
+                        Problem::error(&expr.span, "this is too large to test for a value")
+                            .help("test its parts"),
+                    )
+                }),
         }
     }
 

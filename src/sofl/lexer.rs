@@ -3,6 +3,7 @@
 use logos::Logos;
 
 use super::Span;
+use super::comments::{Place, prose_length};
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[\s\u{200B}\u{FEFF}\u{AD}]+")]
@@ -140,7 +141,7 @@ const BEFORE_OPERAND: [&str; 16] = [
 pub fn tokens(text: &str) -> Vec<Token> {
     let mut lexer = Kind::lexer(text);
     let mut tokens: Vec<Token> = Vec::new();
-    let (mut in_process, mut has_post, mut brackets) = (false, false, 0usize);
+    let (mut in_process, mut place, mut brackets) = (false, Place::BeforePost, 0usize);
     while let Some(kind) = lexer.next() {
         let (mut kind, rest) = (kind.unwrap_or(Kind::Unknown), lexer.remainder());
         match kind {
@@ -164,15 +165,25 @@ pub fn tokens(text: &str) -> Vec<Token> {
             Kind::Open => brackets += 1,
             Kind::Close => brackets = brackets.saturating_sub(1),
             Kind::Word => match lexer.slice().to_lowercase().as_str() {
-                "process" | "function" => (in_process, has_post, brackets) = (true, false, 0),
-                "post" | "fsf" => has_post = true,
+                "end_process" | "end_function" => place = Place::AfterEnd,
+                "process"
+                    if tokens.last().is_some_and(|last| {
+                        word_is(last, text, &["end"]) && last.span.end + 1 == lexer.span().start
+                    }) =>
+                {
+                    place = Place::AfterEnd
+                }
+                "process" | "function" => {
+                    (in_process, place, brackets) = (true, Place::BeforePost, 0)
+                }
+                "post" | "fsf" | "functional" => place = Place::AfterPost,
                 "module" | "type" | "var" => in_process = false,
                 "comment" | "explicit"
                     if in_process
                         && brackets == 0
                         && !names_a_variable(tokens.last(), text, rest) =>
                 {
-                    lexer.bump(super::comments::prose_length(rest, has_post));
+                    lexer.bump(prose_length(rest, place));
                     continue;
                 }
                 _ => {}
@@ -217,7 +228,8 @@ fn names_a_variable(last: Option<&Token>, text: &str, rest: &str) -> bool {
 pub fn comments(text: &str) -> Vec<Span> {
     let (mut lexer, mut found) = (Kind::lexer(text), Vec::new());
     while let Some(kind) = lexer.next() {
-        if let Ok(kind @ (Kind::LineComment | Kind::BlockComment)) = kind {
+        let is_address = text.split_at(lexer.span().start).0.ends_with(':');
+        if let (Ok(kind @ (Kind::LineComment | Kind::BlockComment)), false) = (kind, is_address) {
             let Some(length) = comment_length(kind, lexer.remainder()) else { break };
             lexer.bump(length);
             found.push(lexer.span());

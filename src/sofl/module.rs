@@ -410,9 +410,12 @@ impl Parser<'_> {
         let is_sentence = || {
             !self.word_ahead(1, &["not"])
                 && !self.word_ahead(2, &["and", "or", "in"])
-                && words()
-                    .split([',', '.'])
-                    .any(|part| !part.trim().is_empty() && super::parse_formula(part).is_err())
+                && words().split([',', '.']).any(|part| {
+                    !part.trim().is_empty()
+                        && super::parse_formula(part).ok().is_none_or(|formula| {
+                            formula.as_name().is_some_and(|name| self.is_new_to_process(name))
+                        })
+                })
         };
         if self.kind() == Kind::Comma && line.clone().all(is_prose) && is_sentence() {
             self.at += 1 + line.count();

@@ -136,6 +136,16 @@ impl<'a> Parser<'a> {
         if self.eat_word(&[word]) { Ok(()) } else { Err(self.unexpected(&format!("`{word}`"))) }
     }
 
+    /// Whether `name` is sure not to have come up since the process began.
+    pub fn is_new_to_process(&self, name: &str) -> bool {
+        const NEAR: usize = 5_000;
+        let earlier = self.tokens.get(..self.at).unwrap_or_default().iter().rev().take(NEAR);
+        let found = earlier
+            .filter_map(|token| self.text.get(token.span.clone()))
+            .find(|word| *word == name || word.eq_ignore_ascii_case("process"));
+        found.is_some_and(|word| word != name)
+    }
+
     pub fn at_name(&self) -> bool {
         self.kind() == Kind::Word && !self.at_word(&RESERVED)
     }

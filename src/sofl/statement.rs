@@ -32,7 +32,8 @@ pub fn label(text: &str) -> Option<(&str, usize)> {
     let (before, after) = text.split_once([':', '：'])?;
     let word = before.trim();
     let is_word = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
-    (is_word && !after.starts_with('=')).then_some((word, text.len() - after.len()))
+    (is_word && !after.starts_with('=') && !after.starts_with("//"))
+        .then_some((word, text.len() - after.len()))
 }
 
 /// The pieces of `text` between `;` and line ends. A `case`, a string and a comment stay whole.
@@ -53,10 +54,12 @@ pub fn pieces(text: &str) -> Vec<Span> {
             start = at + mark.len();
         }
     }
-    pieces.retain(|piece| {
-        text.get(piece.clone()).is_some_and(|piece| !super::lexer::tokens(piece).is_empty())
-    });
+    pieces.retain(|piece| text.get(piece.clone()).is_some_and(|piece| !piece.trim().is_empty()));
     pieces
+}
+
+pub fn is_comment(text: &str) -> bool {
+    super::lexer::tokens(text).is_empty()
 }
 
 pub fn parse(text: &str) -> Parsed<Statement> {

@@ -161,3 +161,58 @@ fn an_error_names_the_line_of_its_element() {
             .contains("<element xmi:idref=\"EAID_A1_N2\"")
     );
 }
+
+/// `Sub` spoils the result, so the exit code is 1 wherever the call finds its flow.
+fn verdict_of_call(edits: &[(&str, &str)]) -> i32 {
+    let folder = Folder::with(
+        "start --> y := x --> call Sub --> end\nactivity Sub\nstart --> y := 0 --> end",
+        "process Main(x: int) y: int post y = x end_process",
+    );
+    let text = edits.iter().fold(folder.read("d.xml"), |text, (old, new)| {
+        assert!(text.contains(old), "{old}");
+        text.replace(old, new)
+    });
+    folder.write("d.xml", text).run("verify d.xml s.sofl").exit
+}
+
+#[test]
+fn a_call_finds_a_flow_whose_diagram_belongs_to_the_package() {
+    let (in_package, unowned) =
+        ((r#"<model parent="EAID_A2"/>"#, "<model/>"), (r#"owner="EAID_A2""#, ""));
+    assert_eq!(verdict_of_call(&[in_package]), 1);
+    let linked = r#"name="Sub"><extendedProperties diagram="EAID_A2_D"/><properties"#;
+    assert_eq!(verdict_of_call(&[in_package, unowned, (r#"name="Sub"><properties"#, linked)]), 1);
+    let framed = r#"subject="EAID_A2_F2"/><element geometry="Left=0;Top=0;Right=400;Bottom=400;" subject="EAID_A2"/>"#;
+    assert_eq!(verdict_of_call(&[in_package, unowned, (r#"subject="EAID_A2_F2"/>"#, framed)]), 1);
+    assert_eq!(verdict_of_call(&[(r#"subject="EAID_A2_"#, r#"gone=""#)]), 1);
+    let composite = (r#" classifier="EAID_A2">"#, r#"><extendedProperties diagram="EAID_A2_D"/>"#);
+    assert_eq!(verdict_of_call(&[in_package, composite]), 1);
+}
+
+#[test]
+fn a_call_with_a_meaning_of_its_own_is_unknown() {
+    for (name, value) in [("isSynchronous", "false"), ("effect", "Tidy up")] {
+        let more =
+            format!("@VALU=CallBehavior@ENDVALU;@PROP=@NAME={name}@ENDNAME;@VALU={value}@ENDVALU;");
+        assert_eq!(verdict_of_call(&[("@VALU=CallBehavior@ENDVALU;", &more)]), 3, "{name}");
+    }
+}
+
+#[test]
+fn a_project_links_a_composite_to_its_diagram_in_a_table_of_its_own() {
+    let folder =
+        Folder::with("start --> end", "process Main(x: int) y: int post y = x end_process");
+    let sketch = Sketch::parse(
+        "start --> y := x --> Tidy up --> end\nactivity Sub\nstart --> y := 0 --> end",
+    );
+    assert_eq!(
+        folder.write("d.qea", sketch.export(Dialect::Qea)).run("verify d.qea s.sofl").exit,
+        0
+    );
+    let link = "UPDATE t_object SET NType = 8 WHERE Name = 'Tidy up';
+        ALTER TABLE t_xref ADD COLUMN Supplier;
+        INSERT INTO t_xref (Client, Name, Supplier) SELECT o.ea_guid, 'DefaultDiagram', d.ea_guid
+        FROM t_object o, t_diagram d WHERE o.Name = 'Tidy up' AND d.Name = 'Sub'";
+    rusqlite::Connection::open(folder.path().join("d.qea")).unwrap().execute_batch(link).unwrap();
+    assert_eq!(folder.run("verify d.qea s.sofl").exit, 1);
+}

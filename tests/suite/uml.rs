@@ -257,3 +257,40 @@ fn a_papyrus_shape_is_placed_within_its_parent() {
         Some(Bounds::sized(105, 206, 70, 30))
     );
 }
+
+#[test]
+fn a_literal_true_beside_else_is_an_answer() {
+    let text = decision(
+        r#"name="p?""#,
+        "",
+        [
+            r#"<guard xmi:type="uml:LiteralBoolean" value="true"/>"#,
+            r#"<guard xmi:type="uml:LiteralString" value="else"/>"#,
+        ],
+    );
+    assert_eq!(verify(&text, "p <=> y = 1").exit, 0);
+}
+
+#[test]
+fn of_two_bodies_the_one_in_code_counts() {
+    let text = action(
+        "<language>English</language><language>Java</language><body>Clear it</body><body>s = 0;</body>",
+    );
+    assert_eq!(verify(&text, "s = ~s").exit, 1);
+}
+
+#[test]
+fn a_called_body_does_not_set_a_local_of_its_caller() {
+    let nodes = r#"<node xmi:type="uml:OpaqueAction" xmi:id="n" name="t := 0"/>
+        <node xmi:type="uml:CallBehaviorAction" xmi:id="call" behavior="b"/>
+        <node xmi:type="uml:OpaqueAction" xmi:id="last" name="y := t"/>
+        <edge xmi:type="uml:ControlFlow" xmi:id="f" target="call" source="n"/>
+        <edge xmi:type="uml:ControlFlow" xmi:id="g" target="last" source="call"/>"#;
+    let behaviour = r#"<packagedElement xmi:type="uml:FunctionBehavior" xmi:id="b"><body>t = x;</body></packagedElement>"#;
+    let ran = verify(
+        &around(nodes, behaviour)
+            .replace(r#"source="n" target="end""#, r#"source="last" target="end""#),
+        "y = x",
+    );
+    assert_eq!((ran.exit, ran.out.contains("has its own `t`")), (3, true), "{}", ran.out);
+}

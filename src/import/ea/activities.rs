@@ -29,18 +29,22 @@ impl Records {
         let Showing { by_diagram, nowhere } = self.showing();
         let (mut activities, mut left_out) = (Vec::new(), Vec::new());
         let parents: Set<&str> = self.diagrams.iter().filter_map(|d| d.parent.as_deref()).collect();
+        let shown = self.diagrams.iter().zip(&by_diagram).filter(|(_, flows)| !flows.is_empty());
+        let drawn: Set<&str> = shown.filter_map(|(diagram, _)| diagram.parent.as_deref()).collect();
         let mut other_diagrams: OrderedMap<&str, usize> = OrderedMap::default();
         for (diagram, flows) in self.diagrams.iter().zip(&by_diagram) {
             let controlled = flows.iter().any(|connector| connector.flow.kind == FlowKind::Control);
             let activity = (controlled || diagram.kind == "Activity")
                 .then(|| self.drawn(diagram, flows, &parents));
             match activity.filter(|activity| activity.graph.node_count() > 0) {
-                Some(activity) if controlled => activities.push(activity),
+                Some(activity) if controlled => {
+                    activities.push(self.adopted(activity, diagram, &drawn))
+                }
                 Some(activity) => activities.push(Activity { origin: Origin::Sketch, ..activity }),
                 None => *other_diagrams.entry(&diagram.kind).or_default() += 1,
             }
         }
-        activities.extend(self.undrawn(&nowhere, &parents));
+        activities.extend(self.undrawn(&nowhere, &parents, &drawn));
         for (kind, count) in other_diagrams {
             left_out.push(format!(
                 "{} of type {kind}, with no control flow",
@@ -107,13 +111,18 @@ impl Records {
         self.filled(activity, members.map(String::as_str).collect(), flows, Some(diagram), parents)
     }
 
-    fn undrawn(&self, flows: &[&Connector], parents: &Set<&str>) -> Vec<Activity> {
+    fn undrawn(
+        &self,
+        flows: &[&Connector],
+        parents: &Set<&str>,
+        drawn: &Set<&str>,
+    ) -> Vec<Activity> {
         // The flows of an Activity that has no diagram belong together, connected or not.
         let home = |id: &str| {
             let activity = self
                 .owners(id)
                 .find(|(_, owner)| owner.kind == "Activity" && !self.is_pin_of(id, owner));
-            activity.filter(|(owner, _)| !parents.contains(owner))
+            activity.filter(|(owner, _)| !drawn.contains(owner))
         };
         let mut ids: OrderedSet<&str> = OrderedSet::default();
         let mut groups = UnionFind::new(4 * flows.len());

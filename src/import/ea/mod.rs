@@ -2,6 +2,7 @@
 //! which are a safer base than the UML view that it derives from them.
 
 mod activities;
+mod adoption;
 mod areas;
 pub mod native;
 mod nodes;

@@ -2,7 +2,7 @@
 
 use super::{Element, Records};
 use crate::logic::Set;
-use crate::model::{Node, NodeKind, Reference};
+use crate::model::{Caveat, Node, NodeKind, Reference};
 
 impl Element {
     pub(super) fn has_pins(&self) -> bool {
@@ -63,12 +63,23 @@ impl Records {
             .classifier
             .as_deref()
             .map(|id| Reference { id: id.to_owned(), name: name_of(id) });
-        let own_flow = || {
-            let diagram = element
+        let linked = |element: &Element| {
+            element
                 .child_diagram
-                .as_deref()
-                .filter(|child| self.diagrams.iter().any(|d| d.id == *child));
-            Reference { id: diagram.unwrap_or(id).to_owned(), name: element.name.clone() }
+                .clone()
+                .filter(|child| self.diagrams.iter().any(|d| d.id == *child))
+        };
+        let own_flow = || Reference {
+            id: linked(element).unwrap_or_else(|| id.to_owned()),
+            name: element.name.clone(),
+        };
+        let with_flow = |callee: Reference| {
+            let diagram = self
+                .elements
+                .get(&callee.id)
+                .filter(|_| !parents.contains(callee.id.as_str()))
+                .and_then(linked);
+            Reference { id: diagram.unwrap_or(callee.id), ..callee }
         };
         let calls = |callee: &Reference| match self.elements.get(&callee.id) {
             Some(callee) => callee.kind == "Activity",
@@ -83,17 +94,36 @@ impl Records {
                 (parents.contains(id) || element.child_diagram.is_some()).then(own_flow)
             }
             NodeKind::Call => Some(own_flow()),
-            NodeKind::Action => {
-                classifier.filter(calls).or_else(|| parents.contains(id).then(own_flow))
-            }
+            NodeKind::Action => classifier
+                .filter(calls)
+                .map(with_flow)
+                .or_else(|| (parents.contains(id) || linked(element).is_some()).then(own_flow)),
             _ => None,
         };
         if kind == NodeKind::Action && reference.is_some() {
             kind = NodeKind::Call;
         }
+        let (own, referred) = (&element.properties, reference.as_ref().map(|to| to.id.as_str()));
+        let streams = |to| {
+            own.is_stream
+                || self.elements.get(to).is_some_and(|to: &Element| to.properties.is_stream)
+        };
+        let caveat = match (&kind, referred) {
+            (NodeKind::Pin, Some(parameter)) if streams(parameter) => {
+                Some(Caveat::Flow("stands for a streaming parameter".to_owned()))
+            }
+            (NodeKind::Call, _) if own.is_asynchronous => {
+                Some(Caveat::Flow("does not wait for its callee".to_owned()))
+            }
+            (NodeKind::Call, Some(callee)) if own.effect.is_some() && parents.contains(callee) => {
+                Some(Caveat::Effect("has both an effect and a flow to run".to_owned()))
+            }
+            _ => None,
+        };
         Node {
             kind,
             reference,
+            caveat,
             body: element.properties.effect.clone(),
             join_spec: element.properties.join_spec.clone(),
             notes: element.notes.clone(),

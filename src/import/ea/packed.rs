@@ -11,6 +11,8 @@ pub struct Properties {
     pub kind: Option<String>,
     pub effect: Option<String>,
     pub join_spec: Option<String>,
+    pub is_stream: bool,
+    pub is_asynchronous: bool,
 }
 
 fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
@@ -26,7 +28,16 @@ impl Properties {
             });
             text(between(found?, "@VALU=", "@ENDVALU"))
         };
-        Self { kind: property("kind"), effect: property("effect"), join_spec: property("joinSpec") }
+        let is = |name, values: &[&str]| {
+            property(name).is_some_and(|value| values.contains(&value.to_lowercase().as_str()))
+        };
+        Self {
+            is_stream: is("isStream", &["1", "-1", "true"]),
+            is_asynchronous: is("isSynchronous", &["false"]),
+            kind: property("kind"),
+            effect: property("effect"),
+            join_spec: property("joinSpec"),
+        }
     }
 }
 

@@ -42,7 +42,7 @@ pub const TABLES: [(&str, &[&str]); 7] = [
         &["Diagram_ID", "Object_ID", "RectLeft", "RectTop", "RectRight", "RectBottom"],
     ),
     ("t_diagramlinks", &["DiagramID", "ConnectorID", "Path", "Hidden"]),
-    ("t_xref", &["Client", "Name", "Description"]),
+    ("t_xref", &["Client", "Name", "Description", "Supplier"]),
     ("t_objectconstraint", &["Object_ID", "Constraint", "ConstraintType"]),
 ];
 
@@ -142,6 +142,9 @@ impl Tables {
                 .or_default()
                 .push((row.text("ConstraintType"), row.text("Constraint")));
         }
+        let links = self.rows("t_xref").filter(|row| row.text("Name") == "DefaultDiagram");
+        let links: Map<&str, &str> =
+            links.map(|row| (row.text("Client"), row.text("Supplier"))).collect();
         let element = |row: &Row| {
             let subtype = row.text("NType").parse().unwrap_or(0);
             let constraints = constraints.get(row.text("Object_ID")).into_iter().flatten().copied();
@@ -154,7 +157,11 @@ impl Tables {
                     .get("Classifier_guid")
                     .map(xmi_id)
                     .or_else(|| objects.of(row, "Classifier")),
-                child_diagram: diagrams.of(row, "PDATA1").filter(|_| matches!(subtype, 8 | 16)),
+                child_diagram: links
+                    .get(row.text("ea_guid"))
+                    .map(|guid| xmi_id(guid))
+                    .or_else(|| diagrams.of(row, "PDATA1"))
+                    .filter(|_| matches!(subtype, 8 | 16)),
                 notes: packed::notes(row.get("Note"), constraints),
                 properties: Properties::unpack(
                     properties.get(row.text("ea_guid")).map_or("", String::as_str),

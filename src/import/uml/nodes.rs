@@ -62,19 +62,27 @@ impl Item {
         self.kind.ends_with("Pin") || self.kind.is_empty() && ROLES.contains(&self.tag.as_str())
     }
 
-    fn language(&self) -> Option<String> {
-        self.get("language")
+    /// The first language that is not natural, with its position.
+    fn code(&self) -> Option<(usize, String)> {
+        self.all("language")
             .map(|language| language.trim().to_lowercase())
-            .filter(|language| !NATURAL.contains(&language.as_str()))
+            .enumerate()
+            .find(|(_, language)| !NATURAL.contains(&language.as_str()))
     }
 
-    /// Bodies in different languages say the same; others are the parts of one text.
+    fn language(&self) -> Option<String> {
+        self.code().map(|(_, language)| language)
+    }
+
+    /// Bodies in different languages say the same, and code says it best; others are the parts of one text.
     fn body(&self, separator: &str) -> Option<String> {
         let alternatives =
             self.all("language").any(|language| Some(language) != self.all("language").next());
-        let bodies = self.all("body").filter(|body| {
-            !body.trim().is_empty() && !body.trim_start().starts_with("// TODO body of")
-        });
+        let first = self.code().map_or(0, |(at, _)| at);
+        let bodies =
+            self.all("body").skip(first).chain(self.all("body").take(first)).filter(|body| {
+                !body.trim().is_empty() && !body.trim_start().starts_with("// TODO body of")
+            });
         present(Some(&joined(bodies.take(if alternatives { 1 } else { usize::MAX }), separator)))
     }
 
@@ -281,6 +289,7 @@ impl<'a> Reader<'a> {
         let code =
             behaviour.or_else(|| self.document.children(item, "effect").next()).unwrap_or(item);
         node.body = code.body("\n");
+        node.body_is_called = behaviour.is_some() && node.body.is_some();
         node.body_is_code = node.body.is_some() && code.language().is_some();
         node.reference = behaviour
             .map(|called| called.id.as_str())
@@ -302,7 +311,7 @@ impl<'a> Reader<'a> {
         }) {
             effect(format!("calls a {}", other.kind));
         }
-        if behaviour.is_some()
+        if (behaviour.is_some() || node.body.is_some())
             && item.children.iter().any(|&pin| self.document.items[pin].kind == "ValuePin")
         {
             effect("passes a value in a value pin".to_owned());
