@@ -216,7 +216,9 @@ fn root(difference: &Term, var: &Var, ty: &Type, state: &mut State) -> Option<Nu
     let mut x = state.get(var)?.as_number()?.clone();
     let mut at = |x: &Number| {
         state.insert(var.clone(), Value::Number(x.clone()));
-        Evaluator::new(state).value(difference).ok()?.as_number().cloned()
+        // Dividing takes quadratic time, and a secant through such a value gets nowhere.
+        let is_short = |value: &Number| value.numer().bits() + value.denom().bits() < 512;
+        Evaluator::new(state).value(difference).ok()?.as_number().cloned().filter(is_short)
     };
     for round in 0..24 {
         let (here, next) = (at(&x)?, at(&(&x + number(1)))?);
