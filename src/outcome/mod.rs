@@ -4,12 +4,14 @@ mod code;
 mod explanation;
 mod finding;
 mod listing;
+mod route;
 mod verification;
 
 pub use code::{Code, Severity};
 pub use explanation::Explanation;
-pub use finding::{Counterexample, Finding, Step, Values, Witness, route, stops};
+pub use finding::{Counterexample, Finding, Step, Values, Witness};
 pub use listing::*;
+pub use route::{route, stops};
 pub use verification::*;
 
 /// From the weakest to the strongest, so that the verdict of a whole is the least of its parts'.

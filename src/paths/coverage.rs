@@ -50,6 +50,11 @@ pub struct LoopSteps {
 }
 
 impl LoopSteps {
+    /// How often the loop goes back in so many `passes`.
+    pub fn repeats(&self, passes: usize) -> usize {
+        passes.saturating_sub(usize::from(self.kind == super::BoxKind::DoWhile))
+    }
+
     /// The passes to test where the most is `n`: 0, 1, 2, a typical m, n - 1, n and n + 1.
     pub fn targets(&self, most_repeats: usize) -> Vec<Target> {
         // A do-while loop makes one pass before it first goes back.

@@ -87,9 +87,7 @@ impl Paths {
         let mut listing = self.listing(activity, net, coverage);
         let mut targets = self.targets(activity, net, coverage, most);
         for of_loop in self.loops(net) {
-            targets.extend(of_loop.targets(
-                passes.saturating_sub(usize::from(of_loop.kind == super::BoxKind::DoWhile)),
-            ));
+            targets.extend(of_loop.targets(of_loop.repeats(passes)));
         }
         let (mut expander, mut covered) = (Expander::new(net, self), crate::logic::Set::default());
         for (at, target) in targets.iter().enumerate() {

@@ -82,9 +82,7 @@ impl Session<'_> {
         let depths = self.depths(graph, plan);
         for of_loop in paths.loops(net) {
             let most = self.most_repeats(&depths, &of_loop);
-            targets.extend(of_loop.targets(most.unwrap_or(
-                plan.passes - usize::from(of_loop.kind == crate::paths::BoxKind::DoWhile),
-            )));
+            targets.extend(of_loop.targets(most.unwrap_or(of_loop.repeats(plan.passes))));
         }
         let (mut covered, mut runs) = (Set::default(), Vec::<Run>::new());
         for (at, target) in targets.iter().enumerate() {
