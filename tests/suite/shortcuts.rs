@@ -86,3 +86,21 @@ fn the_report_does_not_depend_on_the_number_of_jobs() {
         10
     );
 }
+
+#[test]
+fn bounds_at_merges_prove_a_row_that_the_solver_alone_does_not() {
+    let decision = |at| {
+        format!(
+            " --> <> @d{at} --[x{at} < 9]--> s := s + x{at} --> <> @m{at}\n<> @d{at} --[else]--> s := s + 9 @{at} --> <> @m{at}"
+        )
+    };
+    let inputs: Vec<String> = (0..40).map(|at| format!("x{at}: nat0")).collect();
+    let job = Job::new(
+        &format!("start --> s := 0{} --> end", (0..40).map(decision).collect::<String>()),
+        &format!("process Main({}) s: int post s <= 360 end_process", inputs.join(", ")),
+    );
+    let verdicts = both_ways([true; 4], 0).map(|options| {
+        job.verify(&Options { effort: 0.02, samples: 0, ..options }).unwrap().verdict()
+    });
+    assert_eq!(verdicts, [Verdict::Proved, Verdict::Unknown]);
+}
