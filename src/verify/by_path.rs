@@ -140,18 +140,31 @@ impl Session<'_> {
     /// One proof for all the `faults` that cannot happen, once the few that can are set aside.
     fn prove_most(&mut self, mut faults: Vec<Option<Term>>) -> Vec<Option<Proof>> {
         const FEW: usize = 6;
-        for _ in 0..FEW {
-            match self.prover.probe(&factored(faults.iter().flatten().cloned().collect())) {
-                Answer::Never(proof) => {
-                    return faults.iter().map(|fault| fault.as_ref().map(|_| proof)).collect();
-                }
-                Answer::Example(model) => faults.iter_mut().for_each(|fault| {
-                    drop(fault.take_if(|fault| model.truth(fault) != Some(false)))
-                }),
-                Answer::GaveUp => break,
-            }
+        if faults.iter().all(Option::is_none) {
+            return vec![None; faults.len()];
         }
-        vec![None; faults.len()]
+        // A switch for each lets the solver keep the one large formula, and what it has learnt of it.
+        let switches: Vec<Term> =
+            faults.iter().map(|_| self.symbols.bool("path asked").term().clone()).collect();
+        let switched = faults
+            .iter()
+            .zip(&switches)
+            .filter_map(|(fault, switch)| Some(switch.both(fault.as_ref()?)));
+        let proof = self.prover.assuming(&factored(switched.collect()), |prover| {
+            for _ in 0..FEW {
+                let model = match prover.probe(&Term::bool(true)) {
+                    Answer::Example(model) => model,
+                    other => return other.proof(),
+                };
+                for (fault, switch) in faults.iter_mut().zip(&switches) {
+                    if fault.take_if(|fault| model.truth(fault) != Some(false)).is_some() {
+                        prover.assume(&switch.negated());
+                    }
+                }
+            }
+            None
+        });
+        faults.iter().map(|fault| fault.as_ref().and(proof)).collect()
     }
 
     /// The path is judged unless its status is `known`.
