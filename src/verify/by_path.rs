@@ -12,7 +12,7 @@ use crate::logic::{OrderedSet, Set, Stage, Term};
 use crate::net::{LinkId, Role};
 use crate::outcome::{Code, Derivation, Match};
 use crate::paths::{Path, Stop};
-use crate::solver::{Answer, Proof};
+use crate::solver::{Answer, Proof, Prover, is_hard};
 
 pub struct Examined {
     pub path: Path,
@@ -150,9 +150,12 @@ impl Session<'_> {
             .iter()
             .zip(&switches)
             .filter_map(|(fault, switch)| Some(switch.both(fault.as_ref()?)));
-        let proof = self.prover.assuming(&factored(switched.collect()), |prover| {
+        let any = factored(switched.collect());
+        // It stands for many probes, so it gets their budget unless Z3 may well lose it.
+        let ask = if any.has_data() || is_hard(&any) { Prover::probe } else { Prover::find };
+        let proof = self.prover.assuming(&any, |prover| {
             for _ in 0..FEW {
-                let model = match prover.probe(&Term::bool(true)) {
+                let model = match ask(prover, &Term::bool(true)) {
                     Answer::Example(model) => model,
                     other => return other.proof(),
                 };
