@@ -176,7 +176,11 @@ pub fn tokens(text: &str) -> Vec<Token> {
                 "process" | "function" => {
                     (in_process, place, brackets) = (true, Place::BeforePost, 0)
                 }
-                "post" | "fsf" | "functional" => place = Place::AfterPost,
+                "post" | "fsf" | "functional"
+                    if brackets == 0 && !names_a_variable(tokens.last(), text, rest) =>
+                {
+                    place = Place::AfterPost
+                }
                 "module" | "type" | "var" => in_process = false,
                 "comment" | "explicit"
                     if in_process
@@ -211,7 +215,7 @@ fn expects_operand(last: Option<&Token>, text: &str) -> bool {
     })
 }
 
-/// Whether a `comment` here is a variable. Skipping from there would lose part of a condition.
+/// Whether a keyword here is a name. Taking it for the keyword could lose a condition in a comment.
 fn names_a_variable(last: Option<&Token>, text: &str, rest: &str) -> bool {
     let typed = || {
         let next =
