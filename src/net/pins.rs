@@ -164,9 +164,9 @@ impl Lowering<'_> {
                 && activity.degree(at, petgraph::Incoming) == 0
                 && !actions[node].pieces().iter().any(|piece| piece.writes(own))
         };
-        // Like the first `input`, one arrival of a process's input changes nothing.
+        // Like the first `input`, one arrival of its own process's input changes nothing. A callee may run again.
         let arrives_once = || {
-            self.input_of(frame, name).is_some()
+            self.input_of(frame, name) == Some(frame)
                 && !skeleton.can_repeat
                 && activity
                     .graph
