@@ -169,11 +169,8 @@ impl Surroundings<'_> {
     fn invariants(&self, stores: &Variables, problems: &mut Vec<Problem>) -> Vec<Invariant> {
         let invariant = |(expr, own): &(&Expr, Arc<Declarations>)| {
             // A later store does not take the place of a constant that the invariant means.
-            let names =
-                expr.free_names().into_iter().filter(|name| !own.constants.contains_key(*name));
-            let named: Variables = names
-                .filter_map(|name| Some((name.to_owned(), stores.get(name)?.clone())))
-                .collect();
+            let mut named = stores.clone();
+            named.retain(|name, _| !own.constants.contains_key(name));
             let (before, after) = (scope(&named, false), scope(&named, true));
             expr.visit(&mut |part| {
                 if matches!(part.form, Form::Old(_)) {
