@@ -43,7 +43,7 @@ impl Run {
                 continue;
             }
             let written: crate::logic::OrderedSet<&Var> =
-                transition.written().filter(|var| completed && is_named(var)).collect();
+                transition.written().filter(|var| completed && var.is_named()).collect();
             steps.push(Step {
                 changes: values(written, &machine.state),
                 token,
@@ -83,11 +83,6 @@ pub fn step_shown(net: &Net, id: crate::net::TransitionId, number: usize) -> Ste
         token: 1,
         signal: element.signal.clone().filter(|_| branch.is_none()),
     }
-}
-
-/// Whether the modeller knows `var`; the net's own variables have names that cannot be typed.
-fn is_named(var: &Var) -> bool {
-    var.is_named()
 }
 
 pub fn values<'a>(vars: impl IntoIterator<Item = &'a Var>, state: &State) -> Values {

@@ -39,6 +39,10 @@ impl Action {
         }
     }
 
+    pub fn writes(&self, name: &str) -> bool {
+        self.pieces().iter().any(|piece| piece.writes(name))
+    }
+
     pub fn callee(&self) -> Option<FrameId> {
         match self {
             Self::Call(frame) | Self::Contract(frame) => Some(*frame),

@@ -273,11 +273,7 @@ impl<'a> Lowering<'a> {
 
     /// Refuses a contract that holds only under an invariant which the caller can break, but not check.
     pub fn require_invariants(&mut self, callee: FrameId) {
-        let (Some((caller, node)), Some(process)) =
-            (self.frames[callee].caller, self.standing_in(callee))
-        else {
-            return;
-        };
+        let Some(process) = self.standing_in(callee) else { return };
         for invariant in &process.invariants {
             let (known, unknown): (Vec<Var>, Vec<Var>) = invariant
                 .before
@@ -292,13 +288,7 @@ impl<'a> Lowering<'a> {
                     known.name()
                 );
                 let help = format!("declare `{}` in the caller's module too", unknown.name());
-                self.report_on(
-                    self.frames[caller].activity,
-                    node,
-                    Code::Unsupported,
-                    &predicate,
-                    &help,
-                );
+                self.refuse_call(callee, &predicate, &help);
             }
         }
     }

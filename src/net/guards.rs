@@ -229,6 +229,9 @@ impl Lowering<'_> {
         let subject = self.decided_by(frame, node).map(|var| var.term().clone());
         let asked =
             asked.or(subject.clone().filter(|subject| *subject.ty() == Type::Bool && answered));
+        self.net.notes.prose.extend(
+            question.iter().filter(|_| answered && asked.is_none()).map(|text| text.text.clone()),
+        );
         match question {
             Some(text) if answered => {
                 self.read_as(
@@ -241,11 +244,6 @@ impl Lowering<'_> {
             Some(text) if text.from_glossary => drop(self.formula(frame, &text)),
             _ => {}
         }
-        self.net.notes.prose.extend(
-            self.question(frame, node)
-                .filter(|_| answered && asked.is_none())
-                .map(|text| text.text),
-        );
         let guarded = texts.iter().any(Option::is_some);
         let meaning = |text: &Option<Text>| {
             let Some(text) = text else {

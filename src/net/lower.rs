@@ -184,6 +184,13 @@ impl Lowering<'_> {
         self.report(finding.at(&activity.graph[node].id, activity.graph[node].line).help(help));
     }
 
+    /// Reports that the call which opens `callee` has no meaning.
+    pub fn refuse_call(&mut self, callee: FrameId, predicate: &str, help: &str) {
+        if let Some((caller, node)) = self.frames[callee].caller {
+            self.report_on(self.frames[caller].activity, node, Code::Unsupported, predicate, help);
+        }
+    }
+
     fn finish(mut self, root: FrameId) -> Net {
         self.net.settle_escapes();
         self.net.skeleton = Skeleton::clone(&self.frames[root].skeleton);

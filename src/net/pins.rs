@@ -5,7 +5,6 @@ use std::cell::OnceCell;
 use petgraph::visit::EdgeRef;
 
 use super::LinkId;
-use super::actions::Action;
 use super::concurrency::Concurrency;
 use super::lower::{Frame, FrameId, Lowering};
 use super::variables::{SlotId, Transfer};
@@ -131,7 +130,7 @@ impl Lowering<'_> {
         let mut targets = activity.graph.neighbors(pin).peekable();
         targets.peek().is_some()
             && targets.all(|target| carried(activity, target).is_some_and(|other| other != name))
-            && actions.rows().flat_map(Action::pieces).any(|piece| piece.writes(name))
+            && actions.rows().any(|action| action.writes(name))
     }
 
     /// The variable whose value the decision `node` compares its guards with, if the token that
@@ -146,8 +145,7 @@ impl Lowering<'_> {
         let name = carried(activity, source)?;
         let is_current = match activity.graph[source].kind {
             NodeKind::Parameter => !self.frames.rows().any(|frame| {
-                frame.process.is_some()
-                    || frame.actions.rows().flat_map(Action::pieces).any(|piece| piece.writes(name))
+                frame.process.is_some() || frame.actions.rows().any(|action| action.writes(name))
             }),
             _ => only.is_some() && !skeleton.is_concurrent() && self.frames[frame].caller.is_none(),
         };
@@ -162,7 +160,7 @@ impl Lowering<'_> {
             let (node, own) = (activity.acting(at), carried(activity, at).unwrap_or_default());
             activity.graph[node].kind == NodeKind::Accept
                 && activity.degree(at, petgraph::Incoming) == 0
-                && !actions[node].pieces().iter().any(|piece| piece.writes(own))
+                && !actions[node].writes(own)
         };
         // Like the first `input`, one arrival of its own process's input changes nothing. A callee may run again.
         let arrives_once = || {
@@ -183,14 +181,12 @@ impl Lowering<'_> {
     /// A name that is the own of the behaviour whose body `node` has, and that its caller uses too.
     pub fn clashing_name(&self, frame: FrameId, node: NodeIndex) -> Option<&str> {
         let Frame { activity, actions, names, .. } = &self.frames[frame];
-        let writes = |node: NodeIndex, name: &str| {
-            actions[node].pieces().iter().any(|piece| piece.writes(name))
-        };
+
         let is_callers = |name: &str| {
             activity
                 .graph
                 .node_indices()
-                .any(|other| !activity.graph[other].body_is_called && writes(other, name))
+                .any(|other| !activity.graph[other].body_is_called && actions[other].writes(name))
         };
         let pins = activity
             .graph
@@ -202,7 +198,7 @@ impl Lowering<'_> {
             self.slots[slot].shared,
         ) {
             (is_argument, true) => is_argument,
-            (is_argument, false) => (is_argument || writes(node, name)) && is_callers(name),
+            (is_argument, false) => (is_argument || actions[node].writes(name)) && is_callers(name),
         };
         names.iter().find(clashes).map(|(name, _)| name.as_str())
     }
@@ -227,7 +223,7 @@ impl Lowering<'_> {
             // What the callee calls in turn could mean either variable.
             let is_unclear = |frame: FrameId| {
                 let Frame { actions, read, .. } = &self.frames[frame];
-                actions.rows().flat_map(Action::pieces).any(|piece| piece.writes(name))
+                actions.rows().any(|action| action.writes(name))
                     || self.host(frame) != callee && read.contains(name)
             };
             let mut inner =
@@ -237,13 +233,7 @@ impl Lowering<'_> {
                 let predicate = format!(
                     "gets `{name}` through a pin and changes it or passes it on, and the caller has a `{name}` too"
                 );
-                self.report_on(
-                    activity,
-                    node,
-                    Code::Unsupported,
-                    &predicate,
-                    "rename the parameter",
-                );
+                self.refuse_call(callee, &predicate, "rename the parameter");
             }
         }
     }

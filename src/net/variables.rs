@@ -206,7 +206,7 @@ impl Lowering<'_> {
 
     /// Refuses a call whose process needs a value that nothing passes to it.
     fn require_arguments(&mut self, frame: FrameId) {
-        let (Some((caller, node)), Some(process)) =
+        let (Some((caller, _)), Some(process)) =
             (self.frames[frame].caller, self.frames[frame].process)
         else {
             return;
@@ -236,13 +236,7 @@ impl Lowering<'_> {
                     ),
                 ),
             };
-            self.report_on(
-                self.frames[caller].activity,
-                node,
-                Code::Unsupported,
-                &predicate,
-                &help,
-            );
+            self.refuse_call(frame, &predicate, &help);
         }
     }
 

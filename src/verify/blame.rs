@@ -4,7 +4,7 @@ use super::contract::Live;
 use crate::base::text::joined;
 use crate::exec::{Fault, Machine, Run, Script, values_in};
 use crate::logic::{Evaluator, State, Term};
-use crate::net::{Net, PlaceKind, TransitionId};
+use crate::net::{Net, PlaceId, PlaceKind, TransitionId};
 
 /// A decision at which another flow would have met the specification.
 pub struct WrongTurn {
@@ -213,7 +213,8 @@ pub fn deadlock(net: &Net, run: &Run, fault: &Fault) -> (String, &'static str) {
                 "send the signal before waiting, on every branch that leads here",
             );
         }
-        let giving = |place| net.transitions.rows().filter(move |step| step.gives.contains(&place));
+        let giving =
+            |place: PlaceId| net.places[place].givers.iter().map(|&step| &net.transitions[step]);
         // Flows that merge before a node are given by their own sources.
         let is_merged = net.places[place].kind == PlaceKind::Inner;
         let flows: Vec<_> = if is_merged {
@@ -226,8 +227,7 @@ pub fn deadlock(net: &Net, run: &Run, fault: &Fault) -> (String, &'static str) {
         lacks_control |=
             !flows.iter().all(|&flow| matches!(net.places[flow].kind, PlaceKind::Flow(_, false)));
     }
-    let link =
-        |place: &crate::net::PlaceId| net.places[*place].link.map(|link| &net.skeleton.links[link]);
+    let link = |place: &PlaceId| net.places[*place].link.map(|link| &net.skeleton.links[link]);
     let alone = fault
         .at
         .into_iter()

@@ -83,9 +83,9 @@ fn ctrl_c_during_a_query_ends_the_process() {
         "start --> y := a*a*a + b*b*b + c*c*c --> end",
         "process Main(a, b, c: int) y: int post y <> 33 end_process",
     );
-    // A shell may start tests with the signal ignored, and the child would inherit that.
     let kill =
         |id: u32| Command::new("sh").args(["-c", &format!("kill -INT {id}")]).status().unwrap();
+    // A shell may start tests with the signal ignored, and the child would inherit that.
     if Command::new("sh").args(["-c", "kill -INT $$"]).status().unwrap().success() {
         return;
     }
