@@ -1,7 +1,7 @@
 //! Any bytes as a model file, as far as its paths.
 #![no_main]
 
-use pathproof::net::{Context, Glossary, Unguarded, lower};
+use pathproof::system::{Context, Glossary, Unguarded, lower};
 use pathproof::paths::Paths;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

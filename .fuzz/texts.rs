@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use pathproof::base::Source;
 use pathproof::exec::{Script, run};
 use pathproof::model::{Activity, Flow, Model, Node, NodeKind};
-use pathproof::net::{Context, Glossary, Unguarded, lower};
+use pathproof::system::{Context, Glossary, Unguarded, lower};
 use pathproof::sofl::Specification;
 
 static SPECIFICATION: LazyLock<Specification> = LazyLock::new(|| {

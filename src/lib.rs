@@ -38,7 +38,7 @@ pub mod import;
 pub mod outcome;
 
 #[doc(hidden)]
-pub mod net;
+pub mod system;
 
 #[doc(hidden)]
 pub mod exec;
@@ -50,10 +50,18 @@ pub mod paths;
 pub mod solver;
 
 #[doc(hidden)]
-pub mod explore;
+pub mod symbolic;
 
 #[doc(hidden)]
-pub mod verify;
+pub mod explore;
+
+mod witness;
+
+#[doc(hidden)]
+pub mod prove;
+
+#[doc(hidden)]
+pub mod commands;
 
 #[doc(hidden)]
 pub mod report;
@@ -64,7 +72,7 @@ pub mod cli;
 pub use base::Diagnostic;
 pub use logic::Value;
 pub use outcome::{Code, Finding, Outcome, Report, Verdict};
-pub use verify::{Method, Options};
+pub use prove::{Method, Options};
 
 /// The files to verify, each as its name for messages and its content.
 #[derive(Clone, Copy, Debug)]
@@ -83,11 +91,15 @@ impl Inputs<'_> {
         let specification = sofl::Specification::parse(&text(self.specification)?);
         let glossary = self
             .glossary
-            .map(|file| net::Glossary::parse(&text(file)?))
+            .map(|file| system::Glossary::parse(&text(file)?))
             .transpose()?
             .unwrap_or_default();
-        let context =
-            net::Context::new(&model, &glossary, Some(&specification), net::Unguarded::default());
-        verify::verify(context, &verify::Selection::default(), options)
+        let context = system::Context::new(
+            &model,
+            &glossary,
+            Some(&specification),
+            system::Unguarded::default(),
+        );
+        commands::verify(context, &commands::Selection::default(), options)
     }
 }

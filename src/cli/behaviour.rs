@@ -5,11 +5,12 @@ use super::files::{Files, Loaded};
 use super::progress::showing;
 use super::{Done, Errors};
 use crate::base::Diagnostic;
+use crate::commands::{self, Checks, Tracing};
 use crate::import::log::{self, Columns, Record};
-use crate::net::Template;
 use crate::outcome::Report;
+use crate::prove::Progress;
 use crate::report::{Judgement, Part, Task};
-use crate::verify::{self, Checks, Progress, Tracing};
+use crate::system::Template;
 
 fn judged(task: Task, loaded: &Loaded, report: Report, gate: &Gate, formats: &[Format]) -> Done {
     let parts = vec![Part { model: &loaded.model, invocation: &loaded.invocation, report }];
@@ -27,8 +28,9 @@ pub fn check(arguments: &Check, formats: &[Format], files: &mut Files) -> Result
     for path in &arguments.rules {
         checks.templates.extend(Template::parse(&files.text(path)?)?);
     }
-    let report =
-        showing(&checks.progress, || verify::check(loaded.context(), &loaded.selection, &checks))?;
+    let report = showing(&checks.progress, || {
+        commands::check(loaded.context(), &loaded.selection, &checks)
+    })?;
     Ok(judged(Task::Check, &loaded, report, &arguments.gate, formats))
 }
 
@@ -57,7 +59,7 @@ pub fn trace(arguments: &Trace, formats: &[Format], files: &mut Files) -> Result
     );
     progress.set(&file);
     let report = showing(&progress, || {
-        verify::trace(loaded.context(), &loaded.selection, &file, &mut read, tracing)
+        commands::trace(loaded.context(), &loaded.selection, &file, &mut read, tracing)
     })?;
     Ok(judged(Task::Trace, &loaded, report, &arguments.gate, formats))
 }

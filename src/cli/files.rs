@@ -8,12 +8,12 @@ use super::arguments::{Reading, Unguarded};
 use super::output::folder_of;
 use crate::base::limits::{MODEL_BYTES, TEXT_BYTES};
 use crate::base::{Diagnostic, Source};
+use crate::commands::Selection;
 use crate::import;
 use crate::model::Model;
-use crate::net::{self, Context, Glossary};
 use crate::report::Invocation;
 use crate::sofl::Specification;
-use crate::verify::Selection;
+use crate::system::{self, Context, Glossary};
 
 pub struct Files {
     /// The files that reports will be written to.
@@ -27,7 +27,7 @@ pub struct Loaded {
     pub specification: Option<Specification>,
     pub selection: Selection,
     pub invocation: Invocation,
-    unguarded: net::Unguarded,
+    unguarded: system::Unguarded,
 }
 
 impl Loaded {
@@ -165,9 +165,9 @@ impl Files {
             }
         };
         let (unguarded, word) = match reading.unguarded {
-            None => (net::Unguarded::Unsettled, None),
-            Some(Unguarded::Open) => (net::Unguarded::Open, Some("--unguarded=open")),
-            Some(Unguarded::Else) => (net::Unguarded::Else, Some("--unguarded=else")),
+            None => (system::Unguarded::Unsettled, None),
+            Some(Unguarded::Open) => (system::Unguarded::Open, Some("--unguarded=open")),
+            Some(Unguarded::Else) => (system::Unguarded::Else, Some("--unguarded=else")),
         };
         let explained = reading.glossary.iter().map(|path| format!("--glossary={}", name(path)));
         let mut seen = crate::logic::Set::default();

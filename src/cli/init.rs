@@ -14,9 +14,9 @@ use crate::base::text::{counted, joined, name_key, one_line};
 use crate::base::{Diagnostic, Source};
 use crate::logic::{OrderedMap, Set};
 use crate::model::{Activity, Origin};
-use crate::net::{Context, Glossary, Net, UNFILLED, Unguarded, lower, prose_of};
 use crate::report::{json, text};
 use crate::sofl::{Specification, UNWRITTEN, parse_formula};
+use crate::system::{Context, Glossary, Net, UNFILLED, Unguarded, lower, prose_of};
 
 const PROJECT: &str = "# `pathproof verify` checks every [[model]] here.
 version = 1

@@ -3,11 +3,11 @@
 use super::arguments::{Format, Inspect, Scenarios};
 use super::files::Files;
 use super::{Done, Errors, Exit};
-use crate::net::lower;
+use crate::commands::{list_scenarios, select_processes, subjects};
 use crate::outcome::{Code, Finding, ScenarioListing, Severity};
 use crate::report::{Inspection, json, svg, text};
 use crate::sofl::Unusable;
-use crate::verify::{list_scenarios, select_processes, subjects};
+use crate::system::lower;
 
 pub fn inspect(arguments: &Inspect, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let loaded = files.load(&arguments.diagram, arguments.spec.as_deref(), &arguments.reading)?;

@@ -4,17 +4,18 @@ use super::arguments::{Format, Mutate};
 use super::files::Files;
 use super::progress::showing;
 use super::{Done, Errors, Exit};
+use crate::commands;
+use crate::prove::Options;
 use crate::report::{json, text};
-use crate::verify::{self, Options};
 
 pub fn mutate(arguments: &Mutate, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let (loaded, options) = (
         files.load(&arguments.diagram, Some(&arguments.spec), &arguments.reading)?,
         Options::default(),
     );
-    let subjects = verify::subjects(loaded.context(), &loaded.selection)?.into_iter();
+    let subjects = commands::subjects(loaded.context(), &loaded.selection)?.into_iter();
     let each = subjects.filter_map(|subject| {
-        verify::mutate(loaded.context(), subject, arguments.max_slips, &options).transpose()
+        commands::mutate(loaded.context(), subject, arguments.max_slips, &options).transpose()
     });
     let mutations = showing(&options.progress, || each.collect::<Result<Vec<_>, _>>())?;
     let exit = match mutations.as_slice() {

@@ -4,11 +4,12 @@ use super::arguments::{Coverage, Format, Paths, Plan, Tests};
 use super::files::{Files, Loaded};
 use super::{Done, Errors, Exit};
 use crate::base::Diagnostic;
+use crate::commands::{TestPlan, subjects, test_paths};
 use crate::model::Origin;
 use crate::outcome::{Code, Finding, PathListing};
 use crate::paths;
+use crate::prove::Options;
 use crate::report::{csv, json, svg, text};
-use crate::verify::{Options, TestPlan, subjects, test_paths};
 
 /// The listings of the selected activities, and the errors of those that have none.
 fn listings(
@@ -31,7 +32,7 @@ fn listings(
     let plan = TestPlan { coverage, passes: plan.passes.into(), boundaries: for_tests };
     let (mut listings, mut errors) = (Vec::new(), Vec::new());
     let subjects = subjects(loaded.context(), &loaded.selection)?;
-    let has_flows = |subject: &&crate::verify::Subject| {
+    let has_flows = |subject: &&crate::commands::Subject| {
         subject.activity.graph.edge_count() > 0 || subjects.len() == 1
     };
     for &subject in

@@ -5,8 +5,8 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use crate::base::text::{one_line, shortened};
+use crate::prove::Progress;
 use crate::report::text::harmless;
-use crate::verify::Progress;
 
 pub fn showing<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
     if !std::io::stderr().is_terminal() {

@@ -9,14 +9,14 @@ use super::{Done, Errors, Exit};
 use crate::base::Diagnostic;
 use crate::base::limits::RUN_STEPS;
 use crate::base::text::{joined, nearest, quoted};
+use crate::commands::{judge_run, subjects};
 use crate::exec::{self, Chooser, Request};
 use crate::logic::{Map, State, Type, Value};
 use crate::model::Origin;
-use crate::net::{Net, TransitionId};
 use crate::outcome::Verdict;
 use crate::report::{json, text};
 use crate::sofl::{Role, parse_formula};
-use crate::verify::{judge_run, subjects};
+use crate::system::{Net, TransitionId};
 
 pub fn run(arguments: &Run, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let loaded = files.load(&arguments.diagram, arguments.spec.as_deref(), &arguments.reading)?;

@@ -10,8 +10,9 @@ use super::{Done, Errors};
 use crate::base::Diagnostic;
 use crate::base::limits::STACK;
 use crate::base::text::name_key;
+use crate::commands;
+use crate::prove::{Method, Options};
 use crate::report::{Judgement, Part, Task};
-use crate::verify::{self, Method, Options};
 
 impl Search {
     fn over(self, options: Options) -> Options {
@@ -127,7 +128,7 @@ pub fn verify(arguments: &Verify, formats: &[Format], files: &mut Files) -> Resu
                 exact_matching: arguments.matching.or(entry.matching) == Some(Matching::Exact),
                 ..options.clone()
             };
-            match verify::verify(loaded.context(), &loaded.selection, &options) {
+            match commands::verify(loaded.context(), &loaded.selection, &options) {
                 Ok(report) => parts.push(Part {
                     model: &loaded.model,
                     invocation: &loaded.invocation,

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use crate::logic::{State, Term, Type, Value, Var};
-use crate::net::TransitionId;
 use crate::outcome::Witness;
+use crate::system::TransitionId;
 
 /// Values that a run is about to read.
 pub struct Request<'a> {

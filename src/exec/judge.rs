@@ -2,9 +2,9 @@
 
 use super::{Chooser, Ending, Fault, Machine, Request};
 use crate::logic::{Evaluator, Set, State, Stop, Value, Var};
-use crate::net::{Marking, Net, Statement, TransitionId};
 use crate::outcome::Code;
 use crate::sofl::Process;
+use crate::system::{Marking, Net, Statement, TransitionId};
 
 pub fn final_state(process: &Process, state: &State) -> Ending {
     let mut evaluator = Evaluator::new(state);

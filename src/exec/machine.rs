@@ -3,8 +3,8 @@
 use super::{Chooser, Ending, Fault, Request, Run, judge};
 use crate::base::limits::TOKENS;
 use crate::logic::{Evaluator, State, Stop, Term, Value};
-use crate::net::{Marking, Net, Statement, TransitionId};
 use crate::outcome::{Code, Witness};
+use crate::system::{Marking, Net, Statement, TransitionId};
 
 /// Runs `net` from `initial` for at most `limit` steps.
 pub fn run(net: &Net, initial: &State, chooser: &mut dyn Chooser, limit: usize) -> Run {

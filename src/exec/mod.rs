@@ -11,8 +11,8 @@ pub use machine::{Machine, run};
 pub use trace::{initial_values, step_shown, values_in};
 
 use crate::logic::{State, Stop};
-use crate::net::{Marking, TransitionId};
 use crate::outcome::{Code, Witness};
+use crate::system::{Marking, TransitionId};
 
 /// A run that was performed. Only the interpreter makes one.
 #[derive(Clone, Debug)]

@@ -3,9 +3,9 @@
 use super::{Machine, Run, Script};
 use crate::base::Id;
 use crate::logic::{Map, Set, State, Term, Var};
-use crate::net::{Net, Role};
 use crate::outcome::{Counterexample, Step, Values};
 use crate::sofl;
+use crate::system::{Net, Role};
 
 impl Run {
     /// The run with the values after each step. Of a run longer than `most`, the middle is left out.
@@ -63,7 +63,7 @@ impl Run {
 }
 
 /// The step `id` as number `number` of a run, without values.
-pub fn step_shown(net: &Net, id: crate::net::TransitionId, number: usize) -> Step {
+pub fn step_shown(net: &Net, id: crate::system::TransitionId, number: usize) -> Step {
     let (branch, element) = (net.transitions[id].branch(), net.element_of(id));
     Step {
         number,

@@ -7,8 +7,8 @@ use super::{Dependence, Schedule};
 use crate::base::limits::TOKENS;
 use crate::base::{Id, Table, id};
 use crate::logic::OrderedSet;
-use crate::net::{Marking, Net, TransitionId};
 use crate::solver::Prover;
+use crate::system::{Marking, Net, TransitionId};
 
 id!(StateId);
 

@@ -6,8 +6,8 @@ use crate::base::Table;
 use crate::logic::{
     Linear, Map, OrderedMap, Set, Stage, Substitution, Symbol, Term, Var, simplified_conjunction,
 };
-use crate::net::{Marking, Net, PlaceId, Statement, Transition, TransitionId};
 use crate::solver::{Answer, Prover};
+use crate::system::{Marking, Net, PlaceId, Statement, Transition, TransitionId};
 
 /// INVARIANT: some values of the symbols satisfy the facts, unless the solver gave up.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

@@ -3,8 +3,8 @@
 use super::perform;
 use crate::base::{Id, Table};
 use crate::logic::{Linear, Map, OrderedMap, OrderedSet, Set, Term, Var};
-use crate::net::{Clears, Net, PlaceId, PlaceKind, Statement, Transition, TransitionId};
 use crate::solver::Prover;
+use crate::system::{Clears, Net, PlaceId, PlaceKind, Statement, Transition, TransitionId};
 
 /// Two parallel actions whose order changes a variable.
 #[derive(Clone, Debug)]

@@ -10,8 +10,8 @@ use super::data::{Data, Symbolic};
 use crate::base::limits::TOKENS;
 use crate::base::{Id, Table};
 use crate::logic::OrderedSet;
-use crate::net::{Clears, Marking, Net, PlaceId, PlaceKind, TransitionId};
 use crate::solver::Prover;
+use crate::system::{Clears, Marking, Net, PlaceId, PlaceKind, TransitionId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct State {
@@ -275,7 +275,7 @@ impl<'n> Explorer<'n> {
     fn fills_first(&self, place: PlaceId) -> bool {
         let is_control =
             |place: PlaceId| matches!(self.net.places[place].kind, PlaceKind::Flow(_, true));
-        let is_plain = |step: &crate::net::Transition| {
+        let is_plain = |step: &crate::system::Transition| {
             matches!(step.takes.as_slice(), &[before] if is_control(before) && self.dependence.watchers[before].is_empty())
                 && step.gives.len() == 1
                 && step.guard.is(true)

@@ -8,7 +8,7 @@ use super::space::Space;
 use super::tree::{Tree, components, cycle};
 use crate::base::Table;
 use crate::logic::{OrderedSet, Set};
-use crate::net::{Marking, PlaceId, TransitionId};
+use crate::system::{Marking, PlaceId, TransitionId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fault {

@@ -11,7 +11,7 @@ use petgraph::visit::{Dfs, Reversed};
 use super::explorer::{Explorer, State};
 use crate::base::Table;
 use crate::logic::{Map, OrderedSet};
-use crate::net::{Clears, Net, TransitionId};
+use crate::system::{Clears, Net, TransitionId};
 
 /// The states in which a run can be after the events so far.
 #[derive(Clone, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use petgraph::visit::EdgeRef;
 use super::explorer::Label;
 use super::faults::{Fault, Suspect};
 use super::space::Space;
-use crate::net::{Letter, TransitionId};
+use crate::system::{Letter, TransitionId};
 
 pub struct Kripke {
     /// The states, which formulas look through, and the positions between them.

@@ -5,7 +5,7 @@ use petgraph::graphmap::DiGraphMap;
 use super::{ControlState, StateId};
 use crate::base::{Table, deep};
 use crate::logic::{OrderedSet, Set, Var};
-use crate::net::{Net, TransitionId};
+use crate::system::{Net, TransitionId};
 
 #[derive(Debug)]
 pub enum Item {

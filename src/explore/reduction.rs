@@ -6,8 +6,8 @@
 use super::Dependence;
 use crate::base::Table;
 use crate::logic::{Map, OrderedMap, Set};
-use crate::net::{Marking, Net, PlaceId, TransitionId};
 use crate::solver::Prover;
+use crate::system::{Marking, Net, PlaceId, TransitionId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Schedule {

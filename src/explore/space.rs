@@ -7,7 +7,7 @@ use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use super::explorer::{Explorer, Label, Search, State};
 use super::tree::bottoms;
 use crate::logic::{OrderedSet, Set};
-use crate::net::{Marking, TransitionId};
+use crate::system::{Marking, TransitionId};
 
 pub struct Vertex {
     pub state: std::rc::Rc<State>,

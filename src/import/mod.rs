@@ -12,7 +12,7 @@ mod xml;
 pub use papyrus::add_layout;
 
 use crate::base::Diagnostic;
-use crate::model::{Caveat, Model, Node};
+use crate::model::{Model, Node, Unread};
 
 const EXPORT_HELP: &str = "give a `.qea` project, or export the package as XMI, with its diagrams";
 
@@ -106,6 +106,6 @@ fn weigh(target: &mut Node, weight: Option<&str>) {
     let number =
         |weight: &str| weight.rsplit('=').next()?.trim_matches([' ', '{', '}']).parse::<f64>().ok();
     if let Some(weight) = weight.and_then(number).filter(|&weight| weight > 1.0) {
-        target.caveat = Some(Caveat::Flow(format!("waits for {weight} tokens on one flow")));
+        target.unread.push(Unread::tokens(format!("waits for {weight} tokens on one flow")));
     }
 }

@@ -4,7 +4,7 @@ use petgraph::visit::EdgeRef;
 
 use crate::base::limits::NODE_DEPTH;
 use crate::logic::Map;
-use crate::model::{Activity, Caveat, NodeIndex, NodeKind, Origin, Reference};
+use crate::model::{Activity, NodeIndex, NodeKind, Origin, Reference, Unread};
 
 /// `activity`, and then the insides of its structured nodes.
 pub fn lifted(activity: Activity) -> Vec<Activity> {
@@ -52,7 +52,7 @@ fn lift(activity: &mut Activity) -> Option<Vec<Activity>> {
         } else if crossed || groups.contains_key(&group) {
             let node = &mut activity.graph[group];
             node.kind = NodeKind::Other("structured node".to_owned());
-            node.caveat = Some(Caveat::Flow(
+            node.unread.push(Unread::tokens(
                 "has flows of its own, and others that cross its border".to_owned(),
             ));
         } else {
@@ -71,7 +71,7 @@ fn lift(activity: &mut Activity) -> Option<Vec<Activity>> {
             };
             gone.extend(activity.graph.node_indices().filter(|&node| is_inside(node)));
             activity.graph[group].reference =
-                Some(Reference { id: inside.id.clone(), name: String::new() });
+                Some(Reference { id: inside.id.clone(), ..Reference::default() });
             insides.push(inside);
         }
     }

@@ -31,6 +31,9 @@ pub struct Activity {
     pub hosts: Vec<String>,
     /// What its diagram shows that is no part of the flow, in words.
     pub left_out: Vec<String>,
+    pub unread: Vec<Unread>,
+    /// The ids that the file gives to more than one of its nodes or flows.
+    pub duplicate_ids: Vec<String>,
 }
 
 /// A partition or an interruptible region.
@@ -62,11 +65,11 @@ pub struct Node {
     pub name: String,
     /// An action's effect or body.
     pub body: Option<String>,
-    /// Whether the body names a programming language, and so cannot be prose.
-    pub body_is_code: bool,
+    /// The language that the file states for the body, as it spells it.
+    pub language: Option<String>,
     /// Whether the body is that of a called behaviour, whose parameters and locals are its own.
     pub body_is_called: bool,
-    /// Its notes, then its constraints, as plain lines.
+    /// Its notes and the note boxes that are attached to it, as plain lines.
     pub notes: String,
     /// The activity that it calls, the signal that it sends or accepts, or a pin's parameter.
     pub reference: Option<Reference>,
@@ -75,18 +78,36 @@ pub struct Node {
     pub owner: Option<NodeIndex>,
     /// The ids of the areas that it lies in, innermost first.
     pub areas: Vec<String>,
-    pub caveat: Option<Caveat>,
+    pub unread: Vec<Unread>,
     pub bounds: Option<Bounds>,
     pub line: Option<usize>,
 }
 
-/// Something that the file says of a node and that has no meaning here, as the end of a sentence.
+/// Something that the file says of a node, a flow or an activity, and that has no meaning here.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Caveat {
-    /// On what the node does, which a glossary entry can say in its place.
-    Effect(String),
-    /// On how tokens pass it.
-    Flow(String),
+pub struct Unread {
+    /// The end of a sentence about the element: "has an exception handler".
+    pub what: String,
+    pub bearing: Bearing,
+}
+
+/// What an unread thing could change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bearing {
+    /// Only the values of variables. For a step, a glossary entry can say what it does in its place.
+    Data,
+    /// How tokens move, or anything else.
+    Tokens,
+}
+
+impl Unread {
+    pub fn data(what: impl Into<String>) -> Self {
+        Self { what: what.into(), bearing: Bearing::Data }
+    }
+
+    pub fn tokens(what: impl Into<String>) -> Self {
+        Self { what: what.into(), bearing: Bearing::Tokens }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -121,6 +142,8 @@ pub enum NodeKind {
 pub struct Reference {
     pub id: String,
     pub name: String,
+    /// Whether the file lacks what it refers to.
+    pub is_missing: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -129,6 +152,11 @@ pub struct Flow {
     pub kind: FlowKind,
     pub name: Option<String>,
     pub guard: Option<String>,
+    /// The language that the file states for the guard, as it spells it.
+    pub language: Option<String>,
+    /// Its notes, as plain lines.
+    pub notes: String,
+    pub unread: Vec<Unread>,
     /// Whether the guard is the literal `true`, which tools also write on flows that have none.
     pub literal_true: bool,
     /// Whether it brings the value that its target decides by.

@@ -7,7 +7,7 @@ use super::boxes::{BlackBox, BoxKind, black_boxes};
 use crate::base::{Table, id};
 use crate::logic::Set;
 use crate::model::{Activity, NodeIndex};
-use crate::net::{LinkId, Net, Skeleton, TransitionId};
+use crate::system::{LinkId, Net, Skeleton, TransitionId};
 
 id!(StopId);
 

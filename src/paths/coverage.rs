@@ -3,7 +3,7 @@
 use super::{BlackBox, BoxKind, Path, Paths};
 use crate::logic::{OrderedMap, Set};
 use crate::model::Activity;
-use crate::net::{LinkId, Net, PlaceKind, Role, TransitionId};
+use crate::system::{LinkId, Net, PlaceKind, Role, TransitionId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coverage {
@@ -79,7 +79,7 @@ impl LoopSteps {
 
 /// The steps that put a token on one of `links`.
 pub fn steps_onto(net: &Net, links: &[LinkId]) -> Vec<TransitionId> {
-    let gives = |step: &crate::net::Transition| {
+    let gives = |step: &crate::system::Transition| {
         step.gives
             .iter()
             .any(|&place| net.places[place].link.is_some_and(|link| links.contains(&link)))

@@ -6,7 +6,7 @@ use super::Paths;
 use super::coverage::{Goal, steps_onto};
 use crate::base::Table;
 use crate::logic::Set;
-use crate::net::{Clears, Marking, Net, TransitionId};
+use crate::system::{Clears, Marking, Net, TransitionId};
 
 /// The steps of one test path.
 pub struct Walk {
@@ -130,7 +130,7 @@ impl Walker<'_, '_> {
     /// Takes each token the shortest way to an end, and an activity final last of all.
     fn finish(&mut self) -> bool {
         let net = self.expander.net;
-        let is_sink = |step: &crate::net::Transition| {
+        let is_sink = |step: &crate::system::Transition| {
             !step.gives.iter().any(|&place| net.holds_tokens(place))
         };
         let sinks: Vec<_> =

@@ -2,8 +2,8 @@
 
 use super::{Coverage, Expander, Paths, Stop, Target};
 use crate::model::Activity;
-use crate::net::{Net, Role, TransitionId};
 use crate::outcome::{BoxRow, CoverageRow, PathListing, Step, TestPath};
+use crate::system::{Net, Role, TransitionId};
 
 /// The steps of a walk, without values.
 pub fn steps_shown(net: &Net, steps: &[TransitionId]) -> Vec<Step> {
@@ -29,7 +29,7 @@ impl Paths {
 
     /// The boxes and the compressed graph, with no test paths yet.
     pub fn listing(&self, activity: &Activity, net: &Net, coverage: Coverage) -> PathListing {
-        let label = |(link, stop): &(Option<crate::net::LinkId>, Stop)| {
+        let label = |(link, stop): &(Option<crate::system::LinkId>, Stop)| {
             let drawn = link.and_then(|link| net.skeleton.links[link].guard());
             format!(
                 "{}{}",

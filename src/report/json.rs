@@ -7,8 +7,8 @@ use super::{Inspection, Judgement, Part, Task};
 use crate::base::Diagnostic;
 use crate::logic::Value;
 use crate::model::Activity;
-use crate::net::{Notes, Reading};
 use crate::outcome::*;
+use crate::system::{Notes, Reading};
 
 const SCHEMA: u32 = 1;
 

@@ -15,8 +15,8 @@ pub use replay::Invocation;
 
 use crate::base::text::{counted, joined, one_line, shortened};
 use crate::model::{Activity, Model};
-use crate::net::Notes;
 use crate::outcome::{Finding, Outcome, Report, Severity, Verdict};
+use crate::system::Notes;
 
 /// What `inspect` shows: the model, and how the texts of its activities were understood.
 pub struct Inspection<'a> {

@@ -1,8 +1,8 @@
 //! `check` with its reductions, against `check` without them and against the interpreter.
 
-use pathproof::net::Net;
+use pathproof::commands::{Checks, Selection, check};
 use pathproof::outcome::{Code, Outcome, Verdict};
-use pathproof::verify::{Checks, Selection, check};
+use pathproof::system::Net;
 use proptest::prelude::*;
 
 use crate::random_flows::{Flows, Interleavings, gathers};
@@ -62,7 +62,7 @@ proptest! {
     fn the_verdict_is_that_of_every_interleaving(seed: u64) {
         let sketch = Flows::new(seed, &["$", "$", "$", "x := 0", "x := 1", "x := 1 - x"], &["", "", "x > 0", "x = 1"], true, 2).sketch();
         let job = Job::new(&sketch, "");
-        let net = pathproof::net::lower(job.unspecified(), &job.model.activities[0], None);
+        let net = pathproof::system::lower(job.unspecified(), &job.model.activities[0], None);
         prop_assume!(net.is_understood() && sketch.contains("end") && net.transitions.len() < 40);
         let outcome = checked(&job, Checks::default());
         // Without the input's value, a local can be read before it has one.

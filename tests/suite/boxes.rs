@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use pathproof::model::Activity;
-use pathproof::net::{Net, TransitionId};
 use pathproof::paths::{Expander, Goal, Paths};
+use pathproof::system::{Net, TransitionId};
 use petgraph::algo::has_path_connecting;
 use petgraph::visit::EdgeRef;
 use proptest::prelude::*;

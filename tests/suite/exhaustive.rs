@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use pathproof::exec::{Ending, Machine, Script};
 use pathproof::logic::{State, Value};
-use pathproof::net::Net;
 use pathproof::outcome::{Code, Match, Verdict};
-use pathproof::verify::{Options, Shortcuts};
+use pathproof::prove::{Options, Shortcuts};
+use pathproof::system::Net;
 use proptest::prelude::*;
 
 use crate::random_diagrams::{Shapes, diagrams, spec, structured};

@@ -1,8 +1,8 @@
 //! `trace`: the formats of logs, and acceptance against a plain subset construction.
 
+use pathproof::commands::{Selection, Tracing, trace};
 use pathproof::import::log::Record;
-use pathproof::net::{Role, TransitionId, lower};
-use pathproof::verify::{Selection, Tracing, trace};
+use pathproof::system::{Role, TransitionId, lower};
 use proptest::prelude::*;
 use rand::RngExt;
 use rand::seq::IndexedRandom;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use pathproof::exec::{Machine, Script};
 use pathproof::logic::{State, Value};
-use pathproof::net::{Marking, Net, PlaceKind, TransitionId};
+use pathproof::system::{Marking, Net, PlaceKind, TransitionId};
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};

@@ -1,7 +1,7 @@
 //! The shortcuts that only large or counting diagrams take, against results that are known by construction.
 
 use pathproof::outcome::Verdict;
-use pathproof::verify::{Options, Shortcuts};
+use pathproof::prove::{Options, Shortcuts};
 use proptest::prelude::*;
 
 use crate::support::{Folder, Job, seeded};

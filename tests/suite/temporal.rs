@@ -1,9 +1,9 @@
 //! CTL and LTL, against evaluators that follow the definitions on every interleaving.
 
 use pathproof::base::Source;
-use pathproof::net::{Net, Role, Template, TransitionId, lower};
+use pathproof::commands::Checks;
 use pathproof::outcome::{Code, Verdict};
-use pathproof::verify::Checks;
+use pathproof::system::{Net, Role, Template, TransitionId, lower};
 use proptest::prelude::*;
 
 use crate::behaviour::checked;

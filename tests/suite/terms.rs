@@ -2,10 +2,10 @@
 
 use pathproof::exec::{Script, run};
 use pathproof::logic::{Evaluator, Number, State, Term, Type, Value, Var};
-use pathproof::net::Net;
 use pathproof::sofl::{Binding, Checker, Declarations, Logic, Scope, parse_formula};
 use pathproof::solver::Prover;
-use pathproof::verify::pre_assertion;
+use pathproof::symbolic::pre_assertion;
+use pathproof::system::Net;
 use proptest::prelude::*;
 use proptest::sample::select;
 

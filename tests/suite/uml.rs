@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use pathproof::import::{add_layout, read_model};
-use pathproof::model::{Bounds, Caveat, Model, Node, NodeKind, Point};
+use pathproof::model::{Bearing, Bounds, Model, Node, NodeKind, Point};
 
 use crate::support::uml::model;
 use crate::support::{Folder, Ran};
@@ -176,7 +176,7 @@ fn what_changes_the_flow_of_tokens_is_never_passed_over() {
     );
     for text in [weighed, changed, detached, action(r#"<handler xmi:id="h"/>"#)] {
         assert!(
-            matches!(node(&text).caveat, Some(Caveat::Flow(_))) && verify(&text, "true").exit == 3,
+            node(&text).unread[0].bearing == Bearing::Tokens && verify(&text, "true").exit == 3,
             "{text}"
         );
     }

@@ -9,11 +9,12 @@ pub mod uml;
 use std::path::Path;
 
 use pathproof::base::{Diagnostic, Source};
+use pathproof::commands::{Selection, verify};
 use pathproof::model::Model;
-use pathproof::net::{Context, Glossary, Net, Unguarded, lower};
 use pathproof::outcome::Report;
+use pathproof::prove::Options;
 use pathproof::sofl::Specification;
-use pathproof::verify::{Options, Selection, verify};
+use pathproof::system::{Context, Glossary, Net, Unguarded, lower};
 
 pub use self::export::Dialect;
 pub use self::sketch::Sketch;

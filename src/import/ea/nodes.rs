@@ -2,7 +2,7 @@
 
 use super::{Element, Records};
 use crate::logic::Set;
-use crate::model::{Caveat, Node, NodeKind, Reference};
+use crate::model::{Node, NodeKind, Reference, Unread};
 
 impl Element {
     pub(super) fn has_pins(&self) -> bool {
@@ -59,10 +59,11 @@ impl Records {
         };
         let Some(element) = self.elements.get(id) else { return node };
         let mut kind = element.node_kind();
-        let classifier = element
-            .classifier
-            .as_deref()
-            .map(|id| Reference { id: id.to_owned(), name: name_of(id) });
+        let classifier = element.classifier.as_deref().map(|id| Reference {
+            id: id.to_owned(),
+            name: name_of(id),
+            is_missing: false,
+        });
         let linked = |element: &Element| {
             element
                 .child_diagram
@@ -70,6 +71,7 @@ impl Records {
                 .filter(|child| self.diagrams.iter().any(|d| d.id == *child))
         };
         let own_flow = || Reference {
+            is_missing: false,
             id: linked(element).unwrap_or_else(|| id.to_owned()),
             name: element.name.clone(),
         };
@@ -110,20 +112,20 @@ impl Records {
         };
         let caveat = match (&kind, referred) {
             (NodeKind::Pin, Some(parameter)) if streams(parameter) => {
-                Some(Caveat::Flow("stands for a streaming parameter".to_owned()))
+                Some(Unread::tokens("stands for a streaming parameter".to_owned()))
             }
             (NodeKind::Call, _) if own.is_asynchronous => {
-                Some(Caveat::Flow("does not wait for its callee".to_owned()))
+                Some(Unread::tokens("does not wait for its callee".to_owned()))
             }
             (NodeKind::Call, Some(callee)) if own.effect.is_some() && parents.contains(callee) => {
-                Some(Caveat::Effect("has both an effect and a flow to run".to_owned()))
+                Some(Unread::data("has both an effect and a flow to run".to_owned()))
             }
             _ => None,
         };
         Node {
             kind,
             reference,
-            caveat,
+            unread: caveat.into_iter().collect(),
             body: element.properties.effect.clone(),
             join_spec: element.properties.join_spec.clone(),
             notes: element.notes.clone(),

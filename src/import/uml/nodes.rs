@@ -4,7 +4,7 @@ use super::items::{Document, Item, ItemId};
 use crate::base::text::{joined, one_line};
 use crate::import::present;
 use crate::logic::Map;
-use crate::model::{Caveat, Flow, FlowKind, Node, NodeKind, Reference};
+use crate::model::{Flow, FlowKind, Node, NodeKind, Reference, Unread};
 use crate::sofl::statement::is_formal;
 
 /// A document, with what refers to each item from elsewhere.
@@ -174,7 +174,11 @@ impl<'a> Reader<'a> {
 
     fn reference(&self, id: &str) -> Reference {
         let name = self.document.find(id).map(|item| self.document.items[item].name());
-        Reference { id: id.to_owned(), name: name.unwrap_or_default().to_owned() }
+        Reference {
+            id: id.to_owned(),
+            name: name.unwrap_or_default().to_owned(),
+            is_missing: false,
+        }
     }
 
     pub fn flow(&self, item: &Item) -> Flow {
@@ -191,6 +195,9 @@ impl<'a> Reader<'a> {
         });
         let target = self.document.follow(item, "target");
         Flow {
+            language: None,
+            notes: String::new(),
+            unread: Vec::new(),
             id: item.id.clone(),
             kind: if item.kind == "ObjectFlow" { FlowKind::Object } else { FlowKind::Control },
             name: present(item.get("name")),
@@ -250,7 +257,7 @@ impl<'a> Reader<'a> {
             _ => {}
         }
         if self.document.children(item, "handler").next().is_some() {
-            node.caveat = Some(Caveat::Flow("has an exception handler".to_owned()));
+            node.unread.push(Unread::tokens("has an exception handler".to_owned()));
         }
         node
     }
@@ -290,7 +297,7 @@ impl<'a> Reader<'a> {
             behaviour.or_else(|| self.document.children(item, "effect").next()).unwrap_or(item);
         node.body = code.body("\n");
         node.body_is_called = behaviour.is_some() && node.body.is_some();
-        node.body_is_code = node.body.is_some() && code.language().is_some();
+        node.language = code.language().filter(|_| node.body.is_some());
         node.reference = behaviour
             .map(|called| called.id.as_str())
             .or(item.get("behavior"))
@@ -299,7 +306,7 @@ impl<'a> Reader<'a> {
         if node.reference.is_some() && node.body.is_none() {
             node.kind = NodeKind::Call;
         }
-        let mut effect = |predicate: String| node.caveat = Some(Caveat::Effect(predicate));
+        let mut effect = |predicate: String| node.unread.push(Unread::data(predicate));
         if let Some(language) = code.language().filter(|language| {
             TRUNCATING.contains(&language.as_str())
                 && code.all("body").any(|body| body.replace("//", "").contains('/'))
@@ -318,14 +325,14 @@ impl<'a> Reader<'a> {
         }
         self.stated_effect(item, node);
         if item.get("isSynchronous") == Some("false") && node.reference.is_some() {
-            node.caveat = Some(Caveat::Flow("does not wait for its callee".to_owned()));
+            node.unread.push(Unread::tokens("does not wait for its callee".to_owned()));
         } else if behaviour.is_some_and(|called| {
             self.document
                 .children(called, "ownedParameter")
                 .any(|p| p.get("isStream") == Some("true"))
         }) {
-            node.caveat =
-                Some(Caveat::Flow("calls an activity with a streaming parameter".to_owned()));
+            node.unread
+                .push(Unread::tokens("calls an activity with a streaming parameter".to_owned()));
         }
     }
 
@@ -336,12 +343,11 @@ impl<'a> Reader<'a> {
                 [] => {}
                 [only] if only.split(":=").count() == 2 => node.body = Some((*only).to_owned()),
                 _ => {
-                    node.caveat =
-                        Some(Caveat::Effect("has several effects in a stereotype".to_owned()))
+                    node.unread.push(Unread::data("has several effects in a stereotype".to_owned()))
                 }
             }
             if let Some(guard) = stereotype.get("guard").filter(|guard| *guard != "true") {
-                node.caveat = Some(Caveat::Flow(format!(
+                node.unread.push(Unread::tokens(format!(
                     "waits for `{}`, a guard in a stereotype",
                     one_line(guard)
                 )));
@@ -358,7 +364,7 @@ impl<'a> Reader<'a> {
             node.body = assignment(text);
         }
         if let Some((_, text)) = constraints.first().filter(|_| node.body.is_none()) {
-            node.caveat = Some(Caveat::Effect(format!(
+            node.unread.push(Unread::data(format!(
                 "has its effect only as the constraint `{}`",
                 one_line(text)
             )));
@@ -375,11 +381,11 @@ impl<'a> Reader<'a> {
         node.reference = event.and_then(|event| event.get("signal")).map(|id| self.reference(id));
         match event.map(|event| event.kind.as_str()) {
             _ if triggers.next().is_some() => {
-                node.caveat = Some(Caveat::Flow("has several triggers".to_owned()))
+                node.unread.push(Unread::tokens("has several triggers".to_owned()))
             }
             Some("TimeEvent") => node.kind = NodeKind::Timer,
             Some(kind @ ("ChangeEvent" | "AnyReceiveEvent")) => {
-                node.caveat = Some(Caveat::Flow(format!("waits for an event of kind {kind}")))
+                node.unread.push(Unread::tokens(format!("waits for an event of kind {kind}")))
             }
             _ => {}
         }

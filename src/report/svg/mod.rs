@@ -90,8 +90,11 @@ fn draw(activity: &Activity, boxes: &[BoxRow]) -> Canvas {
         let is_answered =
             layout.bends[flow.id()].is_empty() && graph.contains_edge(flow.target(), flow.source());
         let drawn = flow.weight();
-        let name =
-            drawn.name.as_deref().filter(|name| !crate::net::is_generated(name)).map(str::to_owned);
+        let name = drawn
+            .name
+            .as_deref()
+            .filter(|name| !crate::system::is_generated(name))
+            .map(str::to_owned);
         let label = drawn
             .guard
             .as_deref()

@@ -5,8 +5,8 @@ use petgraph::visit::EdgeRef;
 use super::page::{Page, or_dash};
 use crate::base::text::{counted, one_line, quoted, shortened};
 use crate::model::{Activity, Origin};
-use crate::net::{Notes, Reading};
 use crate::report::Inspection;
+use crate::system::{Notes, Reading};
 
 pub fn inspection(inspection: &Inspection) -> String {
     let (mut page, model) = (Page::default(), inspection.model);

@@ -1,0 +1,154 @@
+//! From a way through the searched graph to a run of the interpreter.
+
+use crate::exec::{Ending, Machine, Run, Script};
+use crate::explore::{Explorer, Fault, Label, Suspect, perform};
+use crate::logic::{Evaluator, Set, State, Term, Var};
+use crate::symbolic::walk::Symbols;
+use crate::system::{Net, PlaceId, TransitionId};
+use crate::witness::shrink::smallest;
+
+pub struct Replayed {
+    pub run: Run,
+    /// How many of its steps come before the cycle, if it shows one.
+    pub before_cycle: Option<usize>,
+}
+
+/// A run that shows the fault of `suspect`, or one that fails on the way there.
+pub fn replay(explorer: &mut Explorer, suspect: &Suspect) -> Option<Replayed> {
+    let Suspect { fault, way, cycle } = suspect;
+    if let Fault::Overfull(place) = *fault
+        && let Some(run) = performed(explorer, &causes(explorer.net, way, place), *fault)
+        && tokens(&run, place) > if explorer.net.holds_tokens(place) { 1 } else { explorer.queue }
+    {
+        return Some(Replayed { run, before_cycle: None });
+    }
+    let before = way.iter().filter_map(|label| label.step()).count();
+    let whole = performed(explorer, &[&way[..], cycle].concat(), *fault);
+    let whole = whole.map(|run| Replayed {
+        before_cycle: Some(before)
+            .filter(|&before| run.faults().is_empty() && run.steps.len() > before),
+        run,
+    });
+    // No run leaves a trap, even if the data do not allow its shortest cycle.
+    whole.or_else(|| {
+        Some(Replayed {
+            run: performed(explorer, way, *fault).filter(|_| matches!(fault, Fault::Trap(_)))?,
+            before_cycle: None,
+        })
+    })
+}
+
+/// Whether the cycle of `suspect` comes back to the very same values.
+pub fn repeats(explorer: &mut Explorer, suspect: &Suspect) -> bool {
+    let Some(Replayed { run, before_cycle: Some(before) }) = replay(explorer, suspect) else {
+        return false;
+    };
+    let mut script = Script {
+        steps: run.steps.iter().copied().collect(),
+        inputs: run.witness.inputs.clone().into(),
+        ..Script::default()
+    };
+    let mut machine = Machine::new(explorer.net, &run.initial);
+    (0..before).all(|_| machine.advance(&mut script).is_ok())
+        && machine.state == run.state
+        && machine.marking == run.marking
+}
+
+fn tokens(run: &Run, place: PlaceId) -> usize {
+    run.marking.counts().find(|(own, _)| *own == place).map_or(0, |(_, count)| count)
+}
+
+/// The steps of `way` that the tokens in `place` may depend on.
+fn causes(net: &Net, way: &[Label], place: PlaceId) -> Vec<Label> {
+    let mut needed = Set::from_iter([place]);
+    let mut is_cause = |label: &&Label| {
+        label.step().map(|step| &net.transitions[step]).is_some_and(|step| {
+            let matters = !step.statements.is_empty()
+                || step.gives.iter().any(|place| needed.contains(place));
+            needed.extend(step.takes.iter().filter(|_| matters));
+            matters
+        })
+    };
+    way.iter().rev().filter(&mut is_cause).collect::<Vec<_>>().into_iter().rev().copied().collect()
+}
+
+/// The condition on which a run follows `way` into `fault`, and the symbols for what it reads.
+fn condition(net: &Net, way: &[Label], fault: Fault) -> (Term, Vec<(Term, Vec<Var>)>) {
+    let (mut values, mut marking, symbols) =
+        (net.initial_values(), net.start.clone(), Symbols::default());
+    let (mut facts, mut chosen) = (vec![net.process.pre.clone()], Vec::new());
+    for &label in way {
+        let (Label::Step(step) | Label::Assume(step, _)) = label;
+        let open = net.transitions[step].guard.is_true().substitute(&values);
+        facts.push(if matches!(label, Label::Assume(_, false)) { open.negated() } else { open });
+        if label.step().is_some() {
+            let effect = perform(&net.transitions[step], &mut values, &mut |var| symbols.like(var));
+            facts.extend([effect.defined, effect.promised]);
+            chosen.extend(effect.chosen);
+            marking = net.fire(&marking, step);
+        }
+    }
+    match fault {
+        Fault::Stuck(_) => facts.extend(
+            net.offered(&marking)
+                .into_iter()
+                .filter(|step| !net.escapes.contains(step))
+                .map(|step| net.transitions[step].guard.is_true().substitute(&values).negated()),
+        ),
+        Fault::Fails(step) => {
+            let step = &net.transitions[step];
+            let [defined, open] = [step.guard.is_defined(), step.guard.is_true()]
+                .map(|term| term.substitute(&values));
+            let effect = perform(step, &mut values, &mut |var| symbols.like(var));
+            facts.push(defined.both(&open.implies(&effect.defined)).negated());
+            chosen.extend(effect.chosen);
+        }
+        _ => {}
+    }
+    (Term::and(facts), chosen)
+}
+
+fn performed(explorer: &mut Explorer, way: &[Label], fault: Fault) -> Option<Run> {
+    let net = explorer.net;
+    let (condition, chosen) = condition(net, way, fault);
+    let mut steps: Vec<TransitionId> = way.iter().filter_map(|label| label.step()).collect();
+    let length = steps.len();
+    steps.extend(if let Fault::Fails(step) = fault { Some(step) } else { None });
+    let mut script = Script { steps: steps.iter().copied().collect(), ..Script::default() };
+    let mut values: State = net
+        .process
+        .initial()
+        .map(|(variable, var)| (var.clone(), variable.ty.simplest()))
+        .collect();
+    if !condition.is(true) {
+        let unknowns: Vec<Var> =
+            values.keys().chain(chosen.iter().flat_map(|(_, symbols)| symbols)).cloned().collect();
+        let model = explorer.prover().find(&condition).example()?;
+        values = smallest(explorer.prover(), &condition, &unknowns, model).state(&unknowns)?;
+        let read = chosen
+            .iter()
+            .filter(|(skip, _)| !Evaluator::new(&values).holds(skip))
+            .flat_map(|(_, symbols)| symbols);
+        script.inputs = read.filter_map(|symbol| values.get(symbol).cloned()).collect();
+    }
+    let mut machine = Some(Machine::new(net, &values))
+        .filter(|_| Evaluator::new(&values).holds(&net.process.pre))?;
+    let must_fail = matches!(fault, Fault::Stuck(_) | Fault::Fails(_));
+    for (done, &step) in steps.iter().enumerate().take(length) {
+        match machine.advance(&mut script) {
+            Ok(taken) if taken == step => {}
+            Ok(_) => return None,
+            // Run again, so that the interpreter itself records the failure.
+            Err(_) => {
+                let mut script = Script {
+                    steps: steps.iter().copied().collect(),
+                    ..Script::from(&machine.finish(&mut script, 0).witness)
+                };
+                return Some(crate::exec::run(net, &values, &mut script, done + 1))
+                    .filter(|run| matches!(run.ending, Ending::Failed(_)));
+            }
+        }
+    }
+    let run = machine.finish(&mut script, if must_fail { length + 1 } else { 0 });
+    (must_fail == matches!(run.ending, Ending::Failed(_))).then_some(run)
+}

@@ -1,0 +1,22 @@
+//! One module for each command that computes something, and what they share.
+
+mod callees;
+mod check;
+mod mutate;
+mod pairing;
+mod parallel;
+mod run;
+mod scenarios;
+mod slips;
+mod tests;
+mod trace;
+mod verify;
+
+pub use check::{Checks, check};
+pub use mutate::mutate;
+pub use pairing::{Selection, Subject, select_processes, subjects};
+pub use run::judge_run;
+pub use scenarios::list_scenarios;
+pub use tests::{TestPlan, test_paths};
+pub use trace::{Tracing, trace};
+pub use verify::verify;

@@ -1,0 +1,139 @@
+//! Is the specification strong enough? A slip that changes a result should not pass.
+
+use crate::base::Diagnostic;
+use crate::commands::Subject;
+use crate::commands::slips::{Slip, slips};
+use crate::exec::{Script, initial_values};
+use crate::explore::{ControlGraph, Dependence, Schedule};
+use crate::logic::Term;
+use crate::outcome::{Mutation, Survivor, Values, Verdict};
+use crate::prove::activity::{in_session, verify_net};
+use crate::prove::session::Session;
+use crate::prove::{Method, Options};
+use crate::solver::Answer;
+use crate::symbolic::walk::{Loops, Symbols, Walker};
+use crate::system::{Context, Net, lower};
+use crate::witness::shrink::smallest;
+
+/// Tries at most `most` slips in `subject`, which must be proved.
+pub fn mutate(
+    context: Context,
+    subject: Subject,
+    most: std::num::NonZeroUsize,
+    options: &Options,
+) -> Result<Option<Mutation>, Vec<Diagnostic>> {
+    let (activity, Some((entry, process))) = (subject.activity, subject.contract) else {
+        return Ok(None);
+    };
+    let options = Options { max_paths: 1, samples: 500, solver: Method::Auto, ..options.clone() };
+    let net = || lower(context, activity, Some(process));
+    let (outcome, original) = verify_net(context, net(), activity, entry, &options)?;
+    if outcome.verdict != Verdict::Proved {
+        let message = format!(
+            "`{}` is not proved but {}, so its slips would show nothing",
+            activity.name,
+            outcome.verdict.name()
+        );
+        return Err(Diagnostic { message, ..entry.place.clone() }
+            .help("run `pathproof verify`, and mend what it finds")
+            .into());
+    }
+    let slips = slips(&original);
+    let tried = slips.iter().step_by(slips.len().div_ceil(most.get()).max(1));
+    let mut mutation = Mutation {
+        activity: activity.name.clone(),
+        process: entry.name.clone(),
+        undecided: slips.len() - tried.len(),
+        ..Mutation::default()
+    };
+    for slip in tried {
+        options.progress.set(&slip.description);
+        let mut mutant = net();
+        slip.apply(&mut mutant);
+        let (outcome, mutant) = verify_net(context, mutant, activity, entry, &options)?;
+        let effect = match outcome.verdict {
+            Verdict::Violated => Effect::Caught,
+            Verdict::Proved => {
+                in_session(mutant, activity, entry, &options, |session, _| {
+                    session.effect(&original, slip).unwrap_or(Effect::Undecided)
+                })?
+                .0
+            }
+            _ => Effect::Undecided,
+        };
+        match effect {
+            Effect::Caught => mutation.caught += 1,
+            Effect::Harmless => mutation.harmless += 1,
+            Effect::Undecided => mutation.undecided += 1,
+            Effect::Survives(survivor) => mutation.survivors.push(*survivor),
+        }
+    }
+    Ok(Some(mutation))
+}
+
+enum Effect {
+    Caught,
+    Harmless,
+    Undecided,
+    Survives(Box<Survivor>),
+}
+
+impl Session<'_> {
+    /// Looks for an input and choices with which this net and `original` end differently.
+    fn effect(&mut self, original: &Net, slip: &Slip) -> Option<Effect> {
+        const PASSES: usize = 4;
+        let mut graph = |net| {
+            ControlGraph::new(&mut Dependence::new(net), Schedule::LoopsInTurn, 2_000, self.prover)
+                .ok()
+        };
+        let (before, after) = (graph(original)?, graph(self.net)?);
+        // Each numbers its symbols from 0, so the same choice has the same symbol in both.
+        let [before, after] = [(original, &before), (self.net, &after)].map(|(net, graph)| {
+            Walker::new(net, graph, Loops::Unrolled(PASSES), &Symbols::default()).summarise()
+        });
+        let results = || {
+            self.net
+                .process
+                .variables
+                .iter()
+                .filter(|variable| variable.is_result())
+                .map(|variable| &variable.current)
+        };
+        let same = results().map(|var| {
+            let [(was_set, was), (is_set, is)] = [&before, &after]
+                .map(|summary| (summary.at_end(&var.has_value()), summary.at_end(var.term())));
+            was_set.equals(&is_set).both(&is_set.implies(&was.equals(&is)))
+        });
+        let differs = Term::and([before.ends(), after.ends(), Term::and(same).negated()]);
+        let model = match self.prover.find(&differs) {
+            Answer::Never(_) => return Some(Effect::Harmless),
+            answer => smallest(self.prover, &differs, &self.contract.inputs, answer.example()?),
+        };
+        let slipped = self.replay(&after, &model)?;
+        let right = crate::exec::run(
+            original,
+            &slipped.initial,
+            &mut Script::from(&slipped.witness),
+            100_000,
+        );
+        let var = results().find(|var| {
+            right.has_finished()
+                && slipped.passes()
+                && right.state.get(*var) != slipped.state.get(*var)
+        })?;
+        let scenarios = self.contract.scenarios_of(&slipped.initial).into_iter();
+        Some(Effect::Survives(Box::new(Survivor {
+            node: original.element_of(slip.at).id.clone(),
+            slip: slip.description.clone(),
+            variable: var.name().to_owned(),
+            scenarios: scenarios.map(|scenario| scenario.id.clone()).collect(),
+            given: initial_values(&original.process, &slipped.initial),
+            results: [&right, &slipped].map(|run| {
+                Values(vec![(
+                    var.name().to_owned(),
+                    run.state.get(var).map(|value| var.ty().labelled(value)),
+                )])
+            }),
+        })))
+    }
+}

@@ -1,0 +1,219 @@
+//! Which activity is verified against which process.
+
+use crate::base::Diagnostic;
+use crate::base::text::{name_key, nearest, quoted};
+use crate::logic::{Map, OrderedSet, Set};
+use crate::model::{Activity, Model};
+use crate::sofl::{Entry, Process, Specification, Unusable};
+use crate::system::Context;
+
+/// Narrows a run to one activity, one process, or a pair of them.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    pub activity: Option<String>,
+    pub process: Option<String>,
+    /// Processes, each with the activity that it is for whatever their names.
+    pub pairs: Vec<(String, String)>,
+}
+
+fn not_found<'a>(
+    what: &str,
+    name: &str,
+    file: &str,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Diagnostic {
+    let help = format!(
+        "did you mean `{}`? It has {}",
+        nearest(name, names.clone()).unwrap_or_default(),
+        quoted(names)
+    );
+    Diagnostic::new(format!("there is no {what} called `{name}`")).in_file(file).help(help)
+}
+
+/// Those of `activities` that are most surely meant: a drawing before a leftover.
+fn preferred(mut activities: Vec<&Activity>) -> Vec<&Activity> {
+    let best = activities.iter().map(|activity| activity.origin).min();
+    activities.retain(|activity| Some(activity.origin) == best);
+    activities
+}
+
+/// The activities called `name`, or all.
+fn select_activities<'a>(
+    model: &'a Model,
+    name: Option<&str>,
+) -> Result<Vec<&'a Activity>, Diagnostic> {
+    let Some(name) = name else { return Ok(model.activities.iter().collect()) };
+    let found =
+        preferred(model.activities.iter().filter(|activity| activity.has_name(name)).collect());
+    let names = model.activities.iter().map(|activity| activity.name.as_str());
+    if found.is_empty() { Err(not_found("activity", name, &model.file, names)) } else { Ok(found) }
+}
+
+/// The processes called `name`, or all. There is at least one.
+pub fn select_processes<'a>(
+    specification: &'a Specification,
+    name: Option<&str>,
+) -> Result<Vec<&'a Entry>, Vec<Diagnostic>> {
+    let Specification { file, entries, errors } = specification;
+    let found: Vec<&Entry> = entries
+        .iter()
+        .filter(|entry| name.is_none_or(|name| name_key(name) == name_key(&entry.name)))
+        .collect();
+    let mut errors = errors.clone();
+    errors.extend(found.iter().flat_map(|entry| match &entry.process {
+        Err(Unusable::Invalid(own)) if !specification.errors.is_empty() => own.clone(),
+        _ => Vec::new(),
+    }));
+    match name {
+        _ if !errors.is_empty() => {
+            Err(errors.into_iter().collect::<OrderedSet<_>>().into_iter().collect())
+        }
+        Some(name) if found.is_empty() && !entries.is_empty() => {
+            Err(not_found("process", name, file, entries.iter().map(|entry| entry.name.as_str()))
+                .into())
+        }
+        _ if found.is_empty() => {
+            let help =
+                "write one as `process name(x: int) y: int`, `pre ...`, `post ...`, `end_process`";
+            Err(Diagnostic::new("the specification has no process, so there is nothing to verify")
+                .in_file(file)
+                .help(help)
+                .into())
+        }
+        _ => Ok(found),
+    }
+}
+
+fn several(entry: &Entry, activities: &[&Activity]) -> Diagnostic {
+    let names = activities.iter().map(|activity| {
+        format!("{} ({})", activity.diagram.as_ref().unwrap_or(&activity.name), activity.id)
+    });
+    let message =
+        format!("process `{}` could mean several activities: {}", entry.name, quoted(names));
+    Diagnostic { message, ..entry.place.clone() }
+        .help("choose one with `--activity`, by its diagram's name or its id")
+}
+
+pub type Pair<'a> = (&'a Entry, Option<&'a Activity>);
+
+pub fn pairs<'a>(
+    model: &'a Model,
+    specification: &'a Specification,
+    selection: &Selection,
+) -> Result<Vec<Pair<'a>>, Vec<Diagnostic>> {
+    let entries = select_processes(specification, selection.process.as_deref())?;
+    let activities = select_activities(model, selection.activity.as_deref())?;
+    let mut by_name: Map<String, Vec<&Activity>> = Map::default();
+    for activity in &activities {
+        let keys: Set<String> = activity.names().map(name_key).collect();
+        keys.into_iter().for_each(|key| by_name.entry(key).or_default().push(activity));
+    }
+    let only = preferred(activities.clone());
+    let mut stated: Map<String, Vec<&Activity>> = Map::default();
+    for (process, activity) in &selection.pairs {
+        select_processes(specification, Some(process))?;
+        let mut found = select_activities(model, Some(activity))?;
+        found.retain(|activity| {
+            selection.activity.as_ref().is_none_or(|name| activity.has_name(name))
+        });
+        stated.insert(name_key(process), found);
+    }
+    let mut pairs = Vec::new();
+    for &entry in &entries {
+        let key = name_key(&entry.name);
+        let mut named =
+            preferred(stated.get(&key).or(by_name.get(&key)).cloned().unwrap_or_default());
+        // An only activity that bears another process's name is that process's.
+        let taken = || {
+            only.iter().any(|activity| {
+                specification.entries.iter().any(|other| activity.has_name(&other.name))
+            })
+        };
+        if named.is_empty()
+            && entries.len() == 1
+            && (selection.activity.is_some() || only.len() == 1 && !taken())
+        {
+            named = only.clone();
+        }
+        match named.as_slice() {
+            [] if selection.activity.is_some() => {}
+            [] if selection.process.is_some() => {
+                let error = not_found(
+                    "activity",
+                    &entry.name,
+                    &model.file,
+                    model.activities.iter().map(|a| a.name.as_str()),
+                );
+                return Err(Diagnostic {
+                    help: error.help.clone().map(|help| help + ". Choose one with `--activity`"),
+                    ..error
+                }
+                .into());
+            }
+            [] | [_] => pairs.push((entry, named.first().copied())),
+            _ => return Err(several(entry, &named).into()),
+        }
+    }
+    if pairs.is_empty() {
+        let name = selection.activity.as_deref().unwrap_or_default();
+        let error = not_found(
+            "process",
+            name,
+            &specification.file,
+            entries.iter().map(|entry| entry.name.as_str()),
+        );
+        return Err(Diagnostic {
+            help: error.help.clone().map(|help| help + ". Choose one with `--process`"),
+            ..error
+        }
+        .into());
+    }
+    Ok(pairs)
+}
+
+/// An activity, and its process if it has a usable one.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub activity: &'a Activity,
+    pub contract: Option<(&'a Entry, &'a Process)>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn process(&self) -> Option<&'a Process> {
+        self.contract.map(|(_, process)| process)
+    }
+}
+
+/// The selected activities, for the commands that can do without a process.
+pub fn subjects<'a>(
+    context: Context<'a>,
+    selection: &Selection,
+) -> Result<Vec<Subject<'a>>, Vec<Diagnostic>> {
+    let mut errors = context.glossary.stale(context.model);
+    let mut subjects: Vec<_> = select_activities(context.model, selection.activity.as_deref())?
+        .into_iter()
+        .map(|activity| Subject { activity, contract: None })
+        .collect();
+    for (entry, activity) in context
+        .specification
+        .map(|specification| pairs(context.model, specification, selection))
+        .transpose()?
+        .into_iter()
+        .flatten()
+    {
+        let subject = subjects.iter_mut().find(|subject| {
+            activity.is_some_and(|activity| std::ptr::eq(activity, subject.activity))
+        });
+        match (&entry.process, subject) {
+            (Ok(process), Some(subject)) => subject.contract = Some((entry, process)),
+            (Err(Unusable::Invalid(own) | Unusable::Unsupported(own)), Some(_)) => {
+                errors.extend(own.iter().cloned())
+            }
+            (_, None) => {}
+        }
+    }
+    subjects.retain(|subject| {
+        selection.process.is_none() || context.specification.is_none() || subject.contract.is_some()
+    });
+    if errors.is_empty() { Ok(subjects) } else { Err(errors) }
+}

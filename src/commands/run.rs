@@ -1,0 +1,125 @@
+//! One concrete run, judged.
+
+use crate::base::Diagnostic;
+use crate::commands::Subject;
+use crate::exec::{Ending, Run};
+use crate::logic::Evaluator;
+use crate::outcome::{Code, Finding, RunReport, Severity, Verdict};
+use crate::prove::Options;
+use crate::prove::activity::in_session;
+use crate::prove::faults::describe_fault;
+use crate::prove::session::Failure;
+use crate::system::{Context, Net, lower};
+
+/// Steps of a run that its report shows.
+const SHOWN_STEPS: usize = 10_000;
+
+/// Lets `perform` make a run of `subject`, and says whether it is right.
+pub fn judge_run(
+    context: Context,
+    subject: Subject,
+    perform: impl FnOnce(&Net) -> Result<Run, Vec<Diagnostic>>,
+) -> Result<RunReport, Vec<Diagnostic>> {
+    let Some((entry, process)) = subject.contract else {
+        let net = lower(context, subject.activity, None);
+        if !net.notes.errors.is_empty() {
+            return Err(net.notes.errors);
+        }
+        let run = perform(&net)?;
+        let finding = |fault| {
+            let (finding, blame) =
+                describe_fault(&net, &run, fault, &format!("this run of `{}`", net.name));
+            finding.detail("cause", blame.cause)
+        };
+        return Ok(report(&net, &run, run.faults().iter().map(finding).collect()));
+    };
+    let judged = in_session(
+        lower(context, subject.activity, Some(process)),
+        subject.activity,
+        entry,
+        &Options::default(),
+        |session, _| {
+            let (net, run) = (session.net, perform(session.net)?);
+            let path =
+                run.has_finished().then(|| session.paths.followed_by(net, &run.steps)).flatten();
+            let failure = Failure { run, path };
+            let (faults, _) = session.describe(&failure);
+            let run = &failure.run;
+            let scenarios = session.contract.scenarios_of(&run.initial).into_iter();
+            Ok(RunReport {
+                postcondition: run
+                    .has_finished()
+                    .then(|| Evaluator::new(&run.state).holds(&net.process.post)),
+                scenarios: scenarios.map(|scenario| scenario.id.clone()).collect(),
+                ..report(
+                    net,
+                    run,
+                    faults
+                        .into_iter()
+                        .map(|finding| Finding { counterexample: None, ..finding })
+                        .collect(),
+                )
+            })
+        },
+    );
+    judged?.0
+}
+
+fn report(net: &Net, run: &Run, mut faults: Vec<Finding>) -> RunReport {
+    let unknown = |code, message: String| Finding {
+        severity: Severity::Unknown,
+        ..Finding::new(code, message)
+    };
+    let on_the_way = |finding: &&Finding| {
+        finding.code != Code::InformalAction
+            || run.steps.iter().any(|&step| finding.nodes.contains(&net.element_of(step).id))
+    };
+    let mut doubts: Vec<Finding> = net
+        .notes
+        .findings
+        .iter()
+        .filter(|finding| finding.severity == Severity::Unknown)
+        .filter(on_the_way)
+        .cloned()
+        .collect();
+    if !Evaluator::new(&run.initial).holds(&net.process.valid_inputs()) {
+        let message = "these inputs break the precondition or an invariant, so nothing is required of the run".to_owned();
+        doubts.push(
+            unknown(Code::OutsidePrecondition, message).detail("pre", net.process.pre.to_string()),
+        );
+        faults.clear();
+    }
+    if let Ending::Abandoned(cause) = run.ending {
+        doubts.push(unknown(Code::Limit, format!("the run was stopped, since it needs {cause}")));
+    }
+    let guess = run
+        .doubt
+        .filter(|_| !faults.is_empty())
+        .and_then(|step| Some((net.element_of(step), net.transitions[step].doubt.as_ref()?.code)));
+    if let Some((element, code)) = guess.filter(|(_, code)| *code != Code::InformalAction) {
+        doubts.push(
+            unknown(
+                code,
+                format!(
+                    "the run fails, but only on a guess about the guards of {}",
+                    element.description
+                ),
+            )
+            .at(&element.id, element.line),
+        );
+    }
+    let verdict = if doubts.is_empty() {
+        (!faults.is_empty()).then_some(Verdict::Violated)
+    } else {
+        Some(Verdict::Unknown)
+    };
+    RunReport {
+        activity: net.name.clone(),
+        run: run.trace(net, SHOWN_STEPS),
+        finished: run.has_finished(),
+        postcondition: None,
+        scenarios: Vec::new(),
+        verdict,
+        findings: faults.into_iter().chain(doubts).collect(),
+    }
+}

@@ -1,0 +1,412 @@
+//! Feasible test paths, with inputs that drive a run along each.
+
+use crate::base::Diagnostic;
+use crate::commands::Subject;
+use crate::exec::{Run, initial_values};
+use crate::explore::{ControlGraph, Dependence, Schedule};
+use crate::logic::{Evaluator, Linear, Number, Op, Set, Term, Type, number};
+use crate::outcome::{Code, Finding, PathListing, TestCase, TestPath, Values};
+use crate::paths::{Coverage, Goal, LoopSteps, Target};
+use crate::prove::Options;
+use crate::prove::activity::{Analysis, in_session};
+use crate::prove::session::Session;
+use crate::symbolic::walk::{Loops, Summary, Walker};
+use crate::system::{Context, TransitionId};
+use crate::witness::shrink::smallest;
+
+#[derive(Clone, Copy)]
+pub struct TestPlan {
+    pub coverage: Coverage,
+    /// The most passes of a loop that the data do not bound.
+    pub passes: usize,
+    /// Whether to add a case on each boundary of each path.
+    pub boundaries: bool,
+}
+
+/// The test paths of `subject`: feasible ones if it has a process, else those of the drawing.
+pub fn test_paths(
+    context: Context,
+    subject: Subject,
+    plan: TestPlan,
+    options: &Options,
+) -> Result<PathListing, Vec<Diagnostic>> {
+    let activity = subject.activity;
+    let Some((entry, process)) = subject.contract else {
+        let net = crate::system::lower(context, activity, None);
+        let paths = crate::paths::Paths::new(activity, &net.skeleton);
+        return match net.notes.errors.is_empty() {
+            true => {
+                Ok(paths.expanded(activity, &net, plan.coverage, options.max_paths, plan.passes))
+            }
+            false => Err(net.notes.errors),
+        };
+    };
+    let (listing, _) = in_session(
+        crate::system::lower(context, activity, Some(process)),
+        activity,
+        entry,
+        options,
+        |session, _| session.test_paths(plan),
+    )?;
+    Ok(PathListing { process: Some(process.name.clone()), ..listing })
+}
+
+/// The summaries in which runs are looked for, from the shallowest.
+struct Depths<'g> {
+    analysis: Analysis<'g>,
+    unrolled: Vec<(usize, Summary<'g>)>,
+    cut: Summary<'g>,
+}
+
+impl Session<'_> {
+    fn test_paths(&mut self, plan: TestPlan) -> PathListing {
+        let (net, paths) = (self.net, self.paths);
+        let mut listing = paths.listing(self.activity, net, plan.coverage);
+        let graph = ControlGraph::new(
+            &mut Dependence::new(net),
+            Schedule::LoopsInTurn,
+            2_000 + 3 * net.transitions.len(),
+            self.prover,
+        );
+        let mut targets = paths.targets(self.activity, net, plan.coverage, self.options.max_paths);
+        let (Ok(graph), true) = (&graph, net.is_understood()) else {
+            let message = format!(
+                "the parallel branches of `{}` have too many orders to choose inputs for",
+                net.name
+            );
+            listing.findings.extend(graph.is_err().then(|| {
+                Finding::new(Code::Limit, message).help("run `paths` without the specification")
+            }));
+            listing.coverage.close(&targets, &Set::default(), paths, plan.coverage);
+            return listing;
+        };
+        let depths = self.depths(graph, plan);
+        for of_loop in paths.loops(net) {
+            let most = self.most_repeats(&depths, &of_loop);
+            targets.extend(of_loop.targets(most.unwrap_or(of_loop.repeats(plan.passes))));
+        }
+        let (mut covered, mut runs) = (Set::default(), Vec::<Run>::new());
+        for (at, target) in targets.iter().enumerate() {
+            if covered.contains(&at) {
+                continue;
+            }
+            let found = if listing.tests.len() < self.options.max_paths {
+                self.run_towards(&depths, target)
+            } else {
+                Err("`--max-paths` was reached".to_owned())
+            };
+            let (run, boundaries) = match found {
+                Ok(found) => found,
+                Err(reason) => {
+                    listing.coverage.miss(at, target, &reason);
+                    continue;
+                }
+            };
+            let newly: Vec<usize> = paths
+                .covered(net, &targets, &run.steps, run.has_finished())
+                .into_iter()
+                .filter(|&at| covered.insert(at))
+                .collect();
+            listing.tests.push(self.test_case(&targets, &newly, &run));
+            runs.push(run);
+            for (name, run) in boundaries.into_iter().filter(|_| plan.boundaries) {
+                let known = runs
+                    .iter()
+                    .position(|known| known.initial == run.initial && known.witness == run.witness);
+                if known.is_none() {
+                    listing.tests.push(self.test_case(&targets, &[], &run));
+                    runs.push(run);
+                }
+                listing
+                    .tests
+                    .get_mut(known.unwrap_or(runs.len() - 1))
+                    .into_iter()
+                    .for_each(|test| test.covers.push(name.clone()));
+            }
+        }
+        listing.coverage.close(&targets, &covered, paths, plan.coverage);
+        listing
+    }
+
+    fn depths<'g>(&mut self, graph: &'g ControlGraph, plan: TestPlan) -> Depths<'g>
+    where
+        Self: 'g,
+    {
+        let net = self.net;
+        let mut unrolled = Vec::new();
+        let most = self.options.unroll.max(plan.passes + 1);
+        for passes in [2, plan.passes + 1, 25, most]
+            .into_iter()
+            .filter(|&passes| passes <= most)
+            .collect::<std::collections::BTreeSet<_>>()
+        {
+            let summary =
+                Walker::new(net, graph, Loops::Unrolled(passes), &self.symbols).summarise();
+            let is_last = summary.beyond.is_empty() || summary.visits.len() > 1_500;
+            if summary.truncated && !unrolled.is_empty() {
+                break;
+            }
+            unrolled.push((passes, summary));
+            if is_last {
+                break;
+            }
+        }
+        let invariants =
+            if graph.has_loops() { self.linear_invariants(graph) } else { Default::default() };
+        let analysis =
+            Analysis { net, graph, invariants, is_safe: false, always_ends: false, loose: false };
+        Depths {
+            analysis,
+            unrolled,
+            cut: Walker::new(net, graph, Loops::Cut, &self.symbols).summarise(),
+        }
+    }
+
+    /// How often a run goes back in `of_loop` at most, if the data bound that within the unrolling.
+    fn most_repeats(&mut self, depths: &Depths, of_loop: &LoopSteps) -> Option<usize> {
+        let is_complete = |(_, summary): &&(usize, Summary)| {
+            self.prover.probe(&Term::or(summary.beyond.iter().cloned())).is_never()
+        };
+        let (passes, summary) = depths.unrolled.iter().find(is_complete)?;
+        let at_least =
+            |least: usize| summary.ends().both(&repeats(summary, of_loop, Op::Ge, least));
+        let counts: Vec<usize> = (0..=*passes).collect();
+        counts
+            .partition_point(|&least| !self.prover.probe(&at_least(least)).is_never())
+            .checked_sub(1)
+    }
+
+    /// A run that meets `target`, with others along the same steps that lie on boundaries.
+    fn run_towards(
+        &mut self,
+        depths: &Depths,
+        target: &Target,
+    ) -> Result<(Run, Vec<(String, Run)>), String> {
+        let meets = |this: &Self, run: &Run| {
+            !this
+                .paths
+                .covered(this.net, std::slice::from_ref(target), &run.steps, run.has_finished())
+                .is_empty()
+        };
+        let mut tried = 0;
+        for (passes, summary) in &depths.unrolled {
+            let wanted = self.condition(&depths.analysis, summary, &target.goal);
+            // A run that ends well is best, but one that fails on the way still covers the target.
+            for condition in
+                [Term::and([wanted.clone(), summary.ends(), summary.safe.clone()]), wanted.clone()]
+            {
+                let is_last = depths.unrolled.last().is_some_and(|(last, _)| last == passes);
+                let Some(model) = (condition != wanted || is_last)
+                    .then(|| self.prover.probe(&condition).example())
+                    .flatten()
+                else {
+                    continue;
+                };
+                let unknowns = self.unknowns(summary);
+                let model = smallest(self.prover, &condition, &unknowns, model);
+                let taken: Vec<_> = summary
+                    .visits
+                    .iter()
+                    .filter(|visit| model.truth(&visit.taken) == Some(true))
+                    .collect();
+                let along =
+                    condition.both(&Term::and(taken.iter().map(|visit| visit.taken.clone())));
+                let guards = Term::and(taken.iter().map(|visit| visit.guard.clone()));
+                if let Some(run) = self.replay(summary, &model).filter(|run| {
+                    meets(self, run) && (run.has_finished() || !run.faults().is_empty())
+                }) {
+                    let boundaries = if matches!(target.goal, Goal::Repeats(..)) {
+                        Vec::new()
+                    } else {
+                        self.boundary_runs(summary, &along, &guards)
+                    };
+                    return Ok((run, boundaries));
+                }
+            }
+            if self
+                .prover
+                .probe(&Term::or(summary.beyond.iter().cloned().chain([wanted])))
+                .is_never()
+            {
+                return Err("no valid input leads there".to_owned());
+            }
+            tried = *passes;
+        }
+        let too_deep = format!("no run was found with at most {tried} passes of each loop");
+        if matches!(target.goal, Goal::Repeats(..)) {
+            return Err(too_deep);
+        }
+        let wanted = self
+            .condition(&depths.analysis, &depths.cut, &target.goal)
+            .both(&depths.analysis.facts(&depths.cut));
+        let answer = self.prover.probe(&wanted);
+        if answer.is_never() {
+            return Err("no valid input leads there".to_owned());
+        }
+        let model = answer
+            .example()
+            .map(|model| smallest(self.prover, &wanted, &self.contract.inputs, model));
+        let run = model
+            .and_then(|model| self.replay(&depths.cut, &model))
+            .filter(|run| meets(self, run) && run.has_finished());
+        run.map(|run| (run, Vec::new())).ok_or(if depths.analysis.graph.has_loops() {
+            too_deep
+        } else {
+            "Z3 found no rational input for it".to_owned()
+        })
+    }
+
+    fn condition(&self, analysis: &Analysis, summary: &Summary, goal: &Goal) -> Term {
+        match goal {
+            Goal::Step(any) => Term::or(taken(summary, any)),
+            Goal::Repeats(of_loop, each) => {
+                summary.ends().both(&repeats(summary, of_loop, Op::Eq, *each))
+            }
+            Goal::Path(path) => {
+                let links = path.links.iter().copied().collect();
+                let strays = summary.visits.iter().filter(|visit| {
+                    !visit.passing.steps().all(|step| self.paths.allows(analysis.net, &links, step))
+                });
+                let last = path.links.last().map(|&link| {
+                    Term::or(taken(summary, &crate::paths::steps_onto(analysis.net, &[link])))
+                });
+                Term::and(
+                    strays.map(|visit| visit.taken.negated()).chain(last).chain([summary.ends()]),
+                )
+            }
+        }
+    }
+
+    /// For each comparison on the way, a run `along` the same steps in which it only just holds.
+    fn boundary_runs(
+        &mut self,
+        summary: &Summary,
+        along: &Term,
+        guards: &Term,
+    ) -> Vec<(String, Run)> {
+        const MOST: usize = 12;
+        let conditions = [guards.clone(), self.net.process.valid_inputs()];
+        let atoms = Term::subterms(&conditions)
+            .into_iter()
+            .filter_map(Term::as_comparison)
+            .filter(|(op, left, _)| left.ty().is_numeric() && *op != Op::Eq);
+        let edges = atoms.flat_map(|(op, left, right)| {
+            let nudge = if *left.ty() == Type::Int && *right.ty() == Type::Int {
+                number(1)
+            } else {
+                Number::new(1.into(), 1000.into())
+            };
+            let offsets = match op {
+                Op::Lt => vec![-nudge],
+                Op::Gt => vec![nudge],
+                Op::Ne => vec![-&nudge, nudge],
+                _ => vec![number(0)],
+            };
+            offsets.into_iter().map(|offset| {
+                Linear::difference(left, right)
+                    .plus(&Linear::of(&Term::number(offset)), &number(-1))
+                    .compared(Op::Eq)
+            })
+        });
+        let mut runs = Vec::new();
+        let unknowns = self.unknowns(summary);
+        for edge in edges
+            .collect::<crate::logic::OrderedSet<_>>()
+            .into_iter()
+            .filter(|edge| edge.as_value().is_none())
+            .take(MOST)
+        {
+            let condition = along.both(&edge);
+            let model = self
+                .prover
+                .probe(&condition)
+                .example()
+                .map(|model| smallest(self.prover, &condition, &unknowns, model));
+            let name = format!("boundary {}", crate::base::text::shortened(&edge.to_string(), 60));
+            runs.extend(
+                model.and_then(|model| self.replay(summary, &model)).map(|run| (name, run)),
+            );
+        }
+        runs
+    }
+
+    fn test_case(&mut self, targets: &[Target], newly: &[usize], run: &Run) -> TestPath {
+        let (net, contract) = (self.net, self.contract);
+        let last = run.trace(net, 0).last;
+        let fault = run.faults().first().map(|fault| match run.has_finished() {
+            true => format!("{}: it ends with {last}", fault.code.name()),
+            false => fault.code.name().to_owned(),
+        });
+        let case = TestCase {
+            inputs: initial_values(&net.process, &run.initial),
+            witness: run.witness.clone(),
+            scenarios: contract
+                .scenarios_of(&run.initial)
+                .into_iter()
+                .map(|s| s.id.clone())
+                .collect(),
+            expected: if fault.is_none() {
+                last
+            } else {
+                self.required_results(run).unwrap_or_default()
+            },
+            fault,
+            rests_on_prose: run.doubt.is_some(),
+        };
+        TestPath {
+            case: Some(case),
+            ..self.paths.test_path(net, targets, newly, &run.steps, run.has_finished())
+        }
+    }
+
+    /// Results that the specification allows for the input of `run`.
+    fn required_results(&mut self, run: &Run) -> Option<Values> {
+        let (process, contract) = (&self.net.process, self.contract);
+        let given = run
+            .initial
+            .iter()
+            .map(|(var, value)| (var.clone(), Term::value(value.clone())))
+            .collect();
+        let required =
+            Term::and([&contract.post, &contract.invariants, &contract.types].map(Term::clone))
+                .substitute(&given);
+        let model = self.prover.probe(&required).example()?;
+        let mentioned = process.post.substitute(&given).vars();
+        let results: Vec<_> = process
+            .variables
+            .iter()
+            .filter(|v| v.is_result() && mentioned.contains(&v.current))
+            .map(|v| &v.current)
+            .collect();
+        let mut state = model.state(results.iter().copied())?;
+        let values = Values(
+            state.iter().map(|(var, value)| (var.name().to_owned(), Some(value.clone()))).collect(),
+        );
+        state.extend(run.initial.clone());
+        Evaluator::new(&state).holds(&process.post).then_some(values)
+    }
+}
+
+/// For each time that one of `steps` may be made, the condition that it is.
+fn taken(summary: &Summary, steps: &[TransitionId]) -> Vec<Term> {
+    let each = summary.visits.iter().flat_map(|visit| {
+        visit.passing.steps().filter(|step| steps.contains(step)).map(|_| visit.taken.clone())
+    });
+    each.collect()
+}
+
+/// That the loop is entered, and that its repeats compare so with `each` for every entry.
+fn repeats(summary: &Summary, of_loop: &LoopSteps, op: Op, each: usize) -> Term {
+    let count = |steps| {
+        taken(summary, steps).iter().fold(Term::int(0), |sum, made| {
+            Term::binary(Op::Add, &sum, &made.choose(&Term::int(1), &Term::int(0)))
+        })
+    };
+    let entries = if of_loop.entering.is_empty() { Term::int(1) } else { count(&of_loop.entering) };
+    let wanted = Term::binary(Op::Mul, &Term::number(number(each)), &entries);
+    Term::binary(Op::Ge, &entries, &Term::int(1)).both(&Term::binary(
+        op,
+        &count(&of_loop.repeating),
+        &wanted,
+    ))
+}

@@ -1,0 +1,409 @@
+//! Whether each logged case is a run of the diagram.
+
+use crate::base::text::{counted, joined, name_key, nearest, quoted, shortened};
+use crate::base::{Diagnostic, Table};
+use crate::commands::Selection;
+use crate::explore::{Follower, Position};
+use crate::import::log::Record;
+use crate::logic::{Map, OrderedMap, Set};
+use crate::model::Activity;
+use crate::outcome::{Code, Finding, Outcome, Report, Severity, TraceRow};
+use crate::system::{Context, Net, Role, Section, TransitionId, untagged};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tracing {
+    pub hide_unlogged: bool,
+    pub anywhere: bool,
+    pub complete: bool,
+    /// Whether the outcome has a row for each trace, which takes memory.
+    pub keeps_rows: bool,
+}
+
+/// Reads the log from its start, and gives each record to its argument.
+pub type Log<'a> = &'a mut dyn FnMut(&mut dyn FnMut(Record)) -> Result<(), Diagnostic>;
+
+/// The groups of equal failures that are told apart.
+const MOST_GROUPS: usize = 100;
+const MOST_NAMED: usize = 5;
+
+/// What the names in a log stand for.
+struct Events {
+    /// By its key, the name of each action and its steps. One that is left out of the comparison has none.
+    actions: OrderedMap<String, (String, Vec<TransitionId>)>,
+    /// How many of those are the actions' own names.
+    own: usize,
+    /// The names as they are written, to spare folding each event.
+    written: Map<String, Option<usize>>,
+}
+
+impl Events {
+    fn new(context: Context, activity: &Activity, net: &Net) -> Result<Self, Vec<Diagnostic>> {
+        let mut actions: OrderedMap<String, (String, Vec<TransitionId>)> = OrderedMap::default();
+        let steps = || {
+            net.transitions
+                .iter()
+                .filter(|(_, step)| step.role == Role::Action)
+                .map(|(id, step)| (id, &net.elements[step.element]))
+        };
+        let mut add = |key: &str, step, label: &str| {
+            let (_, steps) = actions
+                .entry(name_key(key))
+                .or_insert_with(|| (untagged(label).trim().to_owned(), Vec::new()));
+            steps.extend((steps.last() != Some(&step)).then_some(step));
+            actions.len()
+        };
+        let own = steps()
+            .filter(|(_, element)| !element.unnamed)
+            .map(|(step, element)| add(&untagged(&element.label), step, &element.label))
+            .max()
+            .unwrap_or(0);
+        for (step, element) in steps().filter(|(_, element)| !element.unnamed) {
+            add(&element.label, step, &element.label);
+            add(&element.id, step, &element.label);
+        }
+        let (mut mapped, mut errors) = (Vec::new(), Vec::new());
+        for entry in context.glossary.all(activity, Section::Events) {
+            let is_elsewhere = || {
+                context
+                    .model
+                    .activities
+                    .iter()
+                    .flat_map(|a| a.graph.node_weights())
+                    .any(|node| name_key(&untagged(&node.name)) == name_key(&entry.value))
+            };
+            match actions.get(&name_key(&entry.value)) {
+                _ if name_key(&entry.value) == "skip" => {
+                    mapped.push((name_key(&entry.key), Default::default()))
+                }
+                Some(action) => mapped.push((name_key(&entry.key), action.clone())),
+                None if is_elsewhere() => {}
+                None => {
+                    let near =
+                        nearest(&entry.value, actions.values().map(|(name, _)| name.as_str()))
+                            .unwrap_or_default();
+                    let error = Diagnostic {
+                        message: format!("`{}` is no action of `{}`", entry.value, net.name),
+                        ..entry.place.clone()
+                    };
+                    errors
+                        .push(error.help(format!(
+                            "the nearest is `{near}`; \"skip\" leaves an event out"
+                        )));
+                }
+            }
+        }
+        // An action's own name may be mapped too, so those keep their place for the lists of what was possible.
+        let names: Vec<_> = actions.values().take(own).cloned().collect();
+        actions.extend(mapped);
+        let listed = names.into_iter().enumerate().map(|(at, action)| (format!(" {at}"), action));
+        if errors.is_empty() {
+            Ok(Self { actions: listed.chain(actions).collect(), own, written: Map::default() })
+        } else {
+            Err(errors)
+        }
+    }
+
+    fn number(&mut self, name: &str) -> Option<usize> {
+        if let Some(&known) = self.written.get(name) {
+            return known;
+        }
+        let number = self
+            .actions
+            .get_index_of(&name_key(name))
+            .or_else(|| self.actions.get_index_of(&name_key(&untagged(name))));
+        self.written.extend((self.written.len() < 10_000).then(|| (name.to_owned(), number)));
+        number
+    }
+
+    fn steps(&self, number: usize) -> &[TransitionId] {
+        self.actions.get_index(number).map_or(&[], |(_, (_, steps))| steps)
+    }
+}
+
+struct Case {
+    /// `None` once it is rejected.
+    position: Option<Position>,
+    row: u32,
+    events: u32,
+    line: usize,
+    /// Whether a limit may have lost one of its runs.
+    is_cut: bool,
+}
+
+/// Failures with one event and the same alternatives.
+struct Group {
+    /// The first few cases, each with the position and the line at which it fails.
+    first: Vec<(String, usize, usize)>,
+    count: usize,
+    is_sure: bool,
+}
+
+struct Comparison<'n> {
+    follower: Follower<'n>,
+    events: Events,
+    tracing: Tracing,
+    start: Option<Position>,
+    is_start_cut: bool,
+    open: Map<Box<str>, Case>,
+    rows: Vec<TraceRow>,
+    /// By the event, which the end of a trace lacks, and by what was possible.
+    groups: OrderedMap<(Option<String>, Vec<String>), Group>,
+    possible: Map<Position, Vec<String>>,
+    traces: usize,
+    rejected: usize,
+}
+
+impl Comparison<'_> {
+    fn begin(&mut self, id: &str) -> Case {
+        self.rows.extend(
+            self.tracing.keeps_rows.then(|| TraceRow { id: id.to_owned(), ..TraceRow::default() }),
+        );
+        self.traces += 1;
+        Case {
+            position: self.start.clone(),
+            row: self.traces as u32 - 1,
+            events: 0,
+            line: 1,
+            is_cut: self.is_start_cut,
+        }
+    }
+
+    fn event(&mut self, id: &str, name: &str, line: usize) {
+        let (key, mut case) =
+            self.open.remove_entry(id).unwrap_or_else(|| (id.into(), self.begin(id)));
+        (case.events, case.line) = (case.events.saturating_add(1), line);
+        if let Some(from) = case.position.take() {
+            case.position =
+                self.events.number(name).and_then(|number| match self.events.steps(number) {
+                    [] => Some(from.clone()),
+                    steps => self.follower.after(&from, number, steps),
+                });
+            case.is_cut |= std::mem::take(&mut self.follower.is_cut);
+            if case.position.is_none() {
+                self.reject(id, &case, &from, Some(name));
+            }
+        }
+        self.open.insert(key, case);
+    }
+
+    fn end(&mut self, id: &str, mut case: Case) {
+        let stopped = case
+            .position
+            .take()
+            .filter(|from| !self.follower.can_end(from) && self.tracing.complete);
+        case.is_cut |= std::mem::take(&mut self.follower.is_cut);
+        stopped.inspect(|from| {
+            self.reject(id, &Case { events: case.events.saturating_add(1), ..case }, from, None)
+        });
+    }
+
+    fn reject(&mut self, id: &str, case: &Case, from: &Position, event: Option<&str>) {
+        if self.possible.len() > 10_000 {
+            self.possible.clear();
+        }
+        let own = self.events.actions.values().take(self.events.own);
+        let allowed = || {
+            own.filter(|(_, steps)| self.follower.allows(from, steps))
+                .map(|(name, _)| name.clone())
+                .collect()
+        };
+        let expected = self.possible.entry(from.clone()).or_insert_with(allowed).clone();
+        if let Some(row) = self.rows.get_mut(case.row as usize) {
+            (row.failed_at, row.expected) =
+                (Some((case.events as usize, case.line)), expected.clone());
+        }
+        (self.rejected, self.follower.is_cut) = (self.rejected + 1, false);
+        let key = (event.map(|name| shortened(name, 200)), expected);
+        if self.groups.len() < MOST_GROUPS || self.groups.contains_key(&key) {
+            let group = self.groups.entry(key).or_insert(Group {
+                first: Vec::new(),
+                count: 0,
+                is_sure: false,
+            });
+            group.is_sure |= !case.is_cut;
+            group.first.extend(
+                (group.count < MOST_NAMED)
+                    .then(|| (shortened(id, 60), case.events as usize, case.line)),
+            );
+            group.count += 1;
+        }
+    }
+
+    fn findings(&mut self, net: &Net, file: &str) -> Vec<Finding> {
+        self.groups.sort_by(|_, a, _, b| b.count.cmp(&a.count));
+        let mut findings = Vec::new();
+        for ((event, expected), Group { first, count, is_sure }) in &self.groups {
+            let (steps, traces) = (
+                event
+                    .as_ref()
+                    .and_then(|name| self.events.number(name))
+                    .map(|number| self.events.steps(number)),
+                counted(count, "trace"),
+            );
+            let finding = match (event, steps) {
+                (None, _) => Finding::new(
+                    Code::RejectedTrace,
+                    format!("in {traces}, the log stops before the run can end"),
+                ),
+                (Some(name), Some(steps)) => {
+                    let nodes = steps.iter().map(|&step| net.element_of(step).id.clone()).collect();
+                    Finding {
+                        nodes,
+                        ..Finding::new(
+                            Code::RejectedTrace,
+                            format!(
+                                "in {traces}, `{name}` comes where the diagram does not allow it"
+                            ),
+                        )
+                    }
+                }
+                (Some(name), None) => {
+                    let near =
+                        nearest(name, self.events.actions.values().map(|(name, _)| name.as_str()))
+                            .unwrap_or_default();
+                    let help = format!(
+                        "{}, or \"skip\" to leave it out",
+                        Section::Events.suggest(name, near)
+                    );
+                    Finding::new(
+                        Code::RejectedTrace,
+                        format!("in {traces}, `{name}` is no action of `{}`", net.name),
+                    )
+                    .help(help)
+                }
+            };
+            let places = joined(
+                first.iter().map(|(id, at, line)| format!("trace {id}, event {at} (line {line})")),
+                "; ",
+            );
+            let finding = finding.detail(
+                "where",
+                format!("{places}{}", if *count > first.len() { "; and others" } else { "" }),
+            );
+            let finding = finding.detail(
+                "possible",
+                if expected.is_empty() { "no further action".to_owned() } else { quoted(expected) },
+            );
+            let severity = if *is_sure { Severity::Error } else { Severity::Unknown };
+            findings.push(Finding {
+                severity,
+                file: Some(file.to_owned()),
+                line: first.first().map(|(.., line)| *line),
+                ..finding
+            });
+        }
+        if self.groups.values().any(|group| !group.is_sure) {
+            let limit = Finding::new(
+                Code::Limit,
+                "too many states fit the log, so the traces that are rejected may be runs after all",
+            );
+            findings.push(limit.help("log more of the actions, and each case from its start"));
+        }
+        findings.extend(self.follower.is_loose().then(|| {
+            Finding::new(
+                Code::Undecided,
+                "Z3 could not tell whether the guards allow every accepted trace",
+            )
+            .help("avoid products and divisions of two variables in guards")
+        }));
+        findings
+    }
+}
+
+pub fn trace(
+    context: Context,
+    selection: &Selection,
+    file: &str,
+    log: Log,
+    tracing: Tracing,
+) -> Result<Report, Vec<Diagnostic>> {
+    let (mut nets, _) = super::check::outermost(context, selection)?;
+    let several = Diagnostic::new(format!(
+        "the log could be of several activities: {}",
+        quoted(nets.iter().map(|(_, net)| &net.name))
+    ));
+    let (subject, net) = nets
+        .pop()
+        .filter(|_| nets.is_empty())
+        .ok_or_else(|| several.in_file(&context.model.file).help("choose one with `--activity`"))?;
+    let (activity, net) = (subject.activity, net.sliced(context.model));
+    if !net.notes.errors.is_empty() {
+        return Err(net.notes.errors);
+    }
+    let mut outcome = Outcome::unknown(Some((activity.id.clone(), activity.name.clone())), None);
+    outcome.findings.extend(
+        net.notes.findings.iter().filter(|finding| finding.severity == Severity::Unknown).cloned(),
+    );
+    outcome.grounds = "nothing is known of the runs".to_owned();
+    if net.is_understood() {
+        let mut comparison = compare(&net, Events::new(context, activity, &net)?, log, tracing)?;
+        if comparison.traces == 0 {
+            return Err(Diagnostic::new("the log has no event, so there is nothing to compare")
+                .in_file(file)
+                .help("write one action's name on each line")
+                .into());
+        }
+        outcome.findings.extend(comparison.findings(&net, file));
+        outcome.grounds = format!(
+            "{} of {} fit the runs",
+            comparison.traces - comparison.rejected,
+            counted(comparison.traces, "trace")
+        );
+        (outcome.reach, outcome.traces) =
+            (Some(super::check::reach(&net, &comparison.follower.passed)), comparison.rows);
+    }
+    super::check::conclude(&mut outcome, &context.model.file);
+    Ok(Report { results: vec![outcome], unpaired: Vec::new(), solver: crate::solver::version() })
+}
+
+fn compare<'n>(
+    net: &'n Net,
+    mut events: Events,
+    log: Log,
+    tracing: Tracing,
+) -> Result<Comparison<'n>, Diagnostic> {
+    let mut named: Set<usize> = (0..events.own).filter(|_| !tracing.hide_unlogged).collect();
+    if tracing.hide_unlogged {
+        log(&mut |record| {
+            if let Record::Event { name, .. } = record {
+                named.extend(events.number(name));
+            }
+        })?;
+    }
+    let logged: Set<TransitionId> =
+        named.into_iter().flat_map(|number| events.steps(number)).copied().collect();
+    // The actions of a callee are what happens; the call itself may be logged or not.
+    let unseen: Table<TransitionId, bool> = net
+        .transitions
+        .iter()
+        .map(|(id, step)| !logged.contains(&id) || net.elements[step.element].opens_call)
+        .collect();
+    let mut follower = Follower::new(net, unseen, &|step| logged.contains(&step));
+    let (start, (open, rows, groups, possible)) =
+        (follower.start(tracing.anywhere), Default::default());
+    let is_start_cut = std::mem::take(&mut follower.is_cut);
+    let mut comparison = Comparison {
+        follower,
+        events,
+        tracing,
+        start,
+        is_start_cut,
+        open,
+        rows,
+        groups,
+        possible,
+        traces: 0,
+        rejected: 0,
+    };
+    log(&mut |record| match record {
+        Record::Event { case, name, line } => comparison.event(case, name, line),
+        Record::End { case: id } => {
+            let case = comparison.open.remove(id).unwrap_or_else(|| comparison.begin(id));
+            comparison.end(id, case);
+        }
+    })?;
+    let mut left: Vec<_> = comparison.open.drain().collect();
+    left.sort_unstable_by_key(|(_, case)| case.row);
+    left.into_iter().for_each(|(id, case)| comparison.end(&id, case));
+    Ok(comparison)
+}

@@ -1,0 +1,145 @@
+//! Verifying every pair of an activity and a process, callees first.
+
+use crate::base::Diagnostic;
+use crate::base::text::nearest;
+use crate::commands::callees::{Proved, callees_first};
+use crate::commands::pairing::{Pair, Selection, pairs};
+use crate::logic::{OrderedSet, Set};
+use crate::model::{Activity, Model, NodeKind, Origin};
+use crate::outcome::{Code, Finding, Outcome, Report, Verdict};
+use crate::prove::Options;
+use crate::prove::activity::verify_activity;
+use crate::prove::contract::about;
+use crate::sofl::{Entry, Process, Unusable};
+use crate::system::{Context, Net};
+
+/// Verifies each activity of the model against the process that it is paired with.
+pub fn verify(
+    context: Context,
+    selection: &Selection,
+    options: &Options,
+) -> Result<Report, Vec<Diagnostic>> {
+    let specification = context
+        .specification
+        .ok_or_else(|| Diagnostic::new("there is no specification to verify against"))?;
+    let model = context.model;
+    let mut errors: OrderedSet<Diagnostic> = context.glossary.stale(model).into_iter().collect();
+    let pairs = pairs(model, specification, selection)
+        .map_err(|more| errors.iter().cloned().chain(more).collect::<Vec<_>>())?;
+    let (mut results, mut used, mut standing_in) = (Vec::new(), Set::default(), Set::default());
+    let mut proved = Proved::default();
+    let groups =
+        callees_first(context, &pairs.iter().map(|(_, activity)| *activity).collect::<Vec<_>>());
+    let has_calls = model
+        .activities
+        .iter()
+        .flat_map(|activity| activity.graph.node_weights())
+        .any(|node| node.kind == NodeKind::Call);
+    for group in groups {
+        let group: Vec<(usize, &Pair)> =
+            group.into_iter().filter_map(|at| Some((at, pairs.get(at)?))).collect();
+        let verified =
+            crate::commands::parallel::map(&group, options.jobs, |&(_, &(entry, activity))| {
+                let mut outcome = Outcome::unknown(
+                    activity.map(|a| (a.id.clone(), a.name.clone())),
+                    Some(entry.name.clone()),
+                );
+                match (&entry.process, activity) {
+                    (Err(Unusable::Invalid(own)), _) => return Err(own.clone()),
+                    (_, None) => outcome.findings.push(unpaired(entry, model)),
+                    (Err(Unusable::Unsupported(constructs)), _) => {
+                        outcome.findings.extend(constructs.iter().map(|construct| {
+                            Finding::from_diagnostic(Code::Unsupported, construct)
+                        }));
+                    }
+                    (Ok(process), Some(activity)) => {
+                        let (outcome, net) =
+                            with_contracts(context, &proved, activity, entry, process, options)?;
+                        let callee = (has_calls && activity.has_name(&entry.name))
+                            .then(|| proved.entry(activity, &net, &outcome))
+                            .flatten();
+                        return Ok((outcome, callee, [net.notes.callees, net.notes.contracts]));
+                    }
+                }
+                Ok((outcome, None, Default::default()))
+            });
+        for ((at, (_, activity)), verified) in group.into_iter().zip(verified) {
+            match verified {
+                Ok((outcome, callee, [callees, contracts])) => {
+                    proved.extend(callee);
+                    used.extend(
+                        callees.into_iter().chain(activity.map(|activity| activity.id.clone())),
+                    );
+                    standing_in.extend(contracts);
+                    results.push((at, outcome));
+                }
+                Err(own) => errors.extend(own),
+            }
+        }
+    }
+    if !errors.is_empty() {
+        return Err(errors.into_iter().collect());
+    }
+    results.sort_by_key(|(at, _)| *at);
+    let mut results: Vec<Outcome> = results.into_iter().map(|(_, outcome)| outcome).collect();
+    results.retain(|outcome| {
+        outcome.activity.is_some()
+            || !outcome.process.as_ref().is_some_and(|name| standing_in.contains(name))
+    });
+    let narrowed = selection.activity.is_some() || selection.process.is_some();
+    let unpaired = model.activities.iter().filter(|activity| {
+        !narrowed && !used.contains(&activity.id) && activity.origin < Origin::Sketch
+    });
+    Ok(Report {
+        results,
+        unpaired: unpaired.map(|activity| activity.name.clone()).collect(),
+        solver: crate::solver::version(),
+    })
+}
+
+/// Lets the contracts of proved callees stand in, and opens them only where that gives no proof.
+fn with_contracts(
+    context: Context,
+    proved: &Proved,
+    activity: &Activity,
+    entry: &Entry,
+    process: &Process,
+    options: &Options,
+) -> Result<(Outcome, Net), Vec<Diagnostic>> {
+    let closed = proved.standing_in(context, activity, process);
+    if !closed.is_empty() && options.solver != crate::prove::Method::Random {
+        let options = Options { solver: crate::prove::Method::Z3, ..options.clone() };
+        let (outcome, net) = verify_activity(
+            Context { closed: &closed, ..context },
+            activity,
+            entry,
+            process,
+            &options,
+        )?;
+        // A way out of a loop may be one that only the contract offers, and that the callee never takes.
+        if outcome.verdict == Verdict::Proved
+            && outcome.assumptions == net.notes.assumptions
+            && outcome
+                .findings
+                .iter()
+                .all(|finding| net.notes.findings.iter().any(|own| own.message == finding.message))
+        {
+            return Ok((outcome, net));
+        }
+    }
+    verify_activity(context, activity, entry, process, options)
+}
+
+fn unpaired(entry: &Entry, model: &Model) -> Finding {
+    let near = nearest(&entry.name, model.activities.iter().map(|activity| activity.name.as_str()))
+        .unwrap_or_default();
+    let help = format!(
+        "name an activity after it (the nearest is `{near}`), or pair them with `--activity` and `--process`"
+    );
+    about(
+        entry,
+        Code::UnpairedProcess,
+        format!("process `{}` has no activity, so nothing shows that it is met", entry.name),
+    )
+    .help(help)
+}

@@ -1,0 +1,262 @@
+//! Failing runs as findings.
+
+use crate::base::text::joined;
+use crate::exec::{Fault, Run, values_in};
+use crate::logic::{OrderedSet, Stop, Term};
+use crate::outcome::{Code, Finding, Mismatch, Severity};
+use crate::prove::session::{Failure, Session};
+use crate::system::{Net, Section, Transition};
+use crate::witness::blame::{self, Blame};
+
+/// Steps of a counterexample that a report carries.
+pub const SHOWN_STEPS: usize = 2_000;
+
+pub const UNGUARDED_HELP: &str = "pass `--unguarded else` if that flow is the default branch, or `--unguarded open` if it is always open";
+
+impl Session<'_> {
+    /// The findings of `failure`, and its row in the reviewers' table.
+    pub fn describe(&self, failure: &Failure) -> (Vec<Finding>, Mismatch) {
+        let (net, run) = (self.net, &failure.run);
+        let subject = failure.path.as_ref().map_or_else(
+            || format!("a run of `{}`", net.name),
+            |path| format!("path {} of `{}`", path.id(), net.name),
+        );
+        let counterexample = run.trace(net, SHOWN_STEPS);
+        let mut briefs = Vec::new();
+        let finding = |fault: &Fault| {
+            let (mut finding, blame) = match fault.code {
+                Code::Postcondition | Code::UnmatchedPath => {
+                    self.broken_postcondition(run, fault, &subject)
+                }
+                _ => describe_fault(net, run, fault, &subject),
+            };
+            let last = || {
+                run.steps
+                    .iter()
+                    .rev()
+                    .copied()
+                    .find(|&step| net.transitions[step].role == crate::system::Role::Action)
+                    .or(run.steps.last().copied())
+            };
+            if let Some(element) =
+                blame.step.or(fault.at).or_else(last).map(|step| net.element_of(step))
+            {
+                finding = finding.at(&element.id, element.line);
+            }
+            briefs.push(blame.brief);
+            Finding {
+                counterexample: Some(counterexample.clone()),
+                ..finding.detail("cause", blame.cause)
+            }
+        };
+        let findings = run.faults().iter().map(finding).collect();
+        (findings, Mismatch { witness: counterexample.initial, blame: briefs.join("; ") })
+    }
+
+    fn broken_postcondition(&self, run: &Run, fault: &Fault, subject: &str) -> (Finding, Blame) {
+        let applying = self.contract.scenarios_of(&run.initial);
+        let Some(first) = applying.first() else {
+            let finding = Finding::new(
+                fault.code,
+                format!("{subject} takes a valid input that no scenario covers"),
+            );
+            let help = "add a scenario for it, or exclude it in the precondition";
+            return (finding.help(help), blame::gap(self.net, run, &self.contract.scenarios));
+        };
+        let ids = joined(applying.iter().map(|scenario| &scenario.id), " and ");
+        let finding = Finding::new(
+            fault.code,
+            format!("{subject} breaks scenario{} {ids}", if applying.len() > 1 { "s" } else { "" }),
+        );
+        let required = Term::or(applying.iter().map(|scenario| scenario.written.defining.clone()));
+        (
+            finding.detail("required", required.to_string()),
+            blame::broken_scenario(self.net, run, first),
+        )
+    }
+
+    /// Why the failing `run`, which rests on a guess, gives neither a proof nor a fault.
+    pub fn describe_doubt(&self, run: &Run) -> Option<Finding> {
+        let step = &self.net.transitions[run.doubt?];
+        let (element, code, branch) =
+            (&self.net.elements[step.element], step.doubt.as_ref()?.code, step.branch()?);
+        let (message, help) = match code {
+            Code::MissingGuard => (
+                format!(
+                    "a run fails only if it leaves {} by the flow without a guard while another flow is open",
+                    element.description
+                ),
+                UNGUARDED_HELP.to_owned(),
+            ),
+            _ => {
+                // The first such finding lists them all, so that one edit of the glossary is enough.
+                let is_first = self.doubtful.first().is_some_and(|first| first.doubt == run.doubt);
+                let own = self.net.transitions.rows().filter(|other| other.element == step.element);
+                let steps = own.chain(self.net.transitions.rows().filter(|_| is_first));
+                let lines = glossary_lines(self.net, steps);
+                (
+                    format!(
+                        "a run fails if {} can take [{}], which is prose",
+                        element.description, branch.text
+                    ),
+                    lines,
+                )
+            }
+        };
+        let trace = run.trace(self.net, SHOWN_STEPS);
+        let finding = Finding { severity: Severity::Unknown, ..element.finding(code, message) };
+        Some(
+            crate::prove::contract::with_example(finding, Some(trace.initial.clone()))
+                .detail("path", crate::outcome::route(&trace.steps, None, 40))
+                .help(help),
+        )
+    }
+}
+
+/// Any fault but a broken postcondition.
+pub fn describe_fault(net: &Net, run: &Run, fault: &Fault, subject: &str) -> (Finding, Blame) {
+    let waiting = run
+        .marking
+        .places()
+        .filter(|&place| net.holds_tokens(place))
+        .map(|place| &net.elements[net.places[place].before]);
+    let waiting: Vec<_> = waiting.collect();
+    let element = fault.at.map(|step| net.element_of(step)).or(waiting.first().copied());
+    let place = element.map_or("the end", |element| &element.description);
+    let said = |cause: String| Blame { step: None, brief: cause.clone(), cause };
+    let checked = fault.at.into_iter().flat_map(|step| &net.transitions[step].statements).find_map(
+        |statement| match statement {
+            crate::system::Statement::Require { condition, text, .. }
+                if *text == fault.required =>
+            {
+                Some(condition)
+            }
+            _ => None,
+        },
+    );
+    let here = || {
+        format!(
+            "here {}",
+            checked.map(|condition| values_in(condition, &run.state)).unwrap_or_default()
+        )
+    };
+    let (message, required, blame, help) = match (fault.code, &fault.stop) {
+        (Code::ModuleInvariant, _) => {
+            let invariant =
+                net.process.invariants.iter().find(|invariant| invariant.text == fault.required);
+            let blame = blame::wrong_result(
+                net,
+                run,
+                &invariant.map_or(Term::bool(false), |invariant| invariant.after.clone()),
+            );
+            (format!("{subject} breaks an invariant of the module"), true, blame, None)
+        }
+        (Code::OutOfType, _) => {
+            let name = fault.required.split(':').next().unwrap_or_default();
+            let variable = net.process.variables.iter().find(|variable| variable.name == name);
+            let blame = blame::wrong_result(
+                net,
+                run,
+                &variable.map_or(Term::bool(false), |v| v.ty.admits(v.current.term())),
+            );
+            (format!("{subject} leaves `{name}` outside its type"), true, blame, None)
+        }
+        (Code::Unassigned, Some(Stop::Unassigned(var))) => {
+            let cause = format!("no earlier action of this run sets {}", var.name());
+            (
+                format!("{place} reads `{}` before it has a value", var.name()),
+                false,
+                said(cause),
+                Some("assign it on every path that leads here"),
+            )
+        }
+        (Code::Undefined, Some(Stop::Undefined { cause, term: Some(term) })) => {
+            let cause = format!("in {term}, {cause}: {}", values_in(term, &run.state));
+            let help = "test for this case before it, or exclude the input in the precondition";
+            (format!("{place} evaluates something undefined"), false, said(cause), Some(help))
+        }
+        (Code::Undefined, _) => (
+            format!("{place} takes a member of an empty set"),
+            true,
+            said(here()),
+            Some("test for this case before it"),
+        ),
+        (Code::ReadOnlyWrite, _) => {
+            let help = "remove the assignment, or list the store as `wr`";
+            (
+                format!("{place} writes a store that must not change"),
+                false,
+                said(fault.required.clone()),
+                Some(help),
+            )
+        }
+        (Code::Assertion, _) => {
+            (format!("{place} asserts something false"), true, said(here()), None)
+        }
+        (Code::CallPrecondition, _) => (
+            format!("{place} is reached with the callee's precondition false"),
+            true,
+            said(here()),
+            None,
+        ),
+        (Code::StuckDecision, _) => {
+            let siblings = fault
+                .at
+                .into_iter()
+                .flat_map(|step| &net.transitions[step].takes)
+                .flat_map(|&place| net.awaited(place));
+            let guards: Vec<Term> =
+                siblings.map(|step| net.transitions[step].guard.clone()).collect();
+            let cause = match guards.is_empty() {
+                true => "no flow leaves it".to_owned(),
+                false => format!(
+                    "with {}, none of its guards is true: {}",
+                    values_in(&Term::or(guards.clone()), &run.state),
+                    joined(&guards, "; ")
+                ),
+            };
+            (
+                format!("{subject} is stuck at {place}"),
+                false,
+                said(cause),
+                Some("add a flow for this case, or one with the guard `else`"),
+            )
+        }
+        (Code::Deadlock, _) => {
+            let (cause, help) = blame::deadlock(net, run, fault);
+            (format!("{subject} waits for ever at {place}"), false, said(cause), Some(help))
+        }
+        _ => {
+            let cause = format!(
+                "it comes back to {place} with the same values, and no choice or input leads out"
+            );
+            (
+                format!("{subject} never ends"),
+                false,
+                said(cause),
+                Some("make each pass change something that the loop's guard reads"),
+            )
+        }
+    };
+    let mut finding =
+        Finding { help: help.map(str::to_owned), ..Finding::new(fault.code, message) };
+    if let (Some(element), None) = (element.filter(|_| !run.has_finished()), fault.at) {
+        finding = finding.at(&element.id, element.line);
+    }
+    (if required { finding.detail("required", &fault.required) } else { finding }, blame)
+}
+
+/// The glossary entries that would give a meaning to the guards in prose among `steps`.
+fn glossary_lines<'n>(net: &'n Net, steps: impl Iterator<Item = &'n Transition>) -> String {
+    const MOST: usize = 12;
+    let prose = steps
+        .filter(|step| step.doubt.as_ref().is_some_and(|doubt| doubt.code == Code::InformalGuard));
+    let lines = prose.filter_map(|step| match step.branch()? {
+        branch if branch.is_else || branch.text.is_empty() => None,
+        branch if branch.is_answer() => {
+            Some(Section::Decisions.suggest(net.elements[step.element].key(), "<condition>"))
+        }
+        branch => Some(Section::Guards.suggest(&branch.text, "<condition>")),
+    });
+    joined(lines.collect::<OrderedSet<_>>().into_iter().take(MOST), "\n")
+}

@@ -1,0 +1,500 @@
+//! Proposals for a loop's invariant. None is believed before it has been checked.
+
+use num_integer::Integer;
+use num_traits::{One, Signed, Zero};
+
+use super::hull::Hull;
+use crate::logic::{Data, Linear, Number, Op, OrderedSet, Term, Type, Var, number};
+use crate::symbolic::walk::{Frame, Summary};
+use crate::system::Net;
+
+/// Kinds of proposal, from the cheapest to the dearest.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    /// Closed forms, where every number that a loop changes moves by a constant.
+    Counters,
+    /// Affine equalities, bounds, and the linear parts of guards and of the postcondition.
+    Linear,
+    /// Closed forms of sums, and the nonlinear parts of the postcondition.
+    Nonlinear,
+    /// The linear ones again, for each outcome of a test on its own.
+    Cases,
+    Horn,
+}
+
+impl Stage {
+    pub const ALL: [Self; 5] =
+        [Self::Counters, Self::Linear, Self::Nonlinear, Self::Cases, Self::Horn];
+}
+
+/// What a loop's text suggests, as templates.
+pub struct Clues<'a, 'g> {
+    frame: &'a Frame<'g>,
+    pub numbers: Vec<Var>,
+    /// The comparisons that a pass makes.
+    pub tests: Vec<Term>,
+    /// The comparisons that obligations make, in the loop or after it.
+    checks: Vec<Term>,
+    /// The conjuncts that the final state needs.
+    goals: Vec<Term>,
+    /// What a pass can add to each number. `None` stands for an amount that has no template.
+    pub steps: Vec<(Var, Vec<Option<Linear>>)>,
+}
+
+const MOST_NUMBERS: usize = 24;
+const MOST_ATOMS: usize = 16;
+
+fn at_most(a: &Term, b: &Term) -> Term {
+    Linear::difference(a, b).compared(Op::Le)
+}
+
+fn times(a: &Term, b: &Term) -> Term {
+    Linear::of(&Term::binary(Op::Mul, a, b)).term()
+}
+
+fn minus(a: &Term, b: &Term) -> Term {
+    Linear::difference(a, b).term()
+}
+
+/// What stands for `part` of a goal while the work has come only as far as `reached`, of `limit`.
+fn so_far(part: &Term, limit: &Term, reached: &Term) -> Option<Term> {
+    let Some((Op::Data(Data::Len), [seq])) = limit.as_app().filter(|_| part != limit) else {
+        return (part == limit).then(|| reached.clone());
+    };
+    let prefix = Data::Slice.of([seq, &Term::int(1), reached]);
+    match part.as_app()? {
+        (Op::Data(Data::Inds), [own]) if own == seq => {
+            Some(Data::Range.of([&Term::int(1), reached]))
+        }
+        (op @ (Op::Data(Data::Elems) | Op::Eq | Op::Call | Op::Returns), args)
+            if args.contains(seq) && !args.contains(limit) =>
+        {
+            Some(Term::app(
+                op,
+                args.iter().map(|arg| if arg == seq { &prefix } else { arg }).cloned(),
+            ))
+        }
+        _ => None,
+    }
+}
+
+/// The values that `term` can have, with each `if` taken both ways.
+fn outcomes(term: &Term) -> Vec<Linear> {
+    let (mut pending, mut found) = (vec![Linear::of(term)], Vec::new());
+    while let Some(mut sum) = pending.pop() {
+        let choice = sum.atoms.iter().find(|(atom, _)| matches!(atom.as_app(), Some((Op::If, _))));
+        match choice
+            .map(|(atom, factor)| (atom.clone(), factor.clone()))
+            .filter(|_| pending.len() + found.len() < 16)
+        {
+            Some((atom, factor)) => {
+                sum.atoms.shift_remove(&atom);
+                pending.extend(
+                    atom.args()
+                        .iter()
+                        .skip(1)
+                        .map(|branch| sum.clone().plus(&Linear::of(branch), &factor)),
+                );
+            }
+            None => found.push(sum),
+        }
+    }
+    found
+}
+
+impl<'a, 'g> Clues<'a, 'g> {
+    /// Without `goals`, only the loop itself is looked at.
+    pub fn new(frame: &'a Frame<'g>, summary: &Summary, goals: &[Term]) -> Self {
+        let mut template = frame.abstraction();
+        let mut comparisons = |terms: Vec<Term>| {
+            let own: Vec<Term> =
+                frame.found.written.iter().map(|var| frame.inside.value(var)).collect();
+            let mut mentions = crate::logic::Set::<&Term>::from_iter(&own);
+            let mut found = OrderedSet::default();
+            for part in Term::subterms(&terms) {
+                if part.args().iter().any(|arg| mentions.contains(arg)) {
+                    mentions.insert(part);
+                    let atom = part
+                        .as_comparison()
+                        .filter(|_| found.len() < MOST_ATOMS)
+                        .and_then(|_| template(part));
+                    found.extend(atom.filter(|atom| !found.contains(&atom.negated())));
+                }
+            }
+            found.into_iter().collect::<Vec<Term>>()
+        };
+        let own_visits = summary.visits.get(frame.visits.clone()).unwrap_or_default();
+        let values = frame
+            .back
+            .iter()
+            .flat_map(|(_, back)| frame.found.written.iter().map(|var| back.value(var)));
+        let tests =
+            comparisons(own_visits.iter().map(|visit| visit.guard.clone()).chain(values).collect());
+        let later = summary.visits.iter().skip(frame.visits.end).map(|visit| visit.guard.clone());
+        let checked = summary
+            .obligations
+            .iter()
+            .filter_map(|obligation| obligation.fails.args().last().cloned());
+        let mut checks = if goals.is_empty() {
+            Vec::new()
+        } else {
+            comparisons(goals.iter().cloned().chain(checked).chain(later).collect())
+        };
+        checks.retain(|check| !tests.contains(check));
+        let numbers: Vec<Var> = frame
+            .found
+            .written
+            .iter()
+            .filter(|var| var.ty().is_numeric())
+            .take(MOST_NUMBERS)
+            .cloned()
+            .collect();
+        let mut steps_of = |var: &Var| {
+            let changes = frame.back.iter().flat_map(|(_, back)| {
+                outcomes(&Term::binary(Op::Sub, &back.value(var), &frame.inside.value(var)))
+            });
+            (
+                var.clone(),
+                changes
+                    .map(|change| template(&change.term()).map(|change| Linear::of(&change)))
+                    .collect(),
+            )
+        };
+        let steps = numbers.iter().map(&mut steps_of).collect();
+        let goals = goals
+            .iter()
+            .flat_map(Term::conjuncts)
+            .take(4 * MOST_ATOMS)
+            .filter_map(|goal| template(&goal))
+            .filter(|goal| frame.changes(goal))
+            .collect();
+        Self { frame, numbers, tests, checks, goals, steps }
+    }
+
+    /// The numeric comparisons among `atoms`, each as the sum that it compares with 0.
+    pub fn differences(atoms: &[Term]) -> impl Iterator<Item = (Op, Linear)> {
+        let comparisons = atoms
+            .iter()
+            .filter_map(Term::as_comparison)
+            .filter(|(_, left, _)| left.ty().is_numeric());
+        comparisons.map(|(op, left, right)| (op, Linear::difference(left, right)))
+    }
+
+    /// The amounts by which `var` changes, if all are constants.
+    fn constant_steps(&self, var: &Var) -> Option<Vec<Number>> {
+        let (_, steps) = self.steps.iter().find(|(known, _)| known == var)?;
+        steps.iter().map(|step| step.as_ref()?.as_constant().cloned()).collect()
+    }
+
+    /// The variables that every pass changes by one constant, with that constant.
+    fn counters(&self) -> impl Iterator<Item = (&Var, Number)> {
+        self.numbers.iter().filter_map(|var| {
+            let steps = self.constant_steps(var)?;
+            let first = steps
+                .first()
+                .filter(|first| !first.is_zero() && steps.iter().all(|step| step == *first))?;
+            Some((var, first.clone()))
+        })
+    }
+
+    /// How far `var` has moved since the loop was entered.
+    fn moved(&self, var: &Var) -> Term {
+        minus(var.term(), &self.frame.on_entry(var))
+    }
+
+    pub fn hull(&self) -> Hull {
+        let changing: Vec<Term> = self.numbers.iter().map(|var| var.term().clone()).collect();
+        let entries = self.numbers.iter().map(|var| self.frame.on_entry(var));
+        let steps = self.steps.iter().flat_map(|(_, steps)| steps).flatten().map(Linear::term);
+        let sources: Vec<Term> = entries.chain(steps).chain(self.tests.iter().cloned()).collect();
+        let fixed = Term::subterms(&sources).into_iter().filter(|part| {
+            part.as_var().is_some() && part.ty().is_numeric() && !changing.contains(part)
+        });
+        let fixed = fixed.take(2 * MOST_NUMBERS).cloned().collect();
+        Hull::new(changing, fixed)
+    }
+
+    fn bounds(&self, found: &mut OrderedSet<Term>) {
+        let fixed_steps = self
+            .steps
+            .iter()
+            .flat_map(|(_, steps)| steps)
+            .flatten()
+            .filter(|step| !self.frame.changes(&step.term()));
+        let mut slacks: OrderedSet<Term> = [-1, 0, 1].into_iter().map(Term::int).collect();
+        for step in fixed_steps.take(4) {
+            let size =
+                if step.constant.is_negative() || step.atoms.values().any(Number::is_negative) {
+                    step.times(&number(-1))
+                } else {
+                    step.clone()
+                };
+            slacks.extend([size.term(), minus(&size.term(), &Term::int(1))]);
+        }
+        for (op, sum) in Self::differences(&self.tests).chain(Self::differences(&self.checks)) {
+            found.extend(matches!(op, Op::Eq | Op::Ne).then(|| sum.compared(Op::Ne)));
+            for side in [sum.term(), sum.times(&number(-1)).term()] {
+                found
+                    .extend((*side.ty() == Type::Real).then(|| Linear::of(&side).compared(Op::Lt)));
+                for slack in &slacks {
+                    found.insert(at_most(&side, slack));
+                }
+            }
+        }
+        // A loop that is not entered leaves its counter where it was, however far off that is.
+        for (_, sum) in Self::differences(&self.tests).take(4) {
+            for side in [sum.term(), sum.times(&number(-1)).term()] {
+                let unmoved = at_most(&side, &self.frame.at_entry(&side));
+                found.extend(
+                    slacks.iter().map(|slack| Term::or([at_most(&side, slack), unmoved.clone()])),
+                );
+            }
+        }
+    }
+
+    fn relations(&self, found: &mut OrderedSet<Term>) {
+        let zero = Term::int(0);
+        let mut both_ways = |a: &Term, b: &Term| found.extend([at_most(a, b), at_most(b, a)]);
+        for (at, var) in self.numbers.iter().enumerate() {
+            both_ways(&self.moved(var), &zero);
+            both_ways(var.term(), &zero);
+            both_ways(var.term(), &Term::int(1));
+            for other in self.numbers.iter().take(at).filter(|_| self.numbers.len() <= 6) {
+                both_ways(var.term(), other.term());
+                both_ways(&self.moved(var), &self.moved(other));
+                both_ways(&self.moved(var), &minus(&zero, &self.moved(other)));
+            }
+            let (_, steps) =
+                self.steps.get(at).cloned().unwrap_or_else(|| (var.clone(), Vec::new()));
+            let constants = steps.iter().flatten().filter_map(Linear::as_constant);
+            for (counter, stride) in self.counters().filter(|(counter, _)| *counter != var).take(2)
+            {
+                for step in [constants.clone().min(), constants.clone().max()].into_iter().flatten()
+                {
+                    both_ways(
+                        &times(&Term::number(stride.clone()), &self.moved(var)),
+                        &times(&Term::number(step.clone()), &self.moved(counter)),
+                    );
+                }
+            }
+        }
+        for var in self.numbers.iter().filter(|var| *var.ty() == Type::Int) {
+            let divisor = self
+                .constant_steps(var)
+                .unwrap_or_default()
+                .iter()
+                .fold(num_bigint::BigInt::zero(), |gcd, step| gcd.gcd(step.numer()));
+            if divisor > One::one() {
+                found.insert(
+                    Term::binary(Op::Mod, &self.moved(var), &Term::number(number(divisor)))
+                        .equals(&zero),
+                );
+            }
+        }
+    }
+
+    /// What is wanted at the end, as it is, on leaving, and with the counter for its limit.
+    fn wishes(&self, found: &mut OrderedSet<Term>) {
+        for goal in &self.goals {
+            found.insert(goal.clone());
+            for test in self.tests.iter().take(3) {
+                found.extend([
+                    Term::or([test.clone(), goal.clone()]),
+                    Term::or([test.negated(), goal.clone()]),
+                ]);
+            }
+            for (_, sum) in Self::differences(&self.tests).take(2) {
+                for (limit, factor) in
+                    sum.atoms.iter().filter(|(atom, _)| !self.frame.changes(atom))
+                {
+                    let reached = Linear::of(limit).plus(&sum, &-factor.recip());
+                    for offset in [0, -1, 1] {
+                        let image = reached
+                            .clone()
+                            .plus(&Linear::of(&Term::int(offset)), &number(1))
+                            .term();
+                        found.insert(
+                            crate::logic::Substitution::new(|part| so_far(part, limit, &image))
+                                .apply(goal),
+                        );
+                    }
+                }
+            }
+        }
+    }
+
+    /// Closed forms: a sum of a fixed amount, or of one that itself grows evenly.
+    fn sums(&self, found: &mut OrderedSet<Term>) {
+        let Some((counter, stride)) = self.counters().next() else { return };
+        let (stride, passes) = (Term::number(stride), self.moved(counter));
+        for (var, steps) in &self.steps {
+            for step in steps.iter().flatten().filter(|step| step.as_constant().is_none()).take(3) {
+                let growth = step
+                    .atoms
+                    .iter()
+                    .filter(|(atom, _)| self.frame.changes(atom))
+                    .try_fold(Linear::default(), |growth, (atom, factor)| {
+                        let (_, own) = self.steps.iter().find(|(known, _)| known.term() == atom)?;
+                        Some(growth.plus(
+                            own.first()?.as_ref().filter(|own| !self.frame.changes(&own.term()))?,
+                            factor,
+                        ))
+                    });
+                let Some(growth) = growth else { continue };
+                let (left, even) = (
+                    times(&stride, &self.moved(var)),
+                    times(&Linear::of(&self.frame.at_entry(&step.term())).term(), &passes),
+                );
+                if growth == Linear::default() {
+                    found.extend([
+                        left.equals(&even),
+                        Term::binary(Op::Le, &left, &even),
+                        Term::binary(Op::Ge, &left, &even),
+                    ]);
+                } else {
+                    let twice = times(&Term::int(2), &stride);
+                    let extra = times(&growth.term(), &times(&passes, &minus(&passes, &stride)));
+                    found.insert(times(&twice, &left).equals(
+                        &Linear::of(&Term::binary(Op::Add, &times(&twice, &even), &extra)).term(),
+                    ));
+                }
+            }
+        }
+    }
+
+    /// All that there is to say of a loop whose variables are counters that move in step.
+    pub fn closed_form(&self) -> Option<Vec<Term>> {
+        let (counters, tests): (Vec<_>, Vec<_>) =
+            (self.counters().collect(), Self::differences(&self.tests).collect());
+        let (leader, stride) = counters
+            .iter()
+            .find(|(var, _)| tests.iter().any(|(_, sum)| sum.atoms.contains_key(var.term())))?;
+        let mut found: Vec<Term> = self.frame.found.written.iter().map(Var::has_value).collect();
+        let (moved, zero) = (self.moved(leader), Term::int(0));
+        for (var, step) in counters.iter().filter(|(var, _)| var != leader) {
+            let mut hull =
+                Linear::of(&self.moved(var)).plus(&Linear::of(&moved), &-(step / stride)).whole();
+            let factor = hull.atoms.shift_remove(var.term())?;
+            found.push(
+                times(&Term::number(factor), var.term()).equals(&hull.times(&number(-1)).term()),
+            );
+        }
+        if counters.iter().all(|(_, step)| !step.abs().is_one())
+            && stride.is_integer()
+            && *leader.ty() == Type::Int
+        {
+            found.push(Term::binary(Op::Mod, &moved, &Term::number(stride.abs())).equals(&zero));
+        }
+        found.push(if stride.is_positive() {
+            at_most(&zero, &moved)
+        } else {
+            at_most(&moved, &zero)
+        });
+        for (op, sum) in &tests {
+            // The side that grows overshoots its limit by less than one pass adds.
+            let rise: Number = counters
+                .iter()
+                .filter_map(|(var, step)| Some(sum.atoms.get(var.term())? * step))
+                .sum();
+            let side = sum.times(&rise.signum()).term();
+            let stops_at_zero = matches!(
+                (op, rise.is_positive()),
+                (Op::Lt | Op::Ge, true) | (Op::Gt | Op::Le, false) | (Op::Eq | Op::Ne, _)
+            );
+            found
+                .push(at_most(&side, &Term::number(rise.abs() - number(i32::from(stops_at_zero)))));
+        }
+        (counters.len() == self.frame.found.written.len()).then_some(found)
+    }
+
+    pub fn proposals(&self, net: &Net, stage: Stage) -> Vec<Term> {
+        let mut found = OrderedSet::default();
+        for var in &self.frame.found.written {
+            found.extend([var.has_value(), var.has_value().negated()]);
+            let declared = net.process.variables.iter().find(|variable| variable.current == *var);
+            found.insert(declared.map_or(var.ty(), |variable| &variable.ty).admits(var.term()));
+            found.extend(
+                (!var.ty().is_numeric()).then(|| var.term().equals(&self.frame.on_entry(var))),
+            );
+            for value in var.ty().values().unwrap_or_default().into_iter().take(MOST_ATOMS) {
+                found.insert(match value.as_bool() {
+                    Some(truth) => {
+                        if truth {
+                            var.term().clone()
+                        } else {
+                            var.term().negated()
+                        }
+                    }
+                    None => var.term().equals(&Term::value(value)).negated(),
+                });
+            }
+        }
+        // What a pass does to a collection's size is often simple.
+        for var in self.frame.found.written.iter().filter(|var| matches!(var.ty(), Type::Seq(_))) {
+            let grown =
+                minus(&Data::Len.of([var.term()]), &Data::Len.of([&self.frame.on_entry(var)]));
+            found.insert(grown.equals(&Term::int(0)));
+            for moved in self.counters().take(2).map(|(counter, _)| self.moved(counter)) {
+                found.extend([
+                    at_most(&grown, &moved),
+                    at_most(&moved, &grown),
+                    grown.equals(&minus(&Term::int(0), &moved)),
+                ]);
+            }
+        }
+        if stage == Stage::Nonlinear {
+            self.sums(&mut found);
+        }
+        self.relations(&mut found);
+        self.bounds(&mut found);
+        self.wishes(&mut found);
+        found.retain(|proposal| {
+            self.frame.changes(proposal)
+                && crate::solver::is_hard(proposal) == (stage == Stage::Nonlinear)
+        });
+        found.into_iter().collect()
+    }
+
+    /// Conditions under which the state may follow a law of its own.
+    pub fn cases(&self, summary: &Summary) -> Vec<Term> {
+        let mut template = self.frame.abstraction();
+        let guards = summary
+            .visits
+            .get(self.frame.visits.clone())
+            .unwrap_or_default()
+            .iter()
+            .filter_map(|visit| template(&visit.guard));
+        let fixed: Vec<Term> = guards.filter(|guard| !self.frame.changes(guard)).take(4).collect();
+        let switches = self.frame.found.written.iter().flat_map(|var| {
+            var.ty()
+                .values()
+                .unwrap_or_default()
+                .into_iter()
+                .take(4)
+                .map(|value| var.term().equals(&Term::value(value)))
+        });
+        let first_pass = self
+            .counters()
+            .take(1)
+            .map(|(counter, _)| counter.term().equals(&self.frame.on_entry(counter)));
+        let entered = self.tests.iter().take(3).map(|test| self.frame.at_entry(test));
+        let mut cases = OrderedSet::default();
+        for test in self
+            .tests
+            .iter()
+            .take(6)
+            .cloned()
+            .chain(fixed)
+            .chain(switches)
+            .chain(first_pass)
+            .chain(entered)
+        {
+            cases.extend([test.negated(), test]);
+        }
+        cases
+            .into_iter()
+            .filter(|case| case.as_value().is_none() && !crate::solver::is_hard(case))
+            .take(20)
+            .collect()
+    }
+}

@@ -1,0 +1,94 @@
+//! How hard the prover looks.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// How hard to look, and how much to list.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub solver: Method,
+    /// The paper's rule: each path must have exactly the inputs of one scenario.
+    pub exact_matching: bool,
+    /// Passes of each loop to search, where it cannot be proved.
+    pub unroll: usize,
+    pub samples: usize,
+    pub seed: u64,
+    /// Paths to list. The proof covers all.
+    pub max_paths: usize,
+    /// Scales the solver's budget.
+    pub effort: f64,
+    pub derivations: bool,
+    /// The ids of the paths to list, in place of the first ones.
+    pub paths: Vec<String>,
+    /// Whether each outcome keeps the solver's queries as SMT-LIB.
+    pub keep_queries: bool,
+    pub progress: Progress,
+    /// How many activities are verified at once. The report does not depend on it.
+    pub jobs: usize,
+    /// Only tests turn these off.
+    #[doc(hidden)]
+    pub shortcuts: Shortcuts,
+}
+
+/// Ways to save time that must not change a verdict.
+#[derive(Clone, Copy, Debug)]
+pub struct Shortcuts {
+    /// Examples from the evaluator, and one query for an exact match.
+    pub examples: bool,
+    /// One query for all the listed paths.
+    pub batches: bool,
+    pub merge_facts: bool,
+    /// The closed forms of counting loops, before any other invariant.
+    pub counters: bool,
+    /// One order for steps that are independent or commute.
+    pub reduction: bool,
+}
+
+impl Shortcuts {
+    pub const ALL: Self =
+        Self { examples: true, batches: true, merge_facts: true, counters: true, reduction: true };
+}
+
+/// What is being worked on, for another thread to show.
+#[derive(Clone, Debug, Default)]
+pub struct Progress(Arc<Mutex<(usize, String)>>);
+
+impl Progress {
+    pub fn set(&self, name: &str) {
+        let mut state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        *state = (state.0 + 1, name.to_owned());
+    }
+
+    /// How many pieces of work have begun, and the name of the last.
+    pub fn get(&self) -> (usize, String) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            solver: Method::Auto,
+            exact_matching: false,
+            unroll: 100,
+            samples: 10_000,
+            seed: 0,
+            max_paths: 100,
+            effort: 1.0,
+            derivations: false,
+            paths: Vec::new(),
+            keep_queries: false,
+            progress: Progress::default(),
+            jobs: std::thread::available_parallelism().map_or(1, usize::from),
+            shortcuts: Shortcuts::ALL,
+        }
+    }
+}
+
+/// What decides whether a run can break the specification.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Z3,
+    Random,
+    /// Z3, and random testing where it gives up.
+    Auto,
+}

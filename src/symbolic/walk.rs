@@ -1,0 +1,452 @@
+//! All the runs of a control graph as one formula, whose size is linear in the graph's.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use crate::explore::{ControlGraph, Item, Loop, Move, StateId, overlap};
+use crate::logic::{Definedness, Map, OrderedMap, Stage, Symbol, Term, Type, Var};
+use crate::symbolic::points::{Conditions, Point};
+use crate::system::{ElementId, Marking, Net, Statement, TransitionId};
+
+/// Makes variables that occur nowhere else, and remembers from walk to walk when terms are defined.
+#[derive(Clone, Default)]
+pub struct Symbols(Rc<Cell<u32>>, Rc<RefCell<Definedness>>);
+
+impl Symbols {
+    pub fn like(&self, var: &Var) -> Var {
+        let stage = Stage::Fresh(self.0.replace(self.0.get() + 1));
+        Var::of(Symbol { stage, optional: false, flag_of: None, ..var.symbol().clone() }, var.ty())
+    }
+
+    fn defined(&self, term: &Term) -> Term {
+        self.1.borrow_mut().defined(term)
+    }
+
+    pub fn bool(&self, name: &str) -> Var {
+        self.like(&Var::new(name, &Type::Bool, Stage::Current))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Loops {
+    /// One pass from any state that the loop's invariant allows. Has every run, and maybe more.
+    Cut,
+    /// At most so many passes. Has only real runs, and maybe not all.
+    Unrolled(usize),
+}
+
+/// Something that must not happen.
+#[derive(Clone, Debug)]
+pub struct Obligation {
+    pub kind: Kind,
+    pub fails: Term,
+    /// That no step so far rests on a guess.
+    pub sure: Term,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A step evaluates something undefined, or breaks a requirement.
+    Step,
+    Stuck,
+    /// No result meets the contract that stands for this call.
+    Contract(TransitionId),
+    End,
+}
+
+pub struct Visit<'g> {
+    pub passing: &'g Move,
+    /// That the run is where the move starts.
+    pub at: Term,
+    pub guard: Term,
+    pub taken: Term,
+    /// For each `Choose`, when it is skipped, and the symbols for its values.
+    pub chosen: Vec<(Term, Vec<Var>)>,
+}
+
+/// A loop that was cut.
+pub struct Frame<'g> {
+    pub found: &'g Loop,
+    /// That of the head.
+    pub marking: &'g Marking,
+    /// The positions of the visits of its pass.
+    pub visits: std::ops::Range<usize>,
+    /// That the run is at the head, in the state `inside`. It must be made to imply the invariant.
+    pub holds: Var,
+    pub entry: Point,
+    pub inside: Point,
+    /// The ways to the head, each with its whole condition. The invariant must hold at each.
+    pub arrivals: Vec<(Term, Point)>,
+    /// The head after one pass from `inside`.
+    pub back: Option<(Term, Point)>,
+    /// How many loops are around it.
+    pub depth: usize,
+}
+
+pub struct Summary<'g> {
+    pub end: Option<Point>,
+    /// That no obligation so far has failed.
+    pub safe: Term,
+    pub sure: Term,
+    pub obligations: Vec<Obligation>,
+    /// In an order in which a run makes them.
+    pub visits: Vec<Visit<'g>>,
+    /// The symbols for choices, fresh inputs and the states of cut loops.
+    pub open: Vec<Var>,
+    /// Each before those in its body.
+    pub frames: Vec<Frame<'g>>,
+    /// When a run needs more passes than were unrolled.
+    pub beyond: Vec<Term>,
+    /// When a run makes a move that was not allowed.
+    pub leaves: Vec<Term>,
+    /// When two guards of one decision are open.
+    pub overlaps: Vec<(ElementId, Term)>,
+    /// Whether unrolling stopped early, because the formula grew too large.
+    pub truncated: bool,
+}
+
+impl Summary<'_> {
+    pub fn ends(&self) -> Term {
+        self.end.as_ref().map_or(Term::bool(false), |end| end.reach.clone())
+    }
+
+    /// That `goal` holds in the final state.
+    pub fn at_end(&self, goal: &Term) -> Term {
+        self.end.as_ref().map_or(Term::bool(true), |end| end.at(goal))
+    }
+
+    /// The obligation that every run that ends has `holds`, which is over the initial state.
+    pub fn on_ending(&self, holds: &Term) -> Obligation {
+        Obligation {
+            kind: Kind::End,
+            fails: Term::and([self.ends(), self.safe.clone(), holds.negated()]),
+            sure: self.sure.clone(),
+        }
+    }
+}
+
+const MOST_UNROLLED: usize = 12_000;
+
+pub struct Walker<'g, 'f> {
+    net: &'g Net,
+    graph: &'g ControlGraph,
+    loops: Loops,
+    symbols: Symbols,
+    allows: &'f dyn Fn(&Move) -> bool,
+    conditions: Conditions,
+    pending: Map<StateId, Vec<Point>>,
+    depth: usize,
+    summary: Summary<'g>,
+}
+
+impl<'g, 'f> Walker<'g, 'f> {
+    pub fn new(net: &'g Net, graph: &'g ControlGraph, loops: Loops, symbols: &Symbols) -> Self {
+        let summary = Summary {
+            end: None,
+            safe: Term::bool(true),
+            sure: Term::bool(true),
+            obligations: Vec::new(),
+            visits: Vec::new(),
+            open: Vec::new(),
+            frames: Vec::new(),
+            beyond: Vec::new(),
+            leaves: Vec::new(),
+            overlaps: Vec::new(),
+            truncated: false,
+        };
+        let (conditions, pending) = Default::default();
+        Self {
+            net,
+            graph,
+            loops,
+            symbols: symbols.clone(),
+            allows: &|_| true,
+            conditions,
+            pending,
+            depth: 0,
+            summary,
+        }
+    }
+
+    pub fn allowing(self, allows: &'f dyn Fn(&Move) -> bool) -> Self {
+        Self { allows, ..self }
+    }
+
+    /// The runs from the start.
+    pub fn summarise(mut self) -> Summary<'g> {
+        let start = self.conditions.root(self.net.initial_values());
+        self.pending.insert(self.graph.start, vec![start]);
+        match &self.graph.positions {
+            // One path of a large graph passes few of its states.
+            Some(positions) => {
+                while let Some(&first) = self.pending.keys().min_by_key(|&&state| positions[state])
+                {
+                    self.state(first);
+                }
+            }
+            None => self.walk(&self.graph.order),
+        }
+        self.summary
+    }
+
+    /// One pass of `found` from the values of `from`: how it leaves, and how it comes back.
+    pub fn one_pass(mut self, found: &'g Loop, from: &Point) -> (Summary<'g>, Term, Option<Point>) {
+        let start = self.conditions.adopt(from);
+        self.pending.insert(found.head, vec![start]);
+        self.pass(found);
+        let back = self.arrived(found.head);
+        let mut left: Vec<_> = self.pending.into_iter().collect();
+        left.sort_by_key(|(state, _)| *state);
+        (
+            self.summary,
+            Term::or(left.into_iter().flat_map(|(_, points)| points).map(|point| point.reach)),
+            back,
+        )
+    }
+
+    /// The runs from `head` in any state, or from the start, up to the next loop's head.
+    pub fn segment(mut self, head: Option<StateId>) -> (Summary<'g>, Vec<(StateId, Point)>) {
+        let start = self.conditions.root(if head.is_some() {
+            Map::default()
+        } else {
+            self.net.initial_values()
+        });
+        self.pending.insert(head.unwrap_or(self.graph.start), vec![start]);
+        head.into_iter().for_each(|head| self.state(head));
+        self.all_but_heads(&self.graph.order);
+        let heads = Item::loops(&self.graph.order).into_iter();
+        let arrivals =
+            heads.filter_map(|found| Some((found.head, self.arrived(found.head)?))).collect();
+        (self.summary, arrivals)
+    }
+
+    fn all_but_heads(&mut self, items: &'g [Item]) {
+        for item in items {
+            match item {
+                Item::State(state) => self.state(*state),
+                Item::Loop(found) => crate::base::deep(|| self.all_but_heads(&found.body)),
+            }
+        }
+    }
+
+    fn walk(&mut self, items: &'g [Item]) {
+        for item in items {
+            match (item, self.loops) {
+                (Item::State(state), _) => self.state(*state),
+                (Item::Loop(found), _)
+                    if !found.states.iter().any(|state| self.pending.contains_key(state)) => {}
+                (Item::Loop(found), Loops::Cut) => self.cut(found),
+                (Item::Loop(found), Loops::Unrolled(passes)) => self.unroll(found, passes),
+            }
+        }
+    }
+
+    fn pass(&mut self, found: &'g Loop) {
+        self.state(found.head);
+        self.depth += 1;
+        crate::base::deep(|| self.walk(&found.body));
+        self.depth -= 1;
+    }
+
+    fn unroll(&mut self, found: &'g Loop, passes: usize) {
+        // Tokens that enter in the middle need one round just to reach the head.
+        let enters_midway = found
+            .states
+            .iter()
+            .any(|state| *state != found.head && self.pending.contains_key(state));
+        for _ in 0..=passes.saturating_add(usize::from(enters_midway)) {
+            self.pass(found);
+            self.summary.truncated |=
+                self.summary.visits.len() > MOST_UNROLLED + 4 * self.graph.states.len();
+            if self.summary.truncated || !self.pending.contains_key(&found.head) {
+                break;
+            }
+        }
+        let unfinished = self.arrived(found.head);
+        self.summary.beyond.extend(unfinished.map(|point| point.reach.both(&self.summary.safe)));
+    }
+
+    fn cut(&mut self, found: &'g Loop) {
+        let entering = found.states.iter().filter_map(|state| self.pending.get(state)).flatten();
+        let Some(entry) = self.conditions.merge(entering.cloned().collect()) else { return };
+        let holds = self.fresh(self.symbols.bool("in loop"));
+        let direct =
+            self.arrived(found.head).map(|point| (point.reach.both(&self.summary.safe), point));
+        // Runs that enter in the middle go on to the head beside the pass from `inside`.
+        for state in &found.states {
+            for point in self.pending.get_mut(state).into_iter().flatten() {
+                self.conditions.narrow(point, &holds.term().negated());
+            }
+        }
+        let mut inside = entry.clone();
+        self.conditions.narrow(&mut inside, holds.term());
+        // A variable that has a value keeps one, unless a pass takes it away.
+        let statements =
+            || found.steps.iter().flat_map(|&step| &self.net.transitions[step].statements);
+        let unset: Vec<&Var> = statements()
+            .filter(|statement| matches!(statement, Statement::Unset(_)))
+            .flat_map(Statement::written)
+            .collect();
+        let flag = |var: &Var| {
+            var.flag().filter(|flag| unset.contains(&var) || !entry.value(flag).is(true))
+        };
+        for var in found.written.iter().flat_map(|var| [Some(var.clone()), flag(var)]).flatten() {
+            inside.set(&var, self.fresh(self.symbols.like(&var)).term().clone());
+        }
+        self.pending.insert(found.head, vec![inside.clone()]);
+        let at = self.summary.frames.len();
+        let (marking, visits) =
+            (&self.graph.states[found.head].marking, self.summary.visits.len()..0);
+        let frame = Frame {
+            found,
+            marking,
+            visits,
+            holds,
+            entry,
+            inside,
+            arrivals: direct.into_iter().collect(),
+            back: None,
+            depth: self.depth,
+        };
+        self.summary.frames.push(frame);
+        self.pass(found);
+        let back =
+            self.arrived(found.head).map(|point| (point.reach.both(&self.summary.safe), point));
+        if let Some(frame) = self.summary.frames.get_mut(at) {
+            frame.visits.end = self.summary.visits.len();
+            frame.arrivals.extend(back.clone());
+            frame.back = back.map(|(condition, point)| (condition.both(frame.holds.term()), point));
+        }
+    }
+
+    fn fresh(&mut self, var: Var) -> Var {
+        self.summary.open.push(var.clone());
+        var
+    }
+
+    fn arrived(&mut self, state: StateId) -> Option<Point> {
+        self.conditions.merge(self.pending.remove(&state)?)
+    }
+
+    fn require(&mut self, point: &Point, kind: Kind, holds: &Term) {
+        let Summary { safe, sure, obligations, .. } = &mut self.summary;
+        if !holds.is(true) && !point.reach.is(false) {
+            let fails = Term::and([point.reach.clone(), safe.clone(), holds.negated()]);
+            obligations.push(Obligation { kind, fails, sure: sure.clone() });
+            if kind == Kind::Step {
+                *safe = safe.both(&point.reach.implies(holds));
+            }
+        }
+    }
+
+    fn state(&mut self, id: StateId) {
+        let Some(mut point) = self.arrived(id) else { return };
+        let (net, state) = (self.net, &self.graph.states[id]);
+        if net.has_ended(&state.marking) {
+            self.summary.end = Some(point);
+            return;
+        }
+        let defined = Term::and(
+            state.guarded.iter().map(|&step| self.symbols.defined(&net.transitions[step].guard)),
+        );
+        self.require(&point, Kind::Step, &point.at(&defined));
+        let guards: Vec<Term> =
+            state.moves.iter().map(|next| point.at(&net.transitions[next.step].guard)).collect();
+        if !state.total {
+            let ways_on = state
+                .moves
+                .iter()
+                .zip(&guards)
+                .filter(|(next, _)| net.is_way_on(&state.marking, next.step));
+            self.require(&point, Kind::Stuck, &Term::or(ways_on.map(|(_, guard)| guard.clone())));
+        }
+        if !state.exclusive {
+            self.note_overlaps(&point, &state.moves, &guards);
+        }
+        let possible = state.moves.iter().zip(guards).filter(|(_, guard)| !guard.is(false));
+        let (mut allowed, others): (Vec<_>, Vec<_>) =
+            possible.partition(|(next, _)| (self.allows)(next));
+        self.summary.leaves.extend(others.into_iter().map(|(_, guard)| point.reach.both(&guard)));
+        let (last, at) = (allowed.pop(), point.reach.clone());
+        for (next, guard) in allowed {
+            let mut branch = point.clone();
+            if !state.exclusive {
+                let chosen = self.fresh(self.symbols.bool("free choice"));
+                self.conditions.narrow(&mut branch, chosen.term());
+                self.conditions.narrow(&mut point, &chosen.term().negated());
+            }
+            self.follow(&at, branch, next, guard);
+        }
+        last.into_iter()
+            .zip([point])
+            .for_each(|((next, guard), point)| self.follow(&at, point, next, guard));
+    }
+
+    fn note_overlaps(&mut self, point: &Point, moves: &[Move], guards: &[Term]) {
+        let mut by_decision: OrderedMap<ElementId, Vec<Term>> = OrderedMap::default();
+        for (next, guard) in moves.iter().zip(guards) {
+            let step = &self.net.transitions[next.step];
+            if step.branch().is_some_and(|branch| branch.formal) {
+                by_decision.entry(step.element).or_default().push(guard.clone());
+            }
+        }
+        let safe = self.summary.safe.clone();
+        let both_open = |(element, guards): (_, Vec<Term>)| {
+            (element, Term::and([point.reach.clone(), safe.clone(), overlap(&guards)]))
+        };
+        self.summary.overlaps.extend(by_decision.into_iter().map(both_open));
+    }
+
+    fn follow(&mut self, at: &Term, mut point: Point, passing: &'g Move, guard: Term) {
+        self.conditions.narrow(&mut point, &guard);
+        let (step, taken) = (&self.net.transitions[passing.step], point.reach.clone());
+        if let Some(doubt) = &step.doubt {
+            self.summary.sure =
+                self.summary.sure.both(&taken.both(&point.at(&doubt.when)).negated());
+        }
+        let chosen = step
+            .statements
+            .iter()
+            .filter_map(|statement| self.perform(&mut point, passing.step, statement))
+            .collect();
+        self.summary.visits.push(Visit { passing, at: at.clone(), guard, taken, chosen });
+        if !point.reach.is(false) {
+            self.pending.entry(passing.to).or_default().push(point);
+        }
+    }
+
+    fn perform(
+        &mut self,
+        point: &mut Point,
+        step: TransitionId,
+        statement: &Statement,
+    ) -> Option<(Term, Vec<Var>)> {
+        match statement {
+            Statement::Assign(var, term) => {
+                self.require(point, Kind::Step, &point.at(&self.symbols.defined(term)));
+                point.assign(var, point.at(term));
+            }
+            Statement::Unset(var) => point.set(&var.flag()?, Term::bool(false)),
+            Statement::Require { condition, .. } => {
+                self.require(point, Kind::Step, &point.at(&condition.is_true()))
+            }
+            Statement::Choose { vars, such_that, skip } => {
+                let (skip, mut symbols, mut promised) = (point.at(skip), Vec::new(), Vec::new());
+                for (var, ty) in vars {
+                    let symbol = self.fresh(self.symbols.like(var));
+                    promised.push(ty.admits(symbol.term()));
+                    point.assign(var, skip.choose(&point.value(var), symbol.term()));
+                    symbols.push(symbol);
+                }
+                let promised = Term::and(promised).both(&point.at(&such_that.is_true()));
+                // A contract that nothing meets would end every run here, and so prove anything.
+                if !such_that.is(true) {
+                    self.require(point, Kind::Contract(step), &Term::exists(&symbols, &promised));
+                }
+                self.conditions.narrow(point, &promised);
+                return Some((skip, symbols));
+            }
+        }
+        None
+    }
+}

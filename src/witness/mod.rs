@@ -1,0 +1,6 @@
+//! Values and runs that show a fault: drawing them, making them small, and saying what is to blame.
+
+pub(crate) mod blame;
+pub(crate) mod generator;
+pub(crate) mod generator_data;
+pub(crate) mod shrink;
