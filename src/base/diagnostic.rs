@@ -1,5 +1,6 @@
 //! Why an input cannot be used: the file, the place, the cause and the fix.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -65,19 +66,33 @@ impl From<Diagnostic> for Vec<Diagnostic> {
     }
 }
 
-/// A specification or glossary, as text.
+/// A specification or glossary, as text in Unicode NFC.
 #[derive(Clone, Debug)]
 pub struct Source {
     pub name: String,
     pub text: String,
     line_starts: Vec<usize>,
+    /// The text before it was normalised, if that changed it.
+    stored: Option<String>,
 }
 
 impl Source {
     pub fn new(name: &str, text: &str) -> Self {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        match super::text::nfc(&text) {
+            Cow::Owned(normal) => Self { stored: Some(text), ..Self::verbatim(name, normal) },
+            Cow::Borrowed(_) => Self::verbatim(name, text),
+        }
+    }
+
+    fn verbatim(name: &str, text: String) -> Self {
         let line_starts = text.match_indices('\n').map(|(at, _)| at + 1).collect();
-        Self { name: name.to_owned(), text, line_starts }
+        Self { name: name.to_owned(), text, line_starts, stored: None }
+    }
+
+    /// With the letters as the file has them: for text that is written back, and for the names of files.
+    pub fn as_stored(&self) -> Self {
+        Self::verbatim(&self.name, self.stored.as_ref().unwrap_or(&self.text).clone())
     }
 
     /// Reads UTF-8, or whatever a byte-order mark declares.

@@ -1,5 +1,14 @@
 //! Comparing, suggesting and listing the user's words.
 
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+/// `text` in Unicode NFC, in which a letter with an accent has one spelling.
+pub fn nfc(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { Cow::Borrowed(text) } else { text.nfc().collect() }
+}
+
 /// The candidate that `word` is most likely a slip for.
 pub fn suggestion<'a>(
     word: &str,
@@ -21,9 +30,9 @@ pub fn distance(a: &str, b: &str) -> usize {
     strsim::osa_distance(&fold(a), &fold(b))
 }
 
-/// `text` without case or white space, as glossary keys are compared.
+/// `text` in NFC, without case or white space, as glossary keys are compared.
 pub fn folded(text: &str) -> String {
-    text.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
+    nfc(text).chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
 }
 
 /// `name` as activities and processes are compared: without case, spaces or `_`.

@@ -60,7 +60,7 @@ impl Draft {
         let old = path.exists().then(|| files.read(path, TEXT_BYTES)).transpose()?;
         let source =
             Source::decode(&path.display().to_string(), old.as_deref().unwrap_or_default())?;
-        Ok(Self { path: path.to_owned(), old, text: source.text.clone(), source, added: 0 })
+        Ok(Self { path: path.to_owned(), old, text: source.as_stored().text, source, added: 0 })
     }
 
     fn document(&self) -> Result<DocumentMut, Diagnostic> {

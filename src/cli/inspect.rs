@@ -36,7 +36,7 @@ pub fn scenarios(
     let specification = files.specification(&arguments.spec)?;
     let (mut listings, mut errors) = (Vec::new(), Vec::new());
     for entry in select_processes(&specification, arguments.process.as_deref())? {
-        match &entry.process {
+        match entry.with_postcondition() {
             Ok(process) => match list_scenarios(entry, process, arguments.effort) {
                 Ok(listing) => listings.push(listing),
                 Err(error) => errors.push(error),

@@ -69,6 +69,7 @@ pub fn find() -> Result<PathBuf, Diagnostic> {
 impl Project {
     /// Paths in `source` are relative to `folder`.
     pub fn parse(source: &Source, folder: &Path) -> Result<Self, Errors> {
+        let source = &source.as_stored();
         let invalid = |error: toml::de::Error| {
             let help = if error.message().contains("escape") || error.message().contains("unicode")
             {

@@ -44,8 +44,8 @@ pub fn verify(
                     activity.map(|a| (a.id.clone(), a.name.clone())),
                     Some(entry.name.clone()),
                 );
-                match (&entry.process, activity) {
-                    (Err(Unusable::Invalid(own)), _) => return Err(own.clone()),
+                match (entry.with_postcondition(), activity) {
+                    (Err(Unusable::Invalid(own)), _) => return Err(own),
                     (_, None) => outcome.findings.push(unpaired(entry, model)),
                     (Err(Unusable::Unsupported(constructs)), _) => {
                         outcome.findings.extend(constructs.iter().map(|construct| {

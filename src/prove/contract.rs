@@ -63,7 +63,8 @@ impl Contract {
         if contract.examples.satisfying(&Term::bool(true)).is_none() {
             contract.findings.extend(exclude_vacuity(process, entry, prover)?);
         }
-        for scenario in &process.scenarios {
+        let required = contract.types.both(&contract.invariants);
+        for scenario in super::needless::without_needless(&process.scenarios, &required, prover) {
             let guard = reading.gives(&scenario.guard, true);
             let example = contract.examples.satisfying(&guard);
             contract.by_example.extend(

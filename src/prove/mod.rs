@@ -8,6 +8,7 @@ pub(crate) mod faults;
 pub(crate) mod loops;
 pub(crate) mod matching;
 pub(crate) mod merge_facts;
+mod needless;
 mod options;
 pub(crate) mod rows;
 pub(crate) mod sampling;

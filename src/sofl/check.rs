@@ -1,12 +1,11 @@
 //! The type checker: expressions to typed terms.
 
-use super::choices::Choices;
 use super::syntax::{Expr, Form};
 use super::{Declarations, Problem, ProblemKind, Span};
 use crate::base::deep;
 use crate::base::limits::{TYPE_DEPTH, TYPE_PARTS};
 use crate::base::text::suggestion;
-use crate::logic::{Op, OrderedMap, Term, Type, Value};
+use crate::logic::{Op, OrderedMap, Term, Type, Value, Var};
 
 /// What a variable's name stands for, plain and after `~`.
 #[derive(Clone, Debug)]
@@ -23,6 +22,17 @@ pub type Scope = OrderedMap<String, Result<Binding, Problem>>;
 pub enum Logic {
     Kleene,
     LeftToRight,
+}
+
+/// The free choices, as of `get(s)`, in the expression at hand.
+#[derive(Default)]
+pub struct Choices {
+    /// Those that no quantifier binds yet, each with its set.
+    pub open: Vec<(Var, Term)>,
+    /// The quantifiers that stand for choices.
+    pub loose: Vec<Term>,
+    /// Whether only the type of the result is wanted.
+    pub is_inferring: bool,
 }
 
 pub struct Checker<'a> {
@@ -307,7 +317,7 @@ impl<'a> Checker<'a> {
 
     fn undeclared(&self, name: &str, span: &Span) -> Problem {
         let problem = Problem::error(span, format!("`{name}` is not declared"));
-        if name == super::UNWRITTEN {
+        if name == super::words::UNWRITTEN {
             let message = "this condition is still to be written".to_owned();
             return Problem { kind: ProblemKind::Unsupported, message, ..problem }
                 .help("say what must hold in its place, as in `post total = ~total + amount`");

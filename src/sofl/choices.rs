@@ -7,16 +7,6 @@ use super::{Problem, Span};
 use crate::base::deep;
 use crate::logic::{Binder, Op, Set, Stage, Term, Type, Var};
 
-#[derive(Default)]
-pub struct Choices {
-    /// Those that no quantifier binds yet, each with its set.
-    pub open: Vec<(Var, Term)>,
-    /// The quantifiers that stand for choices.
-    pub loose: Vec<Term>,
-    /// Whether only the type of the result is wanted.
-    pub is_inferring: bool,
-}
-
 fn misplaced(span: &Span) -> Problem {
     Problem::unsupported(span, "a free choice here").help("in a diagram, assign it on its own, as in `x := get(s)`; in a specification, write `exists[x: s] | ...`")
 }

@@ -1,6 +1,6 @@
 //! Where the raw text after `comment` or `explicit` ends. It may have keywords, but must swallow no condition.
 
-use super::statement::is_formal;
+use super::words::is_formal;
 
 /// Where a comment stands.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -220,7 +220,7 @@ fn names_a_variable(last: Option<&Token>, text: &str, rest: &str) -> bool {
     let typed = || {
         let next =
             rest.trim_start().strip_prefix(':').and_then(|rest| rest.split_whitespace().next());
-        next.is_some_and(|word| super::types::is_type_word(word.trim_end_matches([',', ';'])))
+        next.is_some_and(|word| super::words::is_type_word(word.trim_end_matches([',', ';'])))
     };
     match last {
         Some(last) if last.kind == Kind::Semicolon => false,

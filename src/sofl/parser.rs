@@ -36,7 +36,7 @@ pub struct Parser<'a> {
 }
 
 /// Words that continue or end an expression, and so cannot be a name.
-const RESERVED: [&str; 23] = [
+pub const RESERVED: [&str; 23] = [
     "and",
     "or",
     "not",
@@ -99,6 +99,14 @@ impl<'a> Parser<'a> {
     pub fn since(&self, start: usize) -> Span {
         let last = self.at.checked_sub(1).and_then(|at| self.tokens.get(at));
         start..last.map_or(start, |token| token.span.end.max(start))
+    }
+
+    /// Whether the tokens on either side of `span` are `(` and `)`.
+    pub fn is_in_brackets(&self, span: &Span) -> bool {
+        let from = |offset| self.tokens.partition_point(|token| token.span.start < offset);
+        let kind = |at: usize| self.tokens.get(at).map(|token| token.kind);
+        from(span.start).checked_sub(1).and_then(kind) == Some(Kind::Open)
+            && kind(from(span.end)) == Some(Kind::Close)
     }
 
     pub fn take(&mut self) -> &'a str {

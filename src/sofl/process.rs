@@ -2,13 +2,7 @@
 
 use std::sync::Arc;
 
-use super::check::{Binding, Checker, Logic, Scope};
-use super::declarations::repeated;
-use super::postcondition::{nil_tests, postcondition};
-use super::syntax::{Access, Declared, Expr, Form, Ident, ProcessText};
-use super::{Declarations, Problem, Scenario, scenario, wt};
-use crate::base::limits::SCENARIOS;
-use crate::base::text::one_line;
+use super::{Declarations, Problem, Scenario};
 use crate::logic::{OrderedMap, Stage, Term, Type, Var};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +23,8 @@ pub struct Variable {
     pub role: Role,
     /// As declared.
     pub ty: Type,
+    /// The position of its port, if it is an output of a process that has several.
+    pub port: Option<usize>,
     /// Absent from an output.
     pub initial: Option<Var>,
     /// What the diagram reads and writes.
@@ -43,11 +39,11 @@ impl Variable {
             Role::Write => (Some(current.at(Stage::Old)), current),
             Role::Input | Role::Read | Role::Unlisted => (Some(current.at(Stage::Given)), current),
         };
-        Self { name: name.to_owned(), role, ty, initial, current }
+        Self { name: name.to_owned(), role, ty, port: None, initial, current }
     }
 
     /// Lets it be `nil`: at the end, and if `from_the_start`, there too.
-    fn allow_nil(&mut self, from_the_start: bool) {
+    pub(super) fn allow_nil(&mut self, from_the_start: bool) {
         self.current = self.current.optional();
         self.initial =
             self.initial.take().map(|var| if from_the_start { var.optional() } else { var });
@@ -58,6 +54,9 @@ impl Variable {
         matches!(self.role, Role::Output | Role::Write)
     }
 }
+
+/// By name. One whose declaration has a problem keeps it.
+pub(super) type Variables = OrderedMap<String, Result<Variable, Problem>>;
 
 #[derive(Clone, Debug)]
 pub struct Invariant {
@@ -71,8 +70,12 @@ pub struct Process {
     pub name: String,
     pub variables: Vec<Variable>,
     pub invariants: Vec<Invariant>,
+    /// False of `Init`, which must establish them.
+    pub assumes_invariants: bool,
     pub pre: Term,
     pub post: Term,
+    /// Without one, `post` is true for want of anything to prove.
+    pub has_postcondition: bool,
     pub scenarios: Vec<Scenario>,
     /// Whether the process may leave a result without a value on purpose.
     pub leaves_nil: bool,
@@ -86,8 +89,10 @@ impl Process {
             name: String::new(),
             variables: Vec::new(),
             invariants: Vec::new(),
+            assumes_invariants: true,
             pre: Term::bool(true),
             post: Term::bool(true),
+            has_postcondition: false,
             scenarios: Vec::new(),
             leaves_nil: false,
             declarations: Arc::default(),
@@ -104,7 +109,8 @@ impl Process {
         let types = self
             .initial()
             .map(|(variable, var)| var.has_value().implies(&variable.ty.admits(var.term())));
-        Term::and(types.chain(self.invariants.iter().map(|invariant| invariant.before.is_true())))
+        let assumed = self.invariants.iter().filter(|_| self.assumes_invariants);
+        Term::and(types.chain(assumed.map(|invariant| invariant.before.is_true())))
     }
 
     /// The initial states from which the process must be met, in the total reading.
@@ -127,321 +133,4 @@ impl Process {
         }
         process
     }
-}
-
-/// What a process sees of its module and that module's ancestors.
-#[derive(Clone, Default)]
-pub(super) struct Surroundings<'a> {
-    pub text: &'a str,
-    pub declarations: Arc<Declarations>,
-    /// Each with the declarations of its own module, which a child may have hidden.
-    pub stores: Vec<(&'a Declared, Arc<Declarations>)>,
-    pub invariants: Vec<(&'a Expr, Arc<Declarations>)>,
-}
-
-type Variables = OrderedMap<String, Result<Variable, Problem>>;
-
-impl Surroundings<'_> {
-    /// The problems of the stores and invariants, which every process would otherwise repeat.
-    pub fn check(&self, problems: &mut Vec<Problem>) {
-        let stores = self.stores();
-        let errors = stores.values().filter_map(|store| store.clone().err());
-        problems.extend(errors.filter(|problem| problem.kind == super::ProblemKind::Error));
-        for (store, own) in &self.stores {
-            if let (Ok(stated), Some(Ok(last))) =
-                (own.resolve(&store.ty), stores.get(&store.name.text))
-                && stated != last.ty
-            {
-                let message = format!(
-                    "`{}` is `{stated}` here, but `{}` in a module below",
-                    last.name, last.ty
-                );
-                problems.push(Problem::error(&store.name.span, message).help("give it one type"));
-            }
-        }
-        self.invariants(&stores, problems);
-    }
-
-    fn stores(&self) -> Variables {
-        self.stores.iter().map(|(store, own)| variable(own, store, Role::Unlisted)).collect()
-    }
-
-    fn invariants(&self, stores: &Variables, problems: &mut Vec<Problem>) -> Vec<Invariant> {
-        let invariant = |(expr, own): &(&Expr, Arc<Declarations>)| {
-            // A later store does not take the place of a constant that the invariant means.
-            let mut named = stores.clone();
-            named.retain(|name, _| !own.constants.contains_key(name));
-            let (before, after) = (scope(&named, false), scope(&named, true));
-            expr.visit(&mut |part| {
-                if matches!(part.form, Form::Old(_)) {
-                    let problem =
-                        Problem::error(&part.span, "an invariant speaks of one state only");
-                    problems.push(problem.help("drop the `~`, or move this into a postcondition"));
-                }
-            });
-            Invariant {
-                text: one_line(self.text.get(expr.span.clone()).unwrap_or_default()),
-                before: condition(own, expr, &before, problems),
-                after: condition(own, expr, &after, &mut Vec::new()),
-            }
-        };
-        self.invariants.iter().map(invariant).collect()
-    }
-
-    /// The module's stores, with the roles and the additions of the `ext` part.
-    fn used_stores(&self, text: &ProcessText, problems: &mut Vec<Problem>) -> Variables {
-        let (declared, mut stores) = (self.stores(), Variables::default());
-        for ext in &text.ext {
-            let name = &ext.name.text;
-            let writes = text.ext.iter().any(|e| e.name.text == *name && e.access != Access::Read);
-            let stated = ext.ty.as_ref().map(|ty| self.declarations.resolve(ty));
-            let known = stores.get(name).or(declared.get(name));
-            let ty = match (stated, known.map(|store| store.clone().map(|store| store.ty))) {
-                (Some(Ok(stated)), Some(Ok(known))) if stated != known => {
-                    let message =
-                        format!("`{name}` is `{stated}` here, but was declared as `{known}`");
-                    Err(Problem::error(&ext.name.span, message).help("leave the type out here"))
-                }
-                (Some(Ok(_)), Some(ty)) | (Some(ty), _) | (None, Some(ty)) => ty,
-                (None, None) => {
-                    let help =
-                        format!("give its type, as in `{name}: int`, or declare it under `var`");
-                    let problem =
-                        Problem::error(&ext.name.span, format!("`{name}` is not a store"));
-                    Err(problem.suggest(name, declared.keys().map(String::as_str), &help))
-                }
-            };
-            problems.extend(ty.clone().err());
-            let role = if writes { Role::Write } else { Role::Read };
-            stores.insert(name.clone(), ty.map(|ty| Variable::new(name, role, ty)));
-        }
-        for (name, store) in declared {
-            stores.entry(name).or_insert(store);
-        }
-        stores
-    }
-
-    pub fn process(&self, text: &ProcessText, problems: &mut Vec<Problem>) -> Process {
-        let header = (text.inputs.iter().flatten().map(|input| (input, Role::Input)))
-            .chain(text.outputs.iter().flatten().map(|output| (output, Role::Output)));
-        let listed: OrderedMap<&str, &Ident> =
-            text.ext.iter().map(|e| (e.name.text.as_str(), &e.name)).collect();
-        repeated(
-            header
-                .clone()
-                .map(|(declared, _)| &declared.name)
-                .chain(listed.into_values())
-                .chain(text.locals.iter().map(|local| &local.name)),
-            problems,
-        );
-
-        let mut variables: Variables =
-            header.clone().map(|(d, role)| variable(&self.declarations, d, role)).collect();
-        problems.extend(variables.values().filter_map(|variable| variable.clone().err()));
-        let mut stores = self.used_stores(text, problems);
-        let mut post = postcondition(text, problems);
-        for ext in text.ext.iter().filter(|ext| ext.access == Access::PaperWrite) {
-            wt::decorate(&mut post, &ext.name.text, problems);
-        }
-        let before = text.contract.pre.iter().chain(self.invariants.iter().map(|(expr, _)| *expr));
-        let tests = before.map(|expr| (expr, false)).chain([(&post, true)]);
-        let mut leaves_nil = text.outputs.len() > 1;
-        for (name, is_old, is_bound) in tests.flat_map(|(expr, after)| {
-            nil_tests(expr).into_iter().map(move |(name, old, bound)| (name, old || !after, bound))
-        }) {
-            if let Some(Ok(variable)) = variables.get_mut(name).or(stores.get_mut(name)) {
-                leaves_nil |= variable.is_result();
-                // All the variables of the one input port are there.
-                if variable.role != Role::Input || !is_bound {
-                    variable.allow_nil(is_old || !variable.is_result());
-                }
-            }
-        }
-        let one_port = one_port(&text.inputs, &mut variables);
-        for (declared, _) in header {
-            let name = declared.name.text.as_str();
-            if stores.contains_key(name)
-                && self.invariants.iter().any(|(i, _)| i.free_names().contains(&name))
-            {
-                let message = format!("`{name}` hides a store that an invariant speaks of");
-                problems
-                    .push(Problem::error(&declared.name.span, message).help("rename one of them"));
-            }
-        }
-        let invariants = self.invariants(&stores, problems);
-        for (name, store) in stores {
-            variables.entry(name).or_insert(store);
-        }
-
-        let pre = text.contract.pre.as_ref();
-        let pre = pre.map_or(Term::bool(true), |pre| {
-            condition(&self.declarations, pre, &scope(&variables, false), problems)
-        });
-        let alternatives = self.alternatives(text, &post, &variables, problems);
-        let scenarios = scenario::split(&alternatives).unwrap_or_else(|| {
-            let message = format!("the postcondition has more than {SCENARIOS} scenarios");
-            problems.push(Problem::error(&text.name.span, message).help("split the process"));
-            Vec::new()
-        });
-        let port_of = |var: &Var| {
-            text.outputs
-                .iter()
-                .position(|port| port.iter().any(|output| output.name.text == var.name()))
-        };
-        let sets_two = |scenario: &Scenario| {
-            let mut ports = scenario
-                .defining
-                .conjuncts()
-                .into_iter()
-                .filter_map(|part| port_of(&part.as_comparison()?.1.as_var()?));
-            ports.next().is_some_and(|first| ports.any(|other| other != first))
-        };
-        if text.outputs.len() > 1 && scenarios.iter().any(sets_two) {
-            let problem = Problem::suspicious(
-                &text.name.span,
-                "a scenario defines outputs of two ports, but a run produces only one",
-            );
-            problems.push(problem.help("write `,` and not `|` between outputs that come together"));
-        }
-        Process {
-            name: text.name.text.clone(),
-            variables: variables.into_values().flatten().collect(),
-            invariants,
-            pre: one_port.both(&pre),
-            leaves_nil,
-            post: Term::or(alternatives),
-            scenarios,
-            declarations: self.declarations.clone(),
-        }
-    }
-
-    /// The postcondition, or the scenarios that an `FSF:` lists.
-    fn alternatives(
-        &self,
-        text: &ProcessText,
-        post: &Expr,
-        variables: &Variables,
-        problems: &mut Vec<Problem>,
-    ) -> Vec<Term> {
-        let store = |name: &str| {
-            variables
-                .get(name)
-                .and_then(|variable| variable.as_ref().ok())
-                .filter(|variable| variable.role == Role::Write)
-        };
-        let is_keyed = |name: &str| {
-            store(name).is_some_and(|store| matches!(store.ty.base(), Type::Map(_) | Type::Seq(_)))
-        };
-        super::suspicious::find(post, &|name| store(name).is_some(), &is_keyed, problems);
-        let mut warned = crate::logic::Set::default();
-        post.visit(&mut |expr| {
-            let (Form::Name(name) | Form::Old(name)) = &expr.form else { return };
-            if matches!(variables.get(name), Some(Ok(v)) if v.role == Role::Unlisted)
-                && warned.insert(name)
-            {
-                let message =
-                    format!("`{name}` is not listed under `ext`, so it is read as unchanged");
-                let help = format!("add `ext rd {name}`, or `ext wr {name}` if it changes");
-                problems.push(Problem::suspicious(&expr.span, message).help(help));
-            }
-        });
-        let scope = scope(variables, true);
-        if text.contract.scenarios.is_empty() {
-            return vec![condition(&self.declarations, post, &scope, problems)];
-        }
-        let mut tests: Vec<Term> = Vec::new();
-        let scenarios = post.parts.iter().zip(&text.contract.scenarios).map(|(both, written)| {
-            let mut parts: Vec<Term> = both
-                .parts
-                .iter()
-                .map(|p| condition(&self.declarations, p, &scope, problems))
-                .collect();
-            match (&written.test, parts.first()) {
-                (Some(written), Some(test)) => {
-                    if let Some(var) =
-                        test.vars().into_iter().find(|var| var.stage() == Stage::Current)
-                    {
-                        let name = var.name();
-                        let message =
-                            format!("a test condition cannot use the final value of `{name}`");
-                        let help = format!(
-                            "write `~{name}` for a store's initial value, or move this after `&&`"
-                        );
-                        problems.push(Problem::error(&written.span, message).help(help));
-                    }
-                    tests.push(test.clone());
-                }
-                // A test that is undefined is not met, so its inputs are among the others.
-                _ => parts
-                    .splice(0..0, tests.iter().map(|test| test.is_true().negated()))
-                    .for_each(drop),
-            }
-            Term::and(parts)
-        });
-        scenarios.collect()
-    }
-}
-
-fn variable(
-    declarations: &Declarations,
-    declared: &Declared,
-    role: Role,
-) -> (String, Result<Variable, Problem>) {
-    let name = &declared.name.text;
-    (name.clone(), declarations.resolve(&declared.ty).map(|ty| Variable::new(name, role, ty)))
-}
-
-fn condition(
-    declarations: &Declarations,
-    expr: &Expr,
-    scope: &Scope,
-    problems: &mut Vec<Problem>,
-) -> Term {
-    let mut checker = Checker::new(declarations, scope, Logic::Kleene);
-    let term = checker.whole(expr, &Type::Bool);
-    problems.append(&mut checker.problems);
-    // A problem makes the process unusable, so this value is never read.
-    term.unwrap_or_else(|| Term::bool(false))
-}
-
-/// What the names mean before the process, or `after` it.
-fn scope(variables: &Variables, after: bool) -> Scope {
-    let binding = |variable: &Variable| {
-        let old = variable.initial.as_ref().map(|var| var.term().clone());
-        let plain = if after && variable.is_result() {
-            Some(variable.current.term().clone())
-        } else {
-            old.clone()
-        };
-        plain.map(|plain| Binding { plain, old }).ok_or_else(|| {
-            let message =
-                format!("`{}` is an output, and has no value before the process", variable.name);
-            Problem::error(&(0..0), message).help("move this condition into `post`")
-        })
-    };
-    variables
-        .iter()
-        .map(|(name, v)| (name.clone(), v.as_ref().map_err(Clone::clone).and_then(binding)))
-        .collect()
-}
-
-/// With several input ports, that the variables of exactly one have values.
-fn one_port(ports: &[Vec<Declared>], variables: &mut Variables) -> Term {
-    let mut given = Vec::new();
-    for (at, port) in ports.iter().enumerate().filter(|_| ports.len() > 1) {
-        for input in port {
-            if let Some(Ok(variable)) = variables.get_mut(&input.name.text) {
-                variable.allow_nil(true);
-                given.extend(variable.initial.as_ref().map(|var| (at, var.has_value())));
-            }
-        }
-    }
-    let only = |port: usize| {
-        Term::and(
-            given
-                .iter()
-                .map(|(at, is_set)| if *at == port { is_set.clone() } else { is_set.negated() }),
-        )
-    };
-    Term::or((0..ports.len().max(1)).map(only))
 }

@@ -12,6 +12,16 @@ pub struct Scenario {
     pub defining: Term,
     /// Made by multiplying out a conjunction, so nobody wrote that it can occur.
     pub combined: bool,
+    /// Made in a way that may contradict itself, on inputs which other scenarios take care of.
+    pub may_be_needless: bool,
+}
+
+impl Scenario {
+    /// The one scenario of a process that requires nothing.
+    pub fn anything() -> Self {
+        let (guard, defining) = (Term::bool(true), Term::bool(true));
+        Self { guard, defining, combined: false, may_be_needless: false }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -19,6 +29,7 @@ struct Alternative {
     guard: OrderedSet<Term>,
     defining: Vec<Term>,
     combined: bool,
+    may_be_needless: bool,
 }
 
 impl Alternative {
@@ -27,12 +38,48 @@ impl Alternative {
             guard: self.guard.iter().chain(&other.guard).cloned().collect(),
             defining: [&self.defining[..], &other.defining].concat(),
             combined: combined || self.combined || other.combined,
+            may_be_needless: self.may_be_needless || other.may_be_needless,
         }
     }
 
     fn is_contradictory(&self) -> bool {
         self.guard.iter().any(|part| self.guard.contains(&part.negated()))
     }
+
+    /// Whether the text of the two guards shows that no input has both.
+    fn excludes(&self, other: &Self) -> bool {
+        let denies = |a: &Self, b: &Self| {
+            a.guard
+                .iter()
+                .any(|part| part.negated().conjuncts().iter().all(|p| b.guard.contains(p)))
+        };
+        denies(self, other) || denies(other, self)
+    }
+}
+
+/// Marks each of `alternatives` whose inputs another may share.
+fn mark_overlaps(alternatives: &mut [Alternative]) {
+    let overlaps = |(at, own): (usize, &Alternative)| {
+        own.may_be_needless
+            || alternatives.iter().enumerate().any(|(i, other)| i != at && !own.excludes(other))
+    };
+    let marks: Vec<bool> = alternatives.iter().enumerate().map(overlaps).collect();
+    for (alternative, mark) in alternatives.iter_mut().zip(marks) {
+        alternative.may_be_needless = mark;
+    }
+}
+
+/// The disjunction of `options`, less those that say both `p` and `not p`, if any other is left.
+fn any_of(options: Vec<Term>) -> Term {
+    let is_consistent = |option: &&Term| {
+        let parts: OrderedSet<Term> = option.conjuncts().into_iter().collect();
+        parts.iter().all(|part| !parts.contains(&part.negated()))
+    };
+    if options.len() == 1 {
+        return Term::or(options);
+    }
+    let consistent: Vec<Term> = options.iter().filter(is_consistent).cloned().collect();
+    Term::or(if consistent.is_empty() { options } else { consistent })
 }
 
 /// The scenarios of `alternatives`, or `None` if there are too many.
@@ -43,7 +90,7 @@ pub fn split(alternatives: &[Term]) -> Option<Vec<Scenario>> {
             || term.args().iter().any(|arg| splitter.is_final(arg));
         splitter.is_final.insert(term.clone(), is_final);
     }
-    let mut merged: OrderedMap<Vec<String>, (Term, Vec<Term>, bool)> = OrderedMap::default();
+    let mut merged: OrderedMap<Vec<String>, (Scenario, Vec<Term>)> = OrderedMap::default();
     for alternative in alternatives.iter().flat_map(|term| splitter.alternatives(term)) {
         let mut key: Vec<String> = alternative.guard.iter().map(Term::to_string).collect();
         key.sort();
@@ -51,15 +98,17 @@ pub fn split(alternatives: &[Term]) -> Option<Vec<Scenario>> {
         // Text is cut when it is long, so equal keys only propose equal guards.
         let same =
             |known: &Term| known.conjuncts().iter().all(|part| alternative.guard.contains(part));
-        if merged.get(&key).is_some_and(|(known, ..)| !same(known)) {
+        if merged.get(&key).is_some_and(|(known, ..)| !same(&known.guard)) {
             key.push(merged.len().to_string());
         }
-        let (_, defining, combined) = merged.entry(key).or_insert((guard, Vec::new(), true));
-        defining.push(Term::and(alternative.defining));
-        *combined &= alternative.combined;
+        let first =
+            Scenario { guard, combined: true, may_be_needless: true, ..Scenario::anything() };
+        let (scenario, options) = merged.entry(key).or_insert((first, Vec::new()));
+        options.push(Term::and(alternative.defining));
+        scenario.combined &= alternative.combined;
+        scenario.may_be_needless &= alternative.may_be_needless;
     }
-    let scenario =
-        |(guard, defining, combined)| Scenario { guard, defining: Term::or(defining), combined };
+    let scenario = |(scenario, options)| Scenario { defining: any_of(options), ..scenario };
     (merged.len() <= SCENARIOS).then(|| merged.into_values().map(scenario).collect())
 }
 
@@ -134,16 +183,26 @@ impl Splitter {
     fn cases(&mut self, test: &Term, then: &Term, otherwise: &Term) -> Vec<Alternative> {
         let mut split = self.product(&[test.clone(), then.clone()]);
         split.extend(self.product(&[test.negated(), otherwise.clone()]));
+        // A test of the final state does not tell inputs apart.
+        if self.is_final(test) {
+            split.iter_mut().for_each(|alternative| alternative.may_be_needless = true);
+        }
         split
     }
 
     fn product(&mut self, conjuncts: &[Term]) -> Vec<Alternative> {
-        let mut product = vec![Alternative::default()];
+        let (mut product, mut is_marked) = (vec![Alternative::default()], false);
         for conjunct in conjuncts {
             let mut factor = self.alternatives(conjunct);
             let combined = product.len() > 1 && factor.len() > 1;
             if combined && product.len() * factor.len() > SCENARIO_PRODUCT {
                 factor = self.atom(conjunct);
+            } else if combined {
+                if !is_marked {
+                    mark_overlaps(&mut product);
+                    is_marked = true;
+                }
+                mark_overlaps(&mut factor);
             }
             let pairs = product.iter().flat_map(|a| factor.iter().map(move |b| a.and(b, combined)));
             product = pairs.filter(|both| !(combined && both.is_contradictory())).collect();

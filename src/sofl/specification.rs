@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::declarations::repeated;
 use super::module::parse_modules;
-use super::process::Surroundings;
+use super::surroundings::{Surroundings, is_init};
 use super::syntax::{Contract, Expr, Ident, Module, ProcessText};
 use super::{Problem, ProblemKind, Process};
 use crate::base::{Diagnostic, Source};
@@ -27,6 +27,20 @@ pub struct Entry {
     pub warnings: Vec<Diagnostic>,
 }
 
+impl Entry {
+    /// The process, for a use that rests on its postcondition, and not just on its types and precondition.
+    pub fn with_postcondition(&self) -> Result<&Process, Unusable> {
+        let process = self.process.as_ref().map_err(Clone::clone)?;
+        if process.has_postcondition {
+            return Ok(process);
+        }
+        let message =
+            format!("process `{}` has no postcondition, so there is nothing to prove", self.name);
+        let help = "say what must hold at its end, as in `post total = ~total + amount`; an `explicit` body is not read";
+        Err(Unusable::Unsupported(vec![Diagnostic { message, ..self.place.clone() }.help(help)]))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Unusable {
     Invalid(Vec<Diagnostic>),
@@ -35,7 +49,8 @@ pub enum Unusable {
 
 impl Specification {
     pub fn parse(source: &Source) -> Self {
-        let modules = parse_modules(&source.text);
+        let mut modules = parse_modules(&source.text);
+        super::slashes::refuse_in_modules(&mut modules, &source.text);
         let mut problems = Vec::new();
         repeated(modules.iter().filter_map(|module| module.name.as_ref()), &mut problems);
         let mut known: OrderedMap<&str, (&Module, Surroundings)> = OrderedMap::default();
@@ -180,7 +195,8 @@ fn entry(
     source: &Source,
 ) -> Entry {
     let mut found = Vec::new();
-    let process = Process { name: name.text.clone(), ..surroundings.process(text, &mut found) };
+    let mut process = Process { name: name.text.clone(), ..surroundings.process(text, &mut found) };
+    process.assumes_invariants &= !is_init(name);
     let is_prose =
         problems.iter().chain(&found).any(|problem| problem.kind == ProblemKind::Unsupported);
     let parsed = !text.lost_names && !is_prose;

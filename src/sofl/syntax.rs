@@ -179,6 +179,13 @@ pub struct Module {
     pub problems: Vec<Problem>,
 }
 
+impl Module {
+    /// The expressions that no process or function holds.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.constants.iter().map(|(_, value)| value).chain(&self.invariants)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
     Read,
@@ -206,6 +213,13 @@ pub struct Contract {
     pub pre: Option<Expr>,
     pub post: Option<Expr>,
     pub scenarios: Vec<ScenarioText>,
+}
+
+impl Contract {
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let listed = self.scenarios.iter().flat_map(|s| s.test.iter().chain(&s.defining));
+        self.pre.iter().chain(&self.post).chain(listed)
+    }
 }
 
 #[derive(Clone, Debug)]

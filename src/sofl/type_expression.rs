@@ -18,7 +18,7 @@ impl Parser<'_> {
 
     fn starts_port(&self) -> bool {
         matches!(self.ahead(2).kind, Kind::Colon | Kind::Comma)
-            && !super::types::is_type_word(self.text_ahead(1))
+            && !super::words::is_type_word(self.text_ahead(1))
     }
 
     fn product(&mut self) -> Parsed<TypeExpr> {

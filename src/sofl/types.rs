@@ -4,16 +4,11 @@ use std::sync::Arc;
 
 use super::declarations::repeated;
 use super::syntax::{TypeExpr, TypeForm};
+use super::words::BASIC;
 use super::{Declarations, Problem, Span};
 use crate::base::deep;
 use crate::base::limits::{TYPE_DEPTH, TYPE_PARTS};
 use crate::logic::{Name, Shape, Type};
-
-const BASIC: [&str; 12] = [
-    "nat0", "nat", "int", "integer", "real", "double", "bool", "boolean", "char", "string", "sign",
-    "signal",
-];
-const OTHER_WORDS: [&str; 7] = ["given", "universal", "set", "seq", "sequence", "map", "composed"];
 
 fn basic(name: &str) -> Option<Type> {
     Some(match name.to_lowercase().as_str() {
@@ -27,11 +22,6 @@ fn basic(name: &str) -> Option<Type> {
         "sign" | "signal" => Type::Enum(["!".into()].into()),
         _ => return None,
     })
-}
-
-/// Whether `word` starts a type in any module.
-pub fn is_type_word(word: &str) -> bool {
-    BASIC.contains(&word) || OTHER_WORDS.contains(&word)
 }
 
 pub fn too_large(span: &Span) -> Problem {

@@ -1,20 +1,42 @@
 //! The paper's notation, in which `b = b - r` means `b = ~b - r`.
 //!
 //! Within each alternative the first conjunct `x = e` defines the final value. Occurrences in e,
-//! before it, or in an alternative with no such conjunct are initial.
+//! before it, or in an alternative with no such conjunct are initial. Some alternative must define it.
 
-use super::Problem;
 use super::syntax::{Expr, Form, Quantifier};
+use super::{Problem, Span};
 use crate::base::deep;
 use crate::logic::Op;
 
 /// Puts `~` on the initial occurrences of `name`, unless the postcondition already has one.
 pub fn decorate(post: &mut Expr, name: &str, problems: &mut Vec<Problem>) {
-    let mut decorated = false;
-    post.visit(&mut |expr| decorated |= matches!(&expr.form, Form::Old(old) if old == name));
-    if !decorated {
-        Decorator { name, problems }.conjunct(post, false);
+    if first_initial(post, name).is_some() {
+        return;
     }
+    let known = problems.len();
+    let is_defined = Decorator { name, problems }.conjunct(post, false);
+    // Read as initial throughout, the variable would be free to end with any value.
+    if !is_defined
+        && problems.len() == known
+        && let Some(span) = first_initial(post, name)
+    {
+        let message = format!(
+            "no conjunct `{name} = ...` defines `{name}`, so this could be its initial or its final value"
+        );
+        problems.push(Problem::error(&span, message).help(format!(
+            "write `~{name}` for the initial value; for the final one, declare it with `wr`"
+        )));
+    }
+}
+
+fn first_initial(post: &Expr, name: &str) -> Option<Span> {
+    let mut found = None;
+    post.visit(&mut |expr| {
+        if found.is_none() && matches!(&expr.form, Form::Old(old) if old == name) {
+            found = Some(expr.span.clone());
+        }
+    });
+    found
 }
 
 struct Decorator<'a> {

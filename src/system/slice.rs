@@ -55,11 +55,7 @@ impl Net {
         process.pre = process.valid_inputs();
         process.invariants.clear();
         process.post = Term::bool(true);
-        process.scenarios = vec![sofl::Scenario {
-            guard: Term::bool(true),
-            defining: Term::bool(true),
-            combined: false,
-        }];
+        process.scenarios = vec![sofl::Scenario::anything()];
         process
             .variables
             .iter_mut()

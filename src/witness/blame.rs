@@ -4,6 +4,7 @@ use crate::base::text::joined;
 use crate::exec::{Fault, Machine, Run, Script, values_in};
 use crate::logic::{Evaluator, State, Term};
 use crate::prove::contract::Live;
+use crate::sofl::Variable;
 use crate::system::{Net, PlaceId, PlaceKind, TransitionId};
 
 /// A decision at which another flow would have met the specification.
@@ -76,10 +77,30 @@ fn relevant(guard: &Term, drawn: &Term, state: &State) -> Term {
     }
 }
 
+/// The action that set a second output port, if the run did so.
+fn two_ports(net: &Net, run: &Run) -> Option<Blame> {
+    let is_set =
+        |output: &&Variable| output.port.is_some() && run.state.contains_key(&output.current);
+    let mut set = net.process.variables.iter().filter(is_set);
+    let first = set.next()?;
+    let second = set.find(|other| other.port != first.port)?;
+    let sets_one = |step: &TransitionId| {
+        net.transitions[*step].written().any(|var| [&first.current, &second.current].contains(&var))
+    };
+    let both = format!("both {} and {}", first.name, second.name);
+    Some(Blame {
+        step: run.steps.iter().copied().rfind(sets_one),
+        cause: format!("it sets {both}, but a run may set only one output port"),
+        brief: format!("one output port allowed, but it sets {both}"),
+    })
+}
+
 /// Why `run` does not meet `scenario`, which applies to its input.
 pub fn broken_scenario(net: &Net, run: &Run, scenario: &Live) -> Blame {
-    let turn = wrong_turn(net, run);
-    let Some(WrongTurn { taken, better, state }) = turn else {
+    if let Some(blame) = two_ports(net, run) {
+        return blame;
+    }
+    let Some(WrongTurn { taken, better, state }) = wrong_turn(net, run) else {
         return wrong_result(net, run, &scenario.written.defining);
     };
     let (drawn, other) = (&net.transitions[taken].guard, &net.transitions[better].guard);

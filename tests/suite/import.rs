@@ -148,7 +148,8 @@ fn an_effect_wins_over_the_name() {
 
 #[test]
 fn an_error_names_the_line_of_its_element() {
-    let folder = Folder::with("start --> y := := 1 --> end", "process Main() y: int end_process");
+    let folder =
+        Folder::with("start --> y := := 1 --> end", "process Main() y: int post true end_process");
     let line = folder.run("verify d.xml s.sofl --format json").json()["errors"][0]["line"]
         .as_u64()
         .unwrap() as usize;

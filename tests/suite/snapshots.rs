@@ -75,7 +75,7 @@ fn errors() {
         Folder::with("start --> end", spec).run("verify d.xml s.sofl").screen()
     );
     let sketch = "start --> <> @d --[cuont > 0]--> total := count +* 2 --> end";
-    let spec = "process Main(count: nat) total: int end_process";
+    let spec = "process Main(count: nat) total: int post true end_process";
     assert_snapshot!(
         "diagram_errors",
         Folder::with(sketch, spec).run("verify d.xml s.sofl").screen()
