@@ -4,9 +4,9 @@ use super::arguments::{Coverage, Format, Paths, Plan, Tests};
 use super::files::{Files, Loaded};
 use super::{Done, Errors, Exit};
 use crate::base::Diagnostic;
-use crate::commands::{TestPlan, subjects, test_paths};
+use crate::commands::{TestPlan, subjects, test_cases, test_paths};
 use crate::model::Origin;
-use crate::outcome::{Code, Finding, PathListing};
+use crate::outcome::{Code, Finding, PathListing, Verdict};
 use crate::paths;
 use crate::prove::Options;
 use crate::report::{csv, json, svg, text};
@@ -38,7 +38,8 @@ fn listings(
     for &subject in
         subjects.iter().filter(has_flows).filter(|subject| subject.contract.is_some() || !for_tests)
     {
-        match test_paths(loaded.context(), subject, plan, &options) {
+        let list = if for_tests { test_cases } else { test_paths };
+        match list(loaded.context(), subject, plan, &options) {
             Ok(listing) => listings.push(listing),
             // Leftovers of a project, which nobody asked for, must not spoil the result.
             Err(own)
@@ -94,13 +95,14 @@ pub fn paths(arguments: &Paths, formats: &[Format], files: &mut Files) -> Result
 pub fn tests(arguments: &Tests, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let loaded = files.load(&arguments.diagram, Some(&arguments.spec), &arguments.reading)?;
     let (listings, errors) = listings(&loaded, &arguments.plan, true)?;
-    let mut cases =
-        listings.iter().flat_map(|listing| &listing.tests).filter_map(|test| test.case.as_ref());
+    let is_settled = |listing: &PathListing| {
+        listing.verdict == Some(Verdict::Proved) && listing.findings.is_empty()
+    };
     let exit = if !errors.is_empty() {
         Exit::Unusable
-    } else if cases.any(|case| case.fault.is_some() && !case.rests_on_prose) {
+    } else if listings.iter().any(|listing| listing.verdict == Some(Verdict::Violated)) {
         Exit::Violated
-    } else if listings.iter().any(|listing| !listing.findings.is_empty()) {
+    } else if !listings.iter().all(is_settled) {
         Exit::Undecided
     } else {
         Exit::Success

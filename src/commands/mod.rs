@@ -2,6 +2,7 @@
 
 mod callees;
 mod check;
+mod expected;
 mod mutate;
 mod pairing;
 mod parallel;
@@ -17,6 +18,6 @@ pub use mutate::mutate;
 pub use pairing::{Selection, Subject, select_processes, subjects};
 pub use run::judge_run;
 pub use scenarios::list_scenarios;
-pub use tests::{TestPlan, test_paths};
+pub use tests::{TestPlan, test_cases, test_paths};
 pub use trace::{Tracing, trace};
 pub use verify::verify;

@@ -2,14 +2,16 @@
 
 use crate::base::Diagnostic;
 use crate::commands::Subject;
+use crate::commands::expected::expected;
 use crate::exec::{Run, initial_values};
 use crate::explore::{ControlGraph, Dependence, Schedule};
-use crate::logic::{Evaluator, Linear, Number, Op, Set, Term, Type, number};
-use crate::outcome::{Code, Finding, PathListing, TestCase, TestPath, Values};
+use crate::logic::{Linear, Number, Op, Set, Term, Type, number};
+use crate::outcome::{Code, Finding, PathListing, Severity, TestCase, TestPath, Verdict};
 use crate::paths::{Coverage, Goal, LoopSteps, Target};
 use crate::prove::Options;
-use crate::prove::activity::{Analysis, in_session};
+use crate::prove::activity::{Analysis, in_session, verify_activity};
 use crate::prove::session::Session;
+use crate::sofl::Unusable;
 use crate::symbolic::walk::{Loops, Summary, Walker};
 use crate::system::{Context, TransitionId};
 use crate::witness::shrink::smallest;
@@ -49,6 +51,34 @@ pub fn test_paths(
         |session, _| session.test_paths(plan),
     )?;
     Ok(PathListing { process: Some(process.name.clone()), ..listing })
+}
+
+/// The test cases of `subject`, with the verdict on its diagram: cases alone may miss a fault.
+pub fn test_cases(
+    context: Context,
+    subject: Subject,
+    plan: TestPlan,
+    options: &Options,
+) -> Result<PathListing, Vec<Diagnostic>> {
+    let mut listing = test_paths(context, subject, plan, options)?;
+    let Some((entry, process)) = subject.contract else { return Ok(listing) };
+    if let Err(Unusable::Unsupported(reasons)) = entry.with_postcondition() {
+        let finding = |reason| Finding::from_diagnostic(Code::Unsupported, reason);
+        listing.findings.extend(reasons.iter().map(finding));
+    }
+    let mut cases = listing.tests.iter().filter_map(|test| test.case.as_ref());
+    listing.verdict = Some(if cases.any(|case| case.fault.is_some() && !case.rests_on_prose) {
+        Verdict::Violated
+    } else if listing.findings.iter().any(|finding| finding.code == Code::Unsupported) {
+        Verdict::Unknown
+    } else {
+        let (outcome, _) = verify_activity(context, subject.activity, entry, process, options)?;
+        listing.findings.retain(|finding| finding.code == Code::Limit);
+        let reasons = outcome.findings.into_iter().filter(|f| f.severity != Severity::Warning);
+        listing.findings.extend(reasons);
+        outcome.verdict
+    });
+    Ok(listing)
 }
 
 /// The summaries in which runs are looked for, from the shallowest.
@@ -345,11 +375,7 @@ impl Session<'_> {
                 .into_iter()
                 .map(|s| s.id.clone())
                 .collect(),
-            expected: if fault.is_none() {
-                last
-            } else {
-                self.required_results(run).unwrap_or_default()
-            },
+            expected: expected(&net.process, contract, run, self.prover),
             fault,
             rests_on_prose: run.doubt.is_some(),
         };
@@ -357,33 +383,6 @@ impl Session<'_> {
             case: Some(case),
             ..self.paths.test_path(net, targets, newly, &run.steps, run.has_finished())
         }
-    }
-
-    /// Results that the specification allows for the input of `run`.
-    fn required_results(&mut self, run: &Run) -> Option<Values> {
-        let (process, contract) = (&self.net.process, self.contract);
-        let given = run
-            .initial
-            .iter()
-            .map(|(var, value)| (var.clone(), Term::value(value.clone())))
-            .collect();
-        let required =
-            Term::and([&contract.post, &contract.invariants, &contract.types].map(Term::clone))
-                .substitute(&given);
-        let model = self.prover.probe(&required).example()?;
-        let mentioned = process.post.substitute(&given).vars();
-        let results: Vec<_> = process
-            .variables
-            .iter()
-            .filter(|v| v.is_result() && mentioned.contains(&v.current))
-            .map(|v| &v.current)
-            .collect();
-        let mut state = model.state(results.iter().copied())?;
-        let values = Values(
-            state.iter().map(|(var, value)| (var.name().to_owned(), Some(value.clone()))).collect(),
-        );
-        state.extend(run.initial.clone());
-        Evaluator::new(&state).holds(&process.post).then_some(values)
     }
 }
 

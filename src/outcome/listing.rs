@@ -15,6 +15,8 @@ pub struct PathListing {
     pub chains: Vec<Vec<String>>,
     pub tests: Vec<TestPath>,
     pub coverage: CoverageRow,
+    /// Whether the diagram meets its process, on any input. Only `tests` gives one.
+    pub verdict: Option<Verdict>,
     pub findings: Vec<Finding>,
 }
 
@@ -44,12 +46,20 @@ pub struct TestCase {
     pub inputs: Values,
     pub witness: Witness,
     pub scenarios: Vec<String>,
-    /// Results that meet the specification: the diagram's, if they do.
-    pub expected: Values,
+    pub expected: Expected,
     /// What the diagram does instead, if it breaks the specification.
     pub fault: Option<String>,
     /// Whether the inputs lead here only if guards in prose come out so.
     pub rests_on_prose: bool,
+}
+
+/// What the specification demands on one input.
+#[derive(Clone, Debug)]
+pub struct Expected {
+    /// The results that can have only one value.
+    pub values: Values,
+    /// What the other results must satisfy, beside their types.
+    pub condition: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]

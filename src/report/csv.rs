@@ -18,7 +18,7 @@ fn value(value: Option<&Value>) -> String {
     }
 }
 
-/// One row for each case, and one column for each input and each expected result.
+/// One row for each case, and one column for each input and each result that some case fixes.
 pub fn tests(listings: &[PathListing]) -> String {
     let cases =
         || listings.iter().flat_map(|listing| &listing.tests).filter_map(|test| test.case.as_ref());
@@ -28,7 +28,7 @@ pub fn tests(listings: &[PathListing]) -> String {
             .map(|(name, _)| name.as_str())
             .collect::<OrderedSet<_>>()
     };
-    let (inputs, results) = (names(|case| &case.inputs), names(|case| &case.expected));
+    let (inputs, results) = (names(|case| &case.inputs), names(|case| &case.expected.values));
     let mut header = ["activity", "case", "path", "scenarios"].map(str::to_owned).to_vec();
     header.extend(
         inputs
@@ -36,7 +36,10 @@ pub fn tests(listings: &[PathListing]) -> String {
             .map(|name| format!("in:{name}"))
             .chain(results.iter().map(|name| format!("out:{name}"))),
     );
-    header.extend(["reads", "choices", "steps", "covers", "fault", "coverage"].map(str::to_owned));
+    header.extend(
+        ["condition", "reads", "choices", "steps", "covers", "fault", "coverage"]
+            .map(str::to_owned),
+    );
     let mut rows = vec![header];
     for listing in listings {
         for (at, (test, case)) in
@@ -52,9 +55,10 @@ pub fn tests(listings: &[PathListing]) -> String {
                 inputs
                     .iter()
                     .map(|name| value(case.inputs.get(name)))
-                    .chain(results.iter().map(|name| value(case.expected.get(name)))),
+                    .chain(results.iter().map(|name| value(case.expected.values.get(name)))),
             );
             let rest = [
+                case.expected.condition.clone().unwrap_or_default(),
                 joined(&case.witness.inputs, "; "),
                 joined(&case.witness.choices, " "),
                 stops(&test.steps, None).join(" > "),

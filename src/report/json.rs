@@ -286,7 +286,8 @@ fn test_path((at, test): (usize, &TestPath)) -> Json {
             "reads": each(&case.witness.inputs, value),
             "choices": case.witness.choices,
             "scenarios": case.scenarios,
-            "expected": values(&case.expected),
+            "expected": values(&case.expected.values),
+            "condition": case.expected.condition,
             "fault": case.fault,
             "rests_on_prose": case.rests_on_prose,
         });
@@ -307,6 +308,7 @@ pub fn paths(listings: &[PathListing], unusable: &[Diagnostic]) -> String {
         json!({
             "activity": listing.activity.1,
             "process": listing.process,
+            "verdict": listing.verdict.map(Verdict::name),
             "path_count": listing.path_count.to_string(),
             "boxes": each(&listing.boxes, black_box),
             "model": listing.chains,

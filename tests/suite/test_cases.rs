@@ -70,6 +70,65 @@ fn a_faulty_diagram_does_not_supply_the_expected_results() {
 }
 
 #[test]
+fn a_case_expects_only_what_the_specification_demands() {
+    let folder = Folder::with(
+        "start --> fee := 7; twice := 2 * n; log := 0; half := n --> end",
+        "process Main(n: nat) fee, twice, half: nat ext wr log: int
+         post fee > n - n and twice = 2 * n and half + half = twice end_process",
+    );
+    let ran = folder.run("tests d.xml s.sofl --format json");
+    assert_eq!(
+        (ran.exit, column(&ran.json(), |test| json!([test["expected"], test["condition"]]))),
+        (0, json!([[{ "twice": "2", "half": "1" }, "fee > 0"]]))
+    );
+    assert!(folder.run("tests d.xml s.sofl").out.contains("twice = 2, half = 1; fee > 0"));
+    let csv = folder.run("tests d.xml s.sofl --format csv").out;
+    assert!(csv.contains(r#""out:half","condition""#) && csv.contains(r#"2,1,"fee > 0""#), "{csv}");
+}
+
+#[test]
+fn collections_and_ports_are_expected_too() {
+    let folder = Folder::with(
+        "start --> all := union(s, {n}) --> end",
+        "process Main(n: nat, s: set of nat) all: set of nat | error: bool
+         pre s = {5} post all = union(s, {n}) end_process",
+    );
+    let report = folder.run("tests d.xml s.sofl --format json").json();
+    let test = &report["results"][0]["tests"][0];
+    assert_eq!(
+        (&test["expected"], &test["condition"]),
+        (&json!({ "all": "{1, 5}" }), &json!("not bound(error)"))
+    );
+}
+
+#[test]
+fn a_fault_that_no_case_shows_still_fails() {
+    let folder = Folder::with(
+        "start --> y := x mod 1000 --> end",
+        "process Main(x: nat) y: int post y = x end_process",
+    );
+    let ran = folder.run("tests d.xml s.sofl --format json");
+    let report = ran.json();
+    assert_eq!(column(&report, |test| test["fault"].clone()), json!([null]));
+    let finding = &report["results"][0]["findings"][0];
+    assert_eq!((ran.exit, &finding["counterexample"]["initial"]["x"]), (1, &json!("1000")));
+}
+
+#[test]
+fn scenarios_blames_only_a_real_contradiction() {
+    let findings = |post: &str| {
+        let spec = format!("process Main(paid, held: bool) sent: bool post {post} end_process");
+        let report = Folder::with(COUNT, &spec).run("scenarios s.sofl --format json").out;
+        report.matches("no diagram can meet").count()
+    };
+    assert_eq!(
+        findings("(sent => paid) and (sent => not held) and (paid and not held => sent)"),
+        0
+    );
+    assert_eq!(findings("(sent => not held) and (paid => sent)"), 1);
+}
+
+#[test]
 fn a_target_past_the_unrolling_is_still_reached() {
     let folder = Folder::with(
         &COUNT.replace("i < n", "i < 500").replace("--> end", "--> Done --> end"),

@@ -71,6 +71,16 @@ fn covers(test: &TestPath) -> String {
     joined(elements.iter().chain(others), "; ")
 }
 
+fn demanded(Expected { values, condition }: &Expected) -> String {
+    match condition.as_deref() {
+        Some("false") => "no result is allowed".to_owned(),
+        Some(condition) if values.is_empty() => condition.to_owned(),
+        Some(condition) => format!("{values}; {condition}"),
+        None if values.is_empty() => "any result".to_owned(),
+        None => values.to_string(),
+    }
+}
+
 pub fn tests(listings: &[PathListing]) -> String {
     let mut page = Page::default();
     for listing in listings {
@@ -89,7 +99,7 @@ pub fn tests(listings: &[PathListing]) -> String {
                 format!("T{}", at + 1),
                 or_dash(joined(test.path.iter().chain(&case.scenarios), " ")),
                 or_dash(format!("{}{}", case.inputs, reads.unwrap_or_default())),
-                or_dash(case.expected.to_string()) + &fault.unwrap_or_default(),
+                demanded(&case.expected) + &fault.unwrap_or_default(),
                 covers(test) + prose,
             ])
         };
@@ -109,6 +119,14 @@ pub fn tests(listings: &[PathListing]) -> String {
             }
         }
         page.coverage(listing);
+        if let Some(verdict) = listing.verdict.filter(|verdict| *verdict != Verdict::Proved) {
+            let claim = match verdict {
+                Verdict::Violated => "does not meet",
+                _ => "is not proved to meet",
+            };
+            let claim = format!(": `{}` {claim} its specification", listing.activity.1);
+            page.styled(verdict_style(verdict), verdict.name(), 2, &claim);
+        }
     }
     page.finish()
 }

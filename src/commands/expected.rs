@@ -1,0 +1,74 @@
+//! What the specification demands of one test case: values where it fixes them, else a condition.
+
+use crate::exec::Run;
+use crate::logic::{Map, Term, Value, Var};
+use crate::outcome::{Expected, Values};
+use crate::prove::contract::Contract;
+use crate::sofl::Process;
+use crate::solver::{Answer, Prover};
+
+/// What every correct implementation does on the input of `run`.
+pub fn expected(
+    process: &Process,
+    contract: &Contract,
+    run: &Run,
+    prover: &mut Prover,
+) -> Expected {
+    let mut known = Map::default();
+    for (_, var) in process.initial() {
+        bind(&mut known, var, run.initial.get(var));
+    }
+    let parts = [&contract.post, &contract.invariants, &contract.types];
+    let required = Term::and(parts.map(Term::clone)).substitute(&known);
+    let results = process.variables.iter().filter(|v| v.is_result()).map(|v| &v.current);
+    // One allowed result proposes the values; the diagram's saves a query.
+    let proposed: Vec<(&Var, Value)> = if run.passes() {
+        results.filter_map(|var| Some((var, run.state.get(var)?.clone()))).collect()
+    } else {
+        match prover.probe(&required) {
+            Answer::Example(model) => {
+                results.filter_map(|var| Some((var, model.value(var.term())?))).collect()
+            }
+            Answer::Never(_) => {
+                return Expected { values: Values::default(), condition: Some("false".to_owned()) };
+            }
+            Answer::GaveUp => Vec::new(),
+        }
+    };
+    let fixed = only_fixed(proposed, &required, prover);
+    for (var, value) in &fixed {
+        bind(&mut known, var, Some(value));
+    }
+    let invariants = process.invariants.iter().map(|invariant| &invariant.after);
+    let rest = Term::and([&process.post].into_iter().chain(invariants).cloned()).substitute(&known);
+    // With no result left in it, it is true, since some result is allowed.
+    let is_open = |part: &Term| !part.vars().is_empty();
+    let rest = Term::and(rest.conjuncts().into_iter().filter(is_open));
+    let named =
+        |(var, value): &(&Var, Value)| (var.name().to_owned(), Some(var.ty().labelled(value)));
+    Expected {
+        values: Values(fixed.iter().map(named).collect()),
+        condition: (!rest.is(true)).then(|| rest.to_string()),
+    }
+}
+
+fn bind(known: &mut Map<Var, Term>, var: &Var, value: Option<&Value>) {
+    known.extend(var.flag().map(|flag| (flag, Term::bool(value.is_some()))));
+    known.extend(value.map(|value| (var.clone(), Term::value(value.clone()))));
+}
+
+/// Those of the `proposed` values that `required` is proved to leave no choice about.
+fn only_fixed<'v>(
+    mut proposed: Vec<(&'v Var, Value)>,
+    required: &Term,
+    prover: &mut Prover,
+) -> Vec<(&'v Var, Value)> {
+    let has = |(var, value): &(&Var, Value)| {
+        var.has_value().both(&var.term().equals(&Term::value(value.clone())))
+    };
+    let mut is_fixed = |goal: Term| prover.probe(&required.both(&goal.negated())).is_never();
+    if proposed.len() == 1 || !is_fixed(Term::and(proposed.iter().map(has))) {
+        proposed.retain(|result| is_fixed(has(result)));
+    }
+    proposed
+}
