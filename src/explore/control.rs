@@ -45,7 +45,7 @@ pub struct Move {
 }
 
 impl Move {
-    pub fn steps(&self) -> impl Iterator<Item = TransitionId> {
+    pub fn steps(&self) -> impl DoubleEndedIterator<Item = TransitionId> {
         [self.step].into_iter().chain(self.then.iter().copied())
     }
 }

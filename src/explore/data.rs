@@ -4,10 +4,12 @@ use std::hash::BuildHasher;
 
 use crate::base::Table;
 use crate::logic::{
-    Linear, Map, OrderedMap, Set, Stage, Substitution, Symbol, Term, Var, simplified_conjunction,
+    Definedness, Linear, Map, OrderedMap, Set, Stage, Substitution, Symbol, Term, Var,
+    simplified_conjunction,
 };
 use crate::solver::{Answer, Prover};
-use crate::system::{Marking, Net, PlaceId, Statement, Transition, TransitionId};
+use crate::symbolic::perform_all;
+use crate::system::{Marking, Net, PlaceId, Statement, TransitionId};
 
 /// INVARIANT: some values of the symbols satisfy the facts, unless the solver gave up.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -56,65 +58,13 @@ fn sort(facts: &mut Vec<Term>) {
     facts.dedup();
 }
 
-/// What a step's statements need and promise.
-pub struct Effect {
-    pub defined: Term,
-    pub promised: Term,
-    /// For each `Choose`, when it is skipped, and the symbols for its values.
-    pub chosen: Vec<(Term, Vec<Var>)>,
-}
-
-/// Performs the statements of `step` on `values`, with `fresh` symbols for what it reads.
-pub fn perform(
-    step: &Transition,
-    values: &mut Map<Var, Term>,
-    fresh: &mut dyn FnMut(&Var) -> Var,
-) -> Effect {
-    let mut effect =
-        Effect { defined: Term::bool(true), promised: Term::bool(true), chosen: Vec::new() };
-    let assign = |values: &mut Map<Var, Term>, var: &Var, value| {
-        values.extend(
-            [(var.clone(), value)]
-                .into_iter()
-                .chain(var.flag().map(|flag| (flag, Term::bool(true)))),
-        );
-    };
-    for statement in &step.statements {
-        let mut needs = |condition: Term| {
-            effect.defined = effect.defined.both(&effect.promised.implies(&condition))
-        };
-        match statement {
-            Statement::Assign(var, term) => {
-                needs(term.is_defined().substitute(values));
-                assign(values, var, term.substitute(values));
-            }
-            Statement::Unset(var) => {
-                values.extend(var.flag().map(|flag| (flag, Term::bool(false))))
-            }
-            Statement::Require { condition, .. } => needs(condition.is_true().substitute(values)),
-            Statement::Choose { vars, such_that, skip } => {
-                let (skip, symbols) = (
-                    skip.substitute(values),
-                    vars.iter().map(|(var, _)| fresh(var)).collect::<Vec<_>>(),
-                );
-                for ((var, ty), symbol) in vars.iter().zip(&symbols) {
-                    effect.promised = effect.promised.both(&ty.admits(symbol.term()));
-                    assign(values, var, skip.choose(&var.term().substitute(values), symbol.term()));
-                }
-                effect.promised = effect.promised.both(&such_that.is_true().substitute(values));
-                effect.chosen.push((skip, symbols));
-            }
-        }
-    }
-    effect
-}
-
 pub struct Symbolic<'n> {
     net: &'n Net,
     /// Each variable and flag that a step reads, with the places from which a token may still come to read it.
     tracked: OrderedMap<Var, Table<PlaceId, bool>>,
     /// For each step, that its guard is defined, and that it is true.
     guards: Table<TransitionId, [Term; 2]>,
+    definedness: Definedness,
     /// Most diagrams never need it, and starting it takes longer than their search.
     prover: Option<Prover>,
     effort: f64,
@@ -162,6 +112,7 @@ impl<'n> Symbolic<'n> {
             net,
             tracked,
             guards,
+            definedness: Definedness::default(),
             prover: None,
             effort,
             answers: Map::default(),
@@ -258,19 +209,15 @@ impl<'n> Symbolic<'n> {
             .filter_map(|(var, value)| Some((var.clone(), value.clone()?)))
             .collect();
         let mut used = None;
-        let effect = perform(step, &mut values, &mut |var| {
-            unused(
-                var,
-                used.get_or_insert_with(|| {
-                    symbols(data.values.iter().flatten().chain(&data.facts))
-                }),
-            )
-        });
-        let (may_fail, holds) = (
-            self.is_possible(data, &effect.defined.negated()),
-            effect.defined.both(&effect.promised),
-        );
-        if !self.is_possible(data, &holds) {
+        let mut fresh = |var: &Var| {
+            let in_use = || symbols(data.values.iter().flatten().chain(&data.facts));
+            unused(var, used.get_or_insert_with(in_use))
+        };
+        let effects = perform_all(&step.statements, &mut values, &mut self.definedness, &mut fresh);
+        let may_fail = self.is_possible(data, &effects.passes.negated());
+        let holds = effects.passes.both(&effects.promised);
+        // Every type has a value, so only a failure or a contract can leave no way on.
+        if (may_fail || effects.is_constrained) && !self.is_possible(data, &holds) {
             return (None, true);
         }
         // As sums, values stay short, and `1 - (1 - x)` meets `x` again.
@@ -283,7 +230,7 @@ impl<'n> Symbolic<'n> {
         };
         let values = self.tracked.keys().map(|var| values.remove(var).map(short)).collect();
         let facts =
-            [data.facts.clone(), if may_fail { holds } else { effect.promised }.conjuncts()]
+            [data.facts.clone(), if may_fail { holds } else { effects.promised }.conjuncts()]
                 .concat();
         (Some(self.tidied(Data { values, facts }, marking)), may_fail)
     }

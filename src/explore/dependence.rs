@@ -1,9 +1,9 @@
 //! Which steps can be swapped without any run noticing, and what is known of each decision.
 
-use super::perform;
 use crate::base::{Id, Table};
-use crate::logic::{Linear, Map, OrderedMap, OrderedSet, Set, Term, Var};
+use crate::logic::{Definedness, Linear, Map, OrderedMap, OrderedSet, Set, Term, Var};
 use crate::solver::Prover;
+use crate::symbolic::perform_all;
 use crate::system::{Clears, Net, PlaceId, PlaceKind, Statement, Transition, TransitionId};
 
 /// Two parallel actions whose order changes a variable.
@@ -227,11 +227,13 @@ fn effect(steps: [&Transition; 2]) -> Option<(Map<Var, Term>, Term)> {
     let is_fixed = |statement: &Statement| {
         matches!(statement, Statement::Assign(..) | Statement::Require { .. })
     };
-    steps.iter().flat_map(|step| &step.statements).all(is_fixed).then(|| {
-        let mut values = Map::default();
-        let passes = steps.map(|step| perform(step, &mut values, &mut Var::clone).defined);
-        (values, Term::and(passes))
-    })
+    let statements = || steps.into_iter().flat_map(|step| &step.statements);
+    if !statements().all(is_fixed) {
+        return None;
+    }
+    let (mut values, mut definedness) = (Map::default(), Definedness::default());
+    let passes = perform_all(statements(), &mut values, &mut definedness, &mut Var::clone).passes;
+    Some((values, passes))
 }
 
 fn clash(a: &Transition, b: &Transition, prover: &mut Prover) -> Clash {

@@ -16,7 +16,6 @@ mod space;
 mod tree;
 
 pub use control::{ControlGraph, ControlState, Move, StateId, TooLarge};
-pub use data::perform;
 pub use dependence::{Dependence, Race, overlap};
 pub use explorer::{Explorer, Label, Search};
 pub use faults::{Fault, Suspect};

@@ -10,7 +10,7 @@ use crate::prove::contract::Live;
 use crate::prove::matching::{Estimate, Inputs, Matching, matching};
 use crate::prove::session::{Reason, Session, Status};
 use crate::solver::{Answer, Proof, Prover, is_hard};
-use crate::symbolic::calculus::pre_assertion;
+use crate::symbolic::pre_assertions;
 use crate::symbolic::walk::{Kind, Loops, Summary, Walker};
 use crate::system::{LinkId, Role};
 
@@ -259,38 +259,34 @@ impl Session<'_> {
         safety.and(proof.map_or_else(|| self.discharge_end(summary), Status::Proved))
     }
 
+    /// Hoare's rules, applied backwards. What is checked is the assertion that they arrive at.
     fn derivation(&mut self, summary: &Summary, scenario: &Live) -> Derivation {
         let (net, process) = (self.net, &self.net.process);
-        let (mut assertion, mut symbols, mut steps) =
-            (scenario.written.defining.clone(), chosen(summary), Vec::new());
-        for id in summary
-            .visits
-            .iter()
-            .flat_map(|visit| visit.passing.steps())
-            .collect::<Vec<_>>()
-            .into_iter()
-            .rev()
-        {
-            let (step, element) = (&net.transitions[id], net.element_of(id));
-            assertion = pre_assertion(step.statements.iter(), &assertion, &mut symbols);
-            let guard = step
-                .branch()
-                .filter(|branch| !branch.text.is_empty())
-                .map(|branch| format!(" [{}]", branch.text));
-            if step.role != Role::Silent {
-                steps.push((
-                    format!("{}{}", element.label, guard.unwrap_or_default()),
-                    net.show(&assertion),
-                ));
+        // The reader sees the condition as it was written, and the solver its total reading.
+        let (mut shown, mut total) = (scenario.written.defining.clone(), scenario.defining.clone());
+        let mut steps = Vec::new();
+        for visit in summary.visits.iter().rev() {
+            for id in visit.passing.steps().rev() {
+                let (step, element) = (&net.transitions[id], net.element_of(id));
+                let read = visit.choices.iter().flat_map(|choice| &choice.symbols).cloned();
+                [shown, total] = pre_assertions(&step.statements, read, [shown, total]);
+                let label = match step.branch() {
+                    _ if step.role == Role::Silent => continue,
+                    Some(branch) if !branch.text.is_empty() => {
+                        format!("{} [{}]", element.label, branch.text)
+                    }
+                    _ => element.label.clone(),
+                };
+                steps.push((label, net.show(&shown)));
             }
         }
         steps.reverse();
         // At the start, every variable that has a value has its initial one.
+        let initial = net.initial_values();
         if let Some((_, first)) = steps.first_mut() {
-            *first = assertion.substitute(&net.initial_values()).to_string();
+            *first = shown.substitute(&initial).to_string();
         }
-        let answer =
-            self.prover.probe(&scenario.guard.both(&summary.at_end(&scenario.defining).negated()));
+        let answer = self.prover.probe(&scenario.guard.both(&total.substitute(&initial).negated()));
         Derivation {
             scenario: scenario.id.clone(),
             test_condition: process.pre.both(&scenario.written.guard).to_string(),
@@ -312,16 +308,6 @@ fn factored(cases: Vec<Term>) -> Term {
         .iter()
         .map(|case| Term::and(case.iter().filter(|part| !common.contains(part)).cloned()));
     Term::and(common.iter().copied().cloned().chain([Term::or(own)]))
-}
-
-/// The symbols for the values that a straight path reads, last first.
-fn chosen<'a>(summary: &'a Summary) -> impl Iterator<Item = &'a [crate::logic::Var]> {
-    summary
-        .visits
-        .iter()
-        .flat_map(|visit| &visit.chosen)
-        .rev()
-        .map(|(_, symbols)| symbols.as_slice())
 }
 
 impl Analysis<'_> {

@@ -10,6 +10,7 @@ use crate::prove::contract::Contract;
 use crate::prove::merge_facts::merge_facts;
 use crate::prove::{Method, Options};
 use crate::solver::{Answer, Model, OBLIGATION, Proof, Prover};
+use crate::symbolic::values_read;
 use crate::symbolic::walk::{Kind, Obligation, Summary, Symbols};
 use crate::system::{Net, TransitionId};
 use crate::witness::generator::Generator;
@@ -140,8 +141,11 @@ impl Session<'_> {
 
     /// The symbols whose values fix a run of `summary`.
     pub fn unknowns(&self, summary: &Summary) -> Vec<Var> {
-        let read =
-            summary.visits.iter().flat_map(|visit| &visit.chosen).flat_map(|(_, symbols)| symbols);
+        let read = summary
+            .visits
+            .iter()
+            .flat_map(|visit| &visit.choices)
+            .flat_map(|choice| &choice.symbols);
         self.contract.inputs.iter().chain(read).cloned().collect()
     }
 
@@ -155,14 +159,7 @@ impl Session<'_> {
                 == Some(true)
             {
                 script.steps.extend(visit.passing.steps());
-                let read = visit
-                    .chosen
-                    .iter()
-                    .filter(|(skip, _)| !evaluator.holds(skip))
-                    .flat_map(|(_, symbols)| symbols);
-                script.inputs.extend(
-                    read.filter_map(|symbol| values.get(symbol).cloned()).collect::<Vec<_>>(),
-                );
+                script.inputs.extend(values_read(&visit.choices, &values));
             }
         }
         // Past the end of what a cut loop tells, take any way on: the first one may never leave it.

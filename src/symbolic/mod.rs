@@ -1,7 +1,7 @@
 //! What statements do to symbolic values, and the runs of a net as formulas.
 
-pub(crate) mod calculus;
+mod meaning;
 pub(crate) mod points;
 pub(crate) mod walk;
 
-pub use calculus::pre_assertion;
+pub use meaning::{Choice, Valuation, perform_all, pre_assertions, values_read};

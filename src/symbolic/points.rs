@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::Valuation;
 use crate::base::{Table, id};
 use crate::logic::{Map, OrderedMap, OrderedSet, Substitution, Term, Var};
 
@@ -27,25 +28,21 @@ impl Point {
         self.changed.get(term).or_else(|| self.unchanged.get(term)).cloned()
     }
 
-    /// `term` with the variables' values here.
-    pub fn at(&self, term: &Term) -> Term {
+    pub fn changed(&self) -> impl Iterator<Item = (&Var, &Term)> {
+        self.changed.iter()
+    }
+}
+
+impl Valuation for Point {
+    fn at(&self, term: &Term) -> Term {
         if term.args().is_empty() {
             return self.lookup(term).unwrap_or_else(|| term.clone());
         }
         Substitution::new(|part| part.args().is_empty().then(|| self.lookup(part))?).apply(term)
     }
 
-    pub fn changed(&self) -> impl Iterator<Item = (&Var, &Term)> {
-        self.changed.iter()
-    }
-
-    pub fn set(&mut self, var: &Var, value: Term) {
+    fn set(&mut self, var: &Var, value: Term) {
         self.changed.insert(var.clone(), value);
-    }
-
-    pub fn assign(&mut self, var: &Var, value: Term) {
-        self.set(var, value);
-        var.flag().into_iter().for_each(|flag| self.set(&flag, Term::bool(true)));
     }
 }
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use crate::explore::{ControlGraph, Item, Loop, Move, StateId, overlap};
 use crate::logic::{Definedness, Map, OrderedMap, Stage, Symbol, Term, Type, Var};
+use crate::symbolic::meaning::{Choice, Effect, Valuation, perform};
 use crate::symbolic::points::{Conditions, Point};
 use crate::system::{ElementId, Marking, Net, Statement, TransitionId};
 
@@ -60,8 +61,7 @@ pub struct Visit<'g> {
     pub at: Term,
     pub guard: Term,
     pub taken: Term,
-    /// For each `Choose`, when it is skipped, and the symbols for its values.
-    pub chosen: Vec<(Term, Vec<Var>)>,
+    pub choices: Vec<Choice>,
 }
 
 /// A loop that was cut.
@@ -404,12 +404,12 @@ impl<'g, 'f> Walker<'g, 'f> {
             self.summary.sure =
                 self.summary.sure.both(&taken.both(&point.at(&doubt.when)).negated());
         }
-        let chosen = step
+        let choices = step
             .statements
             .iter()
             .filter_map(|statement| self.perform(&mut point, passing.step, statement))
             .collect();
-        self.summary.visits.push(Visit { passing, at: at.clone(), guard, taken, chosen });
+        self.summary.visits.push(Visit { passing, at: at.clone(), guard, taken, choices });
         if !point.reach.is(false) {
             self.pending.entry(passing.to).or_default().push(point);
         }
@@ -420,33 +420,24 @@ impl<'g, 'f> Walker<'g, 'f> {
         point: &mut Point,
         step: TransitionId,
         statement: &Statement,
-    ) -> Option<(Term, Vec<Var>)> {
-        match statement {
-            Statement::Assign(var, term) => {
-                self.require(point, Kind::Step, &point.at(&self.symbols.defined(term)));
-                point.assign(var, point.at(term));
+    ) -> Option<Choice> {
+        let fresh = &mut |var: &Var| self.symbols.like(var);
+        let effect = perform(statement, point, &mut self.symbols.1.borrow_mut(), fresh);
+        match effect {
+            Effect::Needs(needed) => {
+                self.require(point, Kind::Step, &needed);
+                None
             }
-            Statement::Unset(var) => point.set(&var.flag()?, Term::bool(false)),
-            Statement::Require { condition, .. } => {
-                self.require(point, Kind::Step, &point.at(&condition.is_true()))
-            }
-            Statement::Choose { vars, such_that, skip } => {
-                let (skip, mut symbols, mut promised) = (point.at(skip), Vec::new(), Vec::new());
-                for (var, ty) in vars {
-                    let symbol = self.fresh(self.symbols.like(var));
-                    promised.push(ty.admits(symbol.term()));
-                    point.assign(var, skip.choose(&point.value(var), symbol.term()));
-                    symbols.push(symbol);
-                }
-                let promised = Term::and(promised).both(&point.at(&such_that.is_true()));
+            Effect::Chooses { choice, promised, is_constrained } => {
+                self.summary.open.extend(choice.symbols.iter().cloned());
                 // A contract that nothing meets would end every run here, and so prove anything.
-                if !such_that.is(true) {
-                    self.require(point, Kind::Contract(step), &Term::exists(&symbols, &promised));
+                if is_constrained {
+                    let is_met = Term::exists(&choice.symbols, &promised);
+                    self.require(point, Kind::Contract(step), &is_met);
                 }
                 self.conditions.narrow(point, &promised);
-                return Some((skip, symbols));
+                Some(choice)
             }
         }
-        None
     }
 }

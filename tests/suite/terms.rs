@@ -4,7 +4,7 @@ use pathproof::exec::{Script, run};
 use pathproof::logic::{Evaluator, Number, State, Term, Type, Value, Var};
 use pathproof::sofl::{Binding, Checker, Declarations, Logic, Scope, parse_formula};
 use pathproof::solver::Prover;
-use pathproof::symbolic::pre_assertion;
+use pathproof::symbolic::pre_assertions;
 use pathproof::system::Net;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -176,7 +176,7 @@ proptest! {
         let net = Job::new(&format!("start --> c := 1; t := a --> {chain}end"), &spec).net();
         let run = run(&net, &initial(&net, inputs), &mut Script::default(), 100);
         let statements = run.steps.iter().flat_map(|&step| &net.transitions[step].statements);
-        let before = pre_assertion(statements, &net.process.post.is_true(), &mut std::iter::empty());
+        let [before] = pre_assertions(statements, [], [net.process.post.is_true()]);
         let start = pathproof::exec::Machine::new(&net, &run.initial).state;
         prop_assert_eq!(Evaluator::new(&start).truth(&before), Ok(run.passes()));
     }

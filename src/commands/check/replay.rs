@@ -1,9 +1,10 @@
 //! From a way through the searched graph to a run of the interpreter.
 
 use crate::exec::{Ending, Machine, Run, Script};
-use crate::explore::{Explorer, Fault, Label, Suspect, perform};
-use crate::logic::{Evaluator, Set, State, Term, Var};
+use crate::explore::{Explorer, Fault, Label, Suspect};
+use crate::logic::{Definedness, Evaluator, Map, Set, State, Term, Var};
 use crate::symbolic::walk::Symbols;
+use crate::symbolic::{Choice, perform_all, values_read};
 use crate::system::{Net, PlaceId, TransitionId};
 use crate::witness::shrink::smallest;
 
@@ -73,18 +74,23 @@ fn causes(net: &Net, way: &[Label], place: PlaceId) -> Vec<Label> {
 }
 
 /// The condition on which a run follows `way` into `fault`, and the symbols for what it reads.
-fn condition(net: &Net, way: &[Label], fault: Fault) -> (Term, Vec<(Term, Vec<Var>)>) {
+fn condition(net: &Net, way: &[Label], fault: Fault) -> (Term, Vec<Choice>) {
     let (mut values, mut marking, symbols) =
         (net.initial_values(), net.start.clone(), Symbols::default());
     let (mut facts, mut chosen) = (vec![net.process.pre.clone()], Vec::new());
+    let mut definedness = Definedness::default();
+    let mut perform = |step: TransitionId, values: &mut Map<Var, Term>| {
+        let statements = &net.transitions[step].statements;
+        perform_all(statements, values, &mut definedness, &mut |var| symbols.like(var))
+    };
     for &label in way {
         let (Label::Step(step) | Label::Assume(step, _)) = label;
         let open = net.transitions[step].guard.is_true().substitute(&values);
         facts.push(if matches!(label, Label::Assume(_, false)) { open.negated() } else { open });
         if label.step().is_some() {
-            let effect = perform(&net.transitions[step], &mut values, &mut |var| symbols.like(var));
-            facts.extend([effect.defined, effect.promised]);
-            chosen.extend(effect.chosen);
+            let effect = perform(step, &mut values);
+            facts.extend([effect.passes, effect.promised]);
+            chosen.extend(effect.choices);
             marking = net.fire(&marking, step);
         }
     }
@@ -96,12 +102,12 @@ fn condition(net: &Net, way: &[Label], fault: Fault) -> (Term, Vec<(Term, Vec<Va
                 .map(|step| net.transitions[step].guard.is_true().substitute(&values).negated()),
         ),
         Fault::Fails(step) => {
-            let step = &net.transitions[step];
-            let [defined, open] = [step.guard.is_defined(), step.guard.is_true()]
-                .map(|term| term.substitute(&values));
-            let effect = perform(step, &mut values, &mut |var| symbols.like(var));
-            facts.push(defined.both(&open.implies(&effect.defined)).negated());
-            chosen.extend(effect.chosen);
+            let guard = &net.transitions[step].guard;
+            let [defined, open] =
+                [guard.is_defined(), guard.is_true()].map(|term| term.substitute(&values));
+            let effect = perform(step, &mut values);
+            facts.push(defined.both(&open.implies(&effect.passes)).negated());
+            chosen.extend(effect.choices);
         }
         _ => {}
     }
@@ -121,15 +127,14 @@ fn performed(explorer: &mut Explorer, way: &[Label], fault: Fault) -> Option<Run
         .map(|(variable, var)| (var.clone(), variable.ty.simplest()))
         .collect();
     if !condition.is(true) {
-        let unknowns: Vec<Var> =
-            values.keys().chain(chosen.iter().flat_map(|(_, symbols)| symbols)).cloned().collect();
+        let unknowns: Vec<Var> = values
+            .keys()
+            .chain(chosen.iter().flat_map(|choice| &choice.symbols))
+            .cloned()
+            .collect();
         let model = explorer.prover().find(&condition).example()?;
         values = smallest(explorer.prover(), &condition, &unknowns, model).state(&unknowns)?;
-        let read = chosen
-            .iter()
-            .filter(|(skip, _)| !Evaluator::new(&values).holds(skip))
-            .flat_map(|(_, symbols)| symbols);
-        script.inputs = read.filter_map(|symbol| values.get(symbol).cloned()).collect();
+        script.inputs = values_read(&chosen, &values).into();
     }
     let mut machine = Some(Machine::new(net, &values))
         .filter(|_| Evaluator::new(&values).holds(&net.process.pre))?;

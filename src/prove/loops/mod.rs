@@ -17,6 +17,7 @@ use crate::logic::{OrderedMap, Term};
 use crate::outcome::{Code, Finding, LoopRow};
 use crate::prove::Method;
 use crate::prove::session::{Reason, Session, Status};
+use crate::symbolic::Valuation;
 use crate::symbolic::walk::{Frame, Loops, Summary, Walker};
 use crate::system::{Element, Net, Section};
 

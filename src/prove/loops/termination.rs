@@ -7,6 +7,7 @@ use crate::logic::{
     Data, Linear, Number, Op, OrderedSet, Set, Substitution, Term, Type, Var, number,
 };
 use crate::prove::session::Session;
+use crate::symbolic::Valuation;
 use crate::symbolic::points::Point;
 use crate::symbolic::walk::{Frame, Loops, Summary, Walker};
 use crate::system::Net;
