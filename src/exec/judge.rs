@@ -1,10 +1,12 @@
 //! Whether the state in which a run stops is a fault.
 
+use std::cell::LazyCell;
+
 use super::{Chooser, Ending, Fault, Machine, Request};
 use crate::logic::{Evaluator, Set, State, Stop, Value, Var};
 use crate::outcome::Code;
 use crate::sofl::Process;
-use crate::system::{Marking, Net, Statement, TransitionId};
+use crate::system::{Marking, Net, Statement, StepOrder, Stuck, TransitionId};
 
 pub fn final_state(process: &Process, state: &State) -> Ending {
     let mut evaluator = Evaluator::new(state);
@@ -38,15 +40,13 @@ pub fn final_state(process: &Process, state: &State) -> Ending {
     Ending::Finished(faults)
 }
 
-/// The fault of a state that has tokens, but in which none of the `offered` steps is open.
-pub fn stuck(net: &Net, marking: &Marking, offered: &[TransitionId]) -> Fault {
-    let tokens = || marking.places().filter(|&place| net.holds_tokens(place));
-    if !offered.is_empty() || tokens().any(|place| net.awaited(place).next().is_none()) {
-        return Fault::new(Code::StuckDecision, offered.first().copied(), "that some flow is open");
+/// The fault of a run that is stuck in `marking`.
+pub fn stuck(net: &Net, marking: &Marking) -> Fault {
+    let order = LazyCell::new(|| StepOrder::of(net));
+    match Stuck::blame(net, marking, |step| order.rank[step]) {
+        Stuck::Decision(at) => Fault::new(Code::StuckDecision, at, "that some flow is open"),
+        Stuck::Join(at) => Fault::new(Code::Deadlock, at, "that every token can move on"),
     }
-    let waiting = tokens()
-        .find_map(|place| net.awaited(place).find(|&step| net.transitions[step].takes.len() > 1));
-    Fault::new(Code::Deadlock, waiting, "that every token can move on")
 }
 
 /// Gives each value of a small type in turn, and the simplest of a large one.

@@ -64,15 +64,14 @@ impl<'a> Machine<'a> {
         if self.marking.counts().any(|(_, tokens)| tokens > 64 * TOKENS as usize) {
             return Err(Ending::Abandoned("more and more tokens"));
         }
-        let (mut offered, mut enabled) = (self.net.offered(&self.marking), Vec::new());
-        for &step in &offered {
+        let mut enabled = Vec::new();
+        for step in self.net.offered(&self.marking) {
             if self.holds(&self.net.transitions[step].guard, step)? {
                 enabled.push(step);
             }
         }
-        if !enabled.iter().any(|&step| self.net.is_way_on(&self.marking, step)) {
-            offered.retain(|step| !enabled.contains(step));
-            return Err(Ending::Failed(judge::stuck(self.net, &self.marking, &offered)));
+        if self.net.is_stuck(&self.marking, enabled.iter().copied()) {
+            return Err(Ending::Failed(judge::stuck(self.net, &self.marking)));
         }
         Ok(enabled)
     }

@@ -25,14 +25,13 @@ impl Explorer<'_> {
             way.truncate(depth);
             way.extend(label);
             let moves = self.moves(&state, Search::Safety, None);
-            let is_stuck =
-                self.is_stuck(&state.marking, moves.next.iter().map(|(label, _)| *label));
+            let labels = moves.next.iter().map(|(label, _)| *label);
             let fault = self.overfull(&state.marking).next().map(Fault::Overfull).or(moves
                 .failing
                 .first()
                 .copied()
                 .map(Fault::Fails));
-            if let Some(fault) = fault.or_else(|| is_stuck.then(|| self.stuck(&state.marking))) {
+            if let Some(fault) = fault.or_else(|| self.stuck(&state.marking, labels)) {
                 return (Some(Suspect { fault, way, cycle: Vec::new() }), count);
             }
             // The other way round than the exact search, which has seen the last moves.

@@ -1,5 +1,7 @@
 //! The data of a searched state, kept symbolic: values over the inputs, and what guards have shown of those.
 
+use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::hash::BuildHasher;
 
 use crate::base::Table;
@@ -9,7 +11,7 @@ use crate::logic::{
 };
 use crate::solver::{Answer, Prover};
 use crate::symbolic::perform_all;
-use crate::system::{Marking, Net, PlaceId, Statement, TransitionId};
+use crate::system::{Marking, Net, PlaceId, Statement, Transition, TransitionId};
 
 /// INVARIANT: some values of the symbols satisfy the facts, unless the solver gave up.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -145,6 +147,23 @@ impl<'n> Symbolic<'n> {
         data
     }
 
+    /// `data` without the values that `step` chooses afresh, so that each pass of a loop chooses the same symbols.
+    fn without_replaced<'d>(&self, data: &'d Data, step: &Transition) -> Cow<'d, Data> {
+        let mut data = Cow::Borrowed(data);
+        let chooses = |statement: &&Statement| matches!(statement, Statement::Choose { skip, .. } if skip.is(false));
+        let read = LazyCell::new(|| step.read());
+        for var in step.statements.iter().filter(chooses).flat_map(Statement::written) {
+            let Some(at) = self.tracked.get_index_of(var) else { continue };
+            if data.values.get(at).is_some_and(Option::is_some) && !read.contains(var) {
+                data.to_mut().values.get_mut(at).map(Option::take);
+            }
+        }
+        if let Cow::Owned(data) = &mut data {
+            data.facts = connected(&data.facts, data.values.iter().flatten());
+        }
+        data
+    }
+
     fn at(&self, data: &Data, term: &Term) -> Term {
         Substitution::new(|part| data.values.get(self.tracked.get_index_of(part)?)?.clone())
             .apply(term)
@@ -202,6 +221,7 @@ impl<'n> Symbolic<'n> {
         if step.statements.is_empty() {
             return (Some(self.tidied(data.clone(), marking)), false);
         }
+        let data = &*self.without_replaced(data, step);
         let mut values: Map<Var, Term> = self
             .tracked
             .keys()

@@ -1,10 +1,13 @@
 //! Which steps can be swapped without any run noticing, and what is known of each decision.
 
+use std::rc::Rc;
+
+use super::conflicts::{Cause, Conflicts, Interference};
 use crate::base::{Id, Table};
-use crate::logic::{Definedness, Linear, Map, OrderedMap, OrderedSet, Set, Term, Var};
+use crate::logic::{Definedness, Linear, Map, OrderedMap, Set, Term, Var};
 use crate::solver::Prover;
-use crate::symbolic::perform_all;
-use crate::system::{Clears, Net, PlaceId, PlaceKind, Statement, Transition, TransitionId};
+use crate::symbolic::{overlap, perform_all};
+use crate::system::{Clears, Net, PlaceKind, Statement, TokenFlow, Transition, TransitionId};
 
 /// Two parallel actions whose order changes a variable.
 #[derive(Clone, Debug)]
@@ -24,14 +27,12 @@ pub struct Guards {
 
 pub struct Dependence<'a> {
     pub net: &'a Net,
+    pub(super) flow: Rc<TokenFlow<'a>>,
     /// Whether the step is on a cycle of the drawing.
-    pub cyclic: Table<TransitionId, bool>,
-    users: Map<Var, Vec<(TransitionId, bool)>>,
+    cyclic: Table<TransitionId, bool>,
+    interference: Interference<TransitionId>,
     adds_to: Table<TransitionId, Option<Var>>,
-
-    /// The steps that need the place to be empty, or that empty it.
-    pub(super) watchers: Table<PlaceId, Vec<TransitionId>>,
-    related: Map<TransitionId, std::rc::Rc<[(TransitionId, bool)]>>,
+    related: Map<TransitionId, Conflicts<TransitionId>>,
     clashes: Map<(TransitionId, TransitionId), Clash>,
     guards: Map<Vec<Term>, Guards>,
     pub races: OrderedMap<Var, Race>,
@@ -46,31 +47,22 @@ enum Clash {
 
 impl<'a> Dependence<'a> {
     pub fn new(net: &'a Net) -> Self {
-        let mut this = Self {
+        let flow = TokenFlow::new(net);
+        Self {
             net,
             cyclic: cyclic(net),
-            users: Map::default(),
+            interference: Interference::new(&flow),
+            flow: Rc::new(flow),
             adds_to: net.transitions.rows().map(adds_to).collect(),
-
-            watchers: Table::filled(net.places.len(), Vec::new()),
             related: Map::default(),
             clashes: Map::default(),
             guards: Map::default(),
             races: OrderedMap::default(),
-        };
-        for (id, step) in net.transitions.iter() {
-            let uses = step
-                .written()
-                .map(|var| (var.clone(), true))
-                .chain(step.read().into_iter().map(|var| (var, false)));
-            uses.for_each(|(var, writes)| this.users.entry(var).or_default().push((id, writes)));
-
-            step.unless
-                .iter()
-                .chain(step.cleared())
-                .for_each(|&place| this.watchers[place].push(id));
         }
-        this
+    }
+
+    pub(super) fn is_cyclic(&self, steps: &[TransitionId]) -> bool {
+        steps.iter().any(|&step| self.cyclic[step])
     }
 
     /// Whether leaving the step out, because an activity final came first, could be noticed.
@@ -79,58 +71,22 @@ impl<'a> Dependence<'a> {
         !step.statements.is_empty() || !step.guard.is(true) || self.cyclic[id]
     }
 
-    /// The steps that compete with `id` for tokens, and those that share a variable with it.
-    pub(super) fn conflicts(
-        &self,
-        id: TransitionId,
-    ) -> (OrderedSet<TransitionId>, OrderedSet<TransitionId>) {
-        let (net, step) = (self.net, &self.net.transitions[id]);
-        let (mut by_tokens, mut by_data) = (OrderedSet::default(), OrderedSet::default());
-        by_tokens.extend(
-            step.takes.iter().chain(step.cleared()).flat_map(|&place| &net.places[place].takers),
-        );
-        by_tokens.extend(
-            step.unless.iter().chain(step.cleared()).flat_map(|&place| &net.places[place].givers),
-        );
-        by_tokens
-            .extend(step.gives.iter().chain(&step.takes).flat_map(|&place| &self.watchers[place]));
-        let uses = step
-            .written()
-            .map(|var| (var.clone(), true))
-            .chain(step.read().into_iter().map(|var| (var, false)));
-        for (var, writes) in uses {
-            by_data.extend(
-                self.users
-                    .get(&var)
-                    .into_iter()
-                    .flatten()
-                    .filter(|(_, also)| writes || *also)
-                    .map(|(other, _)| other),
-            );
-        }
-        (by_tokens, by_data)
-    }
-
-    /// The steps that `id` may depend on, each with whether tokens make that certain.
-    pub fn related(&mut self, id: TransitionId) -> std::rc::Rc<[(TransitionId, bool)]> {
+    /// The conflicts of `id`, with those between an activity final and what it could cut off.
+    pub(super) fn related(&mut self, id: TransitionId) -> Conflicts<TransitionId> {
         if let Some(known) = self.related.get(&id) {
             return known.clone();
         }
         let net = self.net;
-        let (mut by_tokens, by_data) = self.conflicts(id);
+        let mut ending = Vec::new();
         if net.transitions[id].clears == Clears::Everything {
-            by_tokens.extend(net.transitions.ids().filter(|&other| self.is_visible(other)));
+            ending.extend(net.transitions.ids().filter(|&other| self.is_visible(other)));
         }
         if self.is_visible(id) {
-            by_tokens.extend(net.finals.iter());
+            ending.extend(&net.finals);
         }
-        let by_data: Vec<_> =
-            by_data.into_iter().filter(|other| !by_tokens.contains(other)).collect();
-        let related = by_tokens
-            .into_iter()
-            .map(|other| (other, true))
-            .chain(by_data.into_iter().map(|other| (other, false)));
-        self.related.entry(id).or_insert(related.collect()).clone()
+        let own = self.interference.conflicts(&*self.flow, id);
+        let ending = ending.into_iter().map(|other| (other, Cause::Control));
+        self.related.entry(id).or_insert(ending.chain(own.iter().copied()).collect()).clone()
     }
 
     /// Whether two steps that share a variable give the same state, and fail alike, in either order.
@@ -183,15 +139,6 @@ impl<'a> Dependence<'a> {
             }),
         }
     }
-}
-
-/// That two of `guards` hold at once.
-pub fn overlap(guards: &[Term]) -> Term {
-    let mut earlier = Term::bool(false);
-    Term::or(guards.iter().map(|guard| {
-        let either = Term::or([earlier.clone(), guard.clone()]);
-        std::mem::replace(&mut earlier, either).both(guard)
-    }))
 }
 
 fn cyclic(net: &Net) -> Table<TransitionId, bool> {

@@ -8,12 +8,11 @@ use super::space::Space;
 use super::tree::{Tree, components, cycle};
 use crate::base::Table;
 use crate::logic::{OrderedSet, Set};
-use crate::system::{Marking, PlaceId, TransitionId};
+use crate::system::{Marking, PlaceId, Stuck, TransitionId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fault {
-    /// No token can move. The first of them waits for this step, if it has one.
-    Stuck(Option<TransitionId>),
+    Stuck(Stuck),
     /// The step, or its guard, evaluates something undefined.
     Fails(TransitionId),
     Overfull(PlaceId),
@@ -42,30 +41,16 @@ impl Explorer<'_> {
             .map(|(place, _)| place)
     }
 
-    /// Joins further on only wait for the first token, so that one is to blame.
-    pub(super) fn stuck(&self, marking: &Marking) -> Fault {
-        let (net, mut offered) = (self.net, self.net.offered(marking));
-        offered.retain(|step| !net.escapes.contains(step));
-        let waiting = || marking.places().filter(|&place| net.holds_tokens(place));
-        let joins = waiting()
-            .flat_map(|place| net.awaited(place))
-            .filter(|&step| net.transitions[step].takes.len() > 1);
-        let is_dead_end = waiting().any(|place| net.awaited(place).next().is_none());
-        Fault::Stuck(
-            offered
-                .first()
-                .copied()
-                .or(joins.min_by_key(|&step| self.rank[step]).filter(|_| !is_dead_end)),
-        )
-    }
-
-    pub(super) fn is_stuck(
+    /// The fault of a state that has these `moves`, if it is stuck.
+    pub(super) fn stuck(
         &self,
         marking: &Marking,
-        mut moves: impl Iterator<Item = Label>,
-    ) -> bool {
-        !self.net.has_ended(marking)
-            && !moves.any(|label| label.step().is_none_or(|step| self.net.is_way_on(marking, step)))
+        mut moves: impl Iterator<Item = Label> + Clone,
+    ) -> Option<Fault> {
+        let is_stuck = self.net.is_stuck(marking, moves.clone().filter_map(Label::step))
+            && moves.all(|label| label.step().is_some());
+        is_stuck
+            .then(|| Fault::Stuck(Stuck::blame(self.net, marking, |step| self.order.rank[step])))
     }
 
     /// The tokens at a join or a decision that stay there while other branches go on for ever.
@@ -96,15 +81,11 @@ impl Explorer<'_> {
 
     pub(super) fn fault_at(&self, space: &Space, node: NodeIndex) -> Option<Fault> {
         let vertex = &space.graph[node];
-        let is_stuck = !vertex.is_open
-            && self.is_stuck(
-                &vertex.state.marking,
-                space.graph.edges(node).map(|edge| *edge.weight()),
-            );
         let overfull = self.overfull(&vertex.state.marking).next().map(Fault::Overfull);
-        overfull
-            .or(vertex.failing.first().copied().map(Fault::Fails))
-            .or_else(|| is_stuck.then(|| self.stuck(&vertex.state.marking)))
+        overfull.or(vertex.failing.first().copied().map(Fault::Fails)).or_else(|| {
+            let moves = space.graph.edges(node).map(|edge| *edge.weight());
+            if vertex.is_open { None } else { self.stuck(&vertex.state.marking, moves) }
+        })
     }
 
     /// The nearest instance of each fault. Of those that follow on another, only the first of a new kind is kept.
@@ -129,10 +110,9 @@ impl Explorer<'_> {
             elements.iter().any(|element| !free.contains(&element.outermost))
         };
         for part in space.bottoms.iter().filter(is_meant_to_end) {
-            let first = part
-                .iter()
-                .flat_map(|&node| space.steps_from(node))
-                .min_by_key(|&step| (!self.net.element_of(step).is_meant_to_end, self.rank[step]));
+            let first = part.iter().flat_map(|&node| space.steps_from(node)).min_by_key(|&step| {
+                (!self.net.element_of(step).is_meant_to_end, self.order.rank[step])
+            });
             part.iter().for_each(|&node| traps[node] = first);
         }
         for node in tree.nodes() {

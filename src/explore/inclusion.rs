@@ -9,6 +9,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, Reversed};
 
 use super::explorer::{Explorer, State};
+use super::reduction::first_steps_towards;
 use crate::base::Table;
 use crate::logic::{Map, OrderedSet};
 use crate::system::{Clears, Net, TransitionId};
@@ -66,7 +67,7 @@ impl<'n> Follower<'n> {
                 && !may_be_seen(id)
                 && step.guard.is(true)
                 && step.clears != Clears::Everything
-                && *explorer.conflicts(id, false) == [id]
+                && explorer.interference.is_alone(&explorer.flow, id)
         };
         let prompt = net.transitions.ids().map(&mut is_prompt).collect();
         Self {
@@ -181,7 +182,7 @@ impl<'n> Follower<'n> {
         if let ([state], Some(&[step])) = (from.0.1.as_slice(), goal)
             && !self.unseen[step]
             && net.is_offered(&state.marking, step)
-            && *self.explorer.conflicts(step, false) == [step]
+            && self.explorer.interference.is_alone(&self.explorer.flow, step)
         {
             return self
                 .take_all(state, step)
@@ -230,41 +231,16 @@ impl<'n> Follower<'n> {
         (Position::new(found), passed)
     }
 
-    /// The offered steps of a stubborn set that has the `goal`: every way to it begins with one of them.
+    /// Offered steps with one of which every way to the `goal`, or else to the end, begins.
     fn needed(&mut self, state: &State, goal: Option<&[TransitionId]>) -> Vec<TransitionId> {
-        let (net, marking) = (self.explorer.net, &state.marking);
-        let removers = |this: &Self, place| {
-            [&net.places[place].takers[..], &this.explorer.dependence.watchers[place]].concat()
-        };
-        let mut set: OrderedSet<TransitionId> = goal.into_iter().flatten().copied().collect();
-        if goal.is_none() {
+        let Explorer { net, flow, interference, .. } = &mut self.explorer;
+        let is_unseen = |step: TransitionId| self.unseen[step];
+        let goal = goal.map(<[_]>::to_vec).unwrap_or_else(|| {
             // A run ends by a final node, or else this token must go.
-            let token = marking.places().find(|&place| net.holds_tokens(place));
-            set.extend(
-                token
-                    .into_iter()
-                    .flat_map(|place| removers(self, place))
-                    .chain(net.finals.iter().copied())
-                    .filter(|&step| self.unseen[step]),
-            );
-        }
-        let (mut offered, mut at) = (Vec::new(), 0);
-        while let Some(&id) = set.get_index(at) {
-            let step = &net.transitions[id];
-            let more = match (
-                step.takes.iter().find(|&&place| !marking.has(place)),
-                step.unless.iter().find(|&&place| marking.has(place)),
-            ) {
-                (Some(&empty), _) => self.explorer.net.places[empty].givers.clone(),
-                (_, Some(&full)) => removers(self, full),
-                _ => {
-                    offered.push(id);
-                    self.explorer.conflicts(id, false).to_vec()
-                }
-            };
-            set.extend(more.into_iter().filter(|&other| self.unseen[other]));
-            at += 1;
-        }
-        offered
+            let token = state.marking.places().find(|&place| net.holds_tokens(place));
+            let removers = token.into_iter().flat_map(|place| flow.removers(place));
+            removers.chain(net.finals.iter().copied()).filter(|&step| is_unseen(step)).collect()
+        });
+        first_steps_towards(&*flow, interference, &state.marking, goal, is_unseen)
     }
 }

@@ -1,6 +1,7 @@
 //! Searching the states that tokens can reach.
 
 mod bitstate;
+mod conflicts;
 mod control;
 mod ctl;
 mod data;
@@ -10,17 +11,17 @@ mod faults;
 mod inclusion;
 mod kripke;
 mod ltl;
-mod nesting;
 mod reduction;
 mod space;
 mod tree;
 
-pub use control::{ControlGraph, ControlState, Move, StateId, TooLarge};
-pub use dependence::{Dependence, Race, overlap};
+pub use crate::symbolic::{ControlGraph, Item, Move, StateId};
+pub use conflicts::{Cause, Conflicts, Interference};
+pub use control::{Schedule, TooLarge};
+pub use dependence::{Dependence, Race};
 pub use explorer::{Explorer, Label, Search};
 pub use faults::{Fault, Suspect};
 pub use inclusion::{Follower, Position};
 pub use kripke::{Kripke, Refutation};
-pub use nesting::{Item, Loop};
-pub use reduction::Schedule;
+pub use reduction::{Concern, first_steps_towards, stubborn_set};
 pub use space::Space;

@@ -1,183 +1,147 @@
-//! Which of the steps on offer need to be tried: persistent sets (Godefroid).
+//! Which of the steps on offer need to be tried: stubborn sets (Valmari), for any kind of system.
 //!
-//! A set is persistent if nothing that can happen without it depends on it. Trying only those steps
+//! A set is stubborn if nothing that can happen without it conflicts with it. Trying only its steps
 //! keeps every final state, deadlock and fault, provided that no cycle puts the others off for ever.
+//! Each search sees to that itself.
 
-use super::Dependence;
-use crate::base::Table;
-use crate::logic::{Map, OrderedMap, Set};
-use crate::solver::Prover;
-use crate::system::{Marking, Net, PlaceId, TransitionId};
+use super::conflicts::{Cause, Conflicts, Interference};
+use crate::logic::{OrderedSet, Set};
+use crate::system::Behaviour;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Schedule {
-    /// A loop may run to its end before a parallel branch moves. Complete if every loop can end.
-    LoopsInTurn,
-    /// Complete.
-    Reduced,
-    /// Every interleaving.
-    Full,
-    /// One order, with this step as early as it can be. Finds faults, and proves nothing.
-    Early(TransitionId),
-    /// The same, with this step as late as it can be.
-    Late(TransitionId),
+/// What a search must keep, and what it knows of the data.
+pub trait Concern<S> {
+    /// Those of `Interference`, and any others whose order with `step` the search could notice.
+    fn conflicts(&mut self, step: S) -> Conflicts<S>;
+
+    /// Whether the actor of `step` is sure to move. Without such a step a run might wrongly seem stuck.
+    fn is_key(&mut self, step: S) -> bool;
+
+    /// Whether `step` may only be tried together with all that are on offer.
+    fn is_barred(&self, step: S) -> bool;
+
+    /// Whether two steps that share a variable give the same state, and fail alike, in either order.
+    fn commute(&mut self, _: S, _: S) -> bool {
+        false
+    }
 }
 
-/// The steps that one token can take.
-pub type Cluster = Vec<TransitionId>;
-
-pub fn clusters(net: &Net, offered: &[TransitionId]) -> Vec<Cluster> {
-    let mut by_place: OrderedMap<Option<&PlaceId>, Cluster> = OrderedMap::default();
-    for &step in offered {
-        by_place.entry(net.transitions[step].takes.first()).or_default().push(step);
+/// The smallest stubborn set that grows from one of the `keys`, or the first that has a single actor.
+/// With `None`, all the `offered` steps must be tried. `work` counts the steps that are looked at.
+pub fn stubborn_set<B: Behaviour>(
+    system: &B,
+    control: &B::Control,
+    offered: &[B::Step],
+    keys: &[B::Step],
+    concern: &mut impl Concern<B::Step>,
+    work: &mut usize,
+) -> Option<Vec<B::Step>> {
+    let has_one_actor = |steps: &[B::Step]| {
+        let actors = || steps.iter().map(|&step| system.actor(step));
+        actors().zip(actors().skip(1)).all(|(actor, next)| actor == next)
+    };
+    if has_one_actor(offered) {
+        return None;
     }
-    by_place.into_values().collect()
-}
-
-impl Dependence<'_> {
-    /// The positions of the `clusters` to try in `marking`.
-    pub(super) fn sufficient(
-        &mut self,
-        marking: &Marking,
-        clusters: &[Cluster],
-        schedule: Schedule,
-        prover: &mut Prover,
-    ) -> Vec<usize> {
-        let mut best: Vec<usize> = (0..clusters.len()).collect();
-        if clusters.len() < 2 || schedule == Schedule::Full {
-            return best;
+    let mut growth = Growth { system, control, offered, concern, tried: Set::default(), work };
+    let mut best: Option<Vec<B::Step>> = None;
+    for &key in keys {
+        if !growth.concern.is_key(key) {
+            continue;
         }
-        // A set must have a step that is sure to be open, or the run might wrongly seem stuck.
-        let mut keys: Vec<(usize, &Cluster)> =
-            clusters.iter().enumerate().filter(|(_, c)| self.guards(c, prover).total).collect();
-        let preferred = match schedule {
-            Schedule::Early(step) => self.origins(marking, clusters, &[])[step],
-            Schedule::Late(step) => {
-                keys.iter().find(|(_, cluster)| !cluster.contains(&step)).map(|(at, _)| *at)
-            }
-            _ => None,
-        };
-        if matches!(schedule, Schedule::Early(_) | Schedule::Late(_)) {
-            let chosen = keys.iter().find(|(at, _)| Some(*at) == preferred).or(keys.first());
-            return chosen.map_or(best, |(at, _)| vec![*at]);
-        }
-        keys.sort_by_key(|(_, cluster)| self.loops(cluster));
-        let mut tried = Set::default();
-        for (key, _) in keys {
-            let set = self.closure(marking, clusters, key, &tried, prover);
-            let repeats = |set: &Vec<usize>| {
-                set.iter().filter_map(|&at| clusters.get(at)).any(|cluster| self.loops(cluster))
-            };
-            if let Some(set) = set.filter(|set| {
-                set.len() < best.len() && !(schedule == Schedule::Reduced && repeats(set))
-            }) {
-                best = set;
-            }
-            if best.len() == 1 {
-                break;
-            }
-            tried.insert(key);
-        }
-        best.sort_unstable();
-        best
-    }
-
-    pub(super) fn loops(&self, cluster: &Cluster) -> bool {
-        cluster.iter().any(|&step| self.cyclic[step])
-    }
-
-    /// A persistent set that holds `key`, unless it would also hold one that was `tried`.
-    fn closure(
-        &mut self,
-        marking: &Marking,
-        clusters: &[Cluster],
-        key: usize,
-        tried: &Set<usize>,
-        prover: &mut Prover,
-    ) -> Option<Vec<usize>> {
-        let mut set = vec![key];
-        loop {
-            let members: Vec<TransitionId> =
-                set.iter().filter_map(|&at| clusters.get(at)).flatten().copied().collect();
-            let (mut origins, size) = (None, set.len());
-            for &member in &members {
-                for &(other, certain) in
-                    self.related(member).iter().filter(|(other, _)| !members.contains(other))
-                {
-                    let origin = origins
-                        .get_or_insert_with(|| self.origins(marking, clusters, &members))[other];
-                    if let Some(origin) = origin.filter(|origin| !set.contains(origin))
-                        && (certain || !self.commute(member, other, prover))
-                    {
-                        if tried.contains(&origin) {
-                            return None;
-                        }
-                        set.push(origin);
-                    }
-                }
-            }
-            if set.len() == size {
+        if let Some(set) = growth.closure(key) {
+            if has_one_actor(&set) {
                 return Some(set);
             }
+            if best.as_ref().is_none_or(|best| set.len() < best.len()) {
+                best = Some(set);
+            }
+        }
+        growth.tried.insert(key);
+    }
+    best
+}
+
+struct Growth<'a, B: Behaviour, C> {
+    system: &'a B,
+    control: &'a B::Control,
+    offered: &'a [B::Step],
+    concern: &'a mut C,
+    /// A set that has one of these keys would be no smaller than that key's own.
+    tried: Set<B::Step>,
+    work: &'a mut usize,
+}
+
+impl<B: Behaviour, C: Concern<B::Step>> Growth<'_, B, C> {
+    fn closure(&mut self, key: B::Step) -> Option<Vec<B::Step>> {
+        let (mut set, mut at) = (OrderedSet::default(), 0);
+        // The conflicts of members with steps that are not on offer yet.
+        let mut later = Vec::new();
+        self.add(&mut set, key)?;
+        loop {
+            while let Some(&member) = set.get_index(at) {
+                for &(other, cause) in self.concern.conflicts(member).iter() {
+                    *self.work += 1;
+                    if self.offered.binary_search(&other).is_err() {
+                        later.push((member, other, cause));
+                    } else if !set.contains(&other) && self.clash(member, other, cause) {
+                        self.add(&mut set, other)?;
+                    }
+                }
+                at += 1;
+            }
+            let members: Vec<B::Step> = set.iter().copied().collect();
+            if later.is_empty() {
+                return Some(members);
+            }
+            *self.work += self.system.step_count();
+            let origins = self.system.origins(self.control, self.offered, &members);
+            for &(member, other, cause) in &later {
+                if let Some(origin) = origins[other]
+                    && !set.contains(&origin)
+                    && self.clash(member, other, cause)
+                {
+                    self.add(&mut set, origin)?;
+                }
+            }
+            if set.len() == members.len() {
+                return Some(members);
+            }
+            // To hold more steps brings none within reach.
+            later.retain(|&(_, other, _)| origins[other].is_some());
         }
     }
 
-    /// For each step that might happen while those `held` do not, a cluster that leads to it.
-    pub(super) fn origins(
-        &self,
-        marking: &Marking,
-        clusters: &[Cluster],
-        held: &[TransitionId],
-    ) -> Table<TransitionId, Option<usize>> {
-        let net = self.net;
-        let kept: Set<PlaceId> =
-            held.iter().flat_map(|&step| &net.transitions[step].takes).copied().collect();
-        let mut origins = Table::filled(net.transitions.len(), None);
-        let mut filled = Table::<PlaceId, bool>::filled(net.places.len(), false);
-        marking.places().for_each(|place| filled[place] = true);
-        let mut emptied = Table::<PlaceId, bool>::filled(net.places.len(), false);
-        let mut missing: Map<TransitionId, usize> = Map::default();
-        let mut pending: Vec<(TransitionId, usize)> = clusters
-            .iter()
-            .enumerate()
-            .flat_map(|(at, cluster)| cluster.iter().map(move |&step| (step, at)))
-            .collect();
-        while let Some((id, origin)) = pending.pop() {
-            let step = &net.transitions[id];
-            if origins[id].is_some()
-                || held.contains(&id)
-                || step.unless.iter().any(|place| kept.contains(place))
-            {
-                continue;
-            }
-            origins[id] = Some(origin);
-            for &place in
-                step.gives.iter().filter(|&&place| !std::mem::replace(&mut filled[place], true))
-            {
-                for &next in &net.places[place].takers {
-                    let takes = &net.transitions[next].takes;
-                    let unmarked = || takes.iter().filter(|&&place| !marking.has(place)).count();
-                    let left = if takes.len() == 1 {
-                        &mut 1
-                    } else {
-                        missing.entry(next).or_insert_with(unmarked)
-                    };
-                    *left = left.saturating_sub(1);
-                    pending.extend((*left == 0).then_some((next, origin)));
-                }
-            }
-            // A step that only waited for a place to empty may now be free.
-            let left = step
-                .takes
-                .iter()
-                .chain(step.cleared())
-                .filter(|&&place| !std::mem::replace(&mut emptied[place], true));
-            for &waiting in left.flat_map(|&place| &self.watchers[place]) {
-                if net.transitions[waiting].takes.iter().all(|&place| filled[place]) {
-                    pending.push((waiting, origin));
-                }
-            }
-        }
-        origins
+    fn clash(&mut self, member: B::Step, other: B::Step, cause: Cause) -> bool {
+        cause == Cause::Control || !self.concern.commute(member, other)
     }
+
+    /// Gives `None` if no set with `step` is of any use.
+    fn add(&self, set: &mut OrderedSet<B::Step>, step: B::Step) -> Option<()> {
+        if self.tried.contains(&step) || self.concern.is_barred(step) {
+            return None;
+        }
+        set.insert(step);
+        Some(())
+    }
+}
+
+/// The offered steps of the stubborn set that grows from `goal`. If steps that `may_happen` lead to
+/// one of `goal`, they also do in an order that begins with one of these.
+pub fn first_steps_towards<B: Behaviour>(
+    system: &B,
+    interference: &mut Interference<B::Step>,
+    control: &B::Control,
+    goal: Vec<B::Step>,
+    may_happen: impl Fn(B::Step) -> bool,
+) -> Vec<B::Step> {
+    let (mut set, mut offered, mut at) = (OrderedSet::from_iter(goal), Vec::new(), 0);
+    while let Some(&step) = set.get_index(at) {
+        let more = system.enablers(control, step).unwrap_or_else(|| {
+            offered.push(step);
+            interference.conflicts(system, step).iter().map(|(other, _)| *other).collect()
+        });
+        set.extend(more.into_iter().filter(|&other| may_happen(other)));
+        at += 1;
+    }
+    offered
 }

@@ -99,7 +99,8 @@ impl Explorer<'_> {
     }
 
     pub fn has_loop_to_end(&self) -> bool {
-        self.heads_loop
+        self.order
+            .heads_loop
             .iter()
             .any(|(step, &is_head)| is_head && self.net.element_of(step).is_meant_to_end)
     }
@@ -184,7 +185,7 @@ impl Explorer<'_> {
             if keys.is_some() && space.graph.edges(node).any(|edge| *edge.weight() == label) {
                 continue;
             }
-            let begins_pass = label.step().is_some_and(|step| self.heads_loop[step])
+            let begins_pass = label.step().is_some_and(|step| self.order.heads_loop[step])
                 && !next.data.is_empty()
                 && !space.states.contains(&next);
             let (mut lap, mut is_real) = (usize::from(begins_pass), space.graph[node].is_real);

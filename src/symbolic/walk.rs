@@ -3,7 +3,9 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use crate::explore::{ControlGraph, Item, Loop, Move, StateId, overlap};
+use super::graph::ControlGraph;
+use super::moves::{Move, StateId, overlap};
+use super::nesting::{Item, Loop};
 use crate::logic::{Definedness, Map, OrderedMap, Stage, Symbol, Term, Type, Var};
 use crate::symbolic::meaning::{Choice, Effect, Valuation, perform};
 use crate::symbolic::points::{Conditions, Point};

@@ -2,6 +2,7 @@
 
 mod actions;
 mod annotations;
+mod behaviour;
 mod calls;
 mod concurrency;
 mod escapes;
@@ -13,6 +14,7 @@ mod inputs;
 mod interrupts;
 mod lower;
 mod or_joins;
+mod order;
 mod pins;
 mod prose;
 mod reading;
@@ -21,20 +23,26 @@ mod routing;
 mod rules;
 mod skeleton;
 mod slice;
+mod stuck;
 mod tags;
+mod token_flow;
 mod variables;
 mod warnings;
 
+pub use behaviour::{Behaviour, Use};
 pub use firing::Marking;
 pub use formula::{Formula, Letter, Runs};
 pub use glossary::{Glossary, Section, UNFILLED};
 pub use guards::{Unguarded, is_generated};
 pub use lower::{Context, lower};
 pub use or_joins::is_or_join;
+pub use order::StepOrder;
 pub use prose::{Prose, prose_of};
 pub use rules::{Rule, Template};
 pub use skeleton::{Link, LinkId, Skeleton};
+pub use stuck::Stuck;
 pub use tags::{Tag, tags_in, untagged};
+pub use token_flow::TokenFlow;
 
 use crate::base::{Diagnostic, Table, id};
 use crate::logic::{Map, OrderedMap, Stage, State, Term, Type, Var};

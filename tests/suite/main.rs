@@ -16,6 +16,7 @@ mod logs;
 mod projects;
 mod random_diagrams;
 mod random_flows;
+mod reduction;
 mod reports;
 mod saved_files;
 mod shortcuts;

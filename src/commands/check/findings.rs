@@ -5,7 +5,7 @@ use super::examination::{Examination, Gap};
 use super::replay::Replayed;
 use crate::base::limits::TOKENS;
 use crate::base::text::{counted, quoted};
-use crate::exec::{self, Run};
+use crate::exec::Run;
 use crate::explore::{Explorer, Fault, Suspect};
 use crate::logic::{OrderedSet, Set};
 use crate::outcome::{Code, Finding};
@@ -28,17 +28,11 @@ pub fn of_run(
     let cycle = suspect.cycle.iter().filter_map(|label| label.step()).collect::<Vec<_>>();
     let finding = match (run.faults().first(), suspect.fault) {
         (Some(fault), _) => {
-            let at = match (fault.code, suspect.fault) {
-                (Code::Deadlock, Fault::Stuck(first)) => first.or(fault.at),
-                _ => fault.at,
-            };
-            let (finding, blame) = describe_fault(
-                net,
-                run,
-                &exec::Fault { at, ..fault.clone() },
-                &format!("a run of `{}`", net.name),
-            );
-            at.map(|step| net.element_of(step))
+            let (finding, blame) =
+                describe_fault(net, run, fault, &format!("a run of `{}`", net.name));
+            fault
+                .at
+                .map(|step| net.element_of(step))
                 .into_iter()
                 .fold(finding.detail("cause", blame.cause), |finding, element| {
                     finding.at(&element.id, element.line)

@@ -2,7 +2,7 @@
 
 use petgraph::graphmap::DiGraphMap;
 
-use super::{ControlState, StateId};
+use super::moves::{ControlState, Move, StateId};
 use crate::base::{Table, deep};
 use crate::logic::{OrderedSet, Set, Var};
 use crate::system::{Net, TransitionId};
@@ -85,7 +85,7 @@ fn ordered(states: &States, members: &[StateId], net: &Net) -> Vec<Item> {
         let head = annotated_head(states, &group, first, net).unwrap_or(first);
         let moves = group.iter().flat_map(|&state| &states[state].moves);
         let staying = moves.filter(|next| group.binary_search(&next.to).is_ok());
-        let steps: OrderedSet<TransitionId> = staying.flat_map(super::Move::steps).collect();
+        let steps: OrderedSet<TransitionId> = staying.flat_map(Move::steps).collect();
         let written: OrderedSet<&Var> =
             steps.iter().flat_map(|&step| net.transitions[step].written()).collect();
         Some(Item::Loop(Loop {

@@ -1,0 +1,65 @@
+//! The control graph: the markings that tokens can reach, with the guards and statements left on
+//! the edges. It turns any activity into a sequential program with free choices.
+
+use super::moves::{ControlState, StateId};
+use super::nesting::{Item, nested};
+use crate::base::{Id, Table};
+use crate::system::Net;
+
+#[derive(Debug)]
+pub struct ControlGraph {
+    pub states: Table<StateId, ControlState>,
+    pub start: StateId,
+    /// The reachable states, each before those that follow it, but for a loop's head.
+    pub order: Vec<Item>,
+    /// Whether some parallel branch waits while a loop runs.
+    pub postpones: bool,
+    /// If there is no loop, the position of each state in that order.
+    pub positions: Option<Table<StateId, usize>>,
+}
+
+impl ControlGraph {
+    /// The graph that starts in the first of `states`.
+    pub fn of(net: &Net, mut states: Table<StateId, ControlState>, postpones: bool) -> Self {
+        skip_idle_states(&mut states, net);
+        let start = StateId::new(0);
+        let order = nested(&states, start, net);
+        let positions = order.iter().enumerate().try_fold(
+            Table::filled(states.len(), 0),
+            |mut positions, (at, item)| {
+                let Item::State(state) = item else { return None };
+                positions[*state] = at;
+                Some(positions)
+            },
+        );
+        Self { order, states, start, postpones, positions }
+    }
+
+    pub fn has_loops(&self) -> bool {
+        self.positions.is_none()
+    }
+}
+
+/// Leads moves past the states that only pass a token on, so that a loop's head is its decision.
+fn skip_idle_states(states: &mut Table<StateId, ControlState>, net: &Net) {
+    const MOST_SKIPPED: usize = 32;
+    let idle = |state: &ControlState| {
+        let [only] = state.moves.as_slice() else { return None };
+        let step = &net.transitions[only.step];
+        let annotated = net.annotations.iter().any(|note| state.marking.has(note.place));
+        let acts = !step.statements.is_empty()
+            || step.doubt.is_some()
+            || !state.guarded.is_empty()
+            || !state.total;
+        (!acts && !annotated).then_some((only.step, only.to))
+    };
+    let next: Table<StateId, _> = states.rows().map(idle).collect();
+    for passing in states.rows_mut().flat_map(|state| &mut state.moves) {
+        while let Some((step, to)) = next[passing.to]
+            .filter(|(step, _)| passing.then.len() < MOST_SKIPPED && !passing.then.contains(step))
+        {
+            passing.then.push(step);
+            passing.to = to;
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! Whether a run is stuck, and which node is to blame. The interpreter and the search both ask here.
+
+use super::{Marking, Net, TransitionId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stuck {
+    /// The guard of this step is false, as are those beside it; or no flow leaves some node.
+    Decision(Option<TransitionId>),
+    /// This step has some of its tokens, and the others never come.
+    Join(Option<TransitionId>),
+}
+
+impl Net {
+    /// Whether a run in `marking`, in which just the steps `open` can happen, is stuck.
+    pub fn is_stuck(
+        &self,
+        marking: &Marking,
+        mut open: impl Iterator<Item = TransitionId>,
+    ) -> bool {
+        !self.has_ended(marking) && !open.any(|step| self.is_way_on(marking, step))
+    }
+}
+
+impl Stuck {
+    /// Why a run that is stuck in `marking` is so. `rank` is that of the net's `StepOrder`.
+    pub fn blame(net: &Net, marking: &Marking, rank: impl Fn(TransitionId) -> usize) -> Self {
+        let waiting = || marking.places().filter(|&place| net.holds_tokens(place));
+        let shut = net.offered(marking).into_iter().find(|step| !net.escapes.contains(step));
+        if shut.is_some() || waiting().any(|place| net.awaited(place).next().is_none()) {
+            return Self::Decision(shut);
+        }
+        // Joins further on only wait for the first, so that one is to blame.
+        let awaited = waiting().flat_map(|place| net.awaited(place));
+        let joins = awaited.filter(|&step| net.transitions[step].takes.len() > 1);
+        Self::Join(joins.min_by_key(|&step| rank(step)))
+    }
+}
