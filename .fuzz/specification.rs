@@ -6,7 +6,7 @@ use pathproof::report::text::errors;
 use pathproof::sofl::{Specification, Unusable};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    pathproof::import::log::read("log", bytes, &Default::default(), &mut |_| {}).ok();
+    pathproof::import::log::read("log", std::io::Cursor::new(bytes), &Default::default(), &mut |_| {}).ok();
     let Ok(source) = Source::decode("spec", bytes) else { return };
     pathproof::system::Template::parse(&source).ok();
     let specification = Specification::parse(&source);

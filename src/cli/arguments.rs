@@ -132,6 +132,15 @@ pub struct Trace {
     /// The column or key that names the action [default: activity]
     #[arg(long, value_name = "NAME")]
     pub activity_column: Option<String>,
+    /// The column or key that says when an event happened, or `none` [default: timestamp]
+    #[arg(long, value_name = "NAME")]
+    pub time_column: Option<String>,
+    /// How times are written, such as "%d/%m/%Y %H:%M"
+    #[arg(long, value_name = "FORMAT")]
+    pub time_format: Option<String>,
+    /// The column or key that says `start` or `complete`, or `none` [default: lifecycle]
+    #[arg(long, value_name = "NAME")]
+    pub lifecycle_column: Option<String>,
     #[command(flatten)]
     pub reading: Reading,
     #[command(flatten)]

@@ -49,6 +49,9 @@ pub fn trace(arguments: &Trace, formats: &[Format], files: &mut Files) -> Result
     let columns = Columns {
         case: arguments.case_column.clone(),
         activity: arguments.activity_column.clone(),
+        time: arguments.time_column.clone(),
+        lifecycle: arguments.lifecycle_column.clone(),
+        time_format: arguments.time_format.clone(),
     };
     let mut read = |visit: &mut dyn FnMut(Record)| {
         log::read(&file, files.open(&arguments.log)?, &columns, visit)

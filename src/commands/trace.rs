@@ -27,6 +27,7 @@ const MOST_GROUPS: usize = 100;
 const MOST_NAMED: usize = 5;
 
 /// What the names in a log stand for.
+#[derive(Default)]
 struct Events {
     /// By its key, the name of each action and its steps. One that is left out of the comparison has none.
     actions: OrderedMap<String, (String, Vec<TransitionId>)>,
@@ -151,9 +152,68 @@ struct Comparison<'n> {
     possible: Map<Position, Vec<String>>,
     traces: usize,
     rejected: usize,
+    /// The events that were compared with the diagram.
+    compared: usize,
+    /// How many others there were, by their stage. Those that the glossary skips have none.
+    left_out: OrderedMap<Option<&'static str>, usize>,
 }
 
-impl Comparison<'_> {
+impl<'n> Comparison<'n> {
+    fn new(net: &'n Net, events: Events, logged: &Set<TransitionId>, tracing: Tracing) -> Self {
+        // The actions of a callee are what happens; the call itself may be logged or not.
+        let unseen: Table<TransitionId, bool> = net
+            .transitions
+            .iter()
+            .map(|(id, step)| !logged.contains(&id) || net.elements[step.element].opens_call)
+            .collect();
+        let mut follower = Follower::new(net, unseen, &|step| logged.contains(&step));
+        let start = follower.start(tracing.anywhere);
+        let is_start_cut = std::mem::take(&mut follower.is_cut);
+        let (open, rows, groups, possible, left_out) = Default::default();
+        Self {
+            follower,
+            events,
+            tracing,
+            start,
+            is_start_cut,
+            open,
+            rows,
+            groups,
+            possible,
+            traces: 0,
+            rejected: 0,
+            compared: 0,
+            left_out,
+        }
+    }
+
+    /// A sentence for each kind of event that was not compared.
+    fn omissions(&self) -> Vec<String> {
+        let sentence = |(stage, count): (&Option<&str>, &usize)| {
+            let events = counted(count, "event");
+            match stage {
+                Some(stage) => format!("the comparison leaves out {events} at the stage `{stage}`"),
+                None => format!("the comparison leaves out {events} that the glossary skips"),
+            }
+        };
+        self.left_out.iter().map(sentence).collect()
+    }
+
+    /// Refuses a log that would fit any diagram.
+    fn require_events(&self) -> Result<(), Diagnostic> {
+        if self.compared > 0 || self.rejected > 0 && self.left_out.is_empty() {
+            Ok(())
+        } else if self.left_out.is_empty() {
+            Err(Diagnostic::new("the log has no event, so there is nothing to compare")
+                .help("write one action's name on each line"))
+        } else {
+            Err(Diagnostic::new(
+                "every event of the log is left out, so there is nothing to compare",
+            )
+            .help(self.omissions().join("; ")))
+        }
+    }
+
     fn begin(&mut self, id: &str) -> Case {
         self.rows.extend(
             self.tracing.keeps_rows.then(|| TraceRow { id: id.to_owned(), ..TraceRow::default() }),
@@ -172,12 +232,13 @@ impl Comparison<'_> {
         let (key, mut case) =
             self.open.remove_entry(id).unwrap_or_else(|| (id.into(), self.begin(id)));
         (case.events, case.line) = (case.events.saturating_add(1), line);
-        if let Some(from) = case.position.take() {
+        let action = self.events.number(name).map(|number| (number, self.events.steps(number)));
+        if let Some((_, [])) = action {
+            *self.left_out.entry(None).or_default() += 1;
+        } else if let Some(from) = case.position.take() {
+            self.compared += 1;
             case.position =
-                self.events.number(name).and_then(|number| match self.events.steps(number) {
-                    [] => Some(from.clone()),
-                    steps => self.follower.after(&from, number, steps),
-                });
+                action.and_then(|(number, steps)| self.follower.after(&from, number, steps));
             case.is_cut |= std::mem::take(&mut self.follower.is_cut);
             if case.position.is_none() {
                 self.reject(id, &case, &from, Some(name));
@@ -337,12 +398,8 @@ pub fn trace(
     outcome.grounds = "nothing is known of the runs".to_owned();
     if net.is_understood() {
         let mut comparison = compare(&net, Events::new(context, activity, &net)?, log, tracing)?;
-        if comparison.traces == 0 {
-            return Err(Diagnostic::new("the log has no event, so there is nothing to compare")
-                .in_file(file)
-                .help("write one action's name on each line")
-                .into());
-        }
+        comparison.require_events().map_err(|error| error.in_file(file))?;
+        outcome.assumptions.extend(comparison.omissions());
         outcome.findings.extend(comparison.findings(&net, file));
         outcome.grounds = format!(
             "{} of {} fit the runs",
@@ -372,31 +429,20 @@ fn compare<'n>(
     }
     let logged: Set<TransitionId> =
         named.into_iter().flat_map(|number| events.steps(number)).copied().collect();
-    // The actions of a callee are what happens; the call itself may be logged or not.
-    let unseen: Table<TransitionId, bool> = net
-        .transitions
-        .iter()
-        .map(|(id, step)| !logged.contains(&id) || net.elements[step.element].opens_call)
-        .collect();
-    let mut follower = Follower::new(net, unseen, &|step| logged.contains(&step));
-    let (start, (open, rows, groups, possible)) =
-        (follower.start(tracing.anywhere), Default::default());
-    let is_start_cut = std::mem::take(&mut follower.is_cut);
-    let mut comparison = Comparison {
-        follower,
-        events,
-        tracing,
-        start,
-        is_start_cut,
-        open,
-        rows,
-        groups,
-        possible,
-        traces: 0,
-        rejected: 0,
-    };
+    let mut comparison = Comparison::new(net, events, &logged, tracing);
     log(&mut |record| match record {
         Record::Event { case, name, line } => comparison.event(case, name, line),
+        Record::Begin { case: id } => {
+            if !comparison.open.contains_key(id) {
+                let case = comparison.begin(id);
+                comparison.open.insert(id.into(), case);
+            }
+        }
+        Record::LeftOut { stage } => *comparison.left_out.entry(Some(stage)).or_default() += 1,
+        Record::Restart => {
+            let events = std::mem::take(&mut comparison.events);
+            comparison = Comparison::new(net, events, &logged, tracing);
+        }
         Record::End { case: id } => {
             let case = comparison.open.remove(id).unwrap_or_else(|| comparison.begin(id));
             comparison.end(id, case);

@@ -1,23 +1,30 @@
 //! CSV, as programs and spreadsheets save it.
 
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 
+use super::columns::{Columns, Positions};
 use super::lines::Lines;
-use super::{Columns, Record, Visit, unreadable};
+use super::order::Events;
+use super::record::{Stop, unreadable};
 use crate::base::Diagnostic;
 
 /// The lines above the header that are looked at, such as a title or `sep=;`.
 const TITLE_LINES: usize = 10;
 
+/// The rows below the header from which the content of a column is judged.
+const SAMPLE_ROWS: usize = 20;
+/// Follows the file as a row of its own, unless a quote is still open.
+const LAST_ROW: &[u8] = b"\n\0";
+
 pub struct Layout {
     separator: u8,
     /// How many records there are up to and including the header.
     skipped: usize,
-    columns: [usize; 2],
+    positions: Positions,
     width: usize,
 }
 
-fn reader<R: std::io::Read>(separator: u8, text: R) -> csv::Reader<R> {
+fn reader<R: Read>(separator: u8, text: R) -> csv::Reader<R> {
     csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
@@ -25,62 +32,86 @@ fn reader<R: std::io::Read>(separator: u8, text: R) -> csv::Reader<R> {
         .from_reader(text)
 }
 
+/// `cell` without white space around it. After a space, the reader takes quotes for part of the text.
+fn trimmed(cell: &str) -> &str {
+    let text = cell.trim();
+    match text.strip_prefix('"').and_then(|inside| inside.strip_suffix('"')) {
+        Some(inside) if !cell.starts_with('"') => inside.trim(),
+        _ => text,
+    }
+}
+
+/// Whether `cell` opens a quote after a space, which the reader has cut at a separator or a line's end.
+fn is_cut(cell: &[u8]) -> bool {
+    cell.first().is_some_and(u8::is_ascii_whitespace)
+        && cell.trim_ascii().strip_prefix(b"\"").is_some_and(|inside| !inside.contains(&b'"'))
+}
+
 impl Layout {
-    /// The separator is the one under which a header has both columns.
-    pub fn of(head: &str, columns: &Columns) -> Option<Self> {
-        b",;\t|".iter().find_map(|&separator| {
-            let records = reader(separator, head.as_bytes())
-                .into_records()
-                .map_while(Result::ok)
-                .take(TITLE_LINES);
-            records.zip(1..).find_map(|(header, skipped)| {
-                Some(Self {
-                    separator,
-                    skipped,
-                    columns: columns
-                        .among(header.iter().map(|name| name.trim().trim_matches('"')))?,
-                    width: header.len(),
-                })
-            })
-        })
+    /// The separator is the one under which a header has the case and the activity.
+    pub fn of(head: &str, columns: &Columns) -> Result<Option<Self>, Diagnostic> {
+        for &separator in b",;\t|" {
+            let mut records =
+                reader(separator, head.as_bytes()).into_records().map_while(Result::ok);
+            for skipped in 1..=TITLE_LINES {
+                let Some(header) = records.next() else { break };
+                let names: Vec<&str> = header.iter().map(trimmed).collect();
+                if columns.is_header(&names) {
+                    let rows: Vec<_> = records.take(SAMPLE_ROWS).collect();
+                    let sample = |at| {
+                        rows.iter()
+                            .filter_map(|row| row.get(at))
+                            .map(trimmed)
+                            .find(|cell| !cell.is_empty())
+                    };
+                    let positions = columns.among("columns", &names, sample)?;
+                    return Ok(Some(Self { separator, skipped, positions, width: names.len() }));
+                }
+            }
+        }
+        Ok(None)
     }
 
-    pub fn read(&self, text: impl BufRead, visit: Visit) -> Result<(), Diagnostic> {
-        let mut reader = reader(self.separator, Lines::new(text));
-        let mut record = csv::ByteRecord::new();
-        for number in 1.. {
-            let is_read = reader
-                .read_byte_record(&mut record)
-                .map_err(|error| unreadable(&error, reader.get_ref().line))?;
+    pub fn read(&self, text: impl BufRead, events: &mut Events) -> Result<(), Stop> {
+        let mut reader = reader(self.separator, Lines::new(text.chain(LAST_ROW)));
+        let (mut record, mut number, mut last_line) = (csv::ByteRecord::new(), 0, 0);
+        while reader
+            .read_byte_record(&mut record)
+            .map_err(|error| unreadable(&error, reader.get_ref().line))?
+        {
             let line = reader.get_ref().line;
-            if !is_read {
-                break;
-            } else if number <= self.skipped
-                || record.iter().all(|cell| cell.trim_ascii().is_empty())
+            let fault = |line, cause: &str, help: &str| {
+                Err(Diagnostic::new(cause).on_line(Some(line)).help(help).into())
+            };
+            number += 1;
+            if record.as_slice().ends_with(LAST_ROW) {
+                return fault(last_line + 1, "a quote in this row is never closed", "close it");
+            }
+            last_line = line;
+            if number <= self.skipped
+                || record.as_slice().trim_ascii().is_empty()
+                || record.as_slice() == b"\0"
             {
                 continue;
-            }
-            let cell = |at| {
-                str::from_utf8(record.get(at).unwrap_or_default())
-                    .map(str::trim)
-                    .map_err(|_| unreadable(&"it is not UTF-8", line))
-            };
-            let (case, name) = (cell(self.columns[0])?, cell(self.columns[1])?);
-            let fault = |cause: &str, help: &str| {
-                Err(Diagnostic::new(cause).on_line(Some(line)).help(help))
-            };
-            if case.is_empty() || name.is_empty() {
+            } else if record.iter().any(is_cut) {
                 return fault(
-                    "this row lacks its case or its activity",
-                    "fill in both, or delete the row",
+                    line,
+                    "a cell that holds the separator has a space before its quote",
+                    "remove the space",
                 );
             } else if record.iter().skip(self.width).any(|cell| !cell.trim_ascii().is_empty()) {
                 return fault(
+                    line,
                     "this row has more cells than the header",
                     "put a cell that holds the separator in double quotes",
                 );
             }
-            visit(Record::Event { case, name, line });
+            let cell = |at| {
+                str::from_utf8(record.get(at).unwrap_or_default())
+                    .map(trimmed)
+                    .map_err(|_| unreadable(&"it is not UTF-8", line))
+            };
+            self.positions.send(line, cell, events)?;
         }
         Ok(())
     }

@@ -4,10 +4,18 @@ use std::io::{BufRead, BufReader};
 
 use quick_xml::events::{BytesStart, Event};
 
+use super::columns::{Columns, is_none};
 use super::lines::Lines;
-use super::{Columns, Record, Visit};
+use super::order::Events;
+use super::record::{Row, Stop};
 use crate::base::Diagnostic;
 use crate::base::limits::XML_DEPTH;
+use crate::base::text::quoted;
+use crate::logic::OrderedSet;
+
+const NAME: &str = "concept:name";
+const TIME: &str = "time:timestamp";
+const STAGE: &str = "lifecycle:transition";
 
 fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
     Some(
@@ -19,15 +27,72 @@ fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
     )
 }
 
-pub fn read(text: impl BufRead, columns: &Columns, visit: Visit) -> Result<(), Diagnostic> {
+/// A log's own word on which attributes tell its events apart.
+struct Classifier {
+    name: String,
+    key: String,
+}
+
+impl Classifier {
+    /// One for the events' steps, and not for traces, stages or people.
+    fn of(tag: &BytesStart) -> Option<Self> {
+        let keys = attribute(tag, "keys")?.replace(STAGE, "").replace('\'', "");
+        let key = if keys.split_whitespace().any(|key| key == NAME) { NAME } else { keys.trim() };
+        let is_other = key.is_empty()
+            || key.starts_with("org:")
+            || key.eq_ignore_ascii_case("resource")
+            || attribute(tag, "scope").is_some_and(|scope| scope != "event");
+        let name = attribute(tag, "name").unwrap_or_default().to_lowercase();
+        (!is_other).then(|| Self { name, key: key.to_owned() })
+    }
+}
+
+/// The key that names the step of an event.
+fn activity_key(classifiers: &[Classifier]) -> Result<String, Diagnostic> {
+    let keys = |wanted: fn(&Classifier) -> bool| -> OrderedSet<&str> {
+        classifiers.iter().filter(|c| wanted(c)).map(|c| c.key.as_str()).collect()
+    };
+    let choices = [keys(|c| c.name.contains("activity")), keys(|c| c.key == NAME), keys(|_| true)];
+    match choices.iter().find(|keys| !keys.is_empty()) {
+        Some(keys) if keys.len() > 1 => {
+            Err(Diagnostic::new(format!("the log's classifiers name events by {}", quoted(keys)))
+                .help("choose one with `--activity-column`"))
+        }
+        keys => Ok(keys.and_then(|keys| keys.first()).map_or(NAME, |key| key).to_owned()),
+    }
+}
+
+fn no_log(root: &str) -> Diagnostic {
+    match root.to_lowercase().as_str() {
+        "html" | "head" | "body" | "meta" | "div" | "script" | "title" => {
+            Diagnostic::new("this is a web page, and no log")
+                .help("download the file itself, and not the page that shows it")
+        }
+        "" => Diagnostic::new("this is no XES log").help("export or download the log again"),
+        _ => Diagnostic::new("this XML is no XES log")
+            .help("give the diagram first, and the log second"),
+    }
+}
+
+/// The event that is being read.
+#[derive(Default)]
+struct Attributes {
+    line: usize,
+    name: Option<String>,
+    time: Option<String>,
+    stage: Option<String>,
+}
+
+pub fn read(text: impl BufRead, columns: &Columns, events: &mut Events) -> Result<(), Stop> {
     let (mut reader, mut buffer) =
         (quick_xml::Reader::from_reader(BufReader::new(Lines::new(text))), Vec::new());
     reader.config_mut().expand_empty_elements = true;
-    let [case_key, name_key] =
-        [&columns.case, &columns.activity].map(|key| key.as_deref().unwrap_or("concept:name"));
-    let (mut depth, mut traces, mut events) = (0usize, 0, 0);
-    // The trace and the event that are being read; of an event, its line, its name and whether it counts.
-    let (mut case, mut event) = (None::<String>, None::<(usize, Option<String>, bool)>);
+    let case_key = columns.case.as_deref().unwrap_or(NAME);
+    let [time_key, stage_key] = [(&columns.time, TIME), (&columns.lifecycle, STAGE)]
+        .map(|(given, usual)| Some(given.as_deref().unwrap_or(usual)).filter(|key| !is_none(key)));
+    let (mut classifiers, mut name_key) = (Vec::new(), columns.activity.clone());
+    let (mut depth, mut traces, mut has_root, mut has_events) = (0usize, 0, false, false);
+    let (mut case, mut event) = (None::<String>, None::<Attributes>);
     loop {
         buffer.clear();
         let read = reader.read_event_into(&mut buffer);
@@ -42,49 +107,69 @@ pub fn read(text: impl BufRead, columns: &Columns, visit: Visit) -> Result<(), D
                 depth += 1;
                 let key = || attribute(&tag, "key").unwrap_or_default();
                 match (depth, tag.local_name().as_ref(), &mut event) {
-                    (1, "log", _) => {}
-                    (1, ..) => {
-                        return Err(Diagnostic::new("this XML is no XES log")
-                            .help("give the diagram first, and the log second"));
-                    }
-                    (XML_DEPTH.., ..) => return Err(damaged(&"it is nested too deep")),
+                    (1, "log", _) => has_root = true,
+                    (1, root, _) => return Err(no_log(root).into()),
+                    (XML_DEPTH.., ..) => return Err(damaged(&"it is nested too deep").into()),
+                    (2, "classifier", _) => classifiers.extend(Classifier::of(&tag)),
                     (2, "trace", _) => {
-                        (traces, events, case) = (traces + 1, 0, Some((traces + 1).to_string()))
+                        if name_key.is_none() {
+                            name_key = Some(activity_key(&classifiers)?);
+                        }
+                        traces += 1;
+                        (has_events, case) = (false, Some(traces.to_string()));
                     }
-                    (2, "event", _) => return Err(damaged(&"an event is in no trace")),
-                    (3, "event", _) if case.is_some() => event = Some((line, None, true)),
-                    (3, ..) if case.is_some() && events == 0 && key() == case_key => {
+                    (3, "event", _) if case.is_some() => {
+                        event = Some(Attributes { line, ..Attributes::default() })
+                    }
+                    (_, "event", _) => return Err(damaged(&"an event is in no trace").into()),
+                    (3, ..) if case.is_some() && !has_events && key() == case_key => {
                         case = attribute(&tag, "value").or(case)
                     }
-                    (4, _, Some((_, name, _))) if key() == name_key => {
-                        *name = attribute(&tag, "value")
-                    }
-                    // An action that is logged when it starts and when it ends happens once.
-                    (4, _, Some((.., counts))) if key() == "lifecycle:transition" => {
-                        *counts = attribute(&tag, "value")
-                            .is_none_or(|stage| stage.eq_ignore_ascii_case("complete"));
+                    (4, _, Some(event)) => {
+                        let key = key();
+                        if Some(&key) == name_key.as_ref() {
+                            event.name = attribute(&tag, "value");
+                        } else if Some(key.as_str()) == time_key {
+                            event.time = attribute(&tag, "value");
+                        } else if Some(key.as_str()) == stage_key {
+                            event.stage = attribute(&tag, "value");
+                        }
                     }
                     _ => {}
                 }
             }
             Event::End(_) => {
                 depth = depth.saturating_sub(1);
-                if let (Some((line, name, true)), Some(case)) =
-                    (event.take_if(|_| depth == 2), &case)
-                {
-                    let unnamed = || {
-                        Diagnostic::new(format!("this event has no `{name_key}`"))
-                            .on_line(Some(line))
-                            .help("name its key with `--activity-column`")
+                if let (Some(event), Some(case)) = (event.take_if(|_| depth == 2), &case) {
+                    let lacks = |key: Option<&str>, option: &str| {
+                        Diagnostic::new(format!("this event has no `{}`", key.unwrap_or_default()))
+                            .on_line(Some(event.line))
+                            .help(format!("name its key with `--{option}-column`"))
                     };
-                    visit(Record::Event { case, name: name.ok_or_else(unnamed)?.trim(), line });
-                    events += 1;
+                    if columns.time.is_some() && time_key.is_some() && event.time.is_none() {
+                        return Err(lacks(time_key, "time").into());
+                    }
+                    let name = event
+                        .name
+                        .as_deref()
+                        .ok_or_else(|| lacks(name_key.as_deref(), "activity"))?;
+                    events.row(Row {
+                        case,
+                        name: name.trim(),
+                        line: event.line,
+                        time: event.time.as_deref().map(str::trim),
+                        doubtful_time: None,
+                        stage: event.stage.as_deref().unwrap_or_default().trim(),
+                    })?;
+                    has_events = true;
                 }
-                case.take_if(|_| depth == 1).inspect(|case| visit(Record::End { case }));
+                if let Some(case) = case.take_if(|_| depth == 1) {
+                    events.end(&case)?;
+                }
             }
-            Event::Eof => {
-                return if depth == 0 { Ok(()) } else { Err(damaged(&"it ends too early")) };
-            }
+            Event::Eof if !has_root => return Err(no_log("").into()),
+            Event::Eof if depth > 0 => return Err(damaged(&"it ends too early").into()),
+            Event::Eof => return Ok(()),
             _ => {}
         }
     }

@@ -1,0 +1,164 @@
+//! A step that is logged at its start and its end happens once, at its end. With no end, it happens at its start.
+
+use std::collections::VecDeque;
+
+use super::record::Record;
+use crate::logic::{Map, OrderedMap, OrderedSet};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    Start,
+    /// An event that names no stage is one too.
+    Complete,
+    /// By its position in `ASIDE`.
+    Aside(u8),
+}
+
+const STARTS: [&str; 3] = ["start", "started", "begin"];
+const ENDS: [&str; 6] = ["complete", "completed", "end", "ended", "finish", "finished"];
+/// The other stages of the standard lifecycle of XES.
+const ASIDE: [&str; 10] = [
+    "schedule",
+    "assign",
+    "reassign",
+    "suspend",
+    "resume",
+    "withdraw",
+    "autoskip",
+    "manualskip",
+    "ate_abort",
+    "pi_abort",
+];
+
+impl Stage {
+    pub fn named(word: &str) -> Option<Self> {
+        let among =
+            |words: &[&str]| words.iter().position(|known| known.eq_ignore_ascii_case(word));
+        if word.is_empty() || among(&ENDS).is_some() {
+            Some(Self::Complete)
+        } else if among(&STARTS).is_some() {
+            Some(Self::Start)
+        } else {
+            among(&ASIDE).map(|at| Self::Aside(at as u8))
+        }
+    }
+}
+
+/// Names as numbers, so that an event that waits takes little memory.
+#[derive(Default)]
+pub struct Names(OrderedSet<Box<str>>);
+
+impl Names {
+    pub fn number(&mut self, name: &str) -> u32 {
+        self.0.get_index_of(name).unwrap_or_else(|| self.0.insert_full(name.into()).0) as u32
+    }
+
+    pub fn name(&self, number: u32) -> &str {
+        self.0.get_index(number as usize).map_or("", |name| name)
+    }
+}
+
+struct Held {
+    name: u32,
+    line: usize,
+    state: State,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Happened,
+    /// With the position of the start of the same step before it, if that has no end either.
+    Started(Option<u32>),
+    /// A start whose end has come.
+    Replaced,
+}
+
+/// The events of a case from its first start without an end.
+#[derive(Default)]
+struct Waiting {
+    events: VecDeque<Held>,
+    /// The position of the first of `events`.
+    first: u32,
+    /// By step, the position of its latest start without an end.
+    started: Map<u32, u32>,
+}
+
+pub struct Lifecycle<'v> {
+    visit: &'v mut dyn FnMut(Record),
+    names: Names,
+    waiting: OrderedMap<Box<str>, Waiting>,
+}
+
+impl<'v> Lifecycle<'v> {
+    pub fn new(visit: &'v mut dyn FnMut(Record)) -> Self {
+        Self { visit, names: Names::default(), waiting: OrderedMap::default() }
+    }
+
+    pub fn event(&mut self, case: &str, name: &str, line: usize, stage: Stage) {
+        if let Stage::Aside(at) = stage {
+            (self.visit)(Record::Begin { case });
+            let stage = ASIDE.get(usize::from(at)).copied().unwrap_or_default();
+            return (self.visit)(Record::LeftOut { stage });
+        }
+        let waiting = match self.waiting.get_mut(case) {
+            Some(waiting) => waiting,
+            None if stage == Stage::Start => {
+                (self.visit)(Record::Begin { case });
+                self.waiting.entry(case.into()).or_default()
+            }
+            None => return (self.visit)(Record::Event { case, name, line }),
+        };
+        waiting.add(self.names.number(name), line, stage);
+        while let Some(held) =
+            waiting.events.pop_front_if(|held| !matches!(held.state, State::Started(_)))
+        {
+            waiting.first += 1;
+            if held.state == State::Happened {
+                (self.visit)(Record::Event {
+                    case,
+                    name: self.names.name(held.name),
+                    line: held.line,
+                });
+            }
+        }
+        if waiting.events.is_empty() {
+            self.waiting.swap_remove(case);
+        }
+    }
+
+    pub fn end(&mut self, case: &str) {
+        if let Some(waiting) = self.waiting.swap_remove(case) {
+            self.release(case, waiting);
+        }
+        (self.visit)(Record::End { case });
+    }
+
+    pub fn finish(&mut self) {
+        for (case, waiting) in std::mem::take(&mut self.waiting) {
+            self.release(&case, waiting);
+        }
+    }
+
+    fn release(&mut self, case: &str, waiting: Waiting) {
+        for held in waiting.events.iter().filter(|held| held.state != State::Replaced) {
+            (self.visit)(Record::Event { case, name: self.names.name(held.name), line: held.line });
+        }
+    }
+}
+
+impl Waiting {
+    fn add(&mut self, name: u32, line: usize, stage: Stage) {
+        let mut state = State::Happened;
+        if stage == Stage::Start {
+            let position = self.first + self.events.len() as u32;
+            state = State::Started(self.started.insert(name, position));
+        } else if let Some(position) = self.started.remove(&name)
+            && let Some(start) = self.events.get_mut((position - self.first) as usize)
+            && let State::Started(Some(earlier)) =
+                std::mem::replace(&mut start.state, State::Replaced)
+        {
+            self.started.insert(name, earlier);
+        }
+        self.events.push_back(Held { name, line, state });
+    }
+}
