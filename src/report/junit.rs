@@ -4,11 +4,39 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::text::{harmless, plain_finding};
 use super::{Judgement, Part};
+use crate::logic::{Map, Set};
 use crate::outcome::{Outcome, Verdict};
+
+/// A name for each outcome. Of cases with one name GitLab shows only one, which could hide a failure.
+fn distinct_names(judgement: &Judgement) -> Vec<String> {
+    let key = |part: &Part, name: &str| (harmless(&part.model.file), harmless(name));
+    let mut uses: Map<_, usize> = Map::default();
+    for (part, outcome) in judgement.outcomes() {
+        *uses.entry(key(part, outcome.name())).or_default() += 1;
+    }
+    let mut taken = Set::default();
+    let distinct = |(part, outcome): (&Part, &Outcome)| {
+        let mut stem = outcome.name().to_owned();
+        let id = outcome.activity.as_ref().map(|(id, _)| id);
+        if uses.get(&key(part, &stem)) > Some(&1)
+            && let Some(more) = outcome.process.as_ref().or(id)
+        {
+            stem = format!("{stem} ({more})");
+        }
+        let (mut name, mut count) = (stem.clone(), 1);
+        while !taken.insert(key(part, &name)) {
+            count += 1;
+            name = format!("{stem} {count}");
+        }
+        harmless(&name)
+    };
+    judgement.outcomes().map(distinct).collect()
+}
 
 /// `passes` tells the outcomes that the gate lets through.
 pub fn judgement(judgement: &Judgement, passes: &dyn Fn(&Outcome) -> bool) -> String {
-    let case = |part: &Part, outcome: &Outcome| {
+    let mut names = distinct_names(judgement).into_iter();
+    let mut case = |part: &Part, outcome: &Outcome| {
         let findings: Vec<String> = outcome
             .findings
             .iter()
@@ -25,7 +53,7 @@ pub fn judgement(judgement: &Judgement, passes: &dyn Fn(&Outcome) -> bool) -> St
             .set_type(outcome.verdict.name())
             .set_message(harmless(message))
             .set_description(findings.join("\n"));
-        let mut case = TestCase::new(harmless(outcome.name()), status);
+        let mut case = TestCase::new(names.next().unwrap_or_default(), status);
         case.set_classname(harmless(&part.model.file));
         if passes(outcome) && !findings.is_empty() {
             case.set_system_out(findings.join("\n"));

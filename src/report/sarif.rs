@@ -33,6 +33,12 @@ fn literal(text: &str) -> String {
         .replace('}', "}}")
 }
 
+/// FNV-1a. GitHub knows an alert by this alone, so it must be the same in every version and on every machine.
+fn stable_hash(text: &str) -> u64 {
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, step)
+}
+
 pub fn judgement(judgement: &Judgement) -> String {
     let (mut codes, mut results) = (OrderedSet::<Code>::default(), Vec::new());
     let mut repeats: Map<String, usize> = Map::default();
@@ -59,7 +65,10 @@ pub fn judgement(judgement: &Judgement) -> String {
                     "physicalLocation": { "artifactLocation": { "uri": uri(file) }, "region": { "startLine": line.unwrap_or(1) } },
                     "logicalLocations": [{ "name": outcome.name() }],
                 }],
-                "partialFingerprints": { "pathproofElement/v1": format!("{subject}|{repeat}") },
+                "partialFingerprints": {
+                    "primaryLocationLineHash": format!("{:016x}:{repeat}", stable_hash(&subject)),
+                    "pathproofElement/v1": format!("{subject}|{repeat}"),
+                },
             }));
         }
     }
@@ -68,6 +77,7 @@ pub fn judgement(judgement: &Judgement) -> String {
         json!({
             "id": code.name(),
             "shortDescription": { "text": explanation.meaning },
+            "fullDescription": { "text": format!("{} {}", explanation.meaning, explanation.fix) },
             "help": { "text": format!("For example: {} {}", explanation.example, explanation.fix) },
             "defaultConfiguration": { "level": level(code.severity()) },
         })

@@ -6,6 +6,7 @@ use crate::logic::{Evaluator, State, Term};
 use crate::prove::contract::Live;
 use crate::sofl::Variable;
 use crate::system::{Net, PlaceId, PlaceKind, TransitionId};
+use crate::witness::generator::Generator;
 
 /// A decision at which another flow would have met the specification.
 pub struct WrongTurn {
@@ -62,14 +63,29 @@ fn boundary(condition: &Term, state: &State) -> Option<Term> {
         .find(|equal| Evaluator::new(state).holds(equal))
 }
 
+/// Whether sampling finds an input of `scenario` that takes `flow`, so that its decision splits them.
+fn others_take(net: &Net, run: &Run, scenario: &Live, flow: TransitionId) -> bool {
+    const SAMPLES: usize = 20;
+    let inputs = net.process.valid_inputs().both(&scenario.guard);
+    let mut generator = Generator::new(0, [&inputs, &net.transitions[flow].guard]);
+    (0..SAMPLES).any(|at| {
+        let near = (at % 2 == 0).then_some(&run.initial);
+        generator.initial(&net.process, &inputs, near).is_some_and(|initial| {
+            let most = 2 * net.transitions.len();
+            Machine::new(net, &initial).finish(&mut generator, most).steps.contains(&flow)
+        })
+    })
+}
+
+fn shares_names(a: &Term, b: &Term) -> bool {
+    let others = b.vars();
+    a.vars().iter().any(|var| others.iter().any(|other| other.name() == var.name()))
+}
+
 /// The conjuncts of `guard` that speak of the same variables as `drawn`, or else all of it.
 fn relevant(guard: &Term, drawn: &Term, state: &State) -> Term {
-    let names: Vec<String> = drawn.vars().iter().map(|var| var.name().to_owned()).collect();
-    let parts: Vec<Term> = guard
-        .conjuncts()
-        .into_iter()
-        .filter(|part| part.vars().iter().any(|var| names.iter().any(|name| name == var.name())))
-        .collect();
+    let parts: Vec<Term> =
+        guard.conjuncts().into_iter().filter(|part| shares_names(part, drawn)).collect();
     match parts.iter().find(|part| boundary(part, state).is_some()) {
         Some(tight) => tight.clone(),
         None if parts.is_empty() => guard.clone(),
@@ -118,20 +134,26 @@ pub fn broken_scenario(net: &Net, run: &Run, scenario: &Live) -> Blame {
         return Blame { step: Some(taken), cause, brief: format!("{place} leaves a free choice") };
     }
     let required = relevant(&scenario.written.guard, drawn, &run.initial);
-    if required.is(true) {
-        let result = wrong_result(net, run, &scenario.written.defining);
-        let is_repeated = run
-            .steps
-            .iter()
-            .filter(|&&step| net.transitions[step].element == net.transitions[taken].element)
-            .count()
-            > 1;
-        let hint = format!("; with {given} at {place}, the flow for {other} would meet it");
-        return if is_repeated {
-            result
+    let result = wrong_result(net, run, &scenario.written.defining);
+    // The other flow may help by chance, or only because it has the action that this one lacks.
+    let mut evaluator = Evaluator::new(&run.state);
+    let suits_another = net.process.scenarios.iter().any(|other| evaluator.holds(&other.defining));
+    let is_guilty = !required.is(true)
+        && if others_take(net, run, scenario, better) {
+            suits_another || shares_names(drawn, &net.process.pre.both(&scenario.written.guard))
         } else {
-            Blame { step: Some(taken), cause: result.cause + &hint, ..result }
+            suits_another && result.step.is_some()
         };
+    if !is_guilty {
+        let is_here = |step: &&TransitionId| {
+            net.transitions[**step].element == net.transitions[taken].element
+        };
+        let may_be_guilty = suits_another || required.is(true) && result.step.is_some();
+        if !may_be_guilty || run.steps.iter().filter(is_here).count() > 1 {
+            return result;
+        }
+        let hint = format!("; with {given} at {place}, the flow for {other} would meet it");
+        return Blame { step: Some(taken), cause: result.cause + &hint, ..result };
     }
     let meeting = boundary(drawn, &state).filter(|_| boundary(&required, &run.initial).is_some());
     let (verb, point) =

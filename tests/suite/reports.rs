@@ -98,6 +98,26 @@ fn a_fingerprint_survives_a_new_export_and_the_line_follows_it() {
 }
 
 #[test]
+fn activities_of_one_name_stay_apart_in_sarif_and_junit() {
+    let stuck = "activity Pay\nstart --> <> d --[x > 0]--> end\n";
+    let folder = Folder::with(&format!("{stuck}{stuck}activity Pay\nstart --> end"), "");
+    let junit = folder.run("check d.xml --format junit").out;
+    let document = roxmltree::Document::parse(&junit).unwrap();
+    let cases = document.descendants().filter(|node| node.has_tag_name("testcase"));
+    let names: std::collections::BTreeSet<_> = cases.map(|case| case.attribute("name")).collect();
+    assert_eq!(names.len(), 3, "{junit}");
+
+    let sarif = &folder.run("check d.xml --format sarif").json()["runs"][0];
+    let hash = |at: usize| {
+        sarif["results"][at]["partialFingerprints"]["primaryLocationLineHash"].as_str().unwrap()
+    };
+    assert_ne!(hash(0), hash(1));
+    let rule = &sarif["tool"]["driver"]["rules"][0];
+    let text = |part: &str| rule[part]["text"].as_str().unwrap();
+    assert!(text("fullDescription").starts_with(text("shortDescription")));
+}
+
+#[test]
 fn every_json_report_meets_the_published_schema() {
     let schema: Json = serde_json::from_str(include_str!("../../docs/schema.json")).unwrap();
     let validator = jsonschema::validator_for(&schema).unwrap();
