@@ -1,118 +1,74 @@
-//! Verdicts agree with exhaustive interpretation: every input, choice and interleaving.
+//! Verdicts agree with the reference interpreter, on every input, choice and interleaving.
 
-use std::collections::{BTreeSet, HashMap};
+use std::cell::Cell;
+use std::collections::HashMap;
 
-use pathproof::exec::{Ending, Machine, Script};
-use pathproof::logic::{State, Value};
-use pathproof::outcome::{Code, Match, Verdict};
+use pathproof::commands::{Checks, Selection, check};
+use pathproof::outcome::{Code, Match, Report, Severity, Verdict};
 use pathproof::prove::{Options, Shortcuts};
-use pathproof::system::Net;
 use proptest::prelude::*;
+use proptest::test_runner::TestRunner;
 
 use crate::random_diagrams::{Shapes, diagrams, spec, structured};
+use crate::reference::{Behaviour, Fault, Variables, explore};
 use crate::support::{Job, seeded};
 
-#[derive(Debug, Default)]
-struct Behaviour {
-    /// Each pair of an initial and a final state, as a condition.
-    results: BTreeSet<String>,
-    fails: bool,
-    /// Whether, from some state, no end can be reached.
-    is_trapped: bool,
+/// `None` if the states are too many to list.
+fn behaviour(sketch: &str) -> Option<Behaviour> {
+    let state = |a, s| Variables::from([("a".to_owned(), a), ("s".to_owned(), s)]);
+    let initial: Vec<_> = (0..3).flat_map(|a| (0..3).map(move |s| state(a, s))).collect();
+    explore(&Job::new(sketch, "").model, &["a", "s", "y"], &initial)
 }
 
-/// `None` if the states are too many to list.
-fn behaviour(net: &Net) -> Option<Behaviour> {
-    let mut behaviour = Behaviour::default();
-    for (a, s) in (0..3).flat_map(|a| (0..3).map(move |s| (a, s))) {
-        let initial: State =
-            net.process.initial().map(|(_, var)| var.clone()).zip([a, s].map(Value::int)).collect();
-        let key = |machine: &Machine| {
-            (
-                machine.marking.clone(),
-                machine
-                    .state
-                    .iter()
-                    .map(|(var, value)| format!("{var:?}{value}"))
-                    .collect::<BTreeSet<_>>(),
-            )
-        };
-        let mut states = vec![Machine::new(net, &initial)];
-        let mut known = HashMap::from([(key(&states[0]), 0)]);
-        let (mut sources, mut ends) = (HashMap::<usize, Vec<usize>>::new(), Vec::new());
-        for at in 0.. {
-            let Some(machine) = states.get(at).cloned() else { break };
-            if at > 3_000 || net.tokens(&machine.marking) > 6 {
-                return None;
-            }
-            let enabled = machine.enabled().unwrap_or_else(|ending| {
-                ends.push(at);
-                behaviour.fails |=
-                    !matches!(&ending, Ending::Finished(faults) if faults.is_empty());
-                let results = net
-                    .process
-                    .variables
-                    .iter()
-                    .filter(|v| v.is_result())
-                    .map(|v| format!(" and {} = {}", v.name, machine.state[&v.current]));
-                behaviour.results.extend(
-                    matches!(ending, Ending::Finished(_))
-                        .then(|| format!("a = {a} and ~s = {s}{}", results.collect::<String>())),
-                );
-                Vec::new()
-            });
-            for (step, input) in enabled.into_iter().flat_map(|step| [(step, false), (step, true)])
-            {
-                let mut next = Machine::at(net, machine.marking.clone(), machine.state.clone());
-                if next
-                    .fire(
-                        step,
-                        &mut Script { inputs: [Value::Bool(input)].into(), ..Script::default() },
-                    )
-                    .is_err()
-                {
-                    behaviour.fails = true;
-                    continue;
-                }
-                let to = *known.entry(key(&next)).or_insert_with(|| {
-                    states.push(next);
-                    states.len() - 1
-                });
-                sources.entry(to).or_default().push(at);
-            }
-        }
-        let mut can_end = BTreeSet::new();
-        while let Some(at) = ends.pop() {
-            if can_end.insert(at) {
-                ends.extend(sources.get(&at).into_iter().flatten());
-            }
-        }
-        behaviour.is_trapped |= can_end.len() < states.len();
+fn errors(report: &Report) -> impl Iterator<Item = Code> {
+    report
+        .findings()
+        .filter(|finding| finding.severity == Severity::Error)
+        .map(|finding| finding.code)
+}
+
+/// Whether the reference knows of a fault that `code` could stand for.
+fn shows(behaviour: &Behaviour, code: Code) -> bool {
+    let has = |fault| behaviour.faults.contains(&fault);
+    match code {
+        Code::Undefined | Code::Unassigned => has(Fault::Undefined),
+        Code::Assertion => has(Fault::Assertion),
+        Code::Deadlock | Code::StuckDecision => has(Fault::Stuck) || behaviour.needs_rescue,
+        Code::EndlessLoop | Code::Livelock => behaviour.is_trapped,
+        Code::LackOfSynchronisation => behaviour.doubles,
+        Code::UnexpectedSignal => behaviour.loses_signal || behaviour.is_trapped,
+        _ => false,
     }
-    Some(behaviour)
+}
+
+fn is_decided(verdict: Verdict) -> bool {
+    matches!(verdict, Verdict::Proved | Verdict::Violated)
 }
 
 /// Specifies exactly what the diagram does, less perhaps one of its results, and verifies it.
-fn check(
+fn verified(
     sketch: &str,
+    behaviour: &Behaviour,
     dropped: Option<usize>,
     on: [bool; 5],
-    may_give_up: bool,
-) -> Result<(), TestCaseError> {
-    let net = Job::new(sketch, &spec("true")).net();
-    prop_assume!(net.is_understood());
-    let Some(mut behaviour) = behaviour(&net) else {
-        return Err(TestCaseError::reject("too many states"));
-    };
-    let dropped = dropped
-        .and_then(|at| behaviour.results.iter().nth(at % behaviour.results.len().max(1)).cloned());
-    behaviour.fails |= dropped.is_some_and(|result| behaviour.results.remove(&result));
-    let post = behaviour
-        .results
-        .iter()
-        .fold("false".to_owned(), |post, result| format!("{post} or {result}"));
+) -> Result<bool, TestCaseError> {
+    let dropped = dropped.and_then(|at| at.checked_rem(behaviour.results.len()));
+    let mut post = "false".to_owned();
+    for (_, (first, last)) in
+        behaviour.results.iter().enumerate().filter(|(at, _)| Some(*at) != dropped)
+    {
+        post += &format!(" or a = {} and ~s = {}", first["a"], first["s"]);
+        post += &format!(" and y = {} and s = {}", last["y"], last["s"]);
+    }
+    // Runs that differ only in what they leave in the input have one result.
+    let seen = |(first, last): &(Variables, Variables)| (first.clone(), last["y"], last["s"]);
+    let lacks_result =
+        dropped.and_then(|at| behaviour.results.iter().nth(at)).is_some_and(|gone| {
+            behaviour.results.iter().filter(|result| seen(result) == seen(gone)).count() == 1
+        });
+    let fails = lacks_result || !behaviour.faults.is_empty();
     let job = Job::new(sketch, &spec(&post));
-    let mut rows = Vec::new();
+    let (mut rows, mut decided) = (Vec::new(), false);
     // Each shortcut is on in one of the two runs, and off in the other.
     for [examples, batches, merge_facts, counters, reduction] in [on, on.map(|on| !on)] {
         let shortcuts = Shortcuts { examples, batches, merge_facts, counters, reduction };
@@ -124,16 +80,27 @@ fn check(
             shortcuts,
             ..Options::default()
         };
-        let report = job.verify(&options).unwrap();
-        let has = |code| report.findings().any(|finding| finding.code == code);
+        let report = job
+            .verify(&options)
+            .map_err(|errors| TestCaseError::fail(format!("{errors:?}\n{sketch}")))?;
         let verdict = report.verdict();
-        let is_right = match verdict {
-            Verdict::Proved => !behaviour.fails && !behaviour.is_trapped,
-            Verdict::Violated => behaviour.fails && !has(Code::EndlessLoop) || behaviour.is_trapped,
-            Verdict::Partial => !behaviour.fails && may_give_up,
-            Verdict::Bounded | Verdict::Tested | Verdict::Unknown => may_give_up || !reduction,
+        let is_true = |code| match code {
+            Code::Postcondition | Code::UnmatchedPath => lacks_result,
+            Code::UnmatchedScenario => fails || behaviour.is_trapped,
+            _ => shows(behaviour, code),
         };
-        prop_assert!(is_right, "{verdict:?} with {shortcuts:?}, but {behaviour:?}\n{sketch}");
+        let is_right = match verdict {
+            Verdict::Proved => !fails && !behaviour.is_trapped,
+            Verdict::Partial => !fails,
+            _ => errors(&report).all(is_true),
+        };
+        let codes: Vec<_> = errors(&report).collect();
+        prop_assert!(
+            is_right,
+            "{verdict:?} {codes:?} with {shortcuts:?}, but {}\n{sketch}\n{post}",
+            summary(behaviour)
+        );
+        decided |= reduction && is_decided(verdict);
         let paths = report.results[0]
             .paths
             .iter()
@@ -144,47 +111,83 @@ fn check(
         rows[0].iter().all(|(id, kind)| rows[1].get(id).is_none_or(|other| other == kind)),
         "{rows:?}\n{sketch}"
     );
-    Ok(())
+    Ok(decided)
 }
 
-fn dropped() -> impl Strategy<Value = Option<usize>> {
-    proptest::option::weighted(0.4, 0..100usize)
+fn checked(sketch: &str, behaviour: &Behaviour) -> Result<bool, TestCaseError> {
+    let job = Job::new(sketch, &spec("true"));
+    let checks = Checks { effort: 0.1, ..Checks::default() };
+    let report = check(job.context(), &Selection::default(), &checks).unwrap();
+    let has = |fault| behaviour.faults.contains(&fault);
+    let is_right = match report.verdict() {
+        Verdict::Proved => !(has(Fault::Stuck) || behaviour.doubles || behaviour.is_trapped),
+        // Data that no guard reads may be left out, and then a run goes on past its fault.
+        _ if has(Fault::Undefined) || has(Fault::Assertion) => true,
+        _ => errors(&report).all(|code| shows(behaviour, code)),
+    };
+    let (verdict, codes) = (report.verdict(), errors(&report).collect::<Vec<_>>());
+    prop_assert!(is_right, "check: {verdict:?} {codes:?}, but {}\n{sketch}", summary(behaviour));
+    Ok(is_decided(verdict))
 }
 
-proptest! {
-    #![proptest_config(seeded(150))]
-
-    #[test]
-    fn decisions(sketch in diagrams(Shapes { loops: false, forks: false, events: false }), dropped in dropped(), on in any::<[bool; 5]>()) {
-        check(&sketch, dropped, on, false)?;
-    }
-
-    #[test]
-    fn calls_signals_and_regions(sketch in structured(Shapes { loops: false, forks: true, events: true }), dropped in dropped(), on in any::<[bool; 5]>()) {
-        check(&sketch, dropped, on, false)?;
-    }
-
-    #[test]
-    fn forks(sketch in diagrams(Shapes { loops: false, forks: true, events: false }), dropped in dropped(), on in any::<[bool; 5]>()) {
-        check(&sketch, dropped, on, false)?;
-    }
+fn summary(behaviour: &Behaviour) -> String {
+    format!(
+        "{:?}",
+        Behaviour { results: Default::default(), faults: behaviour.faults.clone(), ..*behaviour }
+    )
 }
 
-proptest! {
-    #![proptest_config(seeded(60))]
+/// No verdict may be wrong, and `verify` and `check` must decide these percentages of the diagrams.
+fn compare(sketches: impl Strategy<Value = String>, cases: u32, floors: [u32; 2]) {
+    let counts = Cell::new([0; 3]);
+    let inputs = (sketches, proptest::option::weighted(0.4, 0..100usize), any::<[bool; 5]>());
+    let ran = TestRunner::new(seeded(cases)).run(&inputs, |(sketch, dropped, on)| {
+        let behaviour = behaviour(&sketch).ok_or(TestCaseError::reject("too many states"))?;
+        let new =
+            [true, verified(&sketch, &behaviour, dropped, on)?, checked(&sketch, &behaviour)?];
+        counts.set(std::array::from_fn(|at| counts.get()[at] + u32::from(new[at])));
+        Ok(())
+    });
+    ran.unwrap_or_else(|error| panic!("{error}"));
+    let [all, decided @ ..] = counts.get();
+    println!("verify and check decided {decided:?} of {all}");
+    assert!(decided.iter().zip(floors).all(|(count, floor)| 100 * count >= floor * all));
+}
 
-    #[test]
-    fn loops(sketch in diagrams(Shapes { loops: true, forks: false, events: false }), dropped in dropped(), on in any::<[bool; 5]>()) {
-        check(&sketch, dropped, on, true)?;
-    }
+const FORKS: Shapes = Shapes { forks: true, ..Shapes::PLAIN };
+const EVENTS: Shapes = Shapes { events: true, ..FORKS };
 
-    #[test]
-    fn loops_and_events(sketch in structured(Shapes { loops: true, forks: true, events: true }), dropped in dropped(), on in any::<[bool; 5]>()) {
-        check(&sketch, dropped, on, true)?;
-    }
+#[test]
+fn decisions() {
+    compare(diagrams(Shapes::PLAIN), 150, [100, 100]);
+}
 
-    #[test]
-    fn loops_and_forks(sketch in diagrams(Shapes { loops: true, forks: true, events: false }), dropped in dropped(), on in any::<[bool; 5]>()) {
-        check(&sketch, dropped, on, true)?;
-    }
+#[test]
+fn forks() {
+    compare(diagrams(FORKS), 150, [95, 95]);
+}
+
+#[test]
+fn calls_signals_and_regions() {
+    compare(structured(EVENTS), 150, [95, 95]);
+}
+
+#[test]
+fn pins_and_parameters() {
+    compare(structured(Shapes { pins: true, ..FORKS }), 150, [90, 90]);
+}
+
+#[test]
+fn loops() {
+    compare(diagrams(Shapes { loops: true, ..Shapes::PLAIN }), 60, [90, 90]);
+}
+
+#[test]
+fn loops_and_forks() {
+    compare(diagrams(Shapes { loops: true, ..FORKS }), 60, [80, 90]);
+}
+
+#[test]
+fn everything_together() {
+    compare(structured(Shapes { loops: true, pins: true, ..EVENTS }), 100, [90, 90]);
 }

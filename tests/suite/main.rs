@@ -17,6 +17,7 @@ mod projects;
 mod random_diagrams;
 mod random_flows;
 mod reduction;
+mod reference;
 mod reports;
 mod saved_files;
 mod shortcuts;

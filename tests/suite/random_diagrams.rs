@@ -31,6 +31,32 @@ pub struct Shapes {
     pub forks: bool,
     /// Calls, signals and interruptible regions.
     pub events: bool,
+    /// Pins, parameters and object flows.
+    pub pins: bool,
+}
+
+impl Shapes {
+    pub const PLAIN: Self = Self { loops: false, forks: false, events: false, pins: false };
+}
+
+/// What a pin is given, and what is done with the value `$` at a pin.
+const SOURCES: [&str; 4] = ["s", "a", "(s + 1) mod 4", "y"];
+const USES: [&str; 3] = ["y := $", "s := (s + $) mod 4", "y := (y + $) mod 3"];
+
+/// How a value gets from one action to another.
+#[derive(Clone, Copy, Debug)]
+enum Way {
+    Straight,
+    /// No control flow leads to the action that takes it.
+    Alone,
+    /// A fork copies it for two actions.
+    Copied,
+    /// It comes from one of two actions, on the branches of a decision.
+    Merged(&'static str),
+    /// Only one branch of a decision takes it.
+    Optional(&'static str),
+    /// Through the parameters of a call.
+    Called,
 }
 
 #[derive(Clone, Debug)]
@@ -41,7 +67,11 @@ enum Part {
     If(&'static str, &'static str, Box<[Part; 2]>),
     While(&'static str, Box<Part>),
     DoWhile(&'static str, Box<Part>),
-    /// Closed by "and", "or", "merge", "stop" or "end".
+    /// A decision that is drawn without diamonds.
+    Implicit(&'static str, Box<[Part; 2]>),
+    /// The value, its use, and what happens in between.
+    Passed(Way, &'static str, &'static str, Box<Part>),
+    /// Closed by "and", "or", "merge", "stop" or "end"; or "implicit", which joins in an action, or "guarded".
     Fork(&'static str, Box<[Part; 2]>),
     Call(Box<Part>),
     /// The accept that interrupts it, its content, and what then happens.
@@ -74,6 +104,77 @@ impl Drawing {
         node
     }
 
+    /// A call of a new activity, whose `body` is drawn from its start.
+    fn call(&mut self, from: String, body: impl FnOnce(&mut Self, String) -> String) -> String {
+        let name = format!("C{}", self.count);
+        let call = self.node(&format!("call {name}"), &[from]);
+        let (outer, members) = (std::mem::take(&mut self.lines), self.members.take());
+        let end = body(self, "start --> p := a = 1 -->".to_owned());
+        self.node(["end", "end", "stop"][self.count % 3], &[end]);
+        self.callees.extend([format!("activity {name}"), self.lines.join("\n")]);
+        (self.lines, self.members) = (outer, members);
+        call
+    }
+
+    /// An action that puts `source` on a pin. Gives the way on from the action, and from the pin.
+    fn give(&mut self, source: &str, from: String) -> [String; 2] {
+        let pin = format!("t{}", self.count);
+        let action = self.node(&format!("{pin} := {source}"), &[from]);
+        [format!("{action} -->"), format!("{action} ::{pin} ==>")]
+    }
+
+    /// An action that takes a value from one of `pins`.
+    fn take(&mut self, used: &str, pins: &[String], from: &[String]) -> String {
+        let pin = format!("v{}", self.count);
+        let action = self.node(&used.replace('$', &pin), from);
+        self.lines.extend(pins.iter().map(|from| format!("{from} {action} ::{pin}")));
+        action + " -->"
+    }
+
+    fn branches(&mut self, guard: &str, from: String) -> [String; 2] {
+        let decision = self.node("<>", &[from]);
+        [guard, "else"].map(|guard| format!("{decision} {}", arrow(guard)))
+    }
+
+    fn pass(&mut self, way: Way, source: &str, used: &str, between: &Part, from: String) -> String {
+        let (given, mut pins) = if let Way::Merged(guard) = way {
+            let [yes, no] = self.branches(guard, from);
+            let ([first, one], [second, other]) = (self.give(source, yes), self.give("2", no));
+            (self.node("<>", &[first, second]) + " -->", vec![one, other])
+        } else {
+            let [given, pin] = self.give(source, from);
+            (given, vec![pin])
+        };
+        if let Way::Called = way {
+            let call = self.call(given, |this, start| {
+                let done = this.draw(between, start);
+                let action = this.node("m := (n + s) mod 4", &[done]);
+                this.lines.push(format!("param n ==> {action} ::n\n{action} ::m ==> param r"));
+                action + " -->"
+            });
+            self.lines.push(format!("{} {call} ::n", pins[0]));
+            return self.take(used, &[format!("{call} ::r ==>")], &[call + " -->"]);
+        }
+        let mut done = self.draw(between, given);
+        match way {
+            Way::Alone => {
+                let taken = self.take(used, &pins, &[]);
+                return self.node("||", &[done, taken]) + " -->";
+            }
+            Way::Copied => {
+                pins = vec![self.node("||", &pins) + " ==>"];
+                done = self.take("s := $", &pins, &[done]);
+            }
+            Way::Optional(guard) => {
+                let [yes, no] = self.branches(guard, done);
+                let yes = self.take(used, &pins, &[yes]);
+                return self.node("<>", &[yes, no]) + " -->";
+            }
+            _ => {}
+        }
+        self.take(used, &pins, &[done])
+    }
+
     /// `from` and the result are a node and an arrow.
     fn draw(&mut self, part: &Part, from: String) -> String {
         match part {
@@ -84,6 +185,15 @@ impl Drawing {
                 let ends = [(first, &arms[0]), (second, &arms[1])]
                     .map(|(guard, arm)| self.draw(arm, format!("{decision} {}", arrow(guard))));
                 self.node("<>", &ends) + " -->"
+            }
+            Part::Implicit(guard, arms) => {
+                let action = self.node("skip", &[from]);
+                let ends = [(*guard, &arms[0]), ("else", &arms[1])]
+                    .map(|(guard, arm)| self.draw(arm, format!("{action} {}", arrow(guard))));
+                self.node("y := (y + 1) mod 3", &ends) + " -->"
+            }
+            Part::Passed(way, source, used, between) => {
+                self.pass(*way, source, used, between, from)
             }
             Part::While(guard, body) => {
                 let decision = self.node("<>", &[from]);
@@ -99,19 +209,16 @@ impl Drawing {
                 decision + " --[else]-->"
             }
             Part::Call(body) => {
-                let name = format!("C{}", self.count);
-                let call = self.node(&format!("call {name}"), &[from]);
-                let (outer, members) = (std::mem::take(&mut self.lines), self.members.take());
-                let end = self.draw(body, "start --> p := a = 1 -->".to_owned());
-                self.node("end", &[end]);
-                self.callees.extend([format!("activity {name}"), self.lines.join("\n")]);
-                (self.lines, self.members) = (outer, members);
+                let call = self.call(from, |this, start| this.draw(body, start));
                 call + " -->"
             }
             Part::Region(_, parts) if self.members.is_some() => self.draw(&parts[0], from),
             Part::Region(accept, parts) => {
                 self.members = Some(Vec::new());
-                let (done, accept) = (self.draw(&parts[0], from), self.node(accept, &[]));
+                // With these at its edges, it does not matter just when a token enters and leaves.
+                let first = self.node("skip", &[from]) + " -->";
+                let last = self.draw(&parts[0], first);
+                let (done, accept) = (self.node("skip", &[last]) + " -->", self.node(accept, &[]));
                 let members = self.members.take().unwrap().join(" | ");
                 self.lines.push(format!("in region R{} : {members}", self.count));
                 let handled = self.draw(&parts[1], format!("{accept} ~~>"));
@@ -119,11 +226,14 @@ impl Drawing {
             }
             Part::Fork(closing, arms) => {
                 let fork = self.node("||", &[from]);
-                let [first, second] =
-                    [0, 1].map(|arm| self.draw(&arms[arm], format!("{fork} -->")));
-                if matches!(*closing, "stop" | "end") {
-                    self.node(closing, &[second]);
+                let first = self.draw(&arms[0], format!("{fork} -->"));
+                let guard = if *closing == "guarded" { "a > 0" } else { "" };
+                let second = self.draw(&arms[1], format!("{fork} {}", arrow(guard)));
+                if matches!(*closing, "stop" | "end" | "guarded") {
+                    self.node(if *closing == "end" { "end" } else { "stop" }, &[second]);
                     return first;
+                } else if *closing == "implicit" {
+                    return self.node("s := (s + 1) mod 4", &[first, second]) + " -->";
                 }
                 let join =
                     self.node(if *closing == "merge" { "<>" } else { "||" }, &[first, second]);
@@ -146,7 +256,24 @@ pub fn structured(shapes: Shapes) -> impl Strategy<Value = String> {
                 (guard.clone(), second_guard(), two.clone())
                     .prop_map(|(a, b, arms)| Part::If(a, b, arms))
                     .boxed(),
+                (guard.clone(), two.clone())
+                    .prop_map(|(guard, arms)| Part::Implicit(guard, arms))
+                    .boxed(),
             ];
+            if shapes.pins {
+                let ways = (guard.clone(), 0..9usize).prop_map(|(guard, at)| {
+                    use Way::*;
+                    let branching = [Merged(guard), Merged(guard), Optional(guard)];
+                    [&[Straight, Straight, Alone, Copied, Called, Called][..], &branching].concat()
+                        [at]
+                });
+                let passed = (ways, select(&SOURCES[..]), select(&USES[..]), inner.clone())
+                    .prop_map(|(way, source, used, between)| {
+                        Part::Passed(way, source, used, between.into())
+                    })
+                    .boxed();
+                options.extend([passed.clone(), passed.clone(), passed]);
+            }
             if shapes.events {
                 let accept = select(&["accept Cancel", "timer Late", "accept S"][..]);
                 let signal = (select(&["send S", "send S", "accept S"][..]), inner.clone());
@@ -175,8 +302,12 @@ pub fn structured(shapes: Shapes) -> impl Strategy<Value = String> {
                 );
             }
             if shapes.forks {
-                let closing =
-                    select(&["and", "and", "and", "and", "or", "merge", "stop", "end"][..]);
+                let closing = select(
+                    &[
+                        "and", "and", "and", "and", "or", "merge", "stop", "end", "implicit",
+                        "guarded",
+                    ][..],
+                );
                 options.push(
                     (closing, two).prop_map(|(closing, arms)| Part::Fork(closing, arms)).boxed(),
                 );
@@ -203,16 +334,18 @@ pub fn unstructured(shapes: Shapes) -> impl Strategy<Value = String> {
     proptest::collection::vec(node, 2..9).prop_map(move |nodes| {
         let name = |at: usize| match nodes.get(at) {
             None => "end".to_owned(),
-            Some((0..4, action, ..)) => format!("{action} @{at}"),
-            Some((4..7, ..)) => format!("<> @{at}"),
+            Some((0..7, ..)) => format!("<> @{at}"),
             Some(_) => format!("|| @{at}"),
         };
         let mut lines = vec![format!("{START} {}", name(0))];
-        for (at, (kind, _, first, second, [far, _])) in nodes.iter().enumerate() {
+        for (at, (kind, action, first, second, [far, _])) in nodes.iter().enumerate() {
             let lowest = if shapes.loops && *kind < 7 { 0 } else { at + 1 };
             let other = name(lowest + usize::from(*far) % (nodes.len() + 1 - lowest));
             let guards = if (4..7).contains(kind) { [*first, *second] } else { ["", ""] };
-            lines.push(format!("{} {} {}", name(at), arrow(guards[1]), name(at + 1)));
+            // Flows meet in a diamond, since the reference cannot tell here whether they would join.
+            let then =
+                if *kind < 4 { format!("--> {action} @a{at} -->") } else { arrow(guards[1]) };
+            lines.push(format!("{} {then} {}", name(at), name(at + 1)));
             lines.extend(
                 (4..8).contains(kind).then(|| format!("{} {} {other}", name(at), arrow(guards[0]))),
             );

@@ -86,13 +86,13 @@ fn ctrl_c_during_a_query_ends_the_process() {
     let kill =
         |id: u32| Command::new("sh").args(["-c", &format!("kill -INT {id}")]).status().unwrap();
     // A shell may start tests with the signal ignored, and the child would inherit that.
-    if Command::new("sh").args(["-c", "kill -INT $$"]).status().unwrap().success() {
-        return;
-    }
-    let mut command = Command::new(env!("CARGO_BIN_EXE_pathproof"));
-    let arguments = ["verify", "d.xml", "s.sofl", "--effort", "20", "--accept", "tested"];
-    let mut child =
-        command.current_dir(folder.path()).args(arguments).stdout(Stdio::null()).spawn().unwrap();
+    let heeding = "import os, signal, sys; signal.signal(signal.SIGINT, signal.SIG_DFL); \
+                   print(flush=True); os.execv(sys.argv[1], sys.argv[1:])";
+    let mut command = Command::new("python3");
+    command.args(["-c", heeding, env!("CARGO_BIN_EXE_pathproof")]);
+    command.args(["verify", "d.xml", "s.sofl", "--effort", "20", "--accept", "tested"]);
+    let mut child = command.current_dir(folder.path()).stdout(Stdio::piped()).spawn().unwrap();
+    std::io::Read::read_exact(child.stdout.as_mut().unwrap(), &mut [0]).unwrap();
     std::thread::sleep(std::time::Duration::from_millis(300));
     kill(child.id());
     assert_eq!(child.wait().unwrap().signal(), Some(2));
