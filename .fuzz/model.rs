@@ -1,14 +1,19 @@
 //! Any bytes as a model file, as far as its paths.
 #![no_main]
 
-use pathproof::system::{Context, Glossary, Unguarded, lower};
 use pathproof::paths::Paths;
+use pathproof::program::{Context, Glossary, Unguarded, understand};
+use pathproof::system::Net;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(model) = pathproof::import::read_model("model", bytes) else { return };
     let glossary = Glossary::default();
     for activity in &model.activities {
-        let net = lower(Context::new(&model, &glossary, None, Unguarded::Open), activity, None);
-        Paths::new(activity, &net.skeleton).all().take(3).count();
+        let context = Context::new(&model, &glossary, None, Unguarded::Open);
+        let skeleton = match understand(context, activity, None) {
+            Ok(program) => Net::of(&program).skeleton,
+            Err(refusals) => refusals.skeleton().clone(),
+        };
+        Paths::new(activity, &skeleton).all().take(3).count();
     }
 });

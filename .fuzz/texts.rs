@@ -1,4 +1,4 @@
-//! Any text, split at `$`, as an action, a question, a guard and a note.
+//! Any text, split at `$`, as an action with a body and its language, a question, a guard and a note.
 #![no_main]
 
 use std::sync::LazyLock;
@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use pathproof::base::Source;
 use pathproof::exec::{Script, run};
 use pathproof::model::{Activity, Flow, Model, Node, NodeKind};
-use pathproof::system::{Context, Glossary, Unguarded, lower};
+use pathproof::program::{Context, Glossary, Unguarded, understand};
 use pathproof::sofl::Specification;
+use pathproof::system::Net;
 
 static SPECIFICATION: LazyLock<Specification> = LazyLock::new(|| {
     let text = "type R = composed of f: int g: string end; \
@@ -20,7 +21,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut texts = text.split('$').map(str::to_owned);
     let mut next = || texts.next().unwrap_or_default();
     let mut activity = Activity::default();
-    let action = activity.graph.add_node(Node { name: next(), ..Node::default() });
+    let (name, body, language) = (next(), Some(next()), Some(next()));
+    let action = activity.graph.add_node(Node { name, body, language, ..Node::default() });
     let [start, decision, end] =
         [NodeKind::Initial, NodeKind::Diamond, NodeKind::ActivityFinal].map(|kind| {
             activity.graph.add_node(Node { kind, name: next(), notes: next(), ..Node::default() })
@@ -31,8 +33,13 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let (model, glossary) = (Model::default(), Glossary::default());
     let context = Context::new(&model, &glossary, None, Unguarded::Unsettled);
     for process in [None, SPECIFICATION.entries[0].process.as_ref().ok()] {
-        let net = lower(context, &activity, process);
-        pathproof::report::text::errors(&net.notes.errors);
+        let net = match understand(context, &activity, process) {
+            Ok(program) => Net::of(&program),
+            Err(refusals) => {
+                pathproof::report::text::errors(&refusals.errors);
+                continue;
+            }
+        };
         let initial = net.process.initial().map(|(v, var)| (var.clone(), v.ty.simplest()));
         run(&net, &initial.collect(), &mut Script::default(), 12);
     }

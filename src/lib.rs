@@ -38,6 +38,9 @@ pub mod import;
 pub mod outcome;
 
 #[doc(hidden)]
+pub mod program;
+
+#[doc(hidden)]
 pub mod system;
 
 #[doc(hidden)]
@@ -91,14 +94,14 @@ impl Inputs<'_> {
         let specification = sofl::Specification::parse(&text(self.specification)?);
         let glossary = self
             .glossary
-            .map(|file| system::Glossary::parse(&text(file)?))
+            .map(|file| program::Glossary::parse(&text(file)?))
             .transpose()?
             .unwrap_or_default();
-        let context = system::Context::new(
+        let context = program::Context::new(
             &model,
             &glossary,
             Some(&specification),
-            system::Unguarded::default(),
+            program::Unguarded::default(),
         );
         commands::verify(context, &commands::Selection::default(), options)
     }

@@ -151,6 +151,9 @@ pub struct Trace {
 pub struct Init {
     /// The model file
     pub diagram: PathBuf,
+    /// With `skip`, confirm in the glossary that the steps which are still "?" change nothing
+    #[arg(long, value_enum, value_name = "MEANING")]
+    pub prose: Option<Prose>,
 }
 
 #[derive(Args)]
@@ -182,6 +185,18 @@ pub struct Reading {
     /// What a flow without a guard means beside flows that have one
     #[arg(long, value_enum, value_name = "MEANING")]
     pub unguarded: Option<Unguarded>,
+    /// What a step in prose does, where the glossary does not say [default: unexplained]
+    #[arg(long, value_enum, value_name = "MEANING")]
+    pub prose: Option<Prose>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Prose {
+    /// It may change any variable
+    Unexplained,
+    /// It changes nothing, unless it names a result
+    Skip,
 }
 
 #[derive(Clone, Copy, ValueEnum, Deserialize)]

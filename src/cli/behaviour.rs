@@ -8,9 +8,9 @@ use crate::base::Diagnostic;
 use crate::commands::{self, Checks, Tracing};
 use crate::import::log::{self, Columns, Record};
 use crate::outcome::Report;
+use crate::program::Template;
 use crate::prove::Progress;
 use crate::report::{Judgement, Part, Task};
-use crate::system::Template;
 
 fn judged(task: Task, loaded: &Loaded, report: Report, gate: &Gate, formats: &[Format]) -> Done {
     let parts = vec![Part { model: &loaded.model, invocation: &loaded.invocation, report }];

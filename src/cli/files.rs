@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::Errors;
-use super::arguments::{Reading, Unguarded};
+use super::arguments::{Prose, Reading, Unguarded};
 use super::output::folder_of;
 use crate::base::limits::{MODEL_BYTES, TEXT_BYTES};
 use crate::base::{Diagnostic, Source};
@@ -13,7 +13,8 @@ use crate::import;
 use crate::model::Model;
 use crate::report::Invocation;
 use crate::sofl::Specification;
-use crate::system::{self, Context, Glossary};
+
+use crate::program::{self, Context, Glossary};
 
 pub struct Files {
     /// The files that reports will be written to.
@@ -27,12 +28,14 @@ pub struct Loaded {
     pub specification: Option<Specification>,
     pub selection: Selection,
     pub invocation: Invocation,
-    unguarded: system::Unguarded,
+    unguarded: program::Unguarded,
+    prose: program::Prose,
 }
 
 impl Loaded {
     pub fn context(&self) -> Context<'_> {
         Context::new(&self.model, &self.glossary, self.specification.as_ref(), self.unguarded)
+            .with_prose(self.prose)
     }
 }
 
@@ -165,10 +168,12 @@ impl Files {
             }
         };
         let (unguarded, word) = match reading.unguarded {
-            None => (system::Unguarded::Unsettled, None),
-            Some(Unguarded::Open) => (system::Unguarded::Open, Some("--unguarded=open")),
-            Some(Unguarded::Else) => (system::Unguarded::Else, Some("--unguarded=else")),
+            None => (program::Unguarded::Unsettled, None),
+            Some(Unguarded::Open) => (program::Unguarded::Open, Some("--unguarded=open")),
+            Some(Unguarded::Else) => (program::Unguarded::Else, Some("--unguarded=else")),
         };
+        let skips = reading.prose == Some(Prose::Skip);
+        let prose = if skips { program::Prose::Skip } else { program::Prose::Unexplained };
         let explained = reading.glossary.iter().map(|path| format!("--glossary={}", name(path)));
         let mut seen = crate::logic::Set::default();
         let invocation = Invocation {
@@ -177,7 +182,7 @@ impl Files {
                 .chain(spec)
                 .map(name)
                 .chain(explained)
-                .chain(word.map(str::to_owned))
+                .chain(word.into_iter().chain(skips.then_some("--prose=skip")).map(str::to_owned))
                 .collect(),
             names_pair: model.activities.len() > 1
                 || specification.as_ref().is_some_and(|s| s.entries.len() > 1),
@@ -194,7 +199,7 @@ impl Files {
             process: reading.process.clone(),
             pairs: Vec::new(),
         };
-        Ok(Loaded { model, glossary, specification, selection, invocation, unguarded })
+        Ok(Loaded { model, glossary, specification, selection, invocation, unguarded, prose })
     }
 }
 

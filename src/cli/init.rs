@@ -4,19 +4,21 @@ use std::path::{Path, PathBuf};
 
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, value};
 
-use super::arguments::{Format, Init};
+use super::arguments::{Format, Init, Prose};
 use super::files::Files;
 use super::output::{cannot_write, write_whole};
 use super::project::{self, Entry, Project};
 use super::{Done, Errors, Exit};
 use crate::base::limits::TEXT_BYTES;
-use crate::base::text::{counted, joined, name_key, one_line};
+use crate::base::text::{counted, folded, joined, name_key, one_line};
 use crate::base::{Diagnostic, Source};
 use crate::logic::{OrderedMap, Set};
 use crate::model::{Activity, Origin};
+use crate::program::{
+    Context, Glossary, OpenWord, Program, UNFILLED, Unguarded, open_words, understand,
+};
 use crate::report::{json, text};
 use crate::sofl::{Specification, UNWRITTEN, parse_formula};
-use crate::system::{Context, Glossary, Net, UNFILLED, Unguarded, lower, prose_of};
 
 const PROJECT: &str = "# `pathproof verify` checks every [[model]] here.
 version = 1
@@ -42,7 +44,8 @@ const GLOSSARY: &str =
 #   an action      \"balance := balance - amount\", or \"skip\" if it changes nothing
 #   a decision     the condition for its `yes` flow, such as \"amount <= balance\"
 #   a guard        its condition, or \"else\"
-# Words that keep their \"?\" stay prose.
+# Until then a step may change anything, and nothing can be proved. Once you have explained those that
+# do change something, `pathproof init DIAGRAM --prose skip` writes \"skip\" for all the others.
 ";
 
 /// A file as it is, and as it will be.
@@ -157,14 +160,15 @@ pub fn init(arguments: &Init, formats: &[Format], files: &mut Files) -> Result<D
             || activity.origin == Origin::Inner
             || model.activities.iter().all(|other| other.origin != Origin::Drawn)
     };
-    let nets: Vec<(&Activity, Net)> = model
-        .activities
-        .iter()
-        .filter(has_flows)
-        .map(|activity| (activity, lower(context, activity, None)))
-        .collect();
-    add_words(&mut words, &nets, &glossary)?;
-    let pairs = add_processes(&mut spec, &nets, entry);
+    let read = |activity| {
+        (activity, understand(context, activity, None).unwrap_or_else(|refusals| refusals.draft))
+    };
+    let programs: Vec<(&Activity, Program)> =
+        model.activities.iter().filter(has_flows).map(read).collect();
+    let specification = Specification::parse(&spec.source);
+    let confirms = (arguments.prose == Some(Prose::Skip)).then_some(&specification);
+    add_words(&mut words, &programs, &glossary, confirms)?;
+    let pairs = add_processes(&mut spec, &specification, &programs, entry);
     add_model(&mut project, position, [&entry.diagram, &spec.path, &words.path], &pairs)?;
 
     let mut changes = Vec::new();
@@ -197,35 +201,61 @@ pub fn init(arguments: &Init, formats: &[Format], files: &mut Files) -> Result<D
     }))
 }
 
+/// Writes `skip` for the step `word` wherever the glossary still has "?" for it in `activity`. Says whether it had.
+fn confirm(tables: &mut dyn TableLike, activity: &str, word: &OpenWord) -> bool {
+    let mut found = false;
+    for (key, item) in tables.iter_mut() {
+        if let Some(inner) = item.as_table_like_mut() {
+            let leads_there =
+                ["activity", "actions", activity].iter().any(|own| name_key(own) == name_key(&key));
+            found |= leads_there && confirm(inner, activity, word);
+        } else if let Some(meaning) =
+            item.as_value_mut().filter(|meaning| meaning.as_str() == Some(UNFILLED))
+            && word.keys().iter().any(|own| folded(own) == folded(&key))
+        {
+            let decor = meaning.decor().clone();
+            *meaning = "skip".into();
+            (*meaning.decor_mut(), found) = (decor, true);
+        }
+    }
+    found
+}
+
+/// Adds the words that `glossary` lacks. Where the user `confirms` it, the steps that name none of its results are `skip`.
 fn add_words(
     words: &mut Draft,
-    nets: &[(&Activity, Net)],
+    programs: &[(&Activity, Program)],
     glossary: &Glossary,
+    confirms: Option<&Specification>,
 ) -> Result<(), Diagnostic> {
     let (mut document, mut seen) = (words.document()?, Set::default());
     // Comments that no entry follows would move to the end of the file.
     let head =
         if document.is_empty() { std::mem::take(&mut document).to_string() } else { String::new() };
-    for (activity, net) in nets {
+    for (activity, program) in programs {
         let name = one_line(activity.hosts.first().unwrap_or(&activity.name));
         let name = if name_key(&name).is_empty() { activity.id.clone() } else { name };
-        for prose in prose_of(activity, net, glossary) {
+        for word in open_words(program) {
+            let is_confirmed =
+                confirms.is_some_and(|specification| word.may_be_skipped(specification));
+            if glossary.lists(activity, word.section, &word.keys()) {
+                words.added +=
+                    usize::from(is_confirmed && confirm(document.as_table_mut(), &name, &word));
+                continue;
+            }
             let section = table(document.as_table_mut(), "activity")
                 .and_then(|all| table(all, &name))
-                .and_then(|own| table(own, prose.section.name()));
-            let Some(section) = section.filter(|_| {
-                seen.insert((name_key(&name), prose.section, crate::base::text::folded(&prose.key)))
-            }) else {
+                .and_then(|own| table(own, word.section.name()));
+            let Some(section) =
+                section.filter(|_| seen.insert((name_key(&name), word.section, folded(&word.key))))
+            else {
                 continue;
             };
             let remark =
-                prose.remark.map(|remark| format!("  # {}", text::harmless(&one_line(&remark))));
-            section.insert(
-                &prose.key,
-                Item::Value(
-                    toml_edit::Value::from(UNFILLED).decorated(" ", remark.unwrap_or_default()),
-                ),
-            );
+                word.remark.map(|remark| format!("  # {}", text::harmless(&one_line(&remark))));
+            let meaning = toml_edit::Value::from(if is_confirmed { "skip" } else { UNFILLED });
+            section
+                .insert(&word.key, Item::Value(meaning.decorated(" ", remark.unwrap_or_default())));
             words.added += 1;
         }
     }
@@ -236,39 +266,39 @@ fn add_words(
 /// Adds a process for each activity that has none and is not called. Gives those whose names do not pair them.
 fn add_processes(
     spec: &mut Draft,
-    nets: &[(&Activity, Net)],
+    specification: &Specification,
+    programs: &[(&Activity, Program)],
     entry: &Entry,
 ) -> OrderedMap<String, String> {
-    let mut taken: Set<String> = Specification::parse(&spec.source)
-        .entries
-        .iter()
-        .map(|entry| name_key(&entry.name))
-        .collect();
+    let mut taken: Set<String> =
+        specification.entries.iter().map(|entry| name_key(&entry.name)).collect();
     let (written, mut pairs) = (taken.clone(), OrderedMap::default());
-    for (activity, net) in nets.iter().filter(|(activity, _)| activity.origin != Origin::Inner) {
-        let is_called = nets.iter().any(|(caller, net)| {
-            caller.id != activity.id && net.notes.callees.contains(&activity.id)
+    for (activity, program) in
+        programs.iter().filter(|(activity, _)| activity.origin != Origin::Inner)
+    {
+        let is_called = programs.iter().any(|(caller, own)| {
+            caller.id != activity.id && own.notes.callees.contains(&activity.id)
         });
         let is_paired = activity.names().any(|name| written.contains(&name_key(name)))
             || entry.pairs.values().any(|name| activity.has_name(name));
         // The only process belongs to the only activity, whatever it is called.
         if is_called
             || is_paired
-            || nets.len() == 1 && !written.is_empty()
+            || programs.len() == 1 && !written.is_empty()
             || entry.activity.as_ref().is_some_and(|name| !activity.has_name(name))
         {
             continue;
         }
         let name = process_name(activity, &taken);
         let is_unique =
-            nets.iter().filter(|(other, _)| other.has_name(&activity.name)).count() == 1;
+            programs.iter().filter(|(other, _)| other.has_name(&activity.name)).count() == 1;
         if !is_unique || !activity.has_name(&name) {
             pairs.insert(
                 name.clone(),
                 if is_unique { activity.name.clone() } else { activity.id.clone() },
             );
         }
-        let inputs = net
+        let inputs = program
             .process
             .variables
             .iter()

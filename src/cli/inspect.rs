@@ -5,9 +5,9 @@ use super::files::Files;
 use super::{Done, Errors, Exit};
 use crate::commands::{list_scenarios, select_processes, subjects};
 use crate::outcome::{Code, Finding, ScenarioListing, Severity};
-use crate::report::{Inspection, json, svg, text};
+use crate::program::understand;
+use crate::report::{Inspected, Inspection, json, svg, text};
 use crate::sofl::Unusable;
-use crate::system::lower;
 
 pub fn inspect(arguments: &Inspect, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let loaded = files.load(&arguments.diagram, arguments.spec.as_deref(), &arguments.reading)?;
@@ -15,14 +15,17 @@ pub fn inspect(arguments: &Inspect, formats: &[Format], files: &mut Files) -> Re
     let read = subjects(context, &loaded.selection)?.into_iter();
     let activities = read
         .map(|subject| {
-            (subject.activity, lower(context, subject.activity, subject.process()).notes)
+            Inspected::of(
+                subject.activity,
+                understand(context, subject.activity, subject.process()),
+            )
         })
         .collect();
     let inspection = Inspection { model: &loaded.model, activities };
     Ok(Done::rendered(formats, Exit::Success, |format| match format {
         Format::Json => json::inspection(&inspection),
         Format::Svg => {
-            svg::document(inspection.activities.iter().map(|(activity, _)| (*activity, &[][..])))
+            svg::document(inspection.activities.iter().map(|own| (own.activity, &[][..])))
         }
         _ => text::inspection(&inspection),
     }))

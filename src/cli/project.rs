@@ -7,7 +7,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::Errors;
-use super::arguments::{self, Accepted, Gate, Matching, Search, Unguarded};
+use super::arguments::{self, Accepted, Gate, Matching, Prose, Search, Unguarded};
 use crate::base::{Diagnostic, Source};
 
 pub const FILE: &str = "pathproof.toml";
@@ -24,6 +24,7 @@ struct Written {
     deny: Vec<Spanned<String>>,
     #[serde(default)]
     allow: Vec<Spanned<String>>,
+    prose: Option<Prose>,
     #[serde(default)]
     limits: Search,
     #[serde(default)]
@@ -40,6 +41,7 @@ pub struct Entry {
     pub activity: Option<String>,
     pub process: Option<String>,
     pub unguarded: Option<Unguarded>,
+    pub prose: Option<Prose>,
     pub matching: Option<Matching>,
     /// The activity of each process that is not named after it.
     #[serde(default)]
@@ -114,6 +116,7 @@ impl Project {
                 .into());
         }
         for entry in &mut written.model {
+            entry.prose = entry.prose.or(written.prose);
             for path in [&mut entry.diagram, &mut entry.spec].into_iter().chain(&mut entry.glossary)
             {
                 // A project that was written on Windows also runs elsewhere.

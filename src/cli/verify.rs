@@ -67,6 +67,7 @@ fn load<'p>(
             activity: asked.activity.clone().or(entry.activity.clone()),
             process: asked.process.clone().or(entry.process.clone()),
             unguarded: asked.unguarded.or(entry.unguarded),
+            prose: asked.prose.or(entry.prose),
         };
         match files.load(&entry.diagram, Some(&entry.spec), &reading) {
             Ok(mut loaded) => {

@@ -2,10 +2,11 @@
 
 use crate::logic::{Set, Term, Var};
 use crate::model::{Activity, Node};
-use crate::outcome::{Outcome, Verdict};
+use crate::outcome::{Assumed, Outcome, Verdict};
+use crate::program::{Context, Statement, understand};
 use crate::sofl::{Process, Role};
 use crate::solver::Prover;
-use crate::system::{Context, Net, Statement, lower};
+use crate::system::Net;
 
 /// Up to this many steps, opening every call costs nothing and explains more.
 const FEW_STEPS: usize = 300;
@@ -42,7 +43,11 @@ impl Proved {
             .is_true()
             .implies(&Term::and(outputs.map(|output| output.current.has_value())));
         let is_plain = outcome.verdict == Verdict::Proved
-            && outcome.assumptions.len() == net.notes.assumptions.len();
+            && outcome
+                .assumptions
+                .iter()
+                .all(|own| !matches!(own.about, Assumed::WayOut | Assumed::Prose))
+            && net.notes.unexplained.is_empty();
         if is_plain
             && !net.process.leaves_nil
             && keeps_inputs
@@ -58,7 +63,7 @@ impl Proved {
 
             let words = net
                 .notes
-                .prose
+                .prose_conditions
                 .iter()
                 .flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
             let locals = written()
@@ -97,10 +102,11 @@ impl Proved {
             declared().all(|variable| !locals.contains(&variable.name.to_lowercase()))
         });
         let closed: Vec<String> = separate.map(|(id, _)| id.clone()).collect();
-        let net = lower(Context { closed: &closed, ..context }, activity, Some(process));
+        let program = understand(Context { closed: &closed, ..context }, activity, Some(process));
         // A contract is one atomic step, which a callee is only if nothing runs beside it.
-        let is_sequential =
-            net.notes.sequential && net.notes.callees.iter().any(|id| closed.contains(id));
+        let is_sequential = program.is_ok_and(|own| {
+            own.notes.sequential && own.notes.callees.iter().any(|id| closed.contains(id))
+        });
         if is_sequential && opened_size(context, activity, 0) > FEW_STEPS {
             closed
         } else {

@@ -7,12 +7,13 @@ use crate::exec::{Script, initial_values};
 use crate::explore::{ControlGraph, Dependence, Schedule};
 use crate::logic::Term;
 use crate::outcome::{Mutation, Survivor, Values, Verdict};
-use crate::prove::activity::{in_session, verify_net};
+use crate::program::Context;
+use crate::prove::activity::{in_session, verify_activity, verify_net};
 use crate::prove::session::Session;
 use crate::prove::{Method, Options};
 use crate::solver::Answer;
 use crate::symbolic::walk::{Loops, Symbols, Walker};
-use crate::system::{Context, Net, lower};
+use crate::system::Net;
 use crate::witness::shrink::smallest;
 
 /// Tries at most `most` slips in `subject`, which must be proved.
@@ -26,9 +27,8 @@ pub fn mutate(
         return Ok(None);
     };
     let options = Options { max_paths: 1, samples: 500, solver: Method::Auto, ..options.clone() };
-    let net = || lower(context, activity, Some(process));
-    let (outcome, original) = verify_net(context, net(), activity, entry, &options)?;
-    if outcome.verdict != Verdict::Proved {
+    let (outcome, net) = verify_activity(context, activity, entry, process, &options)?;
+    let (Verdict::Proved, Ok(original)) = (outcome.verdict, net) else {
         let message = format!(
             "`{}` is not proved but {}, so its slips would show nothing",
             activity.name,
@@ -37,7 +37,7 @@ pub fn mutate(
         return Err(Diagnostic { message, ..entry.place.clone() }
             .help("run `pathproof verify`, and mend what it finds")
             .into());
-    }
+    };
     let slips = slips(&original);
     let tried = slips.iter().step_by(slips.len().div_ceil(most.get()).max(1));
     let mut mutation = Mutation {
@@ -48,7 +48,7 @@ pub fn mutate(
     };
     for slip in tried {
         options.progress.set(&slip.description);
-        let mut mutant = net();
+        let mut mutant = original.clone();
         slip.apply(&mut mutant);
         let (outcome, mutant) = verify_net(context, mutant, activity, entry, &options)?;
         let effect = match outcome.verdict {

@@ -4,8 +4,9 @@ use crate::base::Diagnostic;
 use crate::base::text::{name_key, nearest, quoted};
 use crate::logic::{Map, OrderedSet, Set};
 use crate::model::{Activity, Model};
+use crate::outcome::{Behaviour, Conclusion};
+use crate::program::Context;
 use crate::sofl::{Entry, Process, Specification, Unusable};
-use crate::system::Context;
 
 /// Narrows a run to one activity, one process, or a pair of them.
 #[derive(Clone, Debug, Default)]
@@ -181,6 +182,19 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     pub fn process(&self) -> Option<&'a Process> {
         self.contract.map(|(_, process)| process)
+    }
+
+    /// A result that has nothing yet but its `conclusion`.
+    pub(super) fn behaviour<E>(&self, conclusion: Conclusion<E>) -> Behaviour<E> {
+        Behaviour {
+            activity: (self.activity.id.clone(), self.activity.name.clone()),
+            process: self.contract.map(|(entry, _)| entry.name.clone()),
+            conclusion,
+            warnings: Vec::new(),
+            assumptions: Vec::new(),
+            reach: None,
+            timed_out: false,
+        }
     }
 }
 

@@ -5,11 +5,13 @@ use crate::commands::Subject;
 use crate::exec::{Ending, Run};
 use crate::logic::Evaluator;
 use crate::outcome::{Code, Finding, RunReport, Severity, Verdict};
+use crate::program::{Context, understand};
 use crate::prove::Options;
 use crate::prove::activity::in_session;
 use crate::prove::faults::describe_fault;
 use crate::prove::session::Failure;
-use crate::system::{Context, Net, lower};
+use crate::prove::unexplained::about_prose;
+use crate::system::Net;
 
 /// Steps of a run that its report shows.
 const SHOWN_STEPS: usize = 10_000;
@@ -20,11 +22,23 @@ pub fn judge_run(
     subject: Subject,
     perform: impl FnOnce(&Net) -> Result<Run, Vec<Diagnostic>>,
 ) -> Result<RunReport, Vec<Diagnostic>> {
-    let Some((entry, process)) = subject.contract else {
-        let net = lower(context, subject.activity, None);
-        if !net.notes.errors.is_empty() {
-            return Err(net.notes.errors);
+    let net = match understand(context, subject.activity, subject.process()) {
+        Ok(program) => Net::of(&program),
+        Err(refusals) => {
+            let mut findings = refusals.reasons()?;
+            findings.retain(|finding| finding.severity == Severity::Unknown);
+            return Ok(RunReport {
+                activity: subject.activity.name.clone(),
+                run: Default::default(),
+                finished: false,
+                postcondition: None,
+                scenarios: Vec::new(),
+                verdict: Some(Verdict::Unknown),
+                findings,
+            });
         }
+    };
+    let Some((entry, _)) = subject.contract else {
         let run = perform(&net)?;
         let finding = |fault| {
             let (finding, blame) =
@@ -33,35 +47,28 @@ pub fn judge_run(
         };
         return Ok(report(&net, &run, run.faults().iter().map(finding).collect()));
     };
-    let judged = in_session(
-        lower(context, subject.activity, Some(process)),
-        subject.activity,
-        entry,
-        &Options::default(),
-        |session, _| {
-            let (net, run) = (session.net, perform(session.net)?);
-            let path =
-                run.has_finished().then(|| session.paths.followed_by(net, &run.steps)).flatten();
-            let failure = Failure { run, path };
-            let (faults, _) = session.describe(&failure);
-            let run = &failure.run;
-            let scenarios = session.contract.scenarios_of(&run.initial).into_iter();
-            Ok(RunReport {
-                postcondition: run
-                    .has_finished()
-                    .then(|| Evaluator::new(&run.state).holds(&net.process.post)),
-                scenarios: scenarios.map(|scenario| scenario.id.clone()).collect(),
-                ..report(
-                    net,
-                    run,
-                    faults
-                        .into_iter()
-                        .map(|finding| Finding { counterexample: None, ..finding })
-                        .collect(),
-                )
-            })
-        },
-    );
+    let judged = in_session(net, subject.activity, entry, &Options::default(), |session, _| {
+        let (net, run) = (session.net, perform(session.net)?);
+        let path = run.has_finished().then(|| session.paths.followed_by(net, &run.steps)).flatten();
+        let failure = Failure { run, path };
+        let (faults, _) = session.describe(&failure);
+        let run = &failure.run;
+        let scenarios = session.contract.scenarios_of(&run.initial).into_iter();
+        Ok(RunReport {
+            postcondition: run
+                .has_finished()
+                .then(|| Evaluator::new(&run.state).holds(&net.process.post)),
+            scenarios: scenarios.map(|scenario| scenario.id.clone()).collect(),
+            ..report(
+                net,
+                run,
+                faults
+                    .into_iter()
+                    .map(|finding| Finding { counterexample: None, ..finding })
+                    .collect(),
+            )
+        })
+    });
     judged?.0
 }
 
@@ -70,18 +77,13 @@ fn report(net: &Net, run: &Run, mut faults: Vec<Finding>) -> RunReport {
         severity: Severity::Unknown,
         ..Finding::new(code, message)
     };
-    let on_the_way = |finding: &&Finding| {
-        finding.code != Code::InformalAction
-            || run.steps.iter().any(|&step| finding.nodes.contains(&net.element_of(step).id))
-    };
-    let mut doubts: Vec<Finding> = net
-        .notes
-        .findings
-        .iter()
-        .filter(|finding| finding.severity == Severity::Unknown)
-        .filter(on_the_way)
-        .cloned()
-        .collect();
+    // Without a specification, a run that does not fail claims nothing about the values.
+    let rests_on_data = run.doubt.is_some_and(|step| net.is_unexplained(step));
+    let matters = if faults.is_empty() { !net.process.name.is_empty() } else { rests_on_data };
+    let mut doubts = Vec::new();
+    if matters && run.steps.iter().any(|&step| net.is_unexplained(step)) {
+        doubts.extend(net.notes.unread().cloned().chain(about_prose(net)));
+    }
     if !Evaluator::new(&run.initial).holds(&net.process.valid_inputs()) {
         let message = "these inputs break the precondition or an invariant, so nothing is required of the run".to_owned();
         doubts.push(
@@ -96,7 +98,7 @@ fn report(net: &Net, run: &Run, mut faults: Vec<Finding>) -> RunReport {
         .doubt
         .filter(|_| !faults.is_empty())
         .and_then(|step| Some((net.element_of(step), net.transitions[step].doubt.as_ref()?.code)));
-    if let Some((element, code)) = guess.filter(|(_, code)| *code != Code::InformalAction) {
+    if let Some((element, code)) = guess.filter(|_| !rests_on_data) {
         doubts.push(
             unknown(
                 code,

@@ -1,7 +1,8 @@
 //! Small slips that a modeller could make, as edits of a net.
 
 use crate::logic::{Op, Set, Substitution, Term, Value};
-use crate::system::{Net, Role, Statement, TransitionId};
+use crate::program::Statement;
+use crate::system::{Net, Role, TransitionId};
 
 pub struct Slip {
     pub at: TransitionId,

@@ -7,13 +7,15 @@ use crate::exec::{Run, initial_values};
 use crate::explore::{ControlGraph, Dependence, Schedule};
 use crate::logic::{Linear, Number, Op, Set, Term, Type, number};
 use crate::outcome::{Code, Finding, PathListing, Severity, TestCase, TestPath, Verdict};
-use crate::paths::{Coverage, Goal, LoopSteps, Target};
+use crate::paths::{Coverage, Goal, LoopSteps, Paths, Target};
+use crate::program::Context;
+use crate::program::understand;
 use crate::prove::Options;
 use crate::prove::activity::{Analysis, in_session, verify_activity};
 use crate::prove::session::Session;
 use crate::sofl::Unusable;
 use crate::symbolic::walk::{Loops, Summary, Walker};
-use crate::system::{Context, TransitionId};
+use crate::system::{Net, Outline, TransitionId};
 use crate::witness::shrink::smallest;
 
 #[derive(Clone, Copy)]
@@ -33,23 +35,40 @@ pub fn test_paths(
     options: &Options,
 ) -> Result<PathListing, Vec<Diagnostic>> {
     let activity = subject.activity;
-    let Some((entry, process)) = subject.contract else {
-        let net = crate::system::lower(context, activity, None);
-        let paths = crate::paths::Paths::new(activity, &net.skeleton);
-        return match net.notes.errors.is_empty() {
-            true => {
-                Ok(paths.expanded(activity, &net, plan.coverage, options.max_paths, plan.passes))
-            }
-            false => Err(net.notes.errors),
-        };
+    let drawn = |net: &Net| {
+        Paths::new(activity, &net.skeleton).expanded(
+            activity,
+            net,
+            plan.coverage,
+            options.max_paths,
+            plan.passes,
+        )
     };
-    let (listing, _) = in_session(
-        crate::system::lower(context, activity, Some(process)),
-        activity,
-        entry,
-        options,
-        |session, _| session.test_paths(plan),
-    )?;
+    let net = match understand(context, activity, subject.process()) {
+        Ok(program) => Net::of(&program),
+        Err(refusals) => {
+            let mut findings = refusals.reasons()?;
+            findings.retain(|finding| finding.severity == Severity::Unknown);
+            let outline = Outline::of(&refusals);
+            // Without a meaning, no inputs can be found for a path.
+            let listing = match subject.contract {
+                None => drawn(outline.as_drawn()),
+                Some(_) => Paths::new(activity, refusals.skeleton()).listing(
+                    activity,
+                    outline.as_drawn(),
+                    plan.coverage,
+                ),
+            };
+            return Ok(PathListing {
+                findings,
+                process: subject.process().map(|own| own.name.clone()),
+                ..listing
+            });
+        }
+    };
+    let Some((entry, process)) = subject.contract else { return Ok(drawn(&net)) };
+    let (listing, _) =
+        in_session(net, activity, entry, options, |session, _| session.test_paths(plan))?;
     Ok(PathListing { process: Some(process.name.clone()), ..listing })
 }
 
@@ -99,14 +118,14 @@ impl Session<'_> {
             self.prover,
         );
         let mut targets = paths.targets(self.activity, net, plan.coverage, self.options.max_paths);
-        let (Ok(graph), true) = (&graph, net.is_understood()) else {
+        let Ok(graph) = &graph else {
             let message = format!(
                 "the parallel branches of `{}` have too many orders to choose inputs for",
                 net.name
             );
-            listing.findings.extend(graph.is_err().then(|| {
-                Finding::new(Code::Limit, message).help("run `paths` without the specification")
-            }));
+            listing.findings.push(
+                Finding::new(Code::Limit, message).help("run `paths` without the specification"),
+            );
             listing.coverage.close(&targets, &Set::default(), paths, plan.coverage);
             return listing;
         };

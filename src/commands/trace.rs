@@ -1,14 +1,19 @@
 //! Whether each logged case is a run of the diagram.
 
+use super::outermost::outermost;
+use super::pairing::{Selection, Subject};
+use super::reach::reach;
 use crate::base::text::{counted, joined, name_key, nearest, quoted, shortened};
 use crate::base::{Diagnostic, Table};
-use crate::commands::Selection;
 use crate::explore::{Follower, Position};
 use crate::import::log::Record;
 use crate::logic::{Map, OrderedMap, Set};
 use crate::model::Activity;
-use crate::outcome::{Code, Finding, Outcome, Report, Severity, TraceRow};
-use crate::system::{Context, Net, Role, Section, TransitionId, untagged};
+use crate::outcome::{
+    Assumed, Assumption, Behaviour, Code, Conclusion, Finding, Outcome, Report, Severity, TraceRow,
+};
+use crate::program::{Context, Section, untagged};
+use crate::system::{Net, Role, TransitionId};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tracing {
@@ -378,39 +383,73 @@ pub fn trace(
     log: Log,
     tracing: Tracing,
 ) -> Result<Report, Vec<Diagnostic>> {
-    let (mut nets, _) = super::check::outermost(context, selection)?;
+    let (mut read, _) = outermost(context, selection)?;
     let several = Diagnostic::new(format!(
         "the log could be of several activities: {}",
-        quoted(nets.iter().map(|(_, net)| &net.name))
+        quoted(read.iter().map(|(subject, _)| &subject.activity.name))
     ));
-    let (subject, net) = nets
+    let (subject, program) = read
         .pop()
-        .filter(|_| nets.is_empty())
+        .filter(|_| read.is_empty())
         .ok_or_else(|| several.in_file(&context.model.file).help("choose one with `--activity`"))?;
-    let (activity, net) = (subject.activity, net.sliced(context.model));
-    if !net.notes.errors.is_empty() {
-        return Err(net.notes.errors);
-    }
-    let mut outcome = Outcome::unknown(Some((activity.id.clone(), activity.name.clone())), None);
-    outcome.findings.extend(
-        net.notes.findings.iter().filter(|finding| finding.severity == Severity::Unknown).cloned(),
-    );
-    outcome.grounds = "nothing is known of the runs".to_owned();
-    if net.is_understood() {
-        let mut comparison = compare(&net, Events::new(context, activity, &net)?, log, tracing)?;
-        comparison.require_events().map_err(|error| error.in_file(file))?;
-        outcome.assumptions.extend(comparison.omissions());
-        outcome.findings.extend(comparison.findings(&net, file));
-        outcome.grounds = format!(
-            "{} of {} fit the runs",
-            comparison.traces - comparison.rejected,
-            counted(comparison.traces, "trace")
-        );
-        (outcome.reach, outcome.traces) =
-            (Some(super::check::reach(&net, &comparison.follower.passed)), comparison.rows);
-    }
-    super::check::conclude(&mut outcome, &context.model.file);
+    let outcome = match program {
+        Ok(program) => trace_net(
+            context,
+            subject,
+            &Net::of(&program).sliced(false).loosened(),
+            file,
+            log,
+            tracing,
+        )?,
+        Err(refusals) => {
+            let unknown = subject.behaviour::<AllAccepted>(Conclusion::Open(refusals.reasons()?));
+            Outcome {
+                grounds: "nothing is known of the runs".to_owned(),
+                ..unknown.shown(&context.model.file)
+            }
+        }
+    };
     Ok(Report { results: vec![outcome], unpaired: Vec::new(), solver: crate::solver::version() })
+}
+
+/// The evidence for a proof: there were traces, and each is a run.
+struct AllAccepted;
+
+fn trace_net(
+    context: Context,
+    subject: Subject,
+    net: &Net,
+    file: &str,
+    log: Log,
+    tracing: Tracing,
+) -> Result<Outcome, Vec<Diagnostic>> {
+    let mut comparison = compare(net, Events::new(context, subject.activity, net)?, log, tracing)?;
+    comparison.require_events().map_err(|error| error.in_file(file))?;
+    let (mut errors, mut reasons): (Vec<_>, Vec<_>) = comparison
+        .findings(net, file)
+        .into_iter()
+        .partition(|finding| finding.severity == Severity::Error);
+    reasons.extend(net.notes.unread().cloned());
+    // The net lacks some runs, which a rejected trace may be.
+    if let Some(repeat) = net.notes.repeats.first().filter(|_| !errors.is_empty()) {
+        reasons.push(repeat.clone());
+        reasons
+            .extend(errors.drain(..).map(|error| Finding { severity: Severity::Unknown, ..error }));
+    }
+    let evidence = (comparison.rejected == 0).then_some(AllAccepted);
+    let behaviour = Behaviour {
+        assumptions: comparison
+            .omissions()
+            .into_iter()
+            .map(|text| Assumption { about: Assumed::LeftOut, text })
+            .collect(),
+        reach: Some(reach(net, &comparison.follower.passed)),
+        ..subject.behaviour(Conclusion::new(errors, reasons, evidence))
+    };
+    let (accepted, all) =
+        (comparison.traces - comparison.rejected, counted(comparison.traces, "trace"));
+    let grounds = format!("{accepted} of {all} fit the runs");
+    Ok(Outcome { grounds, traces: comparison.rows, ..behaviour.shown(&context.model.file) })
 }
 
 fn compare<'n>(

@@ -6,12 +6,14 @@ use crate::commands::callees::{Proved, callees_first};
 use crate::commands::pairing::{Pair, Selection, pairs};
 use crate::logic::{OrderedSet, Set};
 use crate::model::{Activity, Model, NodeKind, Origin};
-use crate::outcome::{Code, Finding, Outcome, Report, Verdict};
+use crate::outcome::{Assumed, Code, Finding, Outcome, Report, Verdict};
+use crate::program::Context;
+use crate::program::Notes;
 use crate::prove::Options;
 use crate::prove::activity::verify_activity;
 use crate::prove::contract::about;
 use crate::sofl::{Entry, Process, Unusable};
-use crate::system::{Context, Net};
+use crate::system::Net;
 
 /// Verifies each activity of the model against the process that it is paired with.
 pub fn verify(
@@ -55,10 +57,11 @@ pub fn verify(
                     (Ok(process), Some(activity)) => {
                         let (outcome, net) =
                             with_contracts(context, &proved, activity, entry, process, options)?;
-                        let callee = (has_calls && activity.has_name(&entry.name))
-                            .then(|| proved.entry(activity, &net, &outcome))
-                            .flatten();
-                        return Ok((outcome, callee, [net.notes.callees, net.notes.contracts]));
+                        let may_stand_in = has_calls && activity.has_name(&entry.name);
+                        let callee = (net.as_ref().ok().filter(|_| may_stand_in))
+                            .and_then(|net| proved.entry(activity, net, &outcome));
+                        let notes = net.map_or_else(|notes| notes, |net| net.notes);
+                        return Ok((outcome, callee, [notes.callees, notes.contracts]));
                     }
                 }
                 Ok((outcome, None, Default::default()))
@@ -105,7 +108,7 @@ fn with_contracts(
     entry: &Entry,
     process: &Process,
     options: &Options,
-) -> Result<(Outcome, Net), Vec<Diagnostic>> {
+) -> Result<(Outcome, Result<Net, Notes>), Vec<Diagnostic>> {
     let closed = proved.standing_in(context, activity, process);
     if !closed.is_empty() && options.solver != crate::prove::Method::Random {
         let options = Options { solver: crate::prove::Method::Z3, ..options.clone() };
@@ -117,12 +120,14 @@ fn with_contracts(
             &options,
         )?;
         // A way out of a loop may be one that only the contract offers, and that the callee never takes.
+        let takes_way_out = outcome.assumptions.iter().any(|own| own.about == Assumed::WayOut);
+        // A warning that the drawing alone does not give may be one of those runs too.
+        let is_drawn = |finding: &Finding| {
+            net.iter().flat_map(|net| &net.notes.warnings).any(|own| own.is_same_as(finding))
+        };
         if outcome.verdict == Verdict::Proved
-            && outcome.assumptions == net.notes.assumptions
-            && outcome
-                .findings
-                .iter()
-                .all(|finding| net.notes.findings.iter().any(|own| own.message == finding.message))
+            && !takes_way_out
+            && outcome.findings.iter().all(is_drawn)
         {
             return Ok((outcome, net));
         }

@@ -5,8 +5,9 @@ use std::cell::LazyCell;
 use super::{Chooser, Ending, Fault, Machine, Request};
 use crate::logic::{Evaluator, Set, State, Stop, Value, Var};
 use crate::outcome::Code;
+use crate::program::Statement;
 use crate::sofl::Process;
-use crate::system::{Marking, Net, Statement, StepOrder, Stuck, TransitionId};
+use crate::system::{Marking, Net, StepOrder, Stuck, TransitionId};
 
 pub fn final_state(process: &Process, state: &State) -> Ending {
     let mut evaluator = Evaluator::new(state);
@@ -47,6 +48,27 @@ pub fn stuck(net: &Net, marking: &Marking) -> Fault {
         Stuck::Decision(at) => Fault::new(Code::StuckDecision, at, "that some flow is open"),
         Stuck::Join(at) => Fault::new(Code::Deadlock, at, "that every token can move on"),
     }
+}
+
+/// The first unexplained one of `steps`, unless the run comes to its `ending` whatever they change.
+pub fn rests_on_unexplained(
+    net: &Net,
+    steps: &[TransitionId],
+    ending: &Ending,
+) -> Option<TransitionId> {
+    let first = steps.iter().copied().find(|&step| net.is_unexplained(step))?;
+    let rests = match ending {
+        Ending::Failed(fault) => match fault.code {
+            Code::Deadlock | Code::StuckDecision | Code::EndlessLoop => {
+                net.data_could_avert(steps, true)
+            }
+            Code::ReadOnlyWrite => net.data_could_avert(steps.split_last()?.1, false),
+            _ => true,
+        },
+        Ending::Finished(faults) if !faults.is_empty() => true,
+        Ending::Finished(_) | Ending::Abandoned(_) => net.data_could_avert(steps, false),
+    };
+    rests.then_some(first)
 }
 
 /// Gives each value of a small type in turn, and the simplest of a large one.
@@ -97,9 +119,7 @@ pub fn has_no_way_out(from: &Machine) -> bool {
                     unlisted.extend(ty.values().is_none().then(|| var.clone()));
                 }
             }
-            if ways > MOST_STATES
-                || step.doubt.as_ref().is_some_and(|doubt| doubt.code == Code::InformalAction)
-            {
+            if ways > MOST_STATES {
                 return false;
             }
             for way in 0..ways {

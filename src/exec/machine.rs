@@ -4,7 +4,8 @@ use super::{Chooser, Ending, Fault, Request, Run, judge};
 use crate::base::limits::TOKENS;
 use crate::logic::{Evaluator, State, Stop, Term, Value};
 use crate::outcome::{Code, Witness};
-use crate::system::{Marking, Net, Statement, TransitionId};
+use crate::program::Statement;
+use crate::system::{Marking, Net, TransitionId};
 
 /// Runs `net` from `initial` for at most `limit` steps.
 pub fn run(net: &Net, initial: &State, chooser: &mut dyn Chooser, limit: usize) -> Run {
@@ -79,7 +80,8 @@ impl<'a> Machine<'a> {
     /// Performs `id`, whatever its guard says.
     pub fn fire(&mut self, id: TransitionId, chooser: &mut dyn Chooser) -> Result<(), Ending> {
         let step = &self.net.transitions[id];
-        if step.doubt.as_ref().is_some_and(|doubt| Evaluator::new(&self.state).holds(&doubt.when)) {
+        let guess = step.doubt.as_ref().filter(|doubt| !doubt.is_about_data());
+        if guess.is_some_and(|doubt| Evaluator::new(&self.state).holds(&doubt.when)) {
             self.doubt.get_or_insert(id);
         }
         self.steps.push(id);
@@ -95,7 +97,8 @@ impl<'a> Machine<'a> {
         chooser: &mut dyn Chooser,
     ) -> Result<(), Ending> {
         match statement {
-            Statement::Assign(var, term) => {
+            Statement::AssignIf { when, .. } if !self.holds(when, at)? => {}
+            Statement::Assign(var, term) | Statement::AssignIf { var, value: term, .. } => {
                 let value = self.value(term, at)?;
                 self.state.insert(var.clone(), value);
             }
@@ -168,6 +171,7 @@ impl<'a> Machine<'a> {
             }
         };
         let Self { net, marking, state, steps, mut witness, doubt } = self;
+        let doubt = doubt.or_else(|| judge::rests_on_unexplained(net, &steps, &ending));
         // Past its end a script takes the first step. One choice stays, to show that there were some.
         let needed = witness.choices.iter().rposition(|&choice| choice != 1).unwrap_or(0);
         witness.choices.truncate(needed + 1);

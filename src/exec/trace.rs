@@ -71,7 +71,7 @@ pub fn step_shown(net: &Net, id: crate::system::TransitionId, number: usize) -> 
         label: element.label.clone(),
         unnamed: element.unnamed,
         branch: branch.map(|branch| (branch.flow.clone(), branch.text.clone())),
-        answers: branch.is_some_and(|branch| branch.is_answer() || element.label.ends_with('?')),
+        answers: branch.is_some_and(|branch| branch.is_answer || element.label.ends_with('?')),
         changes: Values::default(),
         // The outermost activity's nodes are the first elements.
         drawn: [net.elements[Id::new(element.outermost.index())].id.as_str()]

@@ -5,7 +5,7 @@ use petgraph::graph::NodeIndex;
 use super::kripke::{Kripke, Refutation};
 use super::tree::{Tree, bottoms};
 use crate::base::Table;
-use crate::system::{Formula, Runs};
+use crate::program::{Formula, Runs};
 
 type Truths = Table<NodeIndex, bool>;
 

@@ -9,9 +9,10 @@ use crate::logic::{
     Definedness, Linear, Map, OrderedMap, Set, Stage, Substitution, Symbol, Term, Var,
     simplified_conjunction,
 };
+use crate::program::Statement;
 use crate::solver::{Answer, Prover};
 use crate::symbolic::perform_all;
-use crate::system::{Marking, Net, PlaceId, Statement, Transition, TransitionId};
+use crate::system::{Marking, Net, PlaceId, Transition, TransitionId};
 
 /// INVARIANT: some values of the symbols satisfy the facts, unless the solver gave up.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

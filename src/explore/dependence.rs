@@ -5,9 +5,10 @@ use std::rc::Rc;
 use super::conflicts::{Cause, Conflicts, Interference};
 use crate::base::{Id, Table};
 use crate::logic::{Definedness, Linear, Map, OrderedMap, Set, Term, Var};
+use crate::program::Statement;
 use crate::solver::Prover;
 use crate::symbolic::{overlap, perform_all};
-use crate::system::{Clears, Net, PlaceKind, Statement, TokenFlow, Transition, TransitionId};
+use crate::system::{Clears, Net, PlaceKind, TokenFlow, Transition, TransitionId};
 
 /// Two parallel actions whose order changes a variable.
 #[derive(Clone, Debug)]

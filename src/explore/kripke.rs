@@ -9,7 +9,8 @@ use petgraph::visit::EdgeRef;
 use super::explorer::Label;
 use super::faults::{Fault, Suspect};
 use super::space::Space;
-use crate::system::{Letter, TransitionId};
+use crate::program::Letter;
+use crate::system::TransitionId;
 
 pub struct Kripke {
     /// The states, which formulas look through, and the positions between them.

@@ -9,7 +9,7 @@ use petgraph::visit::EdgeRef;
 use super::kripke::{Kripke, Refutation};
 use super::tree::{Tree, components};
 use crate::logic::{Map, OrderedSet, Set};
-use crate::system::{Formula, Letter};
+use crate::program::{Formula, Letter};
 
 const MOST_WORK: usize = 3_000_000;
 

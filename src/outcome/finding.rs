@@ -11,6 +11,7 @@ pub struct Finding {
     pub message: String,
     /// The ids of the elements concerned, the one most to blame first.
     pub nodes: Vec<String>,
+    pub topic: Topic,
     pub file: Option<String>,
     pub line: Option<usize>,
     /// Labelled lines, such as `required` and `cause`.
@@ -19,13 +20,30 @@ pub struct Finding {
     pub counterexample: Option<Counterexample>,
 }
 
+/// What a finding is about.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Topic {
+    /// Its nodes, or without any, the whole activity.
+    Nodes,
+    /// A path, by its id.
+    Path(String),
+    /// A scenario, by its id.
+    Scenario(String),
+    /// A temporal rule, for one subject of its tags.
+    Rule { formula: String, subject: String },
+}
+
 impl Finding {
+    /// The label of a detail whose lines are to be copied as they are.
+    pub const PASTE: &str = "lines";
+
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self {
             code,
             severity: code.severity(),
             message: message.into(),
             nodes: Vec::new(),
+            topic: Topic::Nodes,
             file: None,
             line: None,
             details: Vec::new(),
@@ -39,6 +57,12 @@ impl Finding {
         let details =
             excerpt.map(|excerpt| ("in", excerpt.text.trim().to_owned())).into_iter().collect();
         Self { file, line, help, details, ..Self::new(code, message) }
+    }
+
+    /// Whether both say the same of the same thing, whatever their words and their runs.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        (self.code, &self.topic) == (other.code, &other.topic)
+            && (self.topic != Topic::Nodes || self.nodes == other.nodes)
     }
 
     pub fn at(mut self, id: &str, line: Option<usize>) -> Self {

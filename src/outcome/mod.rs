@@ -1,15 +1,19 @@
 //! What a command found: verdicts, findings and runs, in the modeller's own names.
 
+mod assumption;
 mod code;
+mod conclusion;
 mod explanation;
 mod finding;
 mod listing;
 mod route;
 mod verification;
 
+pub use assumption::{Assumed, Assumption};
 pub use code::{Code, Severity};
+pub use conclusion::{Behaviour, Conclusion};
 pub use explanation::Explanation;
-pub use finding::{Counterexample, Finding, Step, Values, Witness};
+pub use finding::{Counterexample, Finding, Step, Topic, Values, Witness};
 pub use listing::*;
 pub use route::{route, stops};
 pub use verification::*;

@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use super::{BoxRow, Finding, Severity, Values, Verdict};
+use super::{Assumption, BoxRow, Finding, Severity, Values, Verdict};
 
 /// What was found for one model.
 #[derive(Clone, Debug)]
@@ -38,7 +38,8 @@ pub struct Outcome {
     /// Failing ones first.
     pub paths: Vec<PathRow>,
     pub loops: Vec<LoopRow>,
-    pub assumptions: Vec<String>,
+    pub assumptions: Vec<Assumption>,
+    /// The steps in prose that change nothing on the user's word.
     pub prose_actions: usize,
     pub sampling: Option<Sampling>,
     pub findings: Vec<Finding>,
@@ -123,6 +124,14 @@ impl Outcome {
             queries: Vec::new(),
             traces: Vec::new(),
             reach: None,
+        }
+    }
+
+    /// Puts the gravest findings first. Those that name no file are in `file`.
+    pub(crate) fn arrange_findings(&mut self, file: &str) {
+        self.findings.sort_by_key(|finding| finding.severity);
+        for finding in &mut self.findings {
+            finding.file.get_or_insert_with(|| file.to_owned());
         }
     }
 

@@ -5,7 +5,7 @@ use petgraph::unionfind::UnionFind;
 
 use crate::logic::{Map, OrderedMap, Set};
 use crate::model::{Activity, NodeIndex};
-use crate::system::{LinkId, Skeleton};
+use crate::program::{LinkId, Skeleton};
 
 #[derive(Clone, Debug)]
 pub struct BlackBox {
@@ -176,7 +176,7 @@ impl Finder<'_> {
         let joins: Vec<NodeIndex> =
             nodes.iter().copied().filter(|&node| junctions[node].inputs.len() > 1).collect();
         let is_or = |&node: &NodeIndex| {
-            self.activity.graph[node].join_spec.as_deref().is_some_and(crate::system::is_or_join)
+            self.activity.graph[node].join_spec.as_deref().is_some_and(crate::program::is_or_join)
         };
         let strays = nodes
             .iter()

@@ -7,7 +7,8 @@ use super::boxes::{BlackBox, BoxKind, black_boxes};
 use crate::base::{Table, id};
 use crate::logic::Set;
 use crate::model::{Activity, NodeIndex};
-use crate::system::{LinkId, Net, Skeleton, TransitionId};
+use crate::program::{LinkId, Skeleton};
+use crate::system::{Net, TransitionId};
 
 id!(StopId);
 

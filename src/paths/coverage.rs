@@ -3,7 +3,8 @@
 use super::{BlackBox, BoxKind, Path, Paths};
 use crate::logic::{OrderedMap, Set};
 use crate::model::Activity;
-use crate::system::{LinkId, Net, PlaceKind, Role, TransitionId};
+use crate::program::LinkId;
+use crate::system::{Net, PlaceKind, Role, TransitionId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coverage {

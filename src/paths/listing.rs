@@ -29,7 +29,7 @@ impl Paths {
 
     /// The boxes and the compressed graph, with no test paths yet.
     pub fn listing(&self, activity: &Activity, net: &Net, coverage: Coverage) -> PathListing {
-        let label = |(link, stop): &(Option<crate::system::LinkId>, Stop)| {
+        let label = |(link, stop): &(Option<crate::program::LinkId>, Stop)| {
             let drawn = link.and_then(|link| net.skeleton.links[link].guard());
             format!(
                 "{}{}",
@@ -43,13 +43,7 @@ impl Paths {
             boxes: self.box_rows(activity),
             chains: self.chains().iter().map(|chain| chain.iter().map(label).collect()).collect(),
             coverage: CoverageRow { criterion: coverage.name(), ..CoverageRow::default() },
-            findings: net
-                .notes
-                .findings
-                .iter()
-                .filter(|finding| finding.severity == crate::outcome::Severity::Unknown)
-                .cloned()
-                .collect(),
+            findings: net.notes.doubts().cloned().collect(),
             ..PathListing::default()
         }
     }

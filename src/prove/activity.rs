@@ -7,16 +7,19 @@ use crate::logic::{Set, Term};
 use crate::model::Activity;
 use crate::outcome::*;
 use crate::paths::Paths;
+use crate::program::Notes;
+use crate::program::{Context, understand};
 use crate::prove::by_path::Examined;
 use crate::prove::contract::Contract;
 use crate::prove::loops::{Invariants, LoopProof};
 use crate::prove::session::{Reason, Session, Status};
+use crate::prove::unexplained::{may_pass_unexplained, withhold_verdict};
 use crate::prove::verdict::Standing;
 use crate::prove::{Options, warnings};
 use crate::sofl::{Entry, Process};
 use crate::solver::{Prover, Scope};
 use crate::symbolic::walk::{Loops, Summary, Symbols, Walker};
-use crate::system::{Context, Net, lower};
+use crate::system::Net;
 
 /// What is known of the whole activity, on which the work on single paths builds.
 pub struct Analysis<'g> {
@@ -47,9 +50,6 @@ pub fn in_session<T>(
     options: &Options,
     work: impl FnOnce(&mut Session, Scope) -> T,
 ) -> Result<(T, Net), Vec<Diagnostic>> {
-    if !net.notes.errors.is_empty() {
-        return Err(net.notes.errors);
-    }
     let mut prover = Prover::new(options.effort);
     prover.queries = options.keep_queries.then(Vec::new);
     prover.assume(&net.process.well_formed());
@@ -66,21 +66,47 @@ pub fn in_session<T>(
         symbols: Symbols::default(),
         failures: Vec::new(),
         doubtful: Vec::new(),
-        findings: net.notes.findings.iter().chain(&contract.findings).cloned().collect(),
+        findings: (net.notes.reservations.iter().map(|open| &open.finding))
+            .chain(&net.notes.warnings)
+            .chain(&contract.findings)
+            .cloned()
+            .collect(),
         steps_left: 2 * RUN_STEPS,
     };
     Ok((work(&mut session, valid), net))
 }
 
+/// The outcome, and the net if the activity was understood.
 pub fn verify_activity(
     context: Context,
     activity: &Activity,
     entry: &Entry,
     process: &Process,
     options: &Options,
-) -> Result<(Outcome, Net), Vec<Diagnostic>> {
+) -> Result<(Outcome, Result<Net, Notes>), Vec<Diagnostic>> {
     options.progress.set(&activity.name);
-    verify_net(context, lower(context, activity, Some(process)), activity, entry, options)
+    let refusals =
+        match understand(context, activity, Some(process)).map(|program| Net::of(&program)) {
+            Ok(net) => {
+                return verify_net(context, net, activity, entry, options)
+                    .map(|(outcome, net)| (outcome, Ok(net)));
+            }
+            Err(refusals) => refusals,
+        };
+    let mut outcome = Outcome::unknown(
+        Some((activity.id.clone(), activity.name.clone())),
+        Some(entry.name.clone()),
+    );
+    outcome.findings = refusals.reasons()?;
+    let mut prover = Prover::new(options.effort);
+    prover.assume(&process.valid_inputs());
+    let contract = Contract::new(process, entry, &mut prover, options.shortcuts.examples)?;
+    let paths = Paths::new(activity, refusals.skeleton());
+    (outcome.path_count, outcome.boxes, outcome.scenarios) =
+        (paths.count(), paths.box_rows(activity), contract.rows());
+    outcome.findings.extend(contract.findings);
+    outcome.arrange_findings(&context.model.file);
+    Ok((outcome, Err(refusals.notes().clone())))
 }
 
 pub fn verify_net(
@@ -95,22 +121,21 @@ pub fn verify_net(
             path_count: session.paths.count(),
             boxes: session.paths.box_rows(activity),
             assumptions: session.net.notes.assumptions.clone(),
-            prose_actions: session.net.notes.prose_actions,
+            prose_actions: session.net.notes.skipped_prose,
             ..Outcome::unknown(
                 Some((activity.id.clone(), activity.name.clone())),
                 Some(entry.name.clone()),
             )
         };
-        if session.net.is_understood() {
-            session.verify(&mut outcome, valid, !context.closed.is_empty());
-        } else {
-            outcome.scenarios = session.contract.rows();
+        if session.verify(&mut outcome, valid, !context.closed.is_empty()) {
+            let would_fail = session
+                .doubtful
+                .iter()
+                .any(|run| run.doubt.is_some_and(|step| session.net.is_unexplained(step)));
+            withhold_verdict(session.net, &mut outcome, would_fail);
         }
         outcome.findings.append(&mut session.findings);
-        outcome.findings.sort_by_key(|finding| finding.severity);
-        for finding in &mut outcome.findings {
-            finding.file.get_or_insert_with(|| context.model.file.clone());
-        }
+        outcome.arrange_findings(&context.model.file);
         // An attempt that failed on the way to a proof is no part of it.
         let mut queries = session.prover.queries.take().unwrap_or_default();
         queries.retain(|query| query.is_proved || outcome.verdict < Verdict::Partial);
@@ -119,7 +144,8 @@ pub fn verify_net(
 }
 
 impl Session<'_> {
-    fn verify(&mut self, outcome: &mut Outcome, valid: Scope, loose: bool) {
+    /// Says whether some run may pass an unexplained step.
+    fn verify(&mut self, outcome: &mut Outcome, valid: Scope, loose: bool) -> bool {
         let net = self.net;
         let mut dependence = Dependence::new(net);
         let mut graph = self.control_graph(
@@ -151,6 +177,7 @@ impl Session<'_> {
                 self.conclude(outcome, &mut standing, &[]);
                 outcome.scenarios = self.contract.rows();
                 self.report(outcome, &[], &[], &standing);
+                !net.notes.unexplained.is_empty()
             }
         }
     }
@@ -191,13 +218,14 @@ impl Session<'_> {
         loops: Option<LoopProof>,
         valid: Scope,
         loose: bool,
-    ) {
+    ) -> bool {
         let net = self.net;
         let summary = Walker::new(net, graph, Loops::Cut, &self.symbols).summarise();
         let invariants = loops.as_ref().map(|proof| proof.invariants.clone()).unwrap_or_default();
         let mut analysis =
             Analysis { net, graph, invariants, is_safe: false, always_ends: false, loose };
         self.prover.assume(&analysis.facts(&summary));
+        let is_unexplained = may_pass_unexplained(net, &summary, self.prover);
         let mut examined = Vec::new();
         let status = match &loops {
             Some(proof) => {
@@ -261,6 +289,7 @@ impl Session<'_> {
             .collect();
         self.warn_of_dead_nodes(&summary, reached);
         self.report(outcome, &examined, &listed, &standing);
+        is_unexplained
     }
 
     /// Path by path where paths are few, which is the method and the fastest way; else over the graph.

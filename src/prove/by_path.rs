@@ -4,6 +4,7 @@ use crate::explore::Move;
 use crate::logic::{OrderedSet, Set, Stage, Term};
 use crate::outcome::{Code, Derivation, Match};
 use crate::paths::{Path, Stop};
+use crate::program::LinkId;
 use crate::prove::Method;
 use crate::prove::activity::Analysis;
 use crate::prove::contract::Live;
@@ -12,7 +13,7 @@ use crate::prove::session::{Reason, Session, Status};
 use crate::solver::{Answer, Proof, Prover, is_hard};
 use crate::symbolic::pre_assertions;
 use crate::symbolic::walk::{Kind, Loops, Summary, Walker};
-use crate::system::{LinkId, Role};
+use crate::system::Role;
 
 pub struct Examined {
     pub path: Path,
@@ -214,7 +215,7 @@ impl Session<'_> {
         };
         let prose = doubted(Code::InformalGuard).filter(is_outer).filter_map(|step| {
             let (branch, element) = (step.branch()?, &self.net.elements[step.element]);
-            Some(if branch.is_answer() {
+            Some(if branch.is_answer {
                 format!("{} {}", element.label, branch.text)
             } else {
                 branch.text.clone()

@@ -3,9 +3,10 @@
 use crate::base::text::joined;
 use crate::exec::{Fault, Run, values_in};
 use crate::logic::{OrderedSet, Stop, Term};
-use crate::outcome::{Code, Finding, Mismatch, Severity};
+use crate::outcome::{Code, Finding, Mismatch, Severity, Topic};
+use crate::program::Section;
 use crate::prove::session::{Failure, Session};
-use crate::system::{Net, Section, Transition};
+use crate::system::{Net, Transition};
 use crate::witness::blame::{self, Blame};
 
 /// Steps of a counterexample that a report carries.
@@ -45,6 +46,7 @@ impl Session<'_> {
             }
             briefs.push(blame.brief);
             Finding {
+                topic: failure.path.as_ref().map_or(Topic::Nodes, |path| Topic::Path(path.id())),
                 counterexample: Some(counterexample.clone()),
                 ..finding.detail("cause", blame.cause)
             }
@@ -75,9 +77,21 @@ impl Session<'_> {
         )
     }
 
+    /// The fault that `run` would show if the prose on its way changed nothing.
+    fn describe_if_unchanged(&self, run: &Run) -> Option<Finding> {
+        let path =
+            run.has_finished().then(|| self.paths.followed_by(self.net, &run.steps)).flatten();
+        let fault = self.describe(&Failure { run: run.clone(), path }).0.into_iter().next()?;
+        let message = format!("if the prose changes nothing, {}", fault.message);
+        Some(Finding { code: Code::InformalAction, severity: Severity::Unknown, message, ..fault })
+    }
+
     /// Why the failing `run`, which rests on a guess, gives neither a proof nor a fault.
     pub fn describe_doubt(&self, run: &Run) -> Option<Finding> {
         let step = &self.net.transitions[run.doubt?];
+        if let Some(doubt) = step.doubt.as_ref().filter(|doubt| doubt.is_about_data()) {
+            return self.describe_if_unchanged(run).filter(|_| doubt.code == Code::InformalAction);
+        }
         let (element, code, branch) =
             (&self.net.elements[step.element], step.doubt.as_ref()?.code, step.branch()?);
         let (message, help) = match code {
@@ -126,7 +140,7 @@ pub fn describe_fault(net: &Net, run: &Run, fault: &Fault, subject: &str) -> (Fi
     let said = |cause: String| Blame { step: None, brief: cause.clone(), cause };
     let checked = fault.at.into_iter().flat_map(|step| &net.transitions[step].statements).find_map(
         |statement| match statement {
-            crate::system::Statement::Require { condition, text, .. }
+            crate::program::Statement::Require { condition, text, .. }
                 if *text == fault.required =>
             {
                 Some(condition)
@@ -253,7 +267,7 @@ fn glossary_lines<'n>(net: &'n Net, steps: impl Iterator<Item = &'n Transition>)
         .filter(|step| step.doubt.as_ref().is_some_and(|doubt| doubt.code == Code::InformalGuard));
     let lines = prose.filter_map(|step| match step.branch()? {
         branch if branch.is_else || branch.text.is_empty() => None,
-        branch if branch.is_answer() => {
+        branch if branch.is_answer => {
             Some(Section::Decisions.suggest(net.elements[step.element].key(), "<condition>"))
         }
         branch => Some(Section::Guards.suggest(&branch.text, "<condition>")),

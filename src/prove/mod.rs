@@ -13,6 +13,7 @@ mod options;
 pub(crate) mod rows;
 pub(crate) mod sampling;
 pub(crate) mod session;
+pub(crate) mod unexplained;
 pub(crate) mod verdict;
 pub(crate) mod warnings;
 

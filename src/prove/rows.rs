@@ -141,6 +141,7 @@ impl Session<'_> {
                     .map(|(_, help)| format!("no result at all satisfies this; {help}"));
                 self.findings.push(Finding {
                     counterexample: Some(counterexample),
+                    topic: Topic::Scenario(scenario.id.clone()),
                     help,
                     ..finding
                 });

@@ -3,12 +3,11 @@
 use petgraph::visit::EdgeRef;
 use serde_json::{Value as Json, json};
 
-use super::{Inspection, Judgement, Part, Task};
+use super::{Inspected, Inspection, Judgement, Part, Task};
 use crate::base::Diagnostic;
 use crate::logic::Value;
-use crate::model::Activity;
 use crate::outcome::*;
-use crate::system::{Notes, Reading};
+use crate::program::Reading;
 
 const SCHEMA: u32 = 1;
 
@@ -129,7 +128,7 @@ fn outcome(judgement: &Judgement, part: &Part, outcome: &Outcome) -> Json {
         "activity": outcome.activity.as_ref().map(|(_, name)| name),
         "verdict": outcome.verdict.name(),
         "grounds": outcome.grounds,
-        "assumptions": outcome.assumptions,
+        "assumptions": each(&outcome.assumptions, |own| own.text.as_str().into()),
         "timed_out": outcome.timed_out,
         "findings": each(&outcome.findings, |one| {
             finding(one, judgement.replay(part, outcome, one).map(|words| words.join(" ")))
@@ -218,8 +217,8 @@ pub fn scenarios(listings: &[ScenarioListing], unusable: &[Diagnostic]) -> Strin
     document(json!({ "processes": each(listings, listing), "errors": each(unusable, diagnostic) }))
 }
 
-fn activity(activity: &Activity, notes: &Notes) -> Json {
-    let graph = &activity.graph;
+fn activity(notes: &Inspected) -> Json {
+    let (activity, graph) = (notes.activity, &notes.activity.graph);
     let reading = |id: &String| {
         notes.readings.get(id).map(|reading| match reading {
             Reading::Formal(meaning) => json!({ "kind": "formal", "meaning": meaning }),
@@ -266,7 +265,7 @@ fn activity(activity: &Activity, notes: &Notes) -> Json {
 pub fn inspection(inspection: &Inspection) -> String {
     document(json!({
         "format": inspection.model.format,
-        "activities": each(&inspection.activities, |(drawn, notes)| activity(drawn, notes)),
+        "activities": each(&inspection.activities, activity),
         "left_out": inspection.model.left_out,
     }))
 }

@@ -83,7 +83,7 @@ pub fn judgement(judgement: &Judgement) -> String {
         let assumptions = (!outcome.assumptions.is_empty()).then(|| {
             (
                 format!("Assumptions of <code>{}</code>", literal(outcome.name())),
-                harmless(&outcome.assumptions.join("\n")) + "\n",
+                harmless(&crate::base::text::joined(&outcome.assumptions, "\n")) + "\n",
             )
         });
         for (title, text) in findings.chain(assumptions) {

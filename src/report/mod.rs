@@ -13,15 +13,37 @@ pub mod text;
 
 pub use replay::Invocation;
 
+use crate::base::Diagnostic;
 use crate::base::text::{counted, joined, one_line, shortened};
+use crate::logic::OrderedMap;
 use crate::model::{Activity, Model};
 use crate::outcome::{Finding, Outcome, Report, Severity, Verdict};
-use crate::system::Notes;
+use crate::program::{Program, Reading, Refusals};
 
 /// What `inspect` shows: the model, and how the texts of its activities were understood.
 pub struct Inspection<'a> {
     pub model: &'a Model,
-    pub activities: Vec<(&'a Activity, Notes)>,
+    pub activities: Vec<Inspected<'a>>,
+}
+
+pub struct Inspected<'a> {
+    pub activity: &'a Activity,
+    /// How each text was understood, by element id.
+    pub readings: OrderedMap<String, Reading>,
+    pub errors: Vec<Diagnostic>,
+    /// All that is unread, and the warnings.
+    pub findings: Vec<Finding>,
+}
+
+impl<'a> Inspected<'a> {
+    pub fn of(activity: &'a Activity, read: Result<Program, Box<Refusals>>) -> Self {
+        let (notes, errors, mut findings) = match read {
+            Ok(program) => (program.notes, Vec::new(), Vec::new()),
+            Err(refusals) => (refusals.notes().clone(), refusals.errors, refusals.findings),
+        };
+        findings.extend(notes.doubts().chain(&notes.warnings).cloned());
+        Self { activity, readings: notes.readings, errors, findings }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,6 +123,9 @@ impl Judgement<'_> {
                     (Task::Trace, _) => format!("{grounds} of `{name}`"),
                     (Task::Check, Verdict::Violated) => format!("`{name}` can go wrong"),
                     (_, Verdict::Violated) => format!("`{name}` does not meet its specification"),
+                    (_, Verdict::Unknown) if !grounds.is_empty() => {
+                        format!("`{name}` is {grounds}")
+                    }
                     (_, Verdict::Unknown) => format!("`{name}` is neither proved nor refuted"),
                     (Task::Check, _) => {
                         format!("`{name}` has none of the faults that are checked {grounds}")

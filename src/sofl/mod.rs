@@ -35,7 +35,7 @@ mod wt;
 pub use applications::{Assigned, is_built_in};
 pub use check::{Binding, Checker, Logic, Scope};
 pub use declarations::Declarations;
-pub use parser::{parse_formula, parse_type};
+pub use parser::{parse_formula, parse_type, too_deep};
 pub use process::{Invariant, Process, Role, Variable};
 pub use scenario::Scenario;
 pub use specification::{Entry, Specification, Unusable};

@@ -2,7 +2,7 @@
 //! come here; only the interpreter has a reading of its own.
 
 use crate::logic::{Definedness, Evaluator, Map, State, Term, Value, Var};
-use crate::system::Statement;
+use crate::program::Statement;
 
 /// What the variables are at some moment. One that was never set stands for itself.
 pub trait Valuation {
@@ -67,6 +67,16 @@ pub fn perform(
             let value = values.at(term);
             assign(values, var, value);
             Effect::Needs(defined)
+        }
+        Statement::AssignIf { when, var, value } => {
+            let needed = definedness.defined(when).both(&when.implies(&definedness.defined(value)));
+            let (needed, new) = (values.at(&needed), values.at(&when.choose(value, var.term())));
+            let is_set = values.at(&Term::or([when.clone(), var.has_value()]));
+            values.set(var, new);
+            if let Some(flag) = var.flag() {
+                values.set(&flag, is_set);
+            }
+            Effect::Needs(needed)
         }
         Statement::Unset(var) => {
             if let Some(flag) = var.flag() {

@@ -7,9 +7,10 @@ use super::graph::ControlGraph;
 use super::moves::{Move, StateId, overlap};
 use super::nesting::{Item, Loop};
 use crate::logic::{Definedness, Map, OrderedMap, Stage, Symbol, Term, Type, Var};
+use crate::program::Statement;
 use crate::symbolic::meaning::{Choice, Effect, Valuation, perform};
 use crate::symbolic::points::{Conditions, Point};
-use crate::system::{ElementId, Marking, Net, Statement, TransitionId};
+use crate::system::{ElementId, Marking, Net, TransitionId};
 
 /// Makes variables that occur nowhere else, and remembers from walk to walk when terms are defined.
 #[derive(Clone, Default)]

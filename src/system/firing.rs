@@ -1,30 +1,6 @@
 //! The firing rule, which the prover and the interpreter share. It knows nothing of data.
 
-use super::{Clears, Net, PlaceId, PlaceKind, TransitionId};
-
-/// The places that hold tokens, in order, each as often as it has tokens.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Marking(Vec<PlaceId>);
-
-impl Marking {
-    pub fn new(mut places: Vec<PlaceId>) -> Self {
-        places.sort_unstable();
-        Self(places)
-    }
-
-    pub fn has(&self, place: PlaceId) -> bool {
-        self.0.binary_search(&place).is_ok()
-    }
-
-    /// Each marked place with its number of tokens.
-    pub fn counts(&self) -> impl Iterator<Item = (PlaceId, usize)> {
-        self.0.chunk_by(PlaceId::eq).filter_map(|same| Some((*same.first()?, same.len())))
-    }
-
-    pub fn places(&self) -> impl Iterator<Item = PlaceId> {
-        self.counts().map(|(place, _)| place)
-    }
-}
+use super::net::{Clears, Marking, Net, PlaceId, PlaceKind, TransitionId};
 
 impl Net {
     pub fn holds_tokens(&self, place: PlaceId) -> bool {

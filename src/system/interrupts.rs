@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::lower::Lowering;
-use super::{Clears, LinkId, PlaceId, PlaceKind, Skeleton, Transition, TransitionId};
+use super::net::{Clears, Net, PlaceId, PlaceKind, Transition, TransitionId};
 use crate::base::{Id, Table};
 use crate::model::NodeIndex;
+use crate::program::{LinkId, Skeleton};
 
 /// The places and transitions that were made for one node, with all that it calls.
 pub struct Made {
@@ -23,8 +23,8 @@ impl Transition {
     }
 }
 
-impl Lowering<'_> {
-    pub fn route_regions(
+impl Net {
+    pub(super) fn route_regions(
         &mut self,
         skeleton: &Skeleton,
         places: &Table<LinkId, PlaceId>,
@@ -43,7 +43,7 @@ impl Lowering<'_> {
                 .filter(|(node, _)| region.nodes.contains(node))
                 .flat_map(|(_, made)| made.places.clone().map(PlaceId::new));
             let mut inside: Vec<PlaceId> = links().map(|link| places[link]).chain(inner).collect();
-            inside.retain(|&place| !matches!(self.net.places[place].kind, PlaceKind::Signal(_)));
+            inside.retain(|&place| !matches!(self.places[place].kind, PlaceKind::Signal(_)));
             let spent: Vec<PlaceId> = region
                 .listeners
                 .iter()
@@ -63,7 +63,7 @@ impl Lowering<'_> {
             interrupts.push((inside, spent, entries, exits));
         }
         for (inside, spent, entries, exits) in interrupts {
-            for step in self.net.transitions.rows_mut().skip(first_step) {
+            for step in self.transitions.rows_mut().skip(first_step) {
                 if step
                     .gives
                     .iter()
@@ -85,11 +85,11 @@ impl Lowering<'_> {
     /// Lets the accept that waits at `start` happen beside any token `inside` its region, once each
     /// time that the region is entered. Gives the place that remembers that it has happened.
     fn listen(&mut self, start: PlaceId, made: &Made, inside: &[PlaceId]) -> PlaceId {
-        let spent = self.place(PlaceKind::Memory, self.net.places[start].before);
+        let spent = self.place(PlaceKind::Memory, self.places[start].before);
         let tokens: Vec<PlaceId> =
-            inside.iter().copied().filter(|&place| self.net.holds_tokens(place)).collect();
+            inside.iter().copied().filter(|&place| self.holds_tokens(place)).collect();
         for id in made.steps.clone().map(TransitionId::new) {
-            let accept = self.net.transitions[id].clone();
+            let accept = self.transitions[id].clone();
             for &token in tokens.iter().filter(|_| accept.takes.contains(&start)) {
                 let mut step = accept.clone();
                 step.takes
@@ -98,8 +98,8 @@ impl Lowering<'_> {
                     .for_each(|place| *place = token);
                 step.gives.extend([token, spent]);
                 step.unless.push(spent);
-                let copy = self.net.transitions.push(step);
-                self.net.escapes.extend(self.net.escapes.contains(&id).then_some(copy));
+                let copy = self.transitions.push(step);
+                self.escapes.extend(self.escapes.contains(&id).then_some(copy));
             }
         }
         spent

@@ -1,30 +1,46 @@
-//! The net that `check` and `trace` explore: prose changes nothing, and only what guards read is kept.
+//! The net that `check` and `trace` explore, which has only the data that guards and assertions read.
 
-use super::{Net, Statement};
+use super::net::Net;
 use crate::logic::{Map, Set, Stage, Term, Var};
-use crate::model::{Bearing, Model};
-use crate::outcome::{Code, Finding};
+use crate::outcome::{Assumed, Code};
+use crate::program::Statement;
 use crate::sofl;
 
 impl Net {
-    pub fn sliced(mut self, model: &Model) -> Self {
+    /// Assertions are kept only if the command `checks` them.
+    pub fn sliced(mut self, checks: bool) -> Self {
         self.apply_marks();
         self.settle_escapes();
-        let relevant = self.relevant();
         for step in self.transitions.rows_mut() {
             step.statements.retain(|statement| match statement {
-                Statement::Require { code, .. } => *code == Code::Undefined,
-                _ => statement.written().into_iter().any(|var| relevant.contains(var)),
+                Statement::Require { code, .. } => {
+                    *code == Code::Undefined || checks && *code == Code::Assertion
+                }
+                _ => true,
             });
-            // What is still required belongs to a choice from a set.
+        }
+        let relevant = self.relevant();
+        self.variables.retain(|(var, _)| relevant.contains(var));
+        for step in self.transitions.rows_mut() {
+            step.statements.retain(|statement| {
+                let written = statement.written();
+                written.is_empty() || written.into_iter().any(|var| relevant.contains(var))
+            });
+            // That a set has a member is required only for a choice from it.
             if !step
                 .statements
                 .iter()
                 .any(|statement| matches!(statement, Statement::Choose { .. }))
             {
-                step.statements.retain(|statement| !matches!(statement, Statement::Require { .. }));
+                step.statements.retain(|statement| {
+                    !matches!(statement, Statement::Require { code: Code::Undefined, .. })
+                });
             }
-            step.doubt.take_if(|doubt| doubt.code != Code::MissingGuard);
+            // A guard in prose is a free choice, and where no data matter, neither do changes to them.
+            step.doubt.take_if(|doubt| {
+                doubt.code == Code::InformalGuard
+                    || doubt.is_about_data() && self.variables.is_empty()
+            });
         }
         self.annotations.retain(|note| {
             note.term
@@ -33,22 +49,15 @@ impl Net {
                 .all(|var| var.stage() != Stage::Current || relevant.contains(var))
         });
 
-        // An effect that is not understood cannot matter where no guard reads anything.
-        let is_effect = |finding: &Finding| {
-            let mut nodes =
-                model.activities.iter().flat_map(|activity| activity.graph.node_weights());
-            nodes.any(|node| {
-                finding.nodes.first() == Some(&node.id)
-                    && !node.unread.is_empty()
-                    && node.unread.iter().all(|unread| unread.bearing == Bearing::Data)
-            })
-        };
-        self.notes.findings.retain(|finding| match finding.code {
-            Code::InformalAction | Code::UnusedLocal => false,
-            Code::Unsupported => !relevant.is_empty() || !is_effect(finding),
-            _ => true,
+        let notes = &mut self.notes;
+        notes.unexplained.retain(|_| !self.variables.is_empty());
+        notes.reservations.retain(|open| {
+            open.vars.is_empty() || open.vars.iter().any(|var| relevant.contains(var))
         });
-        (self.notes.assumptions, self.notes.prose_actions) = (Vec::new(), 0);
+        notes.warnings.retain(|finding| finding.code != Code::UnusedLocal);
+        notes.assumptions.retain(|assumption| {
+            !relevant.is_empty() || assumption.about == Assumed::OutsideSignal
+        });
 
         // The process still says which inputs are valid, and requires nothing.
         let process = &mut self.process;
@@ -64,7 +73,7 @@ impl Net {
         self
     }
 
-    /// The variables that some guard depends on.
+    /// The variables that some guard or assertion depends on.
     fn relevant(&self) -> Set<Var> {
         let read = |term: &Term| term.vars().into_iter().map(|var| var.flagged().unwrap_or(var));
         let mut writers: Map<&Var, Vec<&Statement>> = Map::default();
@@ -74,8 +83,15 @@ impl Net {
                 .into_iter()
                 .for_each(|var| writers.entry(var).or_default().push(statement));
         }
-        let mut pending: Vec<Var> =
-            self.transitions.rows().flat_map(|step| read(&step.guard)).collect();
+        let asserted =
+            self.transitions.rows().flat_map(|step| &step.statements).filter_map(|statement| {
+                match statement {
+                    Statement::Require { code: Code::Assertion, condition, .. } => Some(condition),
+                    _ => None,
+                }
+            });
+        let guards = self.transitions.rows().map(|step| &step.guard);
+        let mut pending: Vec<Var> = guards.chain(asserted).flat_map(read).collect();
         let mut relevant = Set::default();
         while let Some(var) = pending.pop() {
             for statement in writers.remove(&var).into_iter().flatten() {

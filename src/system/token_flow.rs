@@ -1,8 +1,9 @@
 //! The behaviour of a net: what its steps have to do with each other.
 
-use super::{Behaviour, Marking, Net, PlaceId, Statement, TransitionId, Use};
+use super::{Behaviour, Marking, Net, PlaceId, TransitionId, Use};
 use crate::base::Table;
 use crate::logic::{Map, OrderedSet, Set, Var};
+use crate::program::Statement;
 
 pub struct TokenFlow<'n> {
     net: &'n Net,

@@ -62,8 +62,10 @@ proptest! {
     fn the_verdict_is_that_of_every_interleaving(seed: u64) {
         let sketch = Flows::new(seed, &["$", "$", "$", "x := 0", "x := 1", "x := 1 - x"], &["", "", "x > 0", "x = 1"], true, 2).sketch();
         let job = Job::new(&sketch, "");
-        let net = pathproof::system::lower(job.unspecified(), &job.model.activities[0], None);
-        prop_assume!(net.is_understood() && sketch.contains("end") && net.transitions.len() < 40);
+        let net = job.unspecified_net();
+        prop_assume!(net.is_some());
+        let net = net.unwrap();
+        prop_assume!(sketch.contains("end") && net.transitions.len() < 40);
         let outcome = checked(&job, Checks::default());
         // Without the input's value, a local can be read before it has one.
         prop_assume!(outcome.findings.iter().all(|finding| finding.code != Code::Unassigned));

@@ -2,7 +2,7 @@
 
 use pathproof::commands::{Selection, Tracing, trace};
 use pathproof::import::log::{self, Columns, Record};
-use pathproof::system::{Role, TransitionId, lower};
+use pathproof::system::{Role, TransitionId};
 use proptest::prelude::*;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -240,8 +240,10 @@ proptest! {
         let mut flows = Flows::new(seed, &["$", "$", "$", "Same", "x := 0", "x := 1", "send S", "accept S"], &["", "", "x > 0"], true, 2);
         let sketch = format!("{}\n", flows.sketch()).replacen("start -->", "start --> x := 0 @first -->", 1);
         let job = Job::new(&sketch, "");
-        let net = lower(job.unspecified(), &job.model.activities[0], None);
-        prop_assume!(net.is_understood() && net.transitions.len() < 35);
+        let net = job.unspecified_net();
+        prop_assume!(net.is_some());
+        let net = net.unwrap();
+        prop_assume!(net.transitions.len() < 35);
         let all = Interleavings::of(&net, 0, 3);
         prop_assume!(all.markings.iter().all(|marking| marking.counts().all(|(_, tokens)| tokens < 3)));
         let name = |step: TransitionId| (net.transitions[step].role == Role::Action).then(|| net.element_of(step).label.as_str());

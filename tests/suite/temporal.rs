@@ -3,7 +3,8 @@
 use pathproof::base::Source;
 use pathproof::commands::Checks;
 use pathproof::outcome::{Code, Verdict};
-use pathproof::system::{Net, Role, Template, TransitionId, lower};
+use pathproof::program::Template;
+use pathproof::system::{Net, Role, TransitionId};
 use proptest::prelude::*;
 
 use crate::behaviour::checked;
@@ -201,7 +202,7 @@ fn compare(
         Job::new(&sketch, ""),
         format!("Annotations: p, q\n{logic} {} \"rule\"", rule.text(logic)),
     );
-    let expected = holds(&Positions::of(&lower(job.unspecified(), &job.model.activities[0], None)));
+    let expected = holds(&Positions::of(&job.unspecified_net().unwrap()));
     for reduces in [true, false] {
         let outcome = checked(
             &job,

@@ -12,9 +12,10 @@ use pathproof::base::{Diagnostic, Source};
 use pathproof::commands::{Selection, verify};
 use pathproof::model::Model;
 use pathproof::outcome::Report;
+use pathproof::program::{Context, Glossary, Unguarded, understand};
 use pathproof::prove::Options;
 use pathproof::sofl::Specification;
-use pathproof::system::{Context, Glossary, Net, Unguarded, lower};
+use pathproof::system::Net;
 
 pub use self::export::Dialect;
 pub use self::sketch::Sketch;
@@ -47,10 +48,18 @@ impl Job {
     }
 
     /// The first activity over the first process, if there is one.
-    pub fn net(&self) -> Net {
+    pub fn understood(&self) -> Option<Net> {
         let process =
             self.specification.entries.first().map(|entry| entry.process.as_ref().unwrap());
-        lower(self.context(), &self.model.activities[0], process)
+        Some(Net::of(&understand(self.context(), &self.model.activities[0], process).ok()?))
+    }
+
+    pub fn net(&self) -> Net {
+        self.understood().expect("the sketch is understood")
+    }
+
+    pub fn unspecified_net(&self) -> Option<Net> {
+        Some(Net::of(&understand(self.unspecified(), &self.model.activities[0], None).ok()?))
     }
 
     pub fn verify(&self, options: &Options) -> Result<Report, Vec<Diagnostic>> {

@@ -5,8 +5,10 @@ use super::{Checks, findings};
 use crate::base::Table;
 use crate::explore::{Explorer, Fault, Search, Space, Suspect};
 use crate::logic::{OrderedSet, Set};
-use crate::outcome::{Code, Finding, Severity};
-use crate::system::{ElementId, Net, PlaceKind, Tag, TransitionId};
+use crate::outcome::{Assumption, Code, Finding, Severity};
+use crate::program::Tag;
+use crate::prove::faults::UNGUARDED_HELP;
+use crate::system::{ElementId, Net, PlaceKind, TransitionId};
 
 /// Why the absence of errors is no proof.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -22,14 +24,27 @@ pub enum Gap {
     Tokens,
 }
 
+/// A fault whose run was replayed.
+#[derive(Clone)]
+pub struct Found {
+    pub finding: Finding,
+    /// The guess that the run rests on, if any.
+    pub doubt: Option<Code>,
+}
+
+/// The evidence for a proof: every search saw all that it needed, and left nothing open.
+#[derive(Clone, Debug)]
+pub struct Exhausted(());
+
 #[derive(Default)]
 pub struct Examination {
-    /// Each with whether its run takes a flow without a guard past an open one.
-    pub errors: Vec<(Finding, bool)>,
+    pub errors: Vec<Found>,
+    /// Faults that rest on a guess, so that there is neither a proof nor an error.
+    pub reasons: Vec<Finding>,
     pub gaps: OrderedSet<Gap>,
     /// What would close the gaps.
     pub advice: Vec<Finding>,
-    pub assumptions: Vec<String>,
+    pub assumptions: Vec<Assumption>,
     pub fired: Table<TransitionId, bool>,
     /// The decisions that have two formal guards open at once.
     pub overlaps: OrderedSet<ElementId>,
@@ -63,6 +78,11 @@ impl Examination {
             this.rules(explorer, &checks.templates);
         }
         Self { timed_out: explorer.timed_out(), ..this }
+    }
+
+    pub fn exhausted(&self) -> Option<Exhausted> {
+        let is_clean = self.errors.is_empty() && self.reasons.is_empty() && self.gaps.is_empty();
+        (self.is_complete && is_clean).then_some(Exhausted(()))
     }
 
     fn safety(&mut self, explorer: &mut Explorer, bitstate: bool) {
@@ -127,11 +147,10 @@ impl Examination {
         };
         let finding = findings::of_run(explorer, suspect, &replayed);
         let finding = if replayed.run.faults().is_empty() { finish(finding) } else { finding };
-        if self.errors.iter().all(|(known, _)| {
-            (known.code, &known.message) != (finding.code, &finding.message)
-                || known.nodes != finding.nodes
-        }) {
-            self.errors.push((finding, replayed.run.doubt.is_some()));
+        if !self.errors.iter().any(|known| known.finding.is_same_as(&finding)) {
+            let doubt =
+                replayed.run.doubt.and_then(|step| explorer.net.transitions[step].doubt.as_ref());
+            self.errors.push(Found { finding, doubt: doubt.map(|doubt| doubt.code) });
         }
     }
 
@@ -168,35 +187,41 @@ impl Examination {
         }
     }
 
-    /// An error that rests on a flow without a guard stands only if it is there when that flow means `else` too.
-    pub fn settle(&mut self, as_else: Self) {
-        let (doubtful, mut sure): (Vec<_>, Vec<_>) =
-            self.errors.drain(..).partition(|(_, rests_on_guess)| *rests_on_guess);
-        for (finding, _) in doubtful {
-            let same = as_else.errors.iter().filter(|(other, _)| other.code == finding.code);
-            match same.max_by_key(|(other, _)| other.message == finding.message) {
-                Some(same) => sure.extend(
-                    sure.iter()
-                        .all(|(known, _)| known.message != same.0.message)
-                        .then(|| same.clone()),
-                ),
-                None => {
-                    let message = format!(
-                        "{}, but only if a flow without a guard is taken while another is open",
-                        finding.message
-                    );
-                    self.advice.push(
-                        Finding {
-                            code: Code::MissingGuard,
-                            severity: Severity::Unknown,
-                            message,
-                            ..finding
-                        }
-                        .help(crate::prove::faults::UNGUARDED_HELP),
-                    );
+    /// Takes back the errors that rest on a guess. One that takes a flow without a guard stands if it is
+    /// there when that flow means `else` too, as `as_else` tells.
+    pub fn settle(&mut self, as_else: impl FnOnce() -> Option<Self>) {
+        let doubtful: Vec<Found> =
+            self.errors.extract_if(.., |error| error.doubt.is_some()).collect();
+        let is_unguarded = |error: &Found| error.doubt == Some(Code::MissingGuard);
+        let others =
+            doubtful.iter().any(is_unguarded).then(as_else).flatten().map(|own| own.errors);
+        let others = || others.iter().flatten().filter(|other| other.doubt.is_none());
+        for error in doubtful {
+            let same = others()
+                .filter(|other| is_unguarded(&error) && other.finding.code == error.finding.code);
+            if let Some(same) = same.max_by_key(|other| other.finding.is_same_as(&error.finding)) {
+                if !self.errors.iter().any(|known| known.finding.is_same_as(&same.finding)) {
+                    self.errors.push(same.clone());
                 }
+                continue;
             }
+            let (code, condition, help) = match is_unguarded(&error) {
+                true => (
+                    Code::MissingGuard,
+                    "a flow without a guard is taken while another is open",
+                    UNGUARDED_HELP,
+                ),
+                false => (
+                    Code::Undecided,
+                    "a decision meets a value that it does not list",
+                    "add a flow with the guard `else`, or state the variable's type",
+                ),
+            };
+            let message = format!("{}, but only if {condition}", error.finding.message);
+            self.reasons.push(
+                Finding { code, severity: Severity::Unknown, message, ..error.finding }.help(help),
+            );
         }
-        (self.errors, self.gaps) = (sure, OrderedSet::default());
+        self.gaps.clear();
     }
 }

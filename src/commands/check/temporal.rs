@@ -5,9 +5,9 @@ use crate::base::Table;
 use crate::base::text::suggestion;
 use crate::explore::{Explorer, Kripke, Refutation, Search, Space};
 use crate::logic::{OrderedSet, Set};
-use crate::model::Activity;
-use crate::outcome::{Code, Finding};
-use crate::system::{Letter, Net, Role, Rule, Tag, Template, TransitionId, tags_in};
+use crate::outcome::{Assumed, Assumption, Code, Finding, Topic};
+use crate::program::{Letter, Rule, Tag, Template};
+use crate::system::{Net, Role, TransitionId};
 
 /// A template for one subject.
 struct Instance<'a> {
@@ -56,9 +56,8 @@ impl Examination {
         let (net, mut full) = (explorer.net, None::<Space>);
         for instance in templates.iter().flat_map(|template| instances(net, template)) {
             if self.assumptions.is_empty() {
-                self.assumptions.push(
-                    "for the rules, a run that can leave a cycle does so at some time, and a signal from outside comes".to_owned(),
-                );
+                let text = "for the rules, a run that can leave a cycle does so at some time, and a signal from outside comes";
+                self.assumptions.push(Assumption { about: Assumed::WayOut, text: text.to_owned() });
             }
             let reduced = explorer.search(Search::Orders(&|step| instance.is_visible(step)));
             // Which endless runs are fair depends on every interleaving.
@@ -111,6 +110,10 @@ impl Examination {
                 self.confirm(explorer, &suspect, open, |finding| {
                     let finding = Finding {
                         message: format!("`{}` breaks the rule {about}", net.name),
+                        topic: Topic::Rule {
+                            formula: rule.text.clone(),
+                            subject: subject.cloned().unwrap_or_default(),
+                        },
                         ..finding
                     }
                     .detail("rule", &rule.text);
@@ -142,7 +145,7 @@ impl Examination {
 }
 
 /// Warns of each tag for which nothing is checked.
-pub fn unknown_tags(net: &Net, activity: &Activity, templates: &[Template]) -> Vec<Finding> {
+pub fn unknown_tags(net: &Net, templates: &[Template]) -> Vec<Finding> {
     let known: Vec<&str> = templates
         .iter()
         .flat_map(|template| &template.tags)
@@ -171,24 +174,6 @@ pub fn unknown_tags(net: &Net, activity: &Activity, templates: &[Template]) -> V
                         .help(help),
                 );
             }
-        }
-    }
-    let chosen: Set<&str> =
-        net.transitions.rows().filter_map(|step| Some(step.branch()?.flow.as_str())).collect();
-    for flow in activity.graph.edge_weights().filter(|flow| !chosen.contains(flow.id.as_str())) {
-        for tag in flow
-            .name
-            .iter()
-            .flat_map(|name| tags_in(name))
-            .filter(|tag| known.contains(&tag.name.as_str()))
-        {
-            let finding = Finding::new(
-                Code::UnknownTag,
-                format!(
-                    "the tag `{tag}` is on a flow that no decision chooses, where it has no meaning"
-                ),
-            );
-            findings.push(finding.at(&flow.id, flow.line).help("move it to a node"));
         }
     }
     findings

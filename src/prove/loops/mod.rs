@@ -14,12 +14,13 @@ use self::candidates::Stage;
 use self::termination::Ends;
 use crate::explore::ControlGraph;
 use crate::logic::{OrderedMap, Term};
-use crate::outcome::{Code, Finding, LoopRow};
+use crate::outcome::{Assumed, Assumption, Code, Finding, LoopRow};
+use crate::program::Section;
 use crate::prove::Method;
 use crate::prove::session::{Reason, Session, Status};
 use crate::symbolic::Valuation;
 use crate::symbolic::walk::{Frame, Loops, Summary, Walker};
-use crate::system::{Element, Net, Section};
+use crate::system::{Element, Net};
 
 pub struct LoopProof {
     /// Of everything but termination.
@@ -32,7 +33,7 @@ pub struct LoopProof {
     /// The scenarios in which no run was completed within that bound.
     pub unreached: Vec<String>,
     pub rows: Vec<LoopRow>,
-    pub assumptions: Vec<String>,
+    pub assumptions: Vec<Assumption>,
     pub findings: Vec<Finding>,
 }
 
@@ -175,9 +176,12 @@ impl Session<'_> {
                 )
             };
             match ends {
-                Some(Ends::WayOut) => proof.assumptions.push(format!(
-                    "{name} ends only if the way out that it offers is taken at some time"
-                )),
+                Some(Ends::WayOut) => proof.assumptions.push(Assumption {
+                    about: Assumed::WayOut,
+                    text: format!(
+                        "{name} ends only if the way out that it offers is taken at some time"
+                    ),
+                }),
                 None if proof.status.is_proved() => {
                     let finding = decision
                         .finding(Code::MissingVariant, format!("{name} was not shown to end"));

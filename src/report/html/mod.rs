@@ -62,10 +62,7 @@ impl Section<'_> {
 
     /// The position of the finding that shows the unmatched path or scenario `id`.
     fn finding_of(&self, id: &str) -> usize {
-        let names = |finding: &Finding| {
-            finding.message.split(' ').any(|word| word == id)
-                && (finding.code == Code::UnmatchedScenario) == id.starts_with("FS")
-        };
+        let names = |finding: &Finding| matches!(&finding.topic, Topic::Path(own) | Topic::Scenario(own) if own == id);
         self.outcome.findings.iter().position(names).unwrap_or(0)
     }
 

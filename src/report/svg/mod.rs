@@ -93,7 +93,7 @@ fn draw(activity: &Activity, boxes: &[BoxRow]) -> Canvas {
         let name = drawn
             .name
             .as_deref()
-            .filter(|name| !crate::system::is_generated(name))
+            .filter(|name| !crate::program::is_generated(name))
             .map(str::to_owned);
         let label = drawn
             .guard

@@ -19,7 +19,9 @@ impl Page {
             Some(run) => self.counterexample(run, finding),
             None => {}
         }
-        for (label, text) in &finding.details {
+        let (paste, details): (Vec<_>, Vec<_>) =
+            finding.details.iter().partition(|(label, _)| *label == Finding::PASTE);
+        for (label, text) in details {
             self.field(label, text);
         }
         let is_in_text =
@@ -28,6 +30,7 @@ impl Page {
             self.field("at", &format!("{file}:{line}"));
         }
         finding.help.iter().for_each(|help| self.field("help", help));
+        paste.into_iter().for_each(|(_, lines)| self.verbatim(lines));
         command
             .iter()
             .filter(|_| finding.code != Code::UnmatchedScenario)

@@ -4,9 +4,9 @@ use petgraph::visit::EdgeRef;
 
 use super::page::{Page, or_dash};
 use crate::base::text::{counted, one_line, quoted, shortened};
-use crate::model::{Activity, Origin};
-use crate::report::Inspection;
-use crate::system::{Notes, Reading};
+use crate::model::Origin;
+use crate::program::Reading;
+use crate::report::{Inspected, Inspection};
 
 pub fn inspection(inspection: &Inspection) -> String {
     let (mut page, model) = (Page::default(), inspection.model);
@@ -16,9 +16,7 @@ pub fn inspection(inspection: &Inspection) -> String {
         model.format,
         counted(model.activities.len(), "activity")
     ));
-    for (activity, notes) in &inspection.activities {
-        page.activity(activity, notes);
-    }
+    inspection.activities.iter().for_each(|own| page.activity(own));
     if !model.left_out.is_empty() {
         page.heading("Left out of the file");
         model.left_out.iter().for_each(|what| page.bullet(what));
@@ -27,8 +25,8 @@ pub fn inspection(inspection: &Inspection) -> String {
 }
 
 impl Page {
-    fn activity(&mut self, activity: &Activity, notes: &Notes) {
-        let graph = &activity.graph;
+    fn activity(&mut self, notes: &Inspected) {
+        let (activity, graph) = (notes.activity, &notes.activity.graph);
         let diagram =
             activity.diagram.as_ref().map(|name| format!(", diagram `{name}`")).unwrap_or_default();
         self.heading(&format!("Activity `{}`{diagram}", activity.name));

@@ -84,6 +84,14 @@ impl Page {
         self.styled(Style::new(), &format!("  {label:<9} "), 12, text);
     }
 
+    /// Lines to be copied, which wrapping would break.
+    pub fn verbatim(&mut self, lines: &str) {
+        self.gap();
+        for line in lines.lines() {
+            self.0 += &format!("    {}\n", harmless(line));
+        }
+    }
+
     pub fn bullet(&mut self, text: &str) {
         self.styled(Style::new(), "  - ", 4, text);
     }

@@ -121,10 +121,10 @@ impl Page {
         }
     }
 
-    pub(super) fn assumptions(&mut self, assumptions: &[String]) {
+    pub(super) fn assumptions(&mut self, assumptions: &[Assumption]) {
         if !assumptions.is_empty() {
             self.heading("Assumptions");
-            assumptions.iter().for_each(|assumption| self.bullet(assumption));
+            assumptions.iter().for_each(|assumption| self.bullet(&assumption.text));
         }
     }
 

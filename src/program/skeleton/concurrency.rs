@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::skeleton::{LinkId, Skeleton};
+use super::{LinkId, Skeleton};
 use crate::base::Table;
 use crate::logic::{OrderedMap, Set};
 use crate::model::NodeIndex;

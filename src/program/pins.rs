@@ -4,13 +4,12 @@ use std::cell::OnceCell;
 
 use petgraph::visit::EdgeRef;
 
-use super::LinkId;
-use super::concurrency::Concurrency;
-use super::lower::{Frame, FrameId, Lowering};
-use super::variables::{SlotId, Transfer};
+use super::reader::{Frame, Reader, SlotId, Transfer};
+use super::skeleton::{Concurrency, LinkId};
+use super::step::FrameId;
+use crate::base::text::name_key;
 use crate::logic::{OrderedMap, Set, Var};
 use crate::model::{Activity, EdgeIndex, FlowKind, NodeIndex, NodeKind};
-use crate::outcome::Code;
 use crate::sofl::Role;
 
 fn carried(activity: &Activity, node: NodeIndex) -> Option<&str> {
@@ -61,7 +60,7 @@ fn is_renamed(activity: &Activity, pin: NodeIndex) -> bool {
         .any(|own| Some(own) != carried(activity, pin))
 }
 
-impl Lowering<'_> {
+impl Reader<'_> {
     /// INVARIANT: the frames that `frame` calls are connected first.
     pub fn connect_pins(&mut self, frame: FrameId) {
         let activity = self.frames[frame].activity;
@@ -238,6 +237,87 @@ impl Lowering<'_> {
         }
     }
 
+    /// A token whose value is not known stands for the variable `name` only if it is called so on its way to `pin`.
+    fn require_same_name(
+        &mut self,
+        frame: FrameId,
+        pin: NodeIndex,
+        name: &str,
+        origins: &[NodeIndex],
+        walked: &Set<EdgeIndex>,
+    ) {
+        let Frame { activity, actions, .. } = &self.frames[frame];
+        let is_called_so = |node: NodeIndex| {
+            let title = carried(activity, node).or(activity.graph[node].title());
+            title.is_some_and(|title| name_key(title) == name_key(name))
+        };
+        let passed =
+            || walked.iter().filter_map(|&flow| Some(activity.graph.edge_endpoints(flow)?.0));
+        let is_known = |&origin: &NodeIndex| match activity.graph[origin].kind {
+            NodeKind::Pin | NodeKind::Parameter => is_called_so(origin),
+            _ => actions[origin].writes(name) || passed().any(is_called_so),
+        };
+        if !origins.iter().all(is_known)
+            || origins.is_empty() && !walked.is_empty() && !passed().any(is_called_so)
+        {
+            let predicate =
+                format!("gets a value for `{name}` over a flow, and nothing says which");
+            self.leave_unread(
+                frame,
+                pin,
+                &predicate,
+                "name the pins at both ends after the variable that they pass",
+            );
+        }
+    }
+
+    /// A variable to which a pin of `node` leads, or that such a pin is named after.
+    pub fn value_from_pin(&self, frame: FrameId, node: NodeIndex) -> Option<&str> {
+        let activity = self.frames[frame].activity;
+        let is_own = |&pin: &NodeIndex| {
+            activity.acting(pin) == node && activity.degree(pin, petgraph::Incoming) == 0
+        };
+        let pins = activity.graph.node_indices().filter(|&pin| {
+            pin != node && is_own(&pin) && activity.degree(pin, petgraph::Outgoing) > 0
+        });
+        let reached = pins.flat_map(|pin| activity.graph.neighbors(pin).chain([pin]));
+        reached.filter_map(|pin| carried(activity, pin)).find(|name| self.is_used(frame, name))
+    }
+
+    /// A variable that the object or data store `node` is named after, if a flow may put a new value into it.
+    pub fn stored_in(&self, frame: FrameId, node: NodeIndex) -> Option<&str> {
+        let Frame { activity, actions, .. } = &self.frames[frame];
+        let key = name_key(activity.graph[node].name.split(':').next()?);
+        let name = self.variable_names(frame).find(|name| name_key(name) == key)?;
+        let is_new = |source: NodeIndex| match activity.graph[source].kind {
+            NodeKind::Parameter => carried(activity, source) != Some(name),
+            _ => {
+                !actions[activity.acting(source)].writes(name)
+                    || carried(activity, source).is_some_and(|own| own != name)
+            }
+        };
+        activity.graph.neighbors_directed(node, petgraph::Incoming).any(is_new).then_some(name)
+    }
+
+    /// Whether the callee may end without a token for the result at the call's `pin`, or with several.
+    pub fn may_lack_result(&self, frame: FrameId, pin: NodeIndex) -> bool {
+        let activity = self.frames[frame].activity;
+        let Some(callee) = self.frames[frame].actions[activity.acting(pin)].callee() else {
+            return false;
+        };
+        let Frame { activity: inside, skeleton, .. } = &self.frames[callee];
+        let is_result = |&node: &NodeIndex| {
+            inside.graph[node].kind == NodeKind::Parameter
+                && inside.degree(node, petgraph::Incoming) > 0
+                && carried(inside, node) == carried(activity, pin)
+        };
+        let Some(result) = inside.graph.node_indices().find(is_result) else { return false };
+        let leads_there = |&link: &LinkId| skeleton.downstream([link], |_| false).contains(&result);
+        let mut choices = skeleton.junctions.rows().map(|junction| &junction.choices);
+        activity.degree(pin, petgraph::Outgoing) > 0
+            && choices.any(|links| links.iter().any(leads_there) && !links.iter().all(leads_there))
+    }
+
     fn caller_has_pin(&self, frame: FrameId, name: &str) -> bool {
         self.frames[frame].caller.is_some_and(|(caller, node)| {
             let activity = self.frames[caller].activity;
@@ -273,7 +353,13 @@ impl Lowering<'_> {
                 .chain([frame])
                 .find_map(|giver| self.frames[giver].names.get(carried(activity, origin)?).copied())
         };
-        let Some(slots) = origins.iter().map(slot_of).collect::<Option<Vec<SlotId>>>() else {
+        let Some(slots) = origins
+            .iter()
+            .map(slot_of)
+            .collect::<Option<Vec<SlotId>>>()
+            .filter(|slots| !slots.is_empty())
+        else {
+            self.require_same_name(frame, pin, name, &origins, &walked);
             return false;
         };
         let to = self.frames[receiver].names.get(name).copied();
@@ -296,13 +382,8 @@ impl Lowering<'_> {
         };
         if ways.iter().any(|&a| skeleton.links[a].can_hold_two || ways.iter().any(|&b| meet(a, b)))
         {
-            self.report_on(
-                activity,
-                node,
-                Code::Unsupported,
-                "has a pin at which several values can wait",
-                "assign the value to a variable instead",
-            );
+            let predicate = "has a pin at which several values can wait";
+            self.refuse(frame, node, predicate, "assign the value to a variable instead");
         }
         let to = self.slot(receiver, name);
         // A result is in its parameter as soon as it is made, before an activity final can take the token.

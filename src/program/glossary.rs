@@ -49,19 +49,19 @@ impl Section {
 
     /// The line that explains `key`, for a user to add and complete.
     pub fn suggest(self, key: &str, meaning: &str) -> String {
+        format!("add to the glossary, under [{}]: {}", self.name(), Self::line(key, meaning))
+    }
+
+    /// An entry as it is written in TOML.
+    pub fn line(key: &str, meaning: &str) -> String {
         let quoted = |text: &str| serde_json::Value::from(text).to_string();
-        format!(
-            "add to the glossary, under [{}]: {} = {}",
-            self.name(),
-            quoted(&one_line(key)),
-            quoted(meaning)
-        )
+        format!("{} = {}", quoted(&one_line(key)), quoted(meaning))
     }
 
     fn key(self, text: &str) -> String {
         match self {
             Self::Locals => text.trim().to_owned(),
-            Self::Guards => folded(super::guards::unbracketed(text)),
+            Self::Guards => folded(super::words::unbracketed(text)),
             _ => folded(text),
         }
     }
@@ -124,6 +124,10 @@ impl Glossary {
         let mut reader = Reader { source, glossary: Self::default(), errors: Vec::new() };
         reader.sections(None, document.get_ref());
         if reader.errors.is_empty() { Ok(reader.glossary) } else { Err(reader.errors) }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
     }
 
     /// The entry for an element with these `keys`, the most specific first.

@@ -1,15 +1,16 @@
 //! What `input x` does: nothing where the process's input arrives, and else it reads any value.
 
-use super::Statement;
 use super::actions::Action;
-use super::lower::{FrameId, Lowering};
+use super::code::Line;
+use super::reader::Reader;
+use super::step::{FrameId, Statement};
 use crate::base::Id;
 use crate::logic::{Stage, Symbol, Term, Type, Value, Var};
 use crate::sofl::statement::Statement as Written;
 use crate::sofl::syntax::{Ident, TypeExpr};
 use crate::sofl::{Problem, Role};
 
-impl Lowering<'_> {
+impl Reader<'_> {
     pub fn input(
         &mut self,
         frame: FrameId,
@@ -17,12 +18,13 @@ impl Lowering<'_> {
         stated: Option<&TypeExpr>,
     ) -> Result<Vec<Statement>, Problem> {
         let var = self.target(frame, name)?;
-        let slot = self.frames[frame].names.get(&name.text).map(|&slot| &self.slots[slot]);
+        let slot = self.slot_named(frame, &name.text);
+        if slot.is_some_and(|slot| matches!(slot.role, Some(Role::Read | Role::Unlisted))) {
+            return Ok(Vec::new());
+        }
         let ty = match stated {
             Some(stated) => self.declarations(frame).resolve(stated)?,
-            None => slot
-                .and_then(|slot| slot.declared.clone())
-                .unwrap_or(if var.ty().is_numeric() { Type::Int } else { var.ty().clone() }),
+            None => slot.and_then(|slot| slot.declared.clone()).unwrap_or(var.ty().clone()),
         };
         if !ty.overlaps(var.ty()) {
             let message =
@@ -39,11 +41,18 @@ impl Lowering<'_> {
             skip,
         };
         let Some(owner) = self.input_of(frame, &name.text) else {
-            let refused = self.refused_write(frame, &name.text);
-            return Ok(refused.into_iter().chain([choose(Term::bool(false))]).collect());
+            return Ok(vec![choose(Term::bool(false))]);
         };
+        let binding =
+            self.frames[owner].scope.get(&name.text).and_then(|binding| binding.as_ref().ok());
+        let given = binding
+            .and_then(|binding| binding.old.clone())
+            .filter(|_| self.is_assigned(&name.text));
         if !self.may_input_twice(&name.text) && owner.index() == 0 {
-            return Ok(Vec::new());
+            return Ok(given
+                .map(|given| Statement::Assign(var.clone(), given))
+                .into_iter()
+                .collect());
         }
         // The first `input` of a run, or of a call, only shows where the process's input arrives.
         let symbol = Symbol {
@@ -54,13 +63,33 @@ impl Lowering<'_> {
             flag_of: None,
         };
         let first = Var::of(symbol, &Type::Bool);
-        self.net.bookkeeping.insert(first.clone(), Value::Bool(true));
-        Ok(vec![choose(first.term().clone()), Statement::Assign(first, Term::bool(false))])
+        self.bookkeeping.insert(first.clone(), Value::Bool(true));
+        let when = first.term().clone();
+        let restored =
+            given.map(|value| Statement::AssignIf { when: when.clone(), var: var.clone(), value });
+        Ok(restored
+            .into_iter()
+            .chain([choose(when), Statement::Assign(first, Term::bool(false))])
+            .collect())
+    }
+
+    fn all_lines(&self) -> impl Iterator<Item = &Line> {
+        self.frames.rows().flat_map(|frame| frame.actions.rows().flat_map(Action::lines))
+    }
+
+    /// Whether the diagram may have changed `name` by the time that its input arrives.
+    fn is_assigned(&self, name: &str) -> bool {
+        self.all_lines()
+            .any(|line| matches!(line.written, Written::Assign { .. }) && line.writes(name))
+            || self.frames.rows().flat_map(|frame| &frame.transfers).any(|transfer| {
+                let slot = &self.slots[transfer.to];
+                slot.name == name && slot.role.is_some()
+            })
     }
 
     /// The frame whose process has `name` as an input.
     pub fn input_of(&self, frame: FrameId, name: &str) -> Option<FrameId> {
-        let slot = &self.slots[*self.frames[frame].names.get(name)?];
+        let slot = self.slot_named(frame, name)?;
         let mut declared =
             self.frames[slot.home].process.into_iter().flat_map(|own| &own.variables);
         let role =
@@ -69,13 +98,8 @@ impl Lowering<'_> {
     }
 
     fn may_input_twice(&self, name: &str) -> bool {
-        let pieces =
-            self.frames.rows().flat_map(|frame| frame.actions.rows().flat_map(Action::pieces));
-        let inputs = pieces.filter_map(|piece| match &piece.parsed {
-            Ok(Written::Input(names, _)) => Some(names),
-            _ => None,
-        });
-        inputs.flatten().filter(|input| input.text == name).count() > 1
+        let inputs = self.all_lines().filter(|line| matches!(line.written, Written::Input(..)));
+        inputs.flat_map(Line::targets).filter(|input| input.text == name).count() > 1
             || self.frames.rows().any(|frame| frame.skeleton.can_repeat)
     }
 }

@@ -1,6 +1,6 @@
 //! Joins that pass the first token, and absorb the next from each other flow.
 
-use super::skeleton::{LinkId, Skeleton};
+use super::{LinkId, Skeleton};
 use crate::base::text::folded;
 use crate::logic::Set;
 use crate::model::{Activity, NodeIndex, NodeKind};

@@ -1,6 +1,6 @@
 //! Interruptible regions. A token that takes an interrupting flow ends all others in the region.
 
-use super::skeleton::{LinkId, Skeleton};
+use super::{LinkId, Skeleton};
 use crate::base::id;
 use crate::logic::Set;
 use crate::model::{Activity, NodeIndex};
@@ -44,12 +44,38 @@ impl Skeleton {
         }
     }
 
-    pub(super) fn listened_by(&self, start: LinkId) -> Option<RegionId> {
+    pub fn listened_by(&self, start: LinkId) -> Option<RegionId> {
         self.regions.iter().find(|(_, region)| region.listeners.contains(&start)).map(|(id, _)| id)
     }
 
-    pub(super) fn is_within(&self, link: LinkId, region: RegionId) -> bool {
+    pub fn is_within(&self, link: LinkId, region: RegionId) -> bool {
         self.regions[region].nodes.contains(&self.links[link].to)
+    }
+
+    /// A listener that does not interrupt may never fire, so where its flow meets another at a step,
+    /// the two neither surely merge nor surely join.
+    pub(super) fn find_listeners_that_meet(&mut self, activity: &Activity) {
+        for &start in self.regions.rows().flat_map(|region| &region.listeners) {
+            let (mut branch, mut pending) = (Set::default(), vec![start]);
+            while let Some(link) = pending.pop() {
+                if self.links[link].interrupts.is_some() || !branch.insert(link) {
+                    continue;
+                }
+                pending.extend(self.junctions[self.links[link].to].outgoing());
+            }
+            let meets = |group: &Vec<LinkId>| {
+                let is_other = |link: &LinkId| {
+                    !branch.contains(link) && self.links[*link].interrupts.is_none()
+                };
+                group.iter().any(|link| branch.contains(link)) && group.iter().any(is_other)
+            };
+            let steps = self.junctions.iter().filter(|(node, _)| activity.graph[*node].is_step());
+            self.tangled.extend(
+                steps
+                    .filter(|(_, junction)| junction.inputs.iter().any(meets))
+                    .map(|(node, _)| node),
+            );
+        }
     }
 
     /// The drawing shows no flow to a listener, so all that leads to its region counts as parallel

@@ -1,15 +1,16 @@
 //! `invariant:` and `variant:` at a loop's decision.
 
 use super::glossary::{Section, node_keys};
-use super::lower::{FrameId, Lowering, Text};
-use super::{Annotation, PlaceId};
+use super::reader::Reader;
+use super::step::{FrameId, Hint};
+use super::text::Text;
 use crate::base::text::one_line;
 use crate::logic::Type;
 use crate::model::NodeIndex;
 use crate::outcome::{Code, Finding};
 use crate::sofl::{Logic, parse_formula};
 
-impl Lowering<'_> {
+impl Reader<'_> {
     /// The annotations of `node`, each with whether it is a variant.
     pub fn annotation_texts(&self, frame: FrameId, node: NodeIndex) -> Vec<(bool, Text)> {
         let activity = self.frames[frame].activity;
@@ -36,28 +37,25 @@ impl Lowering<'_> {
         found
     }
 
-    pub fn annotate(&mut self, frame: FrameId, node: NodeIndex, place: PlaceId) {
+    pub fn hints(&mut self, frame: FrameId, node: NodeIndex) -> Vec<Hint> {
+        let mut hints = Vec::new();
         for (is_variant, text) in self.annotation_texts(frame, node) {
             let ty = if is_variant { Type::Real } else { Type::Bool };
             match parse_formula(&text.text)
-                .and_then(|expr| self.checked(frame, &expr, Some(&ty), Logic::Kleene))
+                .and_then(|expr| self.checker(frame, Logic::Kleene).checked(&expr, Some(&ty)))
             {
-                Ok(term) => self.net.annotations.push(Annotation {
-                    place,
-                    is_variant,
-                    term,
-                    text: one_line(&text.text),
-                }),
-                Err(problem) if text.from_glossary => self.refuse(&text, &problem),
+                Ok(term) => hints.push(Hint { is_variant, term, text: one_line(&text.text) }),
+                Err(problem) if text.from_glossary => self.refuse_text(&text, &problem),
                 // An annotation is only ever a hint, so one that cannot be read endangers no verdict.
                 Err(problem) => {
                     let mut finding =
                         Finding::from_diagnostic(Code::BadInvariant, &text.diagnostic(&problem));
                     finding.message += ", so this note is not used";
-                    self.report(finding.at(&text.id, None));
+                    self.notes.warnings.push(finding.at(&text.id, None));
                 }
             }
         }
+        hints
     }
 }
 

@@ -1,24 +1,28 @@
 //! What the drawing alone shows: constructs without a meaning, and likely slips.
 
+use super::code;
 use super::glossary::{Section, node_keys};
-use super::is_or_join;
-use super::lower::{FrameId, Lowering};
+use super::reader::{Reader, about};
+use super::skeleton::{Link, LinkId, is_or_join};
+use super::step::FrameId;
+use super::words::nearly;
 use crate::base::Diagnostic;
-use crate::base::text::{distance, folded};
-use crate::model::{Bearing, FlowKind, NodeIndex, NodeKind};
+use crate::base::text::folded;
+use crate::logic::Set;
+use crate::model::{FlowKind, NodeIndex, NodeKind};
 use crate::outcome::Code;
 use crate::sofl::Problem;
 use crate::sofl::statement::Statement as Written;
 
-impl Lowering<'_> {
-    pub fn review(&mut self, frame: FrameId) {
+impl Reader<'_> {
+    pub fn review_drawing(&mut self, frame: FrameId) {
         let (activity, skeleton) =
             (self.frames[frame].activity, self.frames[frame].skeleton.clone());
-        if skeleton.starts.iter().all(|&link| skeleton.listened_by(link).is_some())
+        if skeleton.never_starts()
             && (activity.graph.node_count() > 0 || self.frames[frame].caller.is_none())
         {
             let error = Diagnostic::new(format!("nothing starts activity `{}`", activity.name));
-            self.net.notes.errors.push(
+            self.errors.push(
                 error
                     .in_file(&self.context.model.file)
                     .on_line(activity.line)
@@ -27,17 +31,18 @@ impl Lowering<'_> {
         }
         for node in activity.graph.node_indices() {
             if let Some((predicate, help)) = self.unsupported(frame, node) {
-                self.report_on(activity, node, Code::Unsupported, &predicate, &help);
+                self.refuse(frame, node, &predicate, &help);
             }
             self.review_flows(frame, node);
-            self.review_locals(frame, node);
+            self.review_values(frame, node);
         }
+        self.review_locals(frame);
     }
 
     fn unsupported(&self, frame: FrameId, node: NodeIndex) -> Option<(String, String)> {
         let (activity, skeleton) = (self.frames[frame].activity, &self.frames[frame].skeleton);
         let (drawn, junction) = (&activity.graph[node], &skeleton.junctions[node]);
-        let is_astray = |link: &super::Link| {
+        let is_astray = |link: &Link| {
             link.from.is_some_and(|(edge, _)| {
                 let flow = &activity.graph[edge];
                 (flow.kind == FlowKind::Interrupt || flow.interrupts.is_some())
@@ -45,15 +50,14 @@ impl Lowering<'_> {
             })
         };
         let interrupts = junction.outgoing().any(|link| is_astray(&skeleton.links[link]));
+        let offers = match drawn.kind {
+            NodeKind::Pin => activity.degree(node, petgraph::Outgoing),
+            _ => junction.outgoing().count(),
+        };
+        let has_rivals = offers > 1 && (drawn.kind == NodeKind::Pin || junction.choices.is_empty());
         let explained =
             self.context.glossary.lookup(activity, Section::Actions, &node_keys(drawn)).is_some();
         let line = || Section::Actions.suggest(drawn.title().unwrap_or(&drawn.id), "<its effect>");
-        let flows = activity.graph.edges(node).flat_map(|flow| &flow.weight().unread);
-        let whole = activity.unread.iter().filter(|_| node.index() == 0);
-        let own = drawn.unread.iter().filter(|own| !explained || own.bearing == Bearing::Tokens);
-        if let Some(unread) = own.chain(flows).chain(whole).next() {
-            return Some((unread.what.clone(), line()));
-        }
         if let Some(name) =
             (drawn.body_is_called && !explained).then(|| self.clashing_name(frame, node)).flatten()
         {
@@ -100,9 +104,13 @@ impl Lowering<'_> {
                     "test the condition at a decision before the action",
                 )
             }
-            (NodeKind::Pin, _) if self.strict && self.brings_value(frame, node) => (
-                "gets a new value with a signal, and nothing says which",
-                "give the accept the effect `input` with the name of its pin",
+            (NodeKind::Pin | NodeKind::Parameter | NodeKind::Object, _) if has_rivals => (
+                "offers its token to several flows, of which only one can take it",
+                "insert a fork after it to copy the token, or a decision to choose",
+            ),
+            (NodeKind::Pin, _) if self.may_lack_result(frame, node) => (
+                "waits for a result that the callee does not give on every way",
+                "let every way through the callee give that result once",
             ),
             _ if interrupts => (
                 "is left by an interrupting flow, but lies in no region",
@@ -127,27 +135,33 @@ impl Lowering<'_> {
         let (drawn, junction, action) =
             (&activity.graph[node], &skeleton.junctions[node], &self.frames[frame].actions[node]);
         let acts = action.callee().is_some()
-            || action.pieces().iter().any(|piece| {
-                matches!(piece.parsed, Ok(Written::Assign { .. }))
-                    || !piece.is_sentence()
-                        && matches!(piece.parsed, Ok(Written::Assert(_) | Written::Input(..)))
+            || action.listing().is_some_and(|listing| {
+                listing.text.from_glossary
+                    && action
+                        .lines()
+                        .iter()
+                        .any(|line| !matches!(line.written, Written::Skip | Written::Output(_)))
+                    || code::has_statement(&listing.text.text)
             });
-        let mut report = |code, predicate: &str, help: &str| {
-            self.report_on(activity, node, code, predicate, help)
-        };
         if !junction.reachable && acts {
-            report(
+            let predicate = "is not connected to the start, so it is unclear whether it runs";
+            self.refusals.push(about(
+                activity,
+                node,
                 Code::UnconnectedAction,
-                "is not connected to the start, so it is unclear whether it runs",
+                predicate,
                 "connect it, or delete it",
-            );
-        } else if !junction.reachable && (drawn.is_step() || drawn.kind == NodeKind::ActivityFinal)
-        {
+            ));
+            return;
+        }
+        let mut report = |code, predicate: &str, help: &str| {
+            self.notes.warnings.push(about(activity, node, code, predicate, help))
+        };
+        if !junction.reachable && (drawn.is_step() || drawn.kind == NodeKind::ActivityFinal) {
             report(Code::DeadNode, "is not connected to the start", "connect it, or delete it");
         }
-        let controls = |links: &[super::LinkId]| {
-            links.iter().filter(|&&link| skeleton.links[link].control).count()
-        };
+        let controls =
+            |links: &[LinkId]| links.iter().filter(|&&link| skeleton.links[link].control).count();
         if junction.reachable
             && drawn.is_step()
             && junction.inputs.iter().any(|group| controls(group) > 1)
@@ -164,51 +178,102 @@ impl Lowering<'_> {
         }
     }
 
-    fn review_locals(&mut self, frame: FrameId, node: NodeIndex) {
-        for piece in self.frames[frame].actions[node].pieces().to_vec() {
-            let written = match &piece.parsed {
-                Ok(Written::Assign { variable, .. }) => std::slice::from_ref(variable),
-                Ok(Written::Input(names, _)) if !piece.is_sentence() => names,
-                _ => continue,
-            };
-            for local in written.iter().filter(|_| self.strict).collect::<Vec<_>>() {
-                let name = &local.text;
-                let slot = self.frames[frame].names.get(name).copied();
-                let passed = self.frames[frame].caller.is_some_and(|(caller, _)| {
-                    self.frames[caller].transfers.iter().any(|t| Some(t.from) == slot)
+    /// Values that pins and objects take, and that no statement accounts for.
+    fn review_values(&mut self, frame: FrameId, node: NodeIndex) {
+        match self.frames[frame].activity.graph[node].kind {
+            NodeKind::Pin if self.brings_value(frame, node) => {
+                let help = "give the accept the effect `input` with the name of its pin";
+                self.leave_unread(
+                    frame,
+                    node,
+                    "gets a new value with a signal, and nothing says which",
+                    help,
+                );
+            }
+            NodeKind::Object | NodeKind::DataStore => {
+                if let Some(name) = self.stored_in(frame, node) {
+                    let predicate =
+                        format!("is named after `{name}`, so the flow into it may change that");
+                    self.leave_unread(
+                        frame,
+                        node,
+                        &predicate,
+                        "assign the variable in the step before it, or rename it",
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Locals that nothing calculates with. One that nearly has a known name is a slip.
+    fn review_locals(&mut self, frame: FrameId) {
+        let activity = self.frames[frame].activity;
+        // `output total` shows a variable, and does not make a slip in its name any less one.
+        let mut only_shown: Set<&str> = Set::default();
+        let actions = self.frames[frame].actions.clone();
+        for line in actions.rows().flat_map(|action| action.lines()) {
+            if let Written::Output(values) = &line.written {
+                only_shown.extend(values.iter().flat_map(|value| value.free_names()));
+            }
+        }
+        for (node, action) in actions.iter().filter(|_| !only_shown.is_empty()).collect::<Vec<_>>()
+        {
+            let conditions = self.conditions(frame, node);
+            let evaluated = action.lines().iter().flat_map(|line| line.evaluated());
+            for expr in evaluated.chain(conditions.iter().map(|(_, expr)| expr)) {
+                expr.free_names().into_iter().for_each(|name| {
+                    only_shown.remove(name);
                 });
-                if slot.is_none() || passed || self.is_used(frame, name) {
+            }
+        }
+        for (node, listing) in
+            actions.iter().filter_map(|(node, action)| Some((node, action.listing()?)))
+        {
+            for (line, local) in listing
+                .lines
+                .iter()
+                .flat_map(|line| line.targets().iter().map(move |local| (line, local)))
+            {
+                let name = &local.text;
+                let Some(&slot) = self.frames[frame].names.get(name) else { continue };
+                let is_read = self.is_used(frame, name);
+                if is_read && !only_shown.contains(name.as_str())
+                    || self.slots[slot].shared
+                    || name.contains(' ')
+                {
                     continue;
                 }
-                let names = self.frames[frame]
-                    .names
-                    .iter()
-                    .filter(|(_, slot)| self.slots[**slot].shared)
-                    .map(|(name, _)| name.as_str());
-                let mut declared = names.chain(self.declarations(frame).constant_names());
-                let near = declared
-                    .find(|known| known.chars().count() >= 4 && distance(name, known) <= 1)
-                    .map(str::to_owned);
-                drop(declared);
-                match near {
+                let text = listing.text_of(line);
+                let is_passed = self.frames[frame].caller.is_some_and(|(caller, _)| {
+                    self.frames[caller].transfers.iter().any(|transfer| transfer.from == slot)
+                });
+                if is_passed || code::is_sentence(&text.text) && !text.must_parse() {
+                    continue;
+                }
+                let known = self.variable_names(frame).filter(|other| self.is_used(frame, other));
+                match nearly(name, known.chain(self.declarations(frame).constant_names()))
+                    .map(str::to_owned)
+                {
                     Some(near) => {
                         let problem = Problem::error(
                             &local.span,
                             format!("`{name}` is not declared, and is never read"),
                         );
-                        self.refuse(&piece.text, &problem.help(format!("did you mean `{near}`?")));
+                        self.refuse_text(&text, &problem.help(format!("did you mean `{near}`?")));
                     }
-                    None => {
+                    None if self.strict && !is_read => {
                         let predicate = format!("sets the local `{name}`, which is never read");
                         let help = "if it is a result, declare it in the process";
-                        self.report_on(
-                            self.frames[frame].activity,
+                        self.notes.warnings.push(about(
+                            activity,
                             node,
                             Code::UnusedLocal,
                             &predicate,
                             help,
-                        );
+                        ));
                     }
+                    None => {}
                 }
             }
         }

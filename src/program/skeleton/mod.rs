@@ -1,14 +1,21 @@
 //! How tokens move through one activity, whatever its texts say.
 
+mod concurrency;
+mod labels;
+mod or_joins;
+mod regions;
+
 use petgraph::visit::EdgeRef;
 
-use super::concurrency::Concurrency;
+pub(super) use self::concurrency::Concurrency;
+pub use self::labels::is_generated;
+use self::labels::{Label, label_of};
+use self::or_joins::OrJoin;
+pub use self::or_joins::is_or_join;
+use self::regions::{Region, RegionId};
 use super::glossary::{Glossary, Section};
-use super::guards::{Label, label_of};
-use super::or_joins::OrJoin;
-use super::regions::{Region, RegionId};
 use crate::base::{Table, id};
-use crate::logic::OrderedMap;
+use crate::logic::{OrderedMap, OrderedSet};
 use crate::model::{Activity, EdgeIndex, FlowKind, NodeIndex, NodeKind};
 
 id!(LinkId);
@@ -26,6 +33,13 @@ pub struct Link {
     pub(super) can_hold_two: bool,
     /// The region that a token ends by taking it.
     pub interrupts: Option<RegionId>,
+}
+
+impl Link {
+    /// The guard as drawn.
+    pub fn guard(&self) -> Option<&str> {
+        self.label.as_ref().map(|label| label.drawn.as_str()).filter(|text| !text.is_empty())
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -54,8 +68,8 @@ pub struct Skeleton {
     pub links: Table<LinkId, Link>,
     pub junctions: Table<NodeIndex, Junction>,
     pub starts: Vec<LinkId>,
-    pub(super) regions: Table<RegionId, Region>,
-    pub(super) or_joins: OrderedMap<NodeIndex, OrJoin>,
+    pub regions: Table<RegionId, Region>,
+    pub or_joins: OrderedMap<NodeIndex, OrJoin>,
     /// Actions whose incoming flows neither all merge nor all join, nor form groups that do.
     pub(super) tangled: Vec<NodeIndex>,
     /// Whether some node can be passed twice in a run.
@@ -124,6 +138,7 @@ impl Skeleton {
         skeleton.find_regions(activity);
         skeleton.find_or_joins(activity);
         skeleton.settle_joins(activity);
+        skeleton.find_listeners_that_meet(activity);
         skeleton.widen_to_listeners();
         let flows = skeleton.links.rows().filter_map(|link| Some((link.from?.1, link.to)));
         let cyclic =
@@ -145,7 +160,8 @@ impl Skeleton {
                 _ if !junction.inputs.is_empty() => false,
                 _ if node.listens() => true,
                 NodeKind::Parameter => !junction.always.is_empty(),
-                _ => !has_initial && node.is_step(),
+                // Beside an initial node, one with no flow at all may have been left lying about.
+                _ => node.is_step() && (!has_initial || !junction.always.is_empty()),
             };
             if starts {
                 let link = Link {
@@ -184,12 +200,8 @@ impl Skeleton {
     }
 
     fn mark_reachable(&mut self) {
-        let mut pending = self.starts.clone();
-        while let Some(link) = pending.pop() {
-            let junction = &mut self.junctions[self.links[link].to];
-            if !std::mem::replace(&mut junction.reachable, true) {
-                pending.extend(junction.outgoing());
-            }
+        for node in self.downstream(self.starts.iter().copied(), |_| false) {
+            self.junctions[node].reachable = true;
         }
     }
 
@@ -254,7 +266,9 @@ impl Skeleton {
                 .iter()
                 .enumerate()
                 .flat_map(|(at, a)| classes.iter().take(at).map(move |b| (a, b)));
-            if !pairs.all(meet) {
+            // Two tokens that pass one decision are on both its branches too, and do not join.
+            let is_doubled = |&link: &LinkId| concurrency.holds(link, link);
+            if !pairs.all(meet) || classes.iter().flatten().any(is_doubled) {
                 self.tangled.push(node);
             }
         }
@@ -288,6 +302,25 @@ impl Skeleton {
         let inputs = &mut self.junctions[node].inputs;
         inputs.retain(|group| !group.iter().any(|link| links.contains(link)));
         inputs.extend(groups);
+    }
+
+    /// The nodes that a token on one of `links` can come to, but for those that `stops` and what lies behind them.
+    pub(super) fn downstream(
+        &self,
+        links: impl IntoIterator<Item = LinkId>,
+        stops: impl Fn(NodeIndex) -> bool,
+    ) -> OrderedSet<NodeIndex> {
+        let (mut found, mut pending) = (OrderedSet::default(), Vec::from_iter(links));
+        while let Some(node) = pending.pop().map(|link| self.links[link].to) {
+            if !stops(node) && found.insert(node) {
+                pending.extend(self.junctions[node].outgoing());
+            }
+        }
+        found
+    }
+
+    pub fn never_starts(&self) -> bool {
+        self.starts.iter().all(|&link| self.listened_by(link).is_some())
     }
 
     /// Whether more than one token can ever be under way.

@@ -1,10 +1,12 @@
 //! Templates of temporal rules, in FOAM's notation (TADL).
 
+mod formula;
+
 use std::ops::Range;
 
 use logos::Logos;
 
-use super::formula::{Formula, Letter, Runs};
+pub use self::formula::{Formula, Letter, Runs};
 use crate::base::limits::FORMULA_PARTS;
 use crate::base::text::{one_line, quoted};
 use crate::base::{Diagnostic, Source};

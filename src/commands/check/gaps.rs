@@ -1,0 +1,78 @@
+//! What a search leaves open where it had to forget a loop's data.
+
+use super::Checks;
+use super::examination::{Examination, Found, Gap};
+use crate::base::Diagnostic;
+use crate::model::Activity;
+use crate::outcome::{Code, Finding, Verdict};
+use crate::program::Context;
+use crate::prove::activity::verify_net;
+use crate::prove::{Method, Options};
+use crate::sofl::Entry;
+use crate::system::Net;
+
+/// Searches the net. Where a loop's data had to be forgotten, the prover of loops fills the gaps, or else a deeper search.
+pub fn examined(
+    context: Context,
+    activity: &Activity,
+    net: Net,
+    checks: &Checks,
+) -> (Examination, Net) {
+    const DEEPER: usize = 20;
+    let mut found = Examination::of(&net, checks, 1);
+    if found.is_exact || !found.errors.is_empty() || found.gaps.is_empty() {
+        return (found, net);
+    }
+    let entry = Entry {
+        name: net.name.clone(),
+        place: Diagnostic::default(),
+        process: Ok(net.process.clone()),
+        warnings: Vec::new(),
+    };
+    let options = Options {
+        solver: Method::Z3,
+        unroll: 10,
+        max_paths: 0,
+        effort: checks.effort,
+        ..Options::default()
+    };
+    let mut advice = Vec::new();
+    if found.gaps.iter().any(|gap| matches!(gap, Gap::Safety | Gap::Ending)) {
+        let Ok((proof, _)) = verify_net(context, net.clone(), activity, &entry, &options) else {
+            return (found, net);
+        };
+        found.gaps.retain(|gap| {
+            !matches!(
+                (gap, proof.verdict),
+                (Gap::Safety, Verdict::Proved | Verdict::Partial) | (Gap::Ending, Verdict::Proved)
+            )
+        });
+        found.timed_out |= proof.timed_out;
+        for finding in proof.findings {
+            match finding.code {
+                Code::EndlessLoop if net.elements.rows().all(|element| element.is_meant_to_end) => {
+                    found.errors.push(Found {
+                        finding: Finding { code: Code::Livelock, ..finding },
+                        doubt: None,
+                    })
+                }
+                Code::Deadlock
+                | Code::StuckDecision
+                | Code::Undefined
+                | Code::Unassigned
+                | Code::Assertion => found.errors.push(Found { finding, doubt: None }),
+                Code::MissingVariant | Code::MissingInvariant => advice.push(finding),
+                _ => {}
+            }
+        }
+    }
+    if found.errors.is_empty() && !found.gaps.is_empty() {
+        let deeper = Examination::of(&net, checks, DEEPER);
+        found = if deeper.gaps.is_empty() || !deeper.errors.is_empty() {
+            deeper
+        } else {
+            Examination { advice, ..found }
+        };
+    }
+    (found, net)
+}

@@ -1,0 +1,71 @@
+//! `check` proves what holds whatever unexplained steps change, and reports a fault that shows when
+//! they change nothing. Anything in between is `unknown`.
+
+use super::Checks;
+use super::examination::{Examination, Found};
+use super::gaps::examined;
+use crate::model::Activity;
+use crate::outcome::{Code, Finding, Severity};
+use crate::program::Context;
+use crate::prove::unexplained::about_prose;
+use crate::system::Net;
+
+/// Examines the sliced `net`, and gives the net that the warnings and the coverage are about.
+pub fn examined_both_ways(
+    context: Context,
+    activity: &Activity,
+    net: &Net,
+    checks: &Checks,
+) -> (Examination, Net) {
+    let bare = || Net { notes: Default::default(), ..net.clone() };
+    let mut unchanged = bare();
+    for step in unchanged.transitions.rows_mut() {
+        step.doubt.take_if(|doubt| doubt.code == Code::InformalAction);
+    }
+    let (first, unchanged) = examined(context, activity, unchanged, checks);
+    if net.notes.unexplained.is_empty() {
+        return (first, unchanged);
+    }
+    let (mut found, changed) = examined(context, activity, bare().loosened(), checks);
+    let possible = std::mem::take(&mut found.errors);
+    let has_livelock = first.errors.iter().any(|error| error.finding.code == Code::Livelock);
+    let mut doubted = Vec::new();
+    for error in first.errors {
+        let Found { finding, doubt } = &error;
+        let is_possible = possible.iter().any(|other| other.finding.is_same_as(finding));
+        let stays_in_loop = finding.code == Code::Livelock
+            || finding.counterexample.as_ref().is_some_and(|run| run.repeats_from.is_some())
+            || finding.code == Code::UnexpectedSignal && has_livelock;
+        match doubt {
+            // Text that was not understood may well be the assignment that is missing.
+            Some(Code::Unsupported) if finding.code == Code::Unassigned => {}
+            Some(Code::Unsupported) => doubted.push(error),
+            // A loop whose guard prose may change can be left.
+            _ if stays_in_loop && !is_possible => {}
+            _ => found.errors.push(error),
+        }
+    }
+    // Giving a variable any value does not take its value away.
+    let asks_for_nil = net
+        .transitions
+        .rows()
+        .flat_map(|step| step.terms())
+        .any(|term| term.vars().iter().any(|var| var.flagged().is_some()));
+    let open = doubted.iter().chain(&possible).next();
+    if found.errors.is_empty() && (open.is_some() || asks_for_nil) {
+        found.reasons.extend(net.notes.unread().cloned().chain(about_prose(net)));
+        found.reasons.extend(open.map(|error| Finding {
+            code: if net.notes.unread().next().is_some() {
+                Code::Unsupported
+            } else {
+                Code::InformalAction
+            },
+            severity: Severity::Unknown,
+            message: format!("depending on what those steps change, {}", error.finding.message),
+            help: None,
+            ..error.finding.clone()
+        }));
+    }
+    found.timed_out |= first.timed_out;
+    (found, changed)
+}

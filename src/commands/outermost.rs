@@ -1,0 +1,42 @@
+//! The activities whose behaviour is explored. A callee is explored in its calls, since on its own
+//! it could get values that no caller passes.
+
+use super::pairing::{Selection, Subject, subjects};
+use crate::base::Diagnostic;
+use crate::logic::Set;
+use crate::model::Origin;
+use crate::program::{Context, Program, Refusals, understand};
+
+pub type Understood<'a> = (Subject<'a>, Result<Program<'a>, Box<Refusals<'a>>>);
+
+/// Those activities, and the names of those that are left out since no diagram shows them.
+pub fn outermost<'a>(
+    context: Context<'a>,
+    selection: &Selection,
+) -> Result<(Vec<Understood<'a>>, Vec<String>), Vec<Diagnostic>> {
+    let all = subjects(context, selection)?;
+    let best = all.iter().map(|subject| subject.activity.origin).min();
+    let (chosen, others): (Vec<_>, Vec<_>) = all
+        .into_iter()
+        .partition(|subject| Some(subject.activity.origin) == best || subject.contract.is_some());
+    let mut read: Vec<Understood> = chosen
+        .into_iter()
+        .map(|subject| (subject, understand(context, subject.activity, subject.process())))
+        .collect();
+    let (mut covered, mut called) = (Set::default(), Set::default());
+    for (_, program) in &read {
+        match program {
+            Ok(program) => covered.extend(program.notes.callees.iter().cloned()),
+            Err(refusals) => called.extend(refusals.notes().callees.iter().cloned()),
+        }
+    }
+    read.retain(|(subject, _)| {
+        subject.contract.is_some() || !covered.contains(&subject.activity.id)
+    });
+    let undrawn = others.iter().map(|subject| subject.activity).filter(|activity| {
+        activity.origin == Origin::Undrawn
+            && !covered.contains(&activity.id)
+            && !called.contains(&activity.id)
+    });
+    Ok((read, undrawn.map(|activity| activity.name.clone()).collect()))
+}

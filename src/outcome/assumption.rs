@@ -1,0 +1,30 @@
+//! What a verdict rests on, beside the diagram and the specification.
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Assumption {
+    pub about: Assumed,
+    /// A sentence.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Assumed {
+    /// A step in prose changes nothing, on the user's word.
+    Prose,
+    /// A callee without a flow meets its process.
+    Contract,
+    /// Some flow of a decision is always open.
+    CompleteDecision,
+    /// A signal comes from outside.
+    OutsideSignal,
+    /// A run takes a way out of a loop that stays on offer.
+    WayOut,
+    /// Events of a log that were not compared.
+    LeftOut,
+}
+
+impl std::fmt::Display for Assumption {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.text)
+    }
+}

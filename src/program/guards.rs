@@ -1,0 +1,406 @@
+//! What the guards of a decision mean.
+
+use super::code::{self, Language};
+use super::context::Unguarded;
+use super::glossary::{Section, node_keys};
+use super::notes::Reading;
+use super::reader::Reader;
+use super::skeleton::LinkId;
+use super::step::{Branch, Choice, Doubt, FrameId};
+use super::tags::{tags_in, untagged};
+use super::text::Text;
+use super::words::{answer, has_formula, is_else, nearly, unbracketed};
+use crate::base::text::quoted;
+use crate::logic::{Op, Term, Type, Value};
+use crate::model::{Flow, NodeIndex, NodeKind};
+use crate::outcome::{Assumed, Assumption, Code, Finding};
+use crate::sofl::is_formal;
+use crate::sofl::statement::label;
+use crate::sofl::syntax::Expr;
+use crate::sofl::{Problem, is_built_in};
+
+#[derive(Clone, PartialEq)]
+enum Meaning {
+    Absent,
+    Else,
+    Formula(Term),
+    Prose,
+}
+
+/// `text` as a condition, with the language that it turned out to be in.
+fn parsed(text: &Text) -> Result<(Text, Expr), Problem> {
+    let (expr, language) = code::condition(&text.text, &text.language)?;
+    Ok((Text { language, ..text.clone() }, expr))
+}
+
+impl Reader<'_> {
+    /// The guard texts of the flows that `node` chooses among.
+    fn guard_texts(&self, frame: FrameId, node: NodeIndex) -> Vec<(LinkId, &Flow, Option<Text>)> {
+        let (activity, skeleton) = (self.frames[frame].activity, &self.frames[frame].skeleton);
+        let text = |&link: &LinkId| {
+            let flow = &activity.graph[skeleton.links[link].from?.0];
+            let text = skeleton.links[link].label.as_ref().map(|label| {
+                let owner = format!("a guard of {}", activity.describe(node));
+                let drawn = Text {
+                    owner,
+                    id: flow.id.clone(),
+                    line: flow.line,
+                    language: Language::named(flow.language.as_deref().filter(|_| !label.is_name)),
+                    ..self.text_of(activity, node, &label.drawn)
+                };
+                let text = drawn.or_entry(label.entry.as_ref());
+                text.part(unbracketed(&untagged(&text.text)))
+            });
+            Some((link, flow, text))
+        };
+        skeleton.junctions[node].choices.iter().filter_map(text).collect()
+    }
+
+    /// The question that `yes` and `no` answer at `node`.
+    fn question(&self, frame: FrameId, node: NodeIndex) -> Option<Text> {
+        let activity = self.frames[frame].activity;
+        let drawn = &activity.graph[node];
+        let entry = self.context.glossary.lookup(activity, Section::Decisions, &node_keys(drawn));
+        let own =
+            drawn.body.as_deref().or(drawn.title()).filter(|_| drawn.kind == NodeKind::Diamond);
+        let text = self.text_of(activity, node, own.or(entry.map(|_| ""))?).or_entry(entry);
+        let plain = untagged(&text.text);
+        let asked = unbracketed(unbracketed(&plain).trim_end_matches(['?', '？']));
+        let labelled = label(asked).filter(|(_, length)| is_formal(asked.split_at(*length).1));
+        Some(text.part(asked.split_at(labelled.map_or(0, |(_, length)| length)).1))
+    }
+
+    /// The texts at `node` that parse as conditions.
+    pub fn conditions(&self, frame: FrameId, node: NodeIndex) -> Vec<(Text, Expr)> {
+        let texts = self.guard_texts(frame, node).into_iter().filter_map(|(.., text)| text);
+        let (answers, guards): (Vec<_>, Vec<_>) =
+            texts.partition(|text| answer(&text.text).is_some());
+        let question = if answers.is_empty() { None } else { self.question(frame, node) };
+        guards.into_iter().chain(question).filter_map(|text| parsed(&text).ok()).collect()
+    }
+
+    /// Whether `expr` is about variables, so that it is no prose even where it is wrong.
+    fn speaks_of_variables(&self, frame: FrameId, expr: &Expr) -> bool {
+        let is_declared = |name: &str| {
+            self.frames[frame].names.contains_key(name) || self.declarations(frame).declares(name)
+        };
+        let is_slip =
+            |name: &str| !is_declared(name) && nearly(name, self.variable_names(frame)).is_some();
+        let names = expr.free_names();
+        names.iter().any(|name| is_slip(name))
+            || expr.as_name().is_none()
+                && names.iter().any(|name| is_declared(name))
+                && names.iter().all(|name| is_declared(name) || is_built_in(name))
+    }
+
+    /// The formula that `text` at `node` is, or `None` if it is prose.
+    fn formula(&mut self, frame: FrameId, node: NodeIndex, text: &Text) -> Option<Term> {
+        let parsed = parsed(text);
+        let term = parsed.clone().and_then(|(text, expr)| {
+            self.refuse_slashes(frame, &text)?;
+            self.term(frame, &text, &expr, &Type::Bool)
+        });
+        let problem = match term {
+            Ok(term) => return Some(term),
+            Err(problem) => problem,
+        };
+        let is_foreign = matches!(text.language, Language::Unknown(_));
+        let is_call = text.language != Language::Unstated && text.text.ends_with(')');
+        if text.from_glossary || (self.strict || is_foreign) && (text.is_formal() || is_call) {
+            self.refuse_text(text, &problem);
+        } else if self.strict
+            && parsed.is_ok_and(|(_, expr)| self.speaks_of_variables(frame, &expr))
+        {
+            let help = problem.help.as_ref().map_or("correct it".to_owned(), Clone::clone);
+            self.refuse_text(
+                text,
+                &problem.help(format!("{help}\nif it is prose, say in the glossary what it means")),
+            );
+        } else if ["++", "--", ":=", "+=", "-="].iter().any(|sign| text.text.contains(sign)) {
+            let help = "change the variable in an action of its own";
+            self.leave_unread(frame, node, "has a guard that may change a variable", help);
+        }
+        None
+    }
+
+    /// That `subject` has the value that `text` is, if it is one.
+    fn compared(&self, frame: FrameId, subject: &Term, text: &Text) -> Option<Term> {
+        let mut values = subject.ty().values().into_iter().flatten();
+        let named = values.find(|value| matches!(value, Value::Enum(name) if **name == *text.text));
+        let written = || {
+            let (text, expr) = parsed(text).ok()?;
+            self.term(frame, &text, &expr, subject.ty()).ok()
+        };
+        let value =
+            named.map(Term::value).or_else(written).filter(|value| value.as_value().is_some())?;
+        Some(subject.equals(&value))
+    }
+
+    /// The variable that `question` is the name of.
+    fn asked_for(&self, frame: FrameId, question: &Text) -> Option<Term> {
+        let (text, expr) = parsed(question).ok()?;
+        let term = self.term(frame, &text, &expr, &Type::Any).ok()?;
+        Some(term).filter(|term| term.as_value().is_none() && *term.ty() != Type::Bool)
+    }
+
+    /// Refuses a formal question that has no part in the choice. One beside formal guards only sums them up.
+    fn account_for_question(
+        &mut self,
+        frame: FrameId,
+        node: NodeIndex,
+        question: &Text,
+        meanings: &[Meaning],
+    ) {
+        let is_decided = !meanings.is_empty()
+            && meanings.iter().all(|meaning| *meaning != Meaning::Prose)
+            && meanings.iter().any(|meaning| matches!(meaning, Meaning::Formula(_)));
+        let parsed = parsed(question).ok();
+        let is_condition = parsed
+            .as_ref()
+            .is_some_and(|(text, expr)| self.term(frame, text, expr, &Type::Bool).is_ok());
+        let predicate = if question.from_glossary {
+            // A mistake in it is the better message.
+            if self.formula(frame, node, question).is_none() {
+                return;
+            }
+            "has an entry under [decisions] that is not applied, since no flow says `yes` or `no`"
+        } else if is_decided && (parsed.is_some() || !code::has_statement(&question.text)) {
+            return;
+        } else if is_condition
+            || has_formula(&question.text)
+                && (self.strict || parsed.is_some() || code::has_statement(&question.text))
+        {
+            "has a formula in its name, but no flow says `yes` or `no`"
+        } else {
+            return;
+        };
+        let help =
+            "label its flows `yes` and `no`, or give each a guard of its own and drop the formula";
+        self.refuse(frame, node, predicate, help);
+    }
+
+    fn meanings(
+        &mut self,
+        frame: FrameId,
+        node: NodeIndex,
+        texts: &[Option<Text>],
+    ) -> Vec<Meaning> {
+        let answered = texts.iter().flatten().any(|text| answer(&text.text).is_some());
+        let question = self.question(frame, node);
+        let asked =
+            question.as_ref().filter(|_| answered).and_then(|text| self.formula(frame, node, text));
+        let brought = self.decided_by(frame, node).map(|var| var.term().clone());
+        let asked =
+            asked.or(brought.clone().filter(|subject| *subject.ty() == Type::Bool && answered));
+        let named =
+            question.as_ref().filter(|_| !answered).and_then(|text| self.asked_for(frame, text));
+        let subject = brought.or(named.clone());
+        if let Some(text) = question.as_ref().filter(|_| answered) {
+            self.notes.prose_conditions.extend(asked.is_none().then(|| text.text.clone()));
+            let reading = asked.as_ref().map(|term| Reading::Formal(format!("asks {term}")));
+            self.read_as(&text.id, reading.unwrap_or(Reading::Prose));
+        }
+        let mut is_compared = false;
+        let guarded = texts.iter().any(Option::is_some);
+        let meaning = |text: &Option<Text>| {
+            let Some(text) = text else {
+                return if guarded && self.context.unguarded == Unguarded::Else {
+                    Meaning::Else
+                } else {
+                    Meaning::Absent
+                };
+            };
+            let word = text.text.to_lowercase();
+            // Where nothing is asked, `y` may be a variable, and a glossary's `true` is a formula.
+            let may_be_formula = matches!(word.as_str(), "y" | "n")
+                || text.from_glossary && matches!(word.as_str(), "true" | "false");
+            let is_answer = answer(&word).filter(|_| asked.is_some() || !may_be_formula);
+            match (is_else(&word), is_answer, &asked) {
+                (true, ..) => Meaning::Else,
+                (_, Some(yes), Some(term)) => {
+                    Meaning::Formula(if yes { term.clone() } else { term.negated() })
+                }
+                (_, Some(_), None) => Meaning::Prose,
+                _ => {
+                    let compared =
+                        subject.as_ref().and_then(|subject| self.compared(frame, subject, text));
+                    is_compared |= compared.is_some();
+                    compared
+                        .or_else(|| self.formula(frame, node, text))
+                        .map_or(Meaning::Prose, Meaning::Formula)
+                }
+            }
+        };
+        let meanings: Vec<Meaning> = texts.iter().map(meaning).collect();
+        if let (Some(subject), true) = (&named, is_compared) {
+            // Beside values, a word that is none is a slip, and must not be assumed open.
+            for (text, _) in
+                texts.iter().zip(&meanings).filter(|(_, meaning)| **meaning == Meaning::Prose)
+            {
+                let Some(text) = text else { continue };
+                let message = format!(
+                    "`{}` is no value of `{subject}`, which is `{}`",
+                    text.text,
+                    subject.ty()
+                );
+                self.refuse_text(
+                    text,
+                    &Problem::error(&(0..text.text.len()), message)
+                        .help("correct it, or write a condition"),
+                );
+            }
+        } else if let Some(question) = question.filter(|_| !answered) {
+            self.account_for_question(frame, node, &question, &meanings);
+        }
+        meanings
+    }
+
+    /// Without a specification, a decision that lists several words is assumed complete. Gives the
+    /// condition on which its variable is none of them, if it can be.
+    fn unlisted(&mut self, frame: FrameId, node: NodeIndex, meanings: &[Meaning]) -> Option<Term> {
+        let listed = |meaning: &Meaning| {
+            let Meaning::Formula(term) = meaning else { return None };
+            let (Op::Eq, subject, value) = term.as_comparison()? else { return None };
+            let Value::Enum(word) = value.as_value()? else { return None };
+            self.frames[frame].scope.contains_key(&**word).then(|| (subject.clone(), term.clone()))
+        };
+        let listed: Vec<(Term, Term)> = meanings.iter().map(listed).collect::<Option<_>>()?;
+        let (subject, _) = listed.first().filter(|_| !self.strict && listed.len() > 1)?;
+        if listed.iter().any(|(other, _)| other != subject) {
+            return None;
+        }
+        let text = format!(
+            "{} lists all the values of `{subject}` that reach it",
+            self.frames[frame].activity.describe(node)
+        );
+        self.notes.assumptions.push(Assumption { about: Assumed::CompleteDecision, text });
+        let tests: crate::logic::OrderedSet<&Term> = listed.iter().map(|(_, test)| test).collect();
+        (subject.ty().values()?.len() > tests.len())
+            .then(|| Term::and(tests.into_iter().map(Term::negated)))
+    }
+
+    /// The flows that `node` chooses among, each with the condition on which it is open.
+    pub fn choices(&mut self, frame: FrameId, node: NodeIndex) -> Vec<Choice> {
+        let is_diamond = self.frames[frame].activity.graph[node].kind == NodeKind::Diamond;
+        if !is_diamond
+            && self.frames[frame].skeleton.junctions[node].choices.is_empty()
+            && self.context.glossary.is_empty()
+        {
+            return Vec::new();
+        }
+        let (flows, texts): (Vec<_>, Vec<_>) = self
+            .guard_texts(frame, node)
+            .into_iter()
+            .map(|(link, flow, text)| ((link, flow.id.clone()), text))
+            .unzip();
+        let meanings = self.meanings(frame, node, &texts);
+        let unlisted = self.unlisted(frame, node, &meanings);
+        let formulas = meanings.iter().filter_map(|meaning| match meaning {
+            Meaning::Formula(term) => Some(term.clone()),
+            _ => None,
+        });
+        let formulas: Vec<Term> = formulas.collect();
+        let has_prose = meanings.contains(&Meaning::Prose);
+        let unsettled =
+            self.context.unguarded == Unguarded::Unsettled && texts.iter().any(Option::is_some);
+        let informal = || Some(Doubt { code: Code::InformalGuard, when: Term::bool(true) });
+        let skeleton = self.frames[frame].skeleton.clone();
+        let mut choices = Vec::new();
+        for (((link, flow), text), meaning) in flows.into_iter().zip(&texts).zip(&meanings) {
+            let (guard, doubt) = match meaning {
+                Meaning::Formula(term) => match unlisted.clone() {
+                    Some(when) => (
+                        Term::or([term.clone(), when.clone()]),
+                        Some(Doubt { code: Code::Undecided, when }),
+                    ),
+                    None => (term.clone(), None),
+                },
+                Meaning::Prose => (Term::bool(true), informal()),
+                Meaning::Else => (
+                    Term::and(formulas.iter().map(Term::negated)),
+                    informal().filter(|_| has_prose),
+                ),
+                Meaning::Absent => {
+                    let always = has_prose || meanings.contains(&Meaning::Else);
+                    let when = Term::or(formulas.iter().cloned().chain([Term::bool(always)]));
+                    (
+                        Term::bool(true),
+                        unsettled.then_some(Doubt { code: Code::MissingGuard, when }),
+                    )
+                }
+            };
+            self.notes.prose_conditions.extend(
+                text.iter().filter(|_| *meaning == Meaning::Prose).map(|text| text.text.clone()),
+            );
+            let drawn = skeleton.links[link].guard();
+            let text = drawn
+                .or(text.as_ref().map(|text| text.text.as_str()))
+                .unwrap_or_default()
+                .to_owned();
+            let reading = match meaning {
+                Meaning::Prose => Reading::Prose,
+                Meaning::Else if has_prose => {
+                    Reading::Formal("when no other flow is open".to_owned())
+                }
+                Meaning::Absent => Reading::Formal("always open".to_owned()),
+                Meaning::Formula(term) => Reading::Formal(term.to_string()),
+                Meaning::Else => Reading::Formal(guard.to_string()),
+            };
+            self.read_as(&flow, reading);
+            let drawn =
+                skeleton.links[link].from.map(|(edge, _)| &self.frames[frame].activity.graph[edge]);
+            let tags = drawn
+                .into_iter()
+                .flat_map(|flow| flow.guard.iter().chain(&flow.name).chain([&flow.notes]))
+                .flat_map(|text| tags_in(text))
+                .collect();
+            choices.push(Choice {
+                link,
+                tags,
+                branch: Branch {
+                    is_answer: answer(untagged(&text).trim()).is_some(),
+                    flow,
+                    text,
+                    formal: doubt.is_none(),
+                    is_else: *meaning == Meaning::Else,
+                },
+                guard,
+                doubt,
+            });
+        }
+        self.note_doubts(frame, node, &choices);
+        choices
+    }
+
+    fn note_doubts(&mut self, frame: FrameId, node: NodeIndex, choices: &[Choice]) {
+        let activity = self.frames[frame].activity;
+        let doubted = |code| {
+            choices.iter().filter(move |c| c.doubt.as_ref().is_some_and(|doubt| doubt.code == code))
+        };
+        let prose: Vec<&str> =
+            doubted(Code::InformalGuard).map(|choice| choice.branch.text.as_str()).collect();
+        if !prose.is_empty() {
+            let text = format!(
+                "{} has guards in prose ({}), and some flow is always open",
+                activity.describe(node),
+                quoted(prose)
+            );
+            self.notes.assumptions.push(Assumption { about: Assumed::CompleteDecision, text });
+        }
+        for choice in doubted(Code::MissingGuard) {
+            let target = activity.describe(self.frames[frame].skeleton.links[choice.link].to);
+            let line = Section::Guards.suggest(&choice.branch.flow, "else");
+            let help = format!("pass `--unguarded else` or `--unguarded open`, or {line}");
+            let message = format!(
+                "the flow from {} to {target} has no guard, so it is always open",
+                activity.describe(node)
+            );
+            self.notes.warnings.push(
+                Finding::new(Code::MissingGuard, message)
+                    .at(&activity.graph[node].id, activity.graph[node].line)
+                    .at(&choice.branch.flow, None)
+                    .help(help),
+            );
+        }
+    }
+}

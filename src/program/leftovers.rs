@@ -1,0 +1,225 @@
+//! All that an activity says and that no stage has given a meaning. None of it may be dropped.
+//!
+//! That is what the import left unread, formal text where none is read, and glossary entries
+//! that were not applied.
+
+use petgraph::visit::EdgeRef;
+
+use super::actions::{Action, body_of};
+use super::code;
+use super::glossary::{Section, node_keys};
+use super::notes::Unexplained;
+use super::reader::Reader;
+use super::skeleton::Link;
+use super::step::{FrameId, Step};
+use super::tags::{tags_in, untagged};
+use super::words::{has_formula, say_the_same};
+use crate::base::text::{one_line, shortened};
+use crate::base::{Diagnostic, Table};
+use crate::logic::Map;
+use crate::model::{Activity, Bearing, EdgeIndex, Flow, NodeIndex, NodeKind, Unread};
+use crate::outcome::{Code, Finding};
+use crate::sofl::statement::label;
+
+const REDRAW: &str = "say the same with plain actions, decisions and flows, or remove it";
+
+fn shown(text: &str) -> String {
+    shortened(&one_line(text), 80)
+}
+
+/// The first line of `notes` that, less its label, is a statement.
+fn statement_in(notes: &str, has_hints: bool) -> Option<Unread> {
+    let is_statement = |line: &&str| match label(line) {
+        Some((word, _)) if has_hints && word.to_lowercase().ends_with("variant") => false,
+        Some((word, _)) if word.eq_ignore_ascii_case("assert") => {
+            code::is_statement(&line.replacen(':', " ", 1).to_lowercase())
+        }
+        Some((_, length)) => code::is_statement(line.split_at(length).1),
+        None => code::is_statement(line),
+    };
+    let notes = untagged(notes);
+    let line = notes.lines().find(is_statement)?;
+    let what = format!("has the statement `{}` in its notes, where none is read", shown(line));
+    Some(if line.to_lowercase().contains("assert") {
+        Unread::tokens(what)
+    } else {
+        Unread::data(what)
+    })
+}
+
+impl Reader<'_> {
+    pub fn account_for_leftovers(&mut self, frame: FrameId, steps: &Table<NodeIndex, Step>) {
+        let (activity, skeleton) =
+            (self.frames[frame].activity, self.frames[frame].skeleton.clone());
+        for id in &activity.duplicate_ids {
+            let message = format!("in activity `{}`, two elements have the id {id}", activity.name);
+            let error =
+                Diagnostic::new(message).in_file(&self.context.model.file).on_line(activity.line);
+            self.errors
+                .push(error.help("a merge may have left two versions; export the model again"));
+        }
+        for unread in &activity.unread {
+            let finding = Finding::new(
+                Code::Unsupported,
+                format!("activity `{}` {}", activity.name, unread.what),
+            );
+            self.account(
+                frame,
+                &[None],
+                unread.bearing,
+                Finding { line: activity.line, ..finding }.help(REDRAW),
+            );
+        }
+        for (node, step) in steps.iter() {
+            self.account_for_node(frame, node, step);
+        }
+        let links: Map<EdgeIndex, &Link> =
+            skeleton.links.rows().filter_map(|link| Some((link.from?.0, link))).collect();
+        for edge in activity.graph.edge_references() {
+            let (flow, link) = (edge.weight(), links.get(&edge.id()).copied());
+            let chosen = steps[activity.acting(edge.source())]
+                .choices
+                .iter()
+                .any(|choice| choice.branch.flow == flow.id);
+            for unread in
+                flow.unread.iter().cloned().chain(self.left_on_flow(activity, flow, link, chosen))
+            {
+                let [from, to] = [edge.source(), edge.target()].map(|end| activity.describe(end));
+                let finding = Finding::new(
+                    Code::Unsupported,
+                    format!("the flow from {from} to {to} {}", unread.what),
+                );
+                let ends = [edge.source(), edge.target()].map(|end| self.moment_of(frame, end));
+                // A token leaves a decision only after its guard was read, so the change comes at the next node.
+                let is_after = activity.graph[edge.source()].kind == NodeKind::Diamond;
+                let ends = ends.split_at(usize::from(is_after)).1;
+                self.account(
+                    frame,
+                    ends,
+                    unread.bearing,
+                    finding.at(&flow.id, flow.line).help(REDRAW),
+                );
+            }
+        }
+    }
+
+    fn account(
+        &mut self,
+        frame: FrameId,
+        nodes: &[Option<NodeIndex>],
+        bearing: Bearing,
+        finding: Finding,
+    ) {
+        if bearing == Bearing::Tokens {
+            return self.refusals.push(finding);
+        }
+        for &node in nodes {
+            self.leave_unexplained(
+                frame,
+                node,
+                Unexplained { finding: finding.clone(), prose: None },
+            );
+        }
+    }
+
+    fn account_for_node(&mut self, frame: FrameId, node: NodeIndex, step: &Step) {
+        let activity = self.frames[frame].activity;
+        let (drawn, actor) = (&activity.graph[node], &activity.graph[activity.acting(node)]);
+        let mut unread = drawn.unread.clone();
+        let has_hints = drawn.kind == NodeKind::Diamond || !step.choices.is_empty();
+        unread.extend(statement_in(&drawn.notes, has_hints));
+        unread.extend(self.left_in_name(frame, node));
+        if self.frames[frame].actions[node].callee().is_none_or(|_| step.call.is_none()) {
+            let callees =
+                drawn.callee().into_iter().flat_map(|callee| self.context.model.called(&callee.id));
+            unread.extend(callees.flat_map(|callee| &callee.unread).map(|own| Unread {
+                what: format!("calls an activity that {}", own.what),
+                bearing: own.bearing,
+            }));
+        }
+        // An entry says all that its step does to the variables.
+        let is_explained =
+            self.context.glossary.lookup(activity, Section::Actions, &node_keys(actor)).is_some();
+        for Unread { what, bearing } in unread {
+            match bearing {
+                Bearing::Tokens => self.refuse(frame, node, &what, REDRAW),
+                Bearing::Data if is_explained && actor.is_step() => {}
+                Bearing::Data if actor.is_step() => {
+                    let help = Section::Actions
+                        .suggest(actor.title().unwrap_or(&actor.id), "<its effect>");
+                    self.leave_unread(frame, node, &what, &help);
+                }
+                Bearing::Data => self.leave_unread(frame, node, &what, REDRAW),
+            }
+        }
+    }
+
+    /// A formula in the name of `node` that was not read as its text.
+    fn left_in_name(&self, frame: FrameId, node: NodeIndex) -> Option<Unread> {
+        let drawn = &self.frames[frame].activity.graph[node];
+        let name = untagged(&drawn.name);
+        let what = || format!("has `{}` in its name, where no formula is read", shown(&name));
+        if !has_formula(&name) && (!drawn.is_step() || !code::has_statement(&name)) {
+            return None;
+        }
+        match (&drawn.kind, &self.frames[frame].actions[node], body_of(drawn)) {
+            // `guards` accounts for a question, and `signals` for the name of an event.
+            (NodeKind::Diamond | NodeKind::Send | NodeKind::Accept | NodeKind::Timer, ..) => None,
+            (NodeKind::Group, Action::Call(_), _) | (NodeKind::Bar, ..) => {
+                Some(Unread::tokens(what()))
+            }
+            _ if name.to_lowercase().contains("assert")
+                && (body_of(drawn).is_some() || !drawn.is_step()) =>
+            {
+                Some(Unread::tokens(what()))
+            }
+            (_, Action::Call(_) | Action::Contract(_) | Action::Nothing, _) => {
+                Some(Unread::data(what()))
+            }
+            (.., Some(body)) if say_the_same(&name, body) => None,
+            // A name such as "Check that x > 0" only describes a body that is formal itself.
+            (_, Action::Listing(_), Some(_)) if !code::has_statement(&name) => None,
+            (.., body) => body.map(|_| Unread::data(what())),
+        }
+    }
+
+    fn left_on_flow(
+        &self,
+        activity: &Activity,
+        flow: &Flow,
+        link: Option<&Link>,
+        is_chosen: bool,
+    ) -> Vec<Unread> {
+        let label = link.and_then(|link| link.label.as_ref());
+        let mut left = Vec::from_iter(statement_in(&flow.notes, false));
+        let mut tags = flow.name.iter().chain([&flow.notes]).flat_map(|text| tags_in(text));
+        if let Some(tag) = tags.find(|tag| !is_chosen && !tag.subject.is_empty()) {
+            left.push(Unread::tokens(format!(
+                "has the tag `{tag}`, which has a meaning only on a node or a guard"
+            )));
+        }
+        let Some(name) = flow.name.as_deref().filter(|_| !label.is_some_and(|label| label.is_name))
+        else {
+            return left;
+        };
+        let entry = self.context.glossary.lookup(activity, Section::Guards, &[name]);
+        let applied = label.and_then(|label| label.entry.as_ref());
+        if entry.is_some() && applied.is_none() {
+            left.push(Unread::tokens(format!(
+                "has a guard, so the glossary's entry for its name `{}` is not applied",
+                shown(name)
+            )));
+        }
+        let (name, is_replaced) = (untagged(name), applied.is_some() && flow.guard.is_none());
+        if has_formula(&name)
+            && !is_replaced
+            && !label.is_some_and(|label| say_the_same(&name, &label.drawn))
+        {
+            let what = format!("has `{}` in its name, where no formula is read", shown(&name));
+            let is_effect =
+                name.trim_start().starts_with('/') || name.contains(":=") && !name.contains('[');
+            left.push(if is_effect { Unread::data(what) } else { Unread::tokens(what) });
+        }
+        left
+    }
+}

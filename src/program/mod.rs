@@ -1,0 +1,44 @@
+//! A model with its texts understood: glossary, scopes, types and pins. No later layer reads text.
+//!
+//! [`understand`] gives a [`Program`] or its [`Refusals`], so nothing can be proved of a diagram
+//! whose tokens may move otherwise than we think. A step whose effect is not known is
+//! [`Unexplained`]: it stays in the program, as one that may change any variable.
+
+mod actions;
+mod annotations;
+mod calls;
+mod code;
+mod context;
+mod contracts;
+mod drawing;
+mod glossary;
+mod guards;
+mod input_statement;
+mod leftovers;
+mod listeners;
+mod local_types;
+mod notes;
+mod open_words;
+mod pins;
+mod reader;
+mod rules;
+mod signals;
+mod skeleton;
+mod statements;
+mod step;
+mod tags;
+mod text;
+mod undeclared;
+mod understand;
+mod variables;
+mod words;
+
+pub use context::{Context, Prose, Unguarded};
+pub use glossary::{Glossary, Section, UNFILLED};
+pub use notes::{Notes, Reading, Reservation, Unexplained};
+pub use open_words::{OpenWord, open_words};
+pub use rules::{Formula, Letter, Rule, Runs, Template};
+pub use skeleton::{Link, LinkId, Skeleton, is_generated, is_or_join};
+pub use step::{Branch, Call, Choice, Doubt, FrameId, Hint, Routine, Signal, Statement, Step};
+pub use tags::{Tag, tags_in, untagged};
+pub use understand::{Program, Refusals, understand};

@@ -1,0 +1,65 @@
+//! What reading an activity has to say about it, whether or not it gave a program.
+
+use crate::logic::{OrderedMap, Var};
+use crate::outcome::{Assumption, Finding};
+
+#[derive(Clone, Debug, Default)]
+pub struct Notes {
+    pub warnings: Vec<Finding>,
+    pub unexplained: Vec<Unexplained>,
+    pub reservations: Vec<Reservation>,
+    /// The accepts and timers that happen once here, and may happen again in a log.
+    pub repeats: Vec<Finding>,
+    pub assumptions: Vec<Assumption>,
+    /// The steps in prose that change nothing on the user's word.
+    pub skipped_prose: usize,
+    /// The questions and guards that were taken for prose.
+    pub prose_conditions: Vec<String>,
+    /// How each text was understood, by element id.
+    pub readings: OrderedMap<String, Reading>,
+    /// The ids of the activities that are called.
+    pub callees: Vec<String>,
+    /// The processes whose contracts stand in for calls.
+    pub contracts: Vec<String>,
+    /// Whether there is only ever one token, in calls too.
+    pub sequential: bool,
+    /// Whether it has no signal, parameter or `input`, whose meaning depends on a caller.
+    pub self_contained: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reading {
+    Formal(String),
+    Prose,
+    /// The cause.
+    Unusable(String),
+}
+
+/// A step that may change any variable, since it is prose or has something unread.
+#[derive(Clone, Debug)]
+pub struct Unexplained {
+    /// Why, for a command whose answer depends on it.
+    pub finding: Finding,
+    /// For prose, its key in a glossary.
+    pub prose: Option<String>,
+}
+
+/// Runs that the program lacks. It keeps a proof from being one, and leaves a fault as it is.
+#[derive(Clone, Debug)]
+pub struct Reservation {
+    pub finding: Finding,
+    /// The variables that those runs could change. With none, they could change anything.
+    pub vars: Vec<Var>,
+}
+
+impl Notes {
+    /// All that an answer could depend on, for a command that does not find out whether it does.
+    pub fn doubts(&self) -> impl Iterator<Item = &Finding> {
+        self.unread().chain(self.reservations.iter().map(|open| &open.finding))
+    }
+
+    /// The unexplained steps that are more than prose.
+    pub fn unread(&self) -> impl Iterator<Item = &Finding> {
+        self.unexplained.iter().filter(|step| step.prose.is_none()).map(|step| &step.finding)
+    }
+}

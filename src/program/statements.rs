@@ -1,0 +1,359 @@
+//! An action's text as typed statements. It is understood whole, or not at all.
+
+use super::actions::{Action, Listing};
+use super::code::{self, Line};
+use super::context::Prose;
+use super::glossary::Section;
+use super::notes::{Reading, Unexplained};
+use super::reader::{Reader, about};
+use super::step::{FrameId, Statement};
+use super::text::Text;
+use super::words::{mentions, nearly};
+use crate::base::text::{joined, name_key, one_line, quoted};
+use crate::logic::{Data, Op, Stage, Term, Type, Value, Var};
+use crate::model::{NodeIndex, NodeKind};
+use crate::outcome::{Assumed, Assumption, Code};
+use crate::sofl::statement::Statement as Written;
+use crate::sofl::syntax::{Expr, Form, Ident};
+use crate::sofl::{Assigned, Logic, Problem, ProblemKind, Role};
+
+/// How a statement reads, and what it does.
+type Typed = (String, Vec<Statement>);
+
+impl Reader<'_> {
+    pub fn statements(&mut self, frame: FrameId, node: NodeIndex) -> Vec<Statement> {
+        match self.frames[frame].actions[node].clone() {
+            Action::Listing(listing) => return self.listing(frame, node, &listing),
+            Action::Prose(text) => self.prose(frame, node, &text),
+            Action::Unreadable(text, problem) => self.unreadable(frame, node, &text, &problem),
+            Action::Nothing | Action::Call(_) | Action::Contract(_) => {}
+        }
+        Vec::new()
+    }
+
+    fn listing(&mut self, frame: FrameId, node: NodeIndex, listing: &Listing) -> Vec<Statement> {
+        let (mut readings, mut statements, mut sentence) = (Vec::new(), Vec::new(), None);
+        for line in &listing.lines {
+            let text = listing.text_of(line);
+            let typed = match self.is_prose(frame, &text, &line.written) {
+                true => Ok(None),
+                false => self
+                    .refuse_label(frame, listing, line)
+                    .and_then(|()| self.typed(frame, &text, line))
+                    .map(Some),
+            };
+            match typed {
+                Ok(Some((reading, more))) => {
+                    readings.push(reading);
+                    statements.extend(more);
+                }
+                Ok(None) => sentence = Some(text),
+                Err(problem) => {
+                    self.unreadable(frame, node, &text, &problem);
+                    return Vec::new();
+                }
+            }
+        }
+        match sentence {
+            None => {
+                self.read_as(&listing.text.id, Reading::Formal(joined(readings, "; ")));
+                return statements;
+            }
+            Some(_) if statements.is_empty() => self.prose(frame, node, &listing.text),
+            Some(text) => {
+                let problem =
+                    Problem::error(&(0..text.text.len()), "this is prose, beside statements")
+                        .help("move the prose into the notes, or into a step of its own");
+                self.unreadable(frame, node, &text, &problem);
+            }
+        }
+        Vec::new()
+    }
+
+    /// "Print ticket" and "Input password" parse, but are prose unless their names are variables.
+    fn is_prose(&self, frame: FrameId, text: &Text, written: &Written) -> bool {
+        if text.must_parse() {
+            return false;
+        }
+        let is_near = |name: &str| nearly(name, self.variable_names(frame)).is_some();
+        let is_known = |name: &str| self.frames[frame].scope.contains_key(name) || is_near(name);
+        let is_sentence = code::is_sentence(&text.text);
+        match written {
+            Written::Output(values) => !values
+                .iter()
+                .flat_map(Expr::free_names)
+                .all(|name| is_known(name) || crate::sofl::is_built_in(name)),
+            Written::Input(names, _) => {
+                is_sentence && !names.iter().any(|name| self.is_used(frame, &name.text))
+            }
+            Written::Assert(condition) => {
+                is_sentence && !condition.free_names().into_iter().any(is_known)
+            }
+            Written::Assign { .. } | Written::Skip => false,
+        }
+    }
+
+    /// Formal text that has no meaning. Against a specification, a mistake in it stops the work.
+    fn unreadable(&mut self, frame: FrameId, node: NodeIndex, text: &Text, problem: &Problem) {
+        let is_mistake =
+            problem.kind != ProblemKind::Unsupported && (self.strict || text.from_glossary);
+        if is_mistake || self.frames[frame].actions[node].may_assert() {
+            return self.refuse_text(text, problem);
+        }
+        let finding = self.unusable(text, problem);
+        self.leave_unexplained(
+            frame,
+            self.moment_of(frame, node),
+            Unexplained { finding, prose: None },
+        );
+    }
+
+    fn prose(&mut self, frame: FrameId, node: NodeIndex, text: &Text) {
+        let activity = self.frames[frame].activity;
+        let drawn = &activity.graph[node];
+        let key = drawn.title().map_or(drawn.id.clone(), one_line);
+        self.read_as(&drawn.id, Reading::Prose);
+        if let Some(predicate) = self.more_than_prose(frame, node, text) {
+            return self.leave_unread(
+                frame,
+                node,
+                &predicate,
+                &Section::Actions.suggest(&key, "<its effect>"),
+            );
+        }
+        let words = format!("{} {}", drawn.name, text.text);
+        let mut named = Vec::new();
+        if self.context.prose == Prose::Skip {
+            let processes = self.callers(frame).filter_map(|frame| self.frames[frame].process);
+            let variables = processes.chain([&self.process]).flat_map(|process| &process.variables);
+            let results = variables
+                .filter(|variable| variable.is_result() && mentions(&words, &variable.name));
+            named.extend(results.map(|variable| variable.name.clone()));
+        }
+        if self.context.prose == Prose::Skip && named.is_empty() {
+            self.notes.skipped_prose += 1;
+            let text = format!("`{}` is prose, and changes nothing", activity.label(node));
+            return self.notes.assumptions.push(Assumption { about: Assumed::Prose, text });
+        }
+        let predicate = match named.is_empty() {
+            true => "is prose, so it may change any variable".to_owned(),
+            false => format!("is prose that names {}, so it may change it", quoted(&named)),
+        };
+        let finding = about(
+            activity,
+            node,
+            Code::InformalAction,
+            &predicate,
+            &Section::Actions.suggest(&key, "skip"),
+        );
+        self.leave_unexplained(
+            frame,
+            self.moment_of(frame, node),
+            Unexplained { finding, prose: Some(key) },
+        );
+    }
+
+    /// Why the user's word on prose does not cover this step, if it does not.
+    fn more_than_prose(&self, frame: FrameId, node: NodeIndex, text: &Text) -> Option<String> {
+        let activity = self.frames[frame].activity;
+        let drawn = &activity.graph[node];
+        if drawn.callee().is_some_and(|callee| callee.is_missing) {
+            return Some("calls something that is not in the file".to_owned());
+        }
+        let names_variable = || self.variable_names(frame).any(|name| mentions(&text.text, name));
+        if code::looks_like_code(&text.text, names_variable) {
+            return Some("looks like code, which has no meaning here".to_owned());
+        }
+        if let Some(name) = self.value_from_pin(frame, node) {
+            return Some(format!("is prose, but gives `{name}` a value through a pin"));
+        }
+        // Without the user's word, prose is unexplained in any case.
+        let key = Some(name_key(&drawn.name)).filter(|_| self.context.prose == Prose::Skip)?;
+        let activities = self.context.model.activities.iter().flat_map(|other| other.names());
+        let processes = self.context.specification.iter().flat_map(|own| &own.entries);
+        let mut names = activities.chain(processes.map(|entry| entry.name.as_str()));
+        let is_own = activity.has_name(&drawn.name) || name_key(&self.process.name) == key;
+        let name =
+            names.find(|name| !is_own && drawn.kind != NodeKind::Group && name_key(name) == key)?;
+        Some(format!("is named after `{name}`, but the file does not say that it calls it"))
+    }
+
+    /// Refuses a label that may be more than one.
+    fn refuse_label(&self, frame: FrameId, listing: &Listing, line: &Line) -> Result<(), Problem> {
+        let (Some(label), Written::Assign { variable, target, value }) =
+            (&listing.label, &line.written)
+        else {
+            return Ok(());
+        };
+        // Which names are locals was not yet known when the label was dropped.
+        if variable.text != *label && self.frames[frame].names.contains_key(label) {
+            let message = format!("`{label}` is a variable, so `{label}:` is no label");
+            return Err(Problem::error(&target.span, message).help(
+                "choose another label; a local's type goes under `[locals]` in the glossary",
+            ));
+        }
+        let text = listing.text_of(line);
+        let sign = text.text.get(target.span.end..value.span.start).unwrap_or_default();
+        let may_be_test =
+            code::is_equals(sign) && !value.free_names().contains(&variable.text.as_str());
+        if may_be_test && !code::announces_assignment(label) {
+            let message = format!("after `{label}:`, this `=` may compare or assign");
+            return Err(Problem::error(&(target.span.end..value.span.start), message)
+                .help("write `:=` to assign, or `assert` before a condition that must hold"));
+        }
+        Ok(())
+    }
+
+    fn typed(&mut self, frame: FrameId, text: &Text, line: &Line) -> Result<Typed, Problem> {
+        self.refuse_slashes(frame, text)?;
+        let when =
+            line.when.as_ref().map(|when| self.term(frame, text, when, &Type::Bool)).transpose()?;
+        match &line.written {
+            Written::Skip => Ok(("skip".to_owned(), Vec::new())),
+            Written::Output(values) => {
+                // In code, a call among the values could change something.
+                for value in values.iter().filter(|_| text.language.is_c_family()) {
+                    self.meaning(frame, text).of(value)?;
+                }
+                Ok(("output; changes nothing".to_owned(), Vec::new()))
+            }
+            Written::Assert(condition) => {
+                let condition = self.term(frame, text, condition, &Type::Bool)?;
+                let shown = condition.to_string();
+                let condition = under(when.as_ref(), condition);
+                let required =
+                    Statement::Require { code: Code::Assertion, condition, text: shown.clone() };
+                Ok((format!("assert {shown}"), vec![required]))
+            }
+            Written::Input(names, ty) => {
+                let inputs: Result<Vec<_>, _> =
+                    names.iter().map(|name| self.input(frame, name, ty.as_ref())).collect();
+                let names = joined(names.iter().map(|name| &name.text), ", ");
+                Ok((format!("input {names}"), inputs?.concat()))
+            }
+            Written::Assign { variable, target, value } => {
+                let slot = self.slot_named(frame, &variable.text);
+                if line.declares.is_some() && slot.is_some_and(|slot| slot.shared) && self.strict {
+                    let message =
+                        format!("this may declare a second `{}`, or set the first", variable.text);
+                    return Err(Problem::error(&variable.span, message)
+                        .help("drop the declaration, or choose another name"));
+                }
+                self.assignment(frame, text, variable, [target, value], when)
+            }
+        }
+    }
+
+    /// Refuses `x // 2`, in which `//` starts a comment but was surely meant to divide.
+    pub fn refuse_slashes(&self, frame: FrameId, text: &Text) -> Result<(), Problem> {
+        let is_variable = |name: &str| {
+            self.frames[frame].names.contains_key(name) || self.declarations(frame).declares(name)
+        };
+        crate::sofl::refuse_slashes(&text.text, &is_variable)
+    }
+
+    fn assignment(
+        &self,
+        frame: FrameId,
+        text: &Text,
+        variable: &Ident,
+        [target, value]: [&Expr; 2],
+        when: Option<Term>,
+    ) -> Result<Typed, Problem> {
+        let (var, meaning) = (self.target(frame, variable)?, self.meaning(frame, text));
+        let (target, value) = (meaning.of(target)?, meaning.of(value)?);
+        let declared =
+            self.slot_named(frame, &variable.text).and_then(|slot| slot.declared.as_ref());
+        meaning.refuse_conversion(&value, declared.filter(|_| target.as_name().is_some()))?;
+        let mut statements = Vec::from_iter(self.refused_write(frame, var.name(), when.as_ref()));
+        if value.form == Form::Nil
+            && target.as_name().is_some()
+            && var.flag().is_some()
+            && when.is_none()
+        {
+            statements.push(Statement::Unset(var.clone()));
+            return Ok((format!("{} := nil", var.name()), statements));
+        }
+        let Assigned { choices, value } =
+            self.checker(frame, Logic::LeftToRight).assigned(&target, &value, Some(var.ty()))?;
+        // Each action has its own variables for what it chooses, so that parallel ones do not race.
+        let own = |chosen: &Var| {
+            let is_choice = choices.iter().any(|(known, _)| known == chosen);
+            is_choice.then(|| {
+                Var::new(&format!("{} at {}", chosen.name(), text.id), chosen.ty(), Stage::Current)
+                    .optional()
+            })
+        };
+        let mut shown = value.clone();
+        for (chosen, set) in choices.iter().rev() {
+            shown = shown.substitute(
+                &[(chosen.clone(), Term::app(Op::Data(Data::Get), [set.clone()]))]
+                    .into_iter()
+                    .collect(),
+            );
+        }
+        for (chosen, set) in
+            choices.iter().filter_map(|(chosen, set)| Some((own(chosen)?, set.rename(own))))
+        {
+            let condition = Term::binary(Op::Ne, &set, &Term::value(Value::set([])));
+            statements.push(Statement::Require {
+                code: Code::Undefined,
+                text: condition.to_string(),
+                condition,
+            });
+            let such_that = Data::Member.of([chosen.term(), &set]);
+            statements.push(Statement::Choose {
+                vars: vec![(chosen.clone(), chosen.ty().clone())],
+                such_that,
+                skip: Term::bool(false),
+            });
+        }
+        let value = if choices.is_empty() { value } else { value.rename(own) };
+        let reading = match &when {
+            Some(when) => format!("if {when}: {} := {shown}", var.name()),
+            None => format!("{} := {shown}", var.name()),
+        };
+        statements.push(match when {
+            Some(when) => Statement::AssignIf { when, var, value },
+            None => Statement::Assign(var, value),
+        });
+        Ok((reading, statements))
+    }
+
+    pub fn target(&self, frame: FrameId, name: &Ident) -> Result<Var, Problem> {
+        self.variable(frame, &name.text).ok_or_else(|| {
+            Problem::error(
+                &name.span,
+                format!("`{}` is a constant, and cannot be changed", name.text),
+            )
+            .help("assign to a variable of another name")
+        })
+    }
+
+    /// The fault of writing `name`, if it is a store that the process may only read.
+    pub fn refused_write(
+        &self,
+        frame: FrameId,
+        name: &str,
+        when: Option<&Term>,
+    ) -> Option<Statement> {
+        let text = match self.slot_named(frame, name)?.role? {
+            Role::Read => format!("`{name}` is an `rd` store, which the process may only read"),
+            Role::Unlisted => format!("`{name}` is a store that the process does not list as `wr`"),
+            _ => return None,
+        };
+        Some(Statement::Require {
+            code: Code::ReadOnlyWrite,
+            condition: under(when, Term::bool(false)),
+            text,
+        })
+    }
+}
+
+/// `condition`, which is evaluated and required only `when`.
+fn under(when: Option<&Term>, condition: Term) -> Term {
+    match when {
+        Some(when) => Term::binary(Op::OrElse, &when.negated(), &condition),
+        None => condition,
+    }
+}

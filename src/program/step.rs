@@ -1,0 +1,165 @@
+//! What one node does, in typed terms.
+
+use std::rc::Rc;
+
+use super::skeleton::{LinkId, Skeleton};
+use super::tags::Tag;
+use crate::base::{Table, id};
+use crate::logic::{Term, Type, Var};
+use crate::model::{Activity, NodeIndex};
+use crate::outcome::Code;
+
+id!(
+    /// The activity itself, or one call of another.
+    FrameId
+);
+
+/// The activity itself, or one call of another.
+pub struct Routine<'a> {
+    pub activity: &'a Activity,
+    pub skeleton: Rc<Skeleton>,
+    pub caller: Option<FrameId>,
+    pub steps: Table<NodeIndex, Step>,
+    /// The starts of the accepts that may still be listening when all else is done.
+    pub standing: Vec<LinkId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Step {
+    /// With the values that its pins take and give. For a call, those at its start.
+    pub statements: Vec<Statement>,
+    /// Set if it is unexplained.
+    pub doubt: Option<Doubt>,
+    pub choices: Vec<Choice>,
+    pub hints: Vec<Hint>,
+    pub tags: Vec<Tag>,
+    pub signal: Option<Signal>,
+    pub call: Option<Call>,
+}
+
+/// A flow that a node may choose.
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub link: LinkId,
+    pub branch: Branch,
+    pub guard: Term,
+    pub doubt: Option<Doubt>,
+    pub tags: Vec<Tag>,
+}
+
+/// A loop's `invariant:` or `variant:`.
+#[derive(Clone, Debug)]
+pub struct Hint {
+    pub is_variant: bool,
+    pub term: Term,
+    pub text: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Signal {
+    pub name: String,
+    /// What the sends and accepts of one signal share. Absent where it comes from outside, or goes there.
+    pub channel: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub callee: FrameId,
+    pub on_return: Vec<Statement>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Branch {
+    pub flow: String,
+    /// The guard as the modeller wrote it.
+    pub text: String,
+    /// Whether it takes part in the warning about overlapping guards.
+    pub formal: bool,
+    /// Whether it is open only when no other is, however that was said.
+    pub is_else: bool,
+    /// Whether the guard is `yes` or `no`, so that its meaning is its decision's.
+    pub is_answer: bool,
+}
+
+/// A run that takes the step while `when` holds rests on a guess, and shows no fault.
+#[derive(Clone, Debug)]
+pub struct Doubt {
+    pub code: Code,
+    pub when: Term,
+}
+
+#[derive(Clone, Debug)]
+pub enum Statement {
+    Assign(Var, Term),
+    /// An assignment under an `if`. Where `when` is false, `value` is not evaluated.
+    AssignIf {
+        when: Term,
+        var: Var,
+        value: Term,
+    },
+    /// Takes the value away.
+    Unset(Var),
+    /// Unless `skip` holds, gives the variables any values of their types that make `such_that` true.
+    Choose {
+        vars: Vec<(Var, Type)>,
+        such_that: Term,
+        skip: Term,
+    },
+    /// A fault unless `condition` is true. `text` says what was required.
+    Require {
+        code: Code,
+        condition: Term,
+        text: String,
+    },
+}
+
+/// `steps`, and those of all that they call.
+pub fn steps_within<'r>(
+    routines: &'r Table<FrameId, Routine>,
+    steps: impl IntoIterator<Item = &'r Step>,
+) -> Vec<&'r Step> {
+    let (mut all, mut at) = (Vec::from_iter(steps), 0);
+    while let Some(step) = all.get(at).copied() {
+        all.extend(step.call.iter().flat_map(|call| routines[call.callee].steps.rows()));
+        at += 1;
+    }
+    all
+}
+
+impl Step {
+    pub fn all_statements(&self) -> impl Iterator<Item = &Statement> {
+        self.statements.iter().chain(self.call.iter().flat_map(|call| &call.on_return))
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+        let guards = self.choices.iter().map(|choice| &choice.guard);
+        let hints = self.hints.iter().map(|hint| &hint.term);
+        self.all_statements().flat_map(Statement::terms).chain(guards).chain(hints)
+    }
+}
+
+impl Doubt {
+    /// Whether the step may change any variable, as against taking a flow that may be shut.
+    pub fn is_about_data(&self) -> bool {
+        matches!(self.code, Code::InformalAction | Code::Unsupported)
+    }
+}
+
+impl Statement {
+    pub fn written(&self) -> Vec<&Var> {
+        match self {
+            Self::Assign(var, _) | Self::AssignIf { var, .. } | Self::Unset(var) => vec![var],
+            Self::Choose { vars, .. } => vars.iter().map(|(var, _)| var).collect(),
+            Self::Require { .. } => Vec::new(),
+        }
+    }
+
+    pub fn terms(&self) -> Vec<&Term> {
+        match self {
+            Self::Assign(_, term) | Self::Require { condition: term, .. } => vec![term],
+            Self::Choose { such_that, skip, .. } => vec![such_that, skip],
+            Self::AssignIf { when, var, value } => vec![when, value, var.term()],
+            Self::Unset(_) => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! `#tag:subject` annotations in names, notes and guards.
+
+use std::ops::Range;
+
+/// In lower case. A bare tag has an empty subject.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Tag {
+    pub name: String,
+    pub subject: String,
+}
+
+impl Tag {
+    pub const PROGRESS: &str = "progress";
+    pub const MARK: &str = "mark";
+    pub const GUARD: &str = "guard";
+}
+
+impl std::fmt::Display for Tag {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            f,
+            "#{}{}{}",
+            self.name,
+            if self.subject.is_empty() { "" } else { ":" },
+            self.subject
+        )
+    }
+}
+
+fn word<'t>(text: &'t str, also: &[char]) -> &'t str {
+    let end = text.find(|c: char| !c.is_alphanumeric() && c != '_' && !also.contains(&c));
+    text.split_at(end.unwrap_or(text.len())).0.trim_end_matches(also)
+}
+
+fn spans(text: &str) -> Vec<(Range<usize>, Tag)> {
+    let (mut found, mut in_string, last_quote) = (Vec::new(), false, text.rfind('"'));
+    for (at, sign) in text.match_indices(['#', '"']) {
+        let (before, after) = (text.split_at(at).0, text.split_at(at + 1).1);
+        if sign == "\"" {
+            in_string = !in_string && Some(at) != last_quote;
+        } else if !in_string
+            && !before.ends_with(char::is_alphanumeric)
+            && after.starts_with(char::is_alphabetic)
+        {
+            let name = word(after, &[]);
+            // People type a space after the colon. Without its subject, the tag would be another.
+            let rest = after.split_at(name.len()).1.strip_prefix(':').unwrap_or_default();
+            let rest = rest.trim_start_matches([' ', '\t', '\u{A0}']);
+            let subject = word(rest, &['-', '.']);
+            let end = match subject {
+                "" => at + 1 + name.len(),
+                _ => text.len() - rest.len() + subject.len(),
+            };
+            found.push((
+                at..end,
+                Tag { name: name.to_lowercase(), subject: subject.to_lowercase() },
+            ));
+        }
+    }
+    found
+}
+
+pub fn tags_in(text: &str) -> impl Iterator<Item = Tag> + use<> {
+    spans(text).into_iter().map(|(_, tag)| tag)
+}
+
+/// `text` without its tags. A bare `#name` stays, since in a formula it may have been meant as a size.
+pub fn untagged(text: &str) -> String {
+    let (mut rest, mut from) = (String::new(), 0);
+    for (span, _) in spans(text)
+        .into_iter()
+        .filter(|(_, tag)| !tag.subject.is_empty() || tag.name == Tag::PROGRESS)
+    {
+        rest += text.get(from..span.start).unwrap_or_default();
+        from = span.end;
+    }
+    rest + text.split_at(from).1
+}

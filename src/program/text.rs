@@ -1,0 +1,54 @@
+//! A text to be parsed, and where it stands.
+
+use super::code::Language;
+use super::glossary::Entry;
+use crate::base::{Diagnostic, Excerpt};
+use crate::sofl::Problem;
+use crate::sofl::is_formal;
+
+#[derive(Clone)]
+pub struct Text {
+    pub text: String,
+    pub language: Language,
+    /// As in a sentence: "action `Pay`".
+    pub owner: String,
+    pub id: String,
+    pub file: String,
+    pub line: Option<usize>,
+    pub from_glossary: bool,
+}
+
+impl Text {
+    /// This text, unless the glossary replaces it.
+    pub fn or_entry(self, entry: Option<&Entry>) -> Self {
+        let Some(entry) = entry else { return self };
+        let (file, line) = (entry.place.file.clone().unwrap_or_default(), entry.place.line);
+        let (text, language) = (entry.value.clone(), Language::Unstated);
+        Self { text, language, file, line, from_glossary: true, ..self }
+    }
+
+    /// Whether it may not be taken for prose.
+    pub fn must_parse(&self) -> bool {
+        self.is_formal() || self.language != Language::Unstated
+    }
+
+    /// Whether it is meant as a formula, whatever its language. Tools state one for guards in prose too.
+    pub fn is_formal(&self) -> bool {
+        self.from_glossary || is_formal(&self.text)
+    }
+
+    pub fn part(&self, text: &str) -> Self {
+        Self { text: text.trim().to_owned(), ..self.clone() }
+    }
+
+    pub fn diagnostic(&self, problem: &Problem) -> Diagnostic {
+        let meaning = if self.from_glossary { "the meaning of " } else { "" };
+        Diagnostic {
+            message: format!("in {meaning}{}: {}", self.owner, problem.message),
+            file: Some(self.file.clone()),
+            line: self.line,
+            excerpt: Some(Box::new(Excerpt::of(&self.text, &problem.span))),
+            help: problem.help.clone(),
+        }
+    }
+}

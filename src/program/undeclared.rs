@@ -1,0 +1,363 @@
+//! What the uses of a name say about it where nothing declares it: its type, and without a
+//! specification, whether it is an input or only a word for a value.
+
+use petgraph::unionfind::UnionFind;
+
+use super::code::NULL;
+use super::glossary::Section;
+use super::reader::Reader;
+use super::step::FrameId;
+use super::words::nearly;
+use crate::logic::{Op, OrderedMap, OrderedSet, Set, Type, Value};
+use crate::model::{NodeIndex, NodeKind};
+use crate::sofl::statement::Statement as Written;
+use crate::sofl::syntax::{Expr, Form};
+use crate::sofl::{Problem, Role, Variable, is_built_in, parse_type};
+
+/// What a variable of words holds when it is none of those that the diagram names.
+const ANY_OTHER: &str = "any other";
+
+#[derive(Default)]
+pub struct Uses {
+    types: OrderedMap<String, OrderedSet<Type>>,
+    /// The names that are applied as operators.
+    operators: Set<String>,
+    /// Names that are compared with each other, or assigned to each other.
+    partners: Vec<(String, String)>,
+    /// Each `left = right`, `left <> right` and `left := right` between two bare words.
+    equations: Vec<(String, String)>,
+    /// The names that stand anywhere else.
+    calculated: Set<String>,
+    /// The right sides of comparisons, each with whether all its decisions list several values and no `else`.
+    compared: OrderedMap<String, bool>,
+    /// By name, the variables that hold words, with their types, and the words themselves.
+    pub holders: OrderedMap<String, Type>,
+    pub words: OrderedMap<String, Value>,
+}
+
+fn word(expr: &Expr) -> Option<&str> {
+    expr.as_name().or((expr.form == Form::Nil).then_some(NULL))
+}
+
+/// The two sides of `name = word`, or of `name <> word`.
+fn equation(expr: &Expr) -> Option<(&str, &str)> {
+    match (&expr.form, expr.parts.as_slice()) {
+        (Form::Op(Op::Eq | Op::Ne), [left, right]) => left.as_name().zip(word(right)),
+        _ => None,
+    }
+}
+
+impl Uses {
+    /// Notes an expression of `text` that is evaluated. `is_listed` says that it is one of a decision's list of values.
+    fn note(&mut self, text: &str, expr: &Expr, is_listed: bool) {
+        if let Some((left, right)) = equation(expr) {
+            *self.compared.entry(right.to_owned()).or_insert(true) &= is_listed;
+            return self.equate(left, right);
+        }
+        self.calculated.extend(expr.as_name().map(str::to_owned));
+        self.note_types(text, expr);
+        expr.parts.iter().for_each(|part| crate::base::deep(|| self.note(text, part, false)));
+    }
+
+    fn equate(&mut self, left: &str, right: &str) {
+        self.equations.push((left.to_owned(), right.to_owned()));
+        self.partners.push((left.to_owned(), right.to_owned()));
+    }
+
+    fn add(&mut self, expr: &Expr, ty: Type) {
+        if let Some(name) = expr.as_name() {
+            self.types.entry(name.to_owned()).or_default().insert(ty);
+        }
+    }
+
+    fn note_types(&mut self, text: &str, expr: &Expr) {
+        let compares = matches!(expr.form, Form::Chain(..))
+            || matches!(expr.form, Form::Op(op) if op.negated().is_some());
+        match (&expr.form, expr.parts.as_slice()) {
+            (Form::Op(Op::If), [test, ..]) => self.add(test, Type::Bool),
+            (Form::Member, [_, set]) => self.add(set, Type::set(Type::Int)),
+            (Form::Apply, [callee, first, ..]) => {
+                self.operators
+                    .extend(callee.as_name().filter(|name| is_built_in(name)).map(str::to_owned));
+                match callee.as_name() {
+                    Some("len" | "hd" | "tl" | "elems" | "inds" | "conc") => {
+                        self.add(first, Type::seq(Type::Int))
+                    }
+                    Some("card" | "union" | "inter" | "diff" | "get") => {
+                        self.add(first, Type::set(Type::Int))
+                    }
+                    Some("dom" | "rng" | "override") => {
+                        self.add(first, Type::map(Type::Int, Type::Int))
+                    }
+                    _ => {}
+                }
+            }
+            (Form::Op(op), parts) if op.operand_type() == Some(Type::Bool) => {
+                parts.iter().for_each(|part| self.add(part, Type::Bool))
+            }
+            (_, parts) if compares => {
+                for ty in parts.iter().filter_map(|part| literal_type(text, part)) {
+                    parts.iter().for_each(|part| self.add(part, ty.clone()));
+                }
+                let names: Vec<&str> = parts.iter().filter_map(Expr::as_name).collect();
+                self.partners.extend(
+                    names
+                        .iter()
+                        .zip(names.iter().skip(1))
+                        .map(|(a, b)| ((*a).to_owned(), (*b).to_owned())),
+                );
+            }
+            _ => {}
+        }
+    }
+
+    /// The type that the literals beside `name` suggest.
+    pub fn suggested(&self, name: &str) -> Option<Type> {
+        self.types.get(name)?.iter().cloned().reduce(|a, b| a.join(&b).unwrap_or(a))
+    }
+
+    pub fn partners_of<'u>(&'u self, name: &'u str) -> impl Iterator<Item = &'u str> {
+        let both_ways = self.partners.iter().flat_map(|(a, b)| [(a, b), (b, a)]);
+        both_ways.filter(move |(own, _)| *own == name).map(|(_, other)| other.as_str())
+    }
+
+    fn type_of_input(&self, name: &str) -> Type {
+        if let Some(ty) = self.holders.get(name) {
+            return ty.clone();
+        }
+        let types = [name]
+            .into_iter()
+            .chain(self.partners_of(name))
+            .filter_map(|name| self.suggested(name));
+        let ty = types.reduce(|a, b| a.join(&b).unwrap_or(a)).unwrap_or(Type::Int);
+        ty.join(&Type::of(&Value::Enum(ANY_OTHER.into()))).unwrap_or(ty)
+    }
+
+    /// Finds the names that only stand right of `=` or `<>`, among names that nothing calculates with.
+    fn find_words(&mut self, is_variable: impl Fn(&str) -> bool) {
+        let names: OrderedSet<&String> = self.equations.iter().flat_map(|(a, b)| [a, b]).collect();
+        let mut classes = UnionFind::new(names.len());
+        for (a, b) in &self.equations {
+            if let Some((a, b)) = names.get_index_of(a).zip(names.get_index_of(b)) {
+                classes.union(a, b);
+            }
+        }
+        let mut members: OrderedMap<usize, Vec<&String>> = OrderedMap::default();
+        for (at, name) in names.iter().enumerate() {
+            members.entry(classes.find(at)).or_default().push(name);
+        }
+        let left: Set<&String> = self.equations.iter().map(|(left, _)| left).collect();
+        for class in members
+            .into_values()
+            .filter(|class| !class.iter().any(|name| self.calculated.contains(*name)))
+        {
+            let (holders, words): (Vec<&String>, Vec<&String>) =
+                class.into_iter().partition(|name| left.contains(name) || is_variable(name));
+            if !words.iter().any(|word| self.compared.contains_key(*word)) {
+                continue;
+            }
+            // `OK` and `ok` are one value.
+            let spelling = |word: &String| {
+                words.iter().find(|first| first.to_lowercase() == word.to_lowercase()).copied()
+            };
+            let mut values: OrderedSet<crate::logic::Name> = OrderedSet::default();
+            for word in &words {
+                let value: crate::logic::Name = spelling(word).unwrap_or(word).as_str().into();
+                self.words.insert((*word).clone(), Value::Enum(value.clone()));
+                values.insert(value);
+            }
+            // Wherever it is not assumed away, a word that is only ever listed behaves as any other value would.
+            if holders.len() > 1
+                || !words.iter().any(|word| self.compared.get(*word) == Some(&true))
+            {
+                values.insert(ANY_OTHER.into());
+            }
+            let ty = Type::Enum(values.into_iter().collect());
+            self.holders.extend(holders.into_iter().map(|name| (name.clone(), ty.clone())));
+        }
+    }
+}
+
+/// The type of `expr` if it is a literal. `37.0` is a real by its spelling.
+fn literal_type(text: &str, expr: &Expr) -> Option<Type> {
+    match (&expr.form, expr.parts.as_slice()) {
+        (Form::Op(Op::Neg), [inner]) if inner.parts.is_empty() => literal_type(text, inner),
+        (Form::Literal(Value::Number(_)), _) if text.get(expr.span.clone())?.contains('.') => {
+            Some(Type::Real)
+        }
+        (Form::Literal(value), _) => Some(Type::of(value)),
+        _ => None,
+    }
+}
+
+/// By name, the nodes that read it, each with a position among its statements.
+type Readers = OrderedMap<String, Vec<(NodeIndex, usize)>>;
+
+impl Reader<'_> {
+    /// Notes how the formal texts of `frame` use their names.
+    fn note_uses(&self, frame: FrameId, uses: &mut Uses) -> Readers {
+        let mut readers = Readers::default();
+        for (node, action) in self.frames[frame].actions.iter() {
+            let mut read = |expr: &Expr, at: usize| {
+                for name in expr.free_names() {
+                    readers.entry(name.to_owned()).or_default().push((node, at));
+                }
+            };
+            for (at, line) in action.lines().iter().enumerate() {
+                let Some(text) = action.listing().map(|listing| listing.text_of(line)) else {
+                    continue;
+                };
+                if super::code::is_sentence(&text.text) && !text.must_parse() {
+                    continue;
+                }
+                line.evaluated().for_each(|expr| read(expr, at));
+                match &line.written {
+                    Written::Assign { variable, target, value } => match target
+                        .as_name()
+                        .zip(word(value))
+                    {
+                        Some((left, right)) if line.declares.is_none() => uses.equate(left, right),
+                        _ => {
+                            uses.calculated.insert(variable.text.clone());
+                            [target, value]
+                                .into_iter()
+                                .for_each(|expr| uses.note(&text.text, expr, false));
+                        }
+                    },
+                    Written::Assert(condition) => {
+                        uses.add(condition, Type::Bool);
+                        uses.note(&text.text, condition, false);
+                    }
+                    Written::Input(names, Some(_)) => {
+                        uses.calculated.extend(names.iter().map(|name| name.text.clone()))
+                    }
+                    _ => {}
+                }
+            }
+            let conditions = self.conditions(frame, node);
+            let subjects: Vec<_> = conditions
+                .iter()
+                .filter(|(_, expr)| expr.form == Form::Op(Op::Eq))
+                .filter_map(|(_, expr)| equation(expr))
+                .collect();
+            let is_list = subjects.len() > 1
+                && subjects.len() == self.frames[frame].skeleton.junctions[node].choices.len()
+                && subjects.iter().zip(subjects.iter().skip(1)).all(|(a, b)| a.0 == b.0);
+            for (text, expr) in &conditions {
+                // A bare word may be prose, so it says what a variable is, and makes none.
+                uses.add(expr, Type::Bool);
+                if text.is_formal() {
+                    uses.note(&text.text, expr, is_list);
+                    read(expr, action.lines().len());
+                } else {
+                    uses.note_types(&text.text, expr);
+                }
+            }
+        }
+        readers
+    }
+
+    /// The uses of all names. Without a specification, one that is read before it is assigned becomes an input.
+    pub fn infer_undeclared(&mut self) -> Uses {
+        let mut uses = Uses::default();
+        let lines = || {
+            self.frames
+                .rows()
+                .flat_map(|frame| frame.actions.rows())
+                .flat_map(|action| action.lines())
+        };
+        if self.strict && !lines().any(|line| matches!(line.written, Written::Input(_, None))) {
+            return uses;
+        }
+        let readers: Vec<Readers> =
+            self.frames.ids().map(|frame| self.note_uses(frame, &mut uses)).collect();
+        if self.strict {
+            return uses;
+        }
+        let assigned: OrderedSet<String> =
+            lines().flat_map(|line| line.targets()).map(|name| name.text.clone()).collect();
+        let nodes = self.frames.rows().flat_map(|frame| frame.activity.graph.node_weights());
+        let pins: Set<&str> = nodes
+            .filter(|node| matches!(node.kind, NodeKind::Pin | NodeKind::Parameter))
+            .map(|node| node.name.as_str())
+            .collect();
+        let typed = self
+            .frames
+            .rows()
+            .flat_map(|frame| self.context.glossary.all(frame.activity, Section::Locals));
+        uses.calculated.extend(typed.map(|entry| entry.key.trim().to_owned()));
+        uses.find_words(|name| assigned.contains(name) || pins.contains(name));
+        let mut inputs: OrderedMap<String, Type> = OrderedMap::default();
+        for (frame, readers) in self.frames.ids().zip(readers) {
+            let activity = self.frames[frame].activity;
+            for (name, readers) in readers {
+                let is_pin = || {
+                    activity
+                        .graph
+                        .node_weights()
+                        .any(|node| node.kind == NodeKind::Pin && node.name == name)
+                };
+                let is_value = uses.words.contains_key(&name) || uses.operators.contains(&name);
+                if is_value
+                    || inputs.contains_key(&name)
+                    || !self.is_read_unassigned(frame, &name, &readers)
+                    || is_pin()
+                {
+                    continue;
+                }
+                let known = assigned.iter().chain(inputs.keys()).map(String::as_str);
+                if let (Some(near), Some(&(node, _)), false) =
+                    (nearly(&name, known), readers.first(), assigned.contains(&name))
+                {
+                    let problem = Problem::error(
+                        &(0..name.len()),
+                        format!("`{name}` is never assigned, and is nearly `{near}`"),
+                    );
+                    let help = "spell them alike if they are one variable, or else give them names that differ more";
+                    self.refuse_text(&self.text_of(activity, node, &name), &problem.help(help));
+                }
+                let entry = self.context.glossary.lookup(activity, Section::Locals, &[&name]);
+                let stated = entry.and_then(|entry| {
+                    self.declarations(frame).resolve(&parse_type(&entry.value).ok()?).ok()
+                });
+                inputs.insert(name.clone(), stated.unwrap_or_else(|| uses.type_of_input(&name)));
+            }
+        }
+        self.process.variables =
+            inputs.into_iter().map(|(name, ty)| Variable::new(&name, Role::Input, ty)).collect();
+        uses
+    }
+
+    /// Whether a token can reach one of `readers` with `name` not yet assigned.
+    fn is_read_unassigned(
+        &self,
+        frame: FrameId,
+        name: &str,
+        readers: &[(NodeIndex, usize)],
+    ) -> bool {
+        let frame = &self.frames[frame];
+        let first_write = |node: NodeIndex| {
+            frame.actions[node]
+                .lines()
+                .iter()
+                .position(|line| line.writes(name) && line.when.is_none())
+        };
+        let (mut unassigned, mut passed) = (Set::default(), Set::default());
+        let mut pending = frame.skeleton.starts.clone();
+        while let Some(link) = pending.pop() {
+            unassigned.insert(link);
+            let node = frame.skeleton.links[link].to;
+            let junction = &frame.skeleton.junctions[node];
+            let lacks = junction
+                .inputs
+                .iter()
+                .all(|group| group.iter().any(|link| unassigned.contains(link)));
+            if lacks && passed.insert(node) && first_write(node).is_none() {
+                pending.extend(junction.outgoing());
+            }
+        }
+        readers.iter().any(|&(node, at)| {
+            passed.contains(&node) && first_write(node).is_none_or(|write| at <= write)
+        })
+    }
+}

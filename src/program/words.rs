@@ -1,0 +1,109 @@
+//! What plain words can be seen to say, without understanding them.
+
+use crate::base::text::{distance, name_key};
+use crate::sofl::is_formal;
+
+pub fn unbracketed(text: &str) -> &str {
+    let text = text.trim();
+    let inner = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    // In `[1] = s or s = [2]` the outer brackets are no pair.
+    inner
+        .filter(|inner| {
+            inner.find(']').is_none_or(|close| inner.find('[').is_some_and(|open| open < close))
+        })
+        .unwrap_or(text)
+        .trim()
+}
+
+pub fn is_else(text: &str) -> bool {
+    ["else", "otherwise"].contains(&text.to_lowercase().as_str())
+}
+
+pub fn answer(text: &str) -> Option<bool> {
+    match text.to_lowercase().as_str() {
+        "yes" | "y" | "true" => Some(true),
+        "no" | "n" | "false" => Some(false),
+        _ => None,
+    }
+}
+
+/// The words of `text` in lower case, with `accountBalance` as two. In a script without case, each
+/// letter is a word, since such scripts are written without spaces.
+fn words(text: &str) -> Vec<String> {
+    let (mut words, mut last) = (Vec::<String>::new(), ' ');
+    let has_case = |c: char| c.is_lowercase() || c.is_uppercase();
+    for letter in text.chars() {
+        let goes_on = has_case(last) && letter.is_lowercase()
+            || last.is_uppercase() && letter.is_uppercase()
+            || last.is_numeric() && letter.is_numeric();
+        match words.last_mut() {
+            Some(word) if goes_on => word.extend(letter.to_lowercase()),
+            _ if letter.is_alphanumeric() => words.push(letter.to_lowercase().collect()),
+            _ => {}
+        }
+        last = letter;
+    }
+    words
+}
+
+/// Whether some words in a row of `text` spell `name` or its plural, whatever the case and the separators.
+pub fn mentions(text: &str, name: &str) -> bool {
+    let (words, name) = (words(text), words(name).concat());
+    let spells = |from: usize| {
+        let mut rest = name.as_str();
+        for word in words.iter().skip(from) {
+            if word == rest || name.len() > 2 && word.strip_suffix('s') == Some(rest) {
+                return true;
+            }
+            let Some(shorter) = rest.strip_prefix(word.as_str()) else { break };
+            rest = shorter;
+        }
+        false
+    };
+    (0..words.len()).any(spells)
+}
+
+/// The one of `known` that `name` differs from only in case, in separators or by a slip.
+pub fn nearly<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // `sensor1` is no slip for `sensor2`.
+    let stem = |word: &str| name_key(word.trim_end_matches(char::is_numeric));
+    known.into_iter().filter(|known| *known != name).find(|known| {
+        name_key(name) == name_key(known)
+            || known.chars().count() >= 4
+                && distance(name, known) <= 1
+                && (stem(name) != stem(known) || name.len() != known.len())
+    })
+}
+
+/// Whether `text` has the sign of a formula, other than in an arrow or around a stereotype.
+pub fn has_formula(text: &str) -> bool {
+    let bare = |text: String, sign| text.replace(sign, " ");
+    is_formal(text)
+        && is_formal(
+            &["-->", "->", " -- ", "<<", ">>", "C++"].into_iter().fold(text.to_owned(), bare),
+        )
+}
+
+/// Whether two formal texts differ only in spaces, brackets, `;` and the spelling of `=`.
+pub fn say_the_same(a: &str, b: &str) -> bool {
+    let key = |text: &str| {
+        let text = unbracketed(text).replace(":=", "=").replace("==", "=");
+        text.chars().filter(|c| !c.is_whitespace() && *c != ';').collect::<String>()
+    };
+    key(a) == key(b)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_seen_however_it_is_spelt() {
+        for text in ["Update the account balance", "set AccountBalance", "Sum account-balances"] {
+            assert!(mentions(text, "account_balance"), "{text}");
+        }
+        assert!(mentions("残高を更新", "残高"));
+        assert!(!mentions("Rebalance the account", "balance"));
+        assert!(!mentions("as agreed", "a"));
+    }
+}
