@@ -117,15 +117,28 @@ impl Files {
 
     pub fn model(&mut self, path: &Path) -> Result<Model, Diagnostic> {
         let bytes = self.read(path, MODEL_BYTES)?;
-        let log = PathBuf::from(format!("{}-wal", name(path)));
-        if import::is_database(&bytes) && log.metadata().is_ok_and(|log| log.len() > 0) {
-            let error = Diagnostic::new(format!(
-                "the project's latest changes are still in `{}`",
-                name(&log)
-            ));
-            return Err(error
-                .in_file(&name(path))
-                .help("close the project in Enterprise Architect"));
+        if import::is_database(&bytes) {
+            // SQLite keeps its journals beside the file that a symbolic link leads to.
+            for database in [Some(path.to_owned()), path.canonicalize().ok()].into_iter().flatten()
+            {
+                for ending in ["-wal", "-journal"] {
+                    let mut journal = database.clone().into_os_string();
+                    journal.push(ending);
+                    let (journal, mut start) = (PathBuf::from(journal), [0]);
+                    // A journal that is done with is gone, empty, or starts with zeros.
+                    let read =
+                        journal.is_file().then(|| std::fs::File::open(&journal)?.read(&mut start));
+                    if read.is_some_and(|read| read.is_err() || start != [0]) {
+                        let message = format!(
+                            "the project's latest changes are unfinished, in `{}`",
+                            name(&journal)
+                        );
+                        return Err(Diagnostic::new(message).in_file(&name(path)).help(
+                            "close the project in Enterprise Architect; after a crash, open and close it once",
+                        ));
+                    }
+                }
+            }
         }
         let mut model = import::read_model(&name(path), &bytes)?;
         let notation = path.with_extension("notation");

@@ -1,9 +1,11 @@
 //! Bytes to a [`Model`]. The format comes from the content, never from the file's name.
 
 mod ea;
+mod ledger;
 pub mod log;
 mod mdzip;
 mod papyrus;
+mod remarks;
 mod rich_text;
 mod structured;
 mod uml;
@@ -11,8 +13,10 @@ mod xml;
 
 pub use papyrus::add_layout;
 
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
+
 use crate::base::Diagnostic;
-use crate::model::{Model, Node, Unread};
+use crate::model::{Activity, Bearing, Model, NodeKind};
 
 const EXPORT_HELP: &str = "give a `.qea` project, or export the package as XMI, with its diagrams";
 
@@ -23,8 +27,55 @@ pub fn read_model(file: &str, bytes: &[u8]) -> Result<Model, Diagnostic> {
         let error = Diagnostic::new(format!("this {} file has no activity diagram", model.format));
         return Err(error.in_file(file).help("export the package that holds the activity"));
     }
+    for activity in &mut model.activities {
+        compose(activity);
+        give_values_to_actions(activity);
+    }
     model.activities = model.activities.into_iter().flat_map(structured::lifted).collect();
     Ok(Model { file: file.to_owned(), ..model })
+}
+
+/// Why a property, tag, column or child with this name changes no behaviour, if some format's table says so.
+pub fn why_cosmetic(name: &str) -> Option<&'static str> {
+    [&uml::RULES, &ea::cosmetic::XMI1, &ea::cosmetic::XMI2, &ea::cosmetic::TABLES]
+        .into_iter()
+        .find_map(|rules| rules.reason(name))
+}
+
+/// Puts every text into Unicode NFC, so that names that look alike are equal.
+fn compose(activity: &mut Activity) {
+    let compose = |text: &mut String| {
+        if !text.is_ascii() && is_nfc_quick(text.chars()) != IsNormalized::Yes {
+            *text = text.nfc().collect();
+        }
+    };
+    [&mut activity.name, &mut activity.notes]
+        .into_iter()
+        .chain(&mut activity.diagram)
+        .for_each(compose);
+    activity.areas.iter_mut().for_each(|area| compose(&mut area.name));
+    for node in activity.graph.node_weights_mut() {
+        [&mut node.name, &mut node.notes].into_iter().for_each(compose);
+        node.body.iter_mut().chain(&mut node.join_spec).for_each(compose);
+        node.reference.iter_mut().for_each(|reference| compose(&mut reference.name));
+    }
+    for flow in activity.graph.edge_weights_mut() {
+        flow.name.iter_mut().chain(&mut flow.guard).chain([&mut flow.notes]).for_each(compose);
+    }
+}
+
+/// A pin's unread value is part of what its action does, which a glossary entry can say instead.
+fn give_values_to_actions(activity: &mut Activity) {
+    for pin in activity.graph.node_indices() {
+        let node = &mut activity.graph[pin];
+        if let Some(action) = node.owner.filter(|_| node.kind == NodeKind::Pin) {
+            let values: Vec<_> =
+                node.unread.extract_if(.., |own| own.bearing == Bearing::Data).collect();
+            let mut remarks = remarks::Remarks::default();
+            remarks.add_unread(|| "has a pin that".to_owned(), &values);
+            activity.graph[action].unread.extend(remarks.unread);
+        }
+    }
 }
 
 /// Whether `bytes` are a database, whose latest changes may be in a journal beside it.
@@ -101,11 +152,7 @@ fn present(text: Option<&str>) -> Option<String> {
     text.filter(|text| !text.trim().is_empty()).map(str::to_owned)
 }
 
-/// Notes the weight of a flow into `target`. Tools write 0, 1 and probabilities on ordinary flows.
-fn weigh(target: &mut Node, weight: Option<&str>) {
-    let number =
-        |weight: &str| weight.rsplit('=').next()?.trim_matches([' ', '{', '}']).parse::<f64>().ok();
-    if let Some(weight) = weight.and_then(number).filter(|&weight| weight > 1.0) {
-        target.unread.push(Unread::tokens(format!("waits for {weight} tokens on one flow")));
-    }
+/// The words for a flow that a tool left behind.
+fn left_over(id: &str) -> String {
+    format!("the flow {id}, which lacks a source or a target and is on no diagram")
 }

@@ -2,9 +2,10 @@
 
 use petgraph::visit::EdgeRef;
 
+use super::remarks::Remarks;
 use crate::base::limits::NODE_DEPTH;
 use crate::logic::Map;
-use crate::model::{Activity, NodeIndex, NodeKind, Origin, Reference, Unread};
+use crate::model::{Activity, Node, NodeIndex, NodeKind, Origin, Reference, Unread};
 
 /// `activity`, and then the insides of its structured nodes.
 pub fn lifted(activity: Activity) -> Vec<Activity> {
@@ -48,7 +49,16 @@ fn lift(activity: &mut Activity) -> Option<Vec<Activity>> {
         let crossed = ends().any(|(source, target)| is_inside(source) != is_inside(target));
         if !ends().any(|(source, target)| is_border(source) || is_border(target)) && crossed {
             // No flow starts it, so it only groups its nodes for the eye.
-            gone.extend(activity.graph.node_indices().filter(|&node| is_border(node)));
+            let mut remarks = Remarks::default();
+            for node in activity.graph.node_indices().filter(|&node| is_border(node)) {
+                let lead = || format!("has {}, which", activity.describe(node));
+                remarks.add_unread(lead, &activity.graph[node].unread);
+                gone.insert(node);
+            }
+            let Node { name, notes, .. } = &activity.graph[group];
+            [&activity.notes, name, notes].into_iter().for_each(|text| remarks.note(text));
+            activity.notes = remarks.notes;
+            activity.unread.extend(remarks.unread);
         } else if crossed || groups.contains_key(&group) {
             let node = &mut activity.graph[group];
             node.kind = NodeKind::Other("structured node".to_owned());
@@ -90,7 +100,7 @@ fn part(activity: &Activity, kept: impl Fn(NodeIndex) -> bool) -> Activity {
         .collect();
     let graph = activity.graph.filter_map(
         |at, node| {
-            kept(at).then(|| crate::model::Node {
+            kept(at).then(|| Node {
                 owner: node.owner.and_then(|owner| renumbered.get(&owner).copied()),
                 ..node.clone()
             })

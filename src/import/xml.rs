@@ -137,6 +137,41 @@ impl<'a> Stream<'a> {
         }
         Ok(event)
     }
+
+    /// Reads on to the end of the record that began at `start` and `depth`, and adds its text to
+    /// `copy`. Of a skipped part only the line ends stay.
+    fn copy_record(
+        &mut self,
+        start: usize,
+        depth: usize,
+        is_skipped: impl Fn(&str) -> bool,
+        copy: &mut String,
+    ) -> Result<(), Diagnostic> {
+        let (mut nodes, mut copied) = (0..XML_RECORD_NODES, start);
+        while self.depth > depth {
+            let (before, around) = (self.offset(), self.depth);
+            match self.next()? {
+                Event::End(_) => {}
+                Event::Start(tag) | Event::Empty(tag) if is_skipped(tag.local_name().as_ref()) => {
+                    while self.depth > around {
+                        self.next()?;
+                    }
+                    copy.push_str(self.text.get(copied..before).unwrap_or_default());
+                    copied = self.offset();
+                    if self.text.get(before..copied).is_some_and(|part| part.contains('\n')) {
+                        copy.extend(std::iter::repeat_n('\n', newlines(self.text, before, copied)));
+                    }
+                }
+                _ if nodes.next().is_some() => {}
+                _ => {
+                    let predicate = format!("has a record of more than {XML_RECORD_NODES} nodes");
+                    return Err(beyond(predicate, 1 + newlines(self.text, 0, start)));
+                }
+            }
+        }
+        copy.push_str(self.text.get(copied..self.offset()).unwrap_or_default());
+        Ok(())
+    }
 }
 
 /// Records that wait to be parsed together.
@@ -144,11 +179,12 @@ impl<'a> Stream<'a> {
 struct Batch {
     text: String,
     lines: Vec<usize>,
+    places: Vec<Place>,
     namespaces: OrderedMap<String, String>,
 }
 
 impl Batch {
-    fn flush(&mut self, visit: &mut impl FnMut(Node, usize)) -> Result<(), Diagnostic> {
+    fn flush(&mut self, visit: &mut impl FnMut(Node, Place)) -> Result<(), Diagnostic> {
         let declared = self
             .namespaces
             .iter()
@@ -162,12 +198,8 @@ impl Batch {
             let cause = error.to_string();
             malformed(cause.split(" at ").next().unwrap_or_default(), line.copied().unwrap_or(1))
         })?;
-        let (mut row, mut counted) = (0, 0);
-        for record in tree.root_element().children().filter(Node::is_element) {
-            row += newlines(&text, counted, record.range().start);
-            counted = record.range().start;
-            visit(record, self.lines.get(row).copied().unwrap_or(1));
-        }
+        let records = tree.root_element().children().filter(Node::is_element);
+        records.zip(self.places.drain(..)).for_each(|(record, place)| visit(record, place));
         self.text.clear();
         self.lines.clear();
         Ok(())
@@ -178,6 +210,8 @@ impl Batch {
 pub struct Start<'a> {
     pub parent: &'a str,
     pub name: &'a str,
+    /// Whether its parent was cut as a head.
+    pub is_under_head: bool,
     tag: &'a BytesStart<'a>,
 }
 
@@ -186,11 +220,36 @@ impl Start<'_> {
         attributes(self.tag).find(|(key, _)| key == name).map(|(_, value)| value)
     }
 
+    /// Whether `text` is in its name or attributes: a quick test before a slow one.
+    pub fn mentions(&self, text: &str) -> bool {
+        self.tag.contains(text)
+    }
+
     /// Whether its `xmi:type` or `xsi:type`, less the prefix, is one of `kinds`.
     pub fn is_of(&self, kinds: &[&str]) -> bool {
-        let mut types = attributes(self.tag).filter(|(key, _)| key.ends_with(":type"));
-        types.any(|(_, kind)| kind.rsplit(':').next().is_some_and(|kind| kinds.contains(&kind)))
+        let mut all = self.tag.attributes();
+        all.with_checks(false).map_while(Result::ok).any(|a| {
+            a.key.as_ref().ends_with(":type")
+                && a.value.rsplit(':').next().is_some_and(|kind| kinds.contains(&kind))
+        })
     }
+}
+
+/// How much of an element is a record.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cut {
+    Whole,
+    /// Only its start, since its content may be large. That is cut on its own.
+    Head,
+    Nothing,
+}
+
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub line: usize,
+    pub is_head: bool,
+    /// If its parent is a head, how many heads came before that one.
+    pub head: Option<usize>,
 }
 
 /// Calls `visit` with each outermost element that `is_record`, and with its line.
@@ -199,11 +258,22 @@ pub fn records(
     is_record: impl Fn(&Start) -> bool,
     mut visit: impl FnMut(Node, usize),
 ) -> Result<(), Diagnostic> {
+    let cut_of = |start: &Start| if is_record(start) { Cut::Whole } else { Cut::Nothing };
+    cut(text, cut_of, |_| false, |record, place| visit(record, place.line))
+}
+
+/// Calls `visit` with each record. Those of its parts whose name `is_skipped` are not even parsed.
+pub fn cut(
+    text: &str,
+    cut_of: impl Fn(&Start) -> Cut,
+    is_skipped: impl Fn(&str) -> bool,
+    mut visit: impl FnMut(Node, Place),
+) -> Result<(), Diagnostic> {
     let (mut stream, mut batch) = (Stream::new(text), Batch::default());
     // MagicDraw's diagram files use this prefix without declaring it.
     batch.namespaces.insert("xmlns:xmi".to_owned(), "http://www.omg.org/XMI".to_owned());
-    let mut parents: Vec<BytesStart> = Vec::new();
-    let (mut line, mut counted) = (1, 0);
+    let mut parents: Vec<(BytesStart, Option<usize>)> = Vec::new();
+    let (mut line, mut counted, mut heads) = (1, 0, 0..);
     loop {
         let start = stream.offset();
         let (tag, has_content) = match stream.next()? {
@@ -216,36 +286,40 @@ pub fn records(
             }
             _ => continue,
         };
-        let parent = parents.last().map(BytesStart::local_name);
+        let head = parents.last().and_then(|(_, head)| *head);
+        let parent = parents.last().map(|(parent, _)| parent.local_name());
         let (parent, name) = (parent.as_ref().map_or("", AsRef::as_ref), tag.local_name());
-        if !is_record(&Start { parent, name: name.as_ref(), tag: &tag }) {
-            if has_content {
-                if tag.contains("xmlns:") {
-                    batch
-                        .namespaces
-                        .extend(attributes(&tag).filter(|(key, _)| key.starts_with("xmlns:")));
-                }
-                if batch.namespaces.len() > XML_ATTRIBUTES {
-                    return Err(beyond(format!("has more than {XML_ATTRIBUTES} namespaces"), line));
-                }
-                parents.push(tag);
+        let cut = cut_of(&Start {
+            parent,
+            name: name.as_ref(),
+            is_under_head: head.is_some(),
+            tag: &tag,
+        });
+        if cut != Cut::Nothing {
+            line += newlines(text, counted, start);
+            if cut == Cut::Head {
+                batch.text.extend(["<", &tag, "/>"]);
+            } else {
+                stream.copy_record(start, parents.len(), &is_skipped, &mut batch.text)?;
             }
-            continue;
+            batch.text.push('\n');
+            batch.places.push(Place { line, is_head: cut == Cut::Head, head });
+            let last = line + newlines(text, start, stream.offset());
+            batch.lines.extend(line..=last);
+            (line, counted) = (last, stream.offset());
         }
-        let mut nodes = 0..XML_RECORD_NODES;
-        while stream.depth > parents.len() {
-            if !matches!(stream.next()?, Event::End(_)) && nodes.next().is_none() {
-                let line = line + newlines(text, counted, start);
-                return Err(beyond(
-                    format!("has a record of more than {XML_RECORD_NODES} nodes"),
-                    line,
-                ));
+        let own = if cut == Cut::Head { heads.next() } else { None };
+        if cut != Cut::Whole && has_content {
+            if tag.contains("xmlns:") {
+                batch
+                    .namespaces
+                    .extend(attributes(&tag).filter(|(key, _)| key.starts_with("xmlns:")));
             }
+            if batch.namespaces.len() > XML_ATTRIBUTES {
+                return Err(beyond(format!("has more than {XML_ATTRIBUTES} namespaces"), line));
+            }
+            parents.push((tag, own));
         }
-        line += newlines(text, counted, start);
-        counted = start;
-        batch.text.extend([text.get(start..stream.offset()).unwrap_or_default(), "\n"]);
-        batch.lines.extend(line..=line + newlines(text, start, stream.offset()));
         // Small, so that one tree's memory serves the next: fresh pages cost more than parsing.
         if batch.text.len() > 1 << 13 {
             batch.flush(&mut visit)?;
@@ -271,6 +345,15 @@ pub trait Walk<'a, 'input: 'a>: Sized {
     fn prefixed(self, name: &str) -> Option<&'a str> {
         let mut attributes = self.node().attributes();
         attributes.find(|a| a.name() == name && a.namespace().is_some()).map(|a| a.value())
+    }
+
+    /// Its attributes, less those with which XMI identifies it and gives its type.
+    fn stated(self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let stated = self.node().attributes().filter(|a| match a.name() {
+            "id" | "idref" | "uuid" | "type" | "label" | "version" => a.namespace().is_none(),
+            name => name != "xmi.id",
+        });
+        stated.map(|a| (a.name(), a.value()))
     }
 
     fn all(self, name: &'static str) -> impl Iterator<Item = Node<'a, 'input>> {

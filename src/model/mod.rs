@@ -31,6 +31,8 @@ pub struct Activity {
     pub hosts: Vec<String>,
     /// What its diagram shows that is no part of the flow, in words.
     pub left_out: Vec<String>,
+    /// Its own notes and those of its areas, as plain lines.
+    pub notes: String,
     pub unread: Vec<Unread>,
     /// The ids that the file gives to more than one of its nodes or flows.
     pub duplicate_ids: Vec<String>,

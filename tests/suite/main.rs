@@ -12,6 +12,7 @@ mod data;
 mod docs;
 mod exhaustive;
 mod import;
+mod ledger;
 mod logs;
 mod projects;
 mod random_diagrams;

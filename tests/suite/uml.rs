@@ -105,9 +105,9 @@ fn bodies_are_effects_and_code_is_never_prose() {
 }
 
 #[test]
-fn a_division_that_may_truncate_is_not_guessed_at() {
+fn a_division_in_java_drops_the_remainder() {
     let ran = verify(&action("<language>Java</language><body>y = x / 2 * 2;</body>"), "y = x");
-    assert!(ran.exit == 3 && ran.out.contains("may drop the remainder"), "{}", ran.screen());
+    assert_eq!(ran.exit, 1, "{}", ran.screen());
 }
 
 #[test]
@@ -175,10 +175,11 @@ fn what_changes_the_flow_of_tokens_is_never_passed_over() {
         "",
     );
     for text in [weighed, changed, detached, action(r#"<handler xmi:id="h"/>"#)] {
-        assert!(
-            node(&text).unread[0].bearing == Bearing::Tokens && verify(&text, "true").exit == 3,
-            "{text}"
-        );
+        let graph = read(&text).activities.remove(0).graph;
+        let of_flows = graph.edge_weights().flat_map(|flow| &flow.unread);
+        let unread =
+            graph.node_weights().flat_map(|node| &node.unread).chain(of_flows).next().unwrap();
+        assert!(unread.bearing == Bearing::Tokens && verify(&text, "true").exit == 3, "{text}");
     }
     assert_eq!(
         verify(&around(r#"<node xmi:type="uml:ReadSelfAction" xmi:id="n"/>"#, ""), "true").exit,

@@ -3,8 +3,10 @@
 
 use petgraph::unionfind::UnionFind;
 
+use super::links::Beside;
 use super::{Connector, Diagram, Element, Records};
 use crate::base::text::{counted, one_line, shortened};
+use crate::import::ledger::cited;
 use crate::logic::{Map, OrderedMap, OrderedSet, Set};
 use crate::model::*;
 
@@ -25,17 +27,21 @@ struct Showing<'a> {
 }
 
 impl Records {
-    pub fn into_model(self) -> Model {
-        let Showing { by_diagram, nowhere } = self.showing();
-        let (mut activities, mut left_out) = (Vec::new(), Vec::new());
-        let parents: Set<&str> = self.diagrams.iter().filter_map(|d| d.parent.as_deref()).collect();
+    pub fn into_model(mut self) -> Model {
+        self.attach_notes();
+        let Showing { by_diagram, mut nowhere } = self.showing();
+        let left_over =
+            nowhere.extract_if(.., |own| own.source.is_empty() || own.target.is_empty());
+        let mut left_out: Vec<_> =
+            left_over.map(|own| crate::import::left_over(&own.flow.id)).collect();
+        let (mut activities, beside) = (Vec::new(), self.beside(&nowhere));
         let shown = self.diagrams.iter().zip(&by_diagram).filter(|(_, flows)| !flows.is_empty());
         let drawn: Set<&str> = shown.filter_map(|(diagram, _)| diagram.parent.as_deref()).collect();
         let mut other_diagrams: OrderedMap<&str, usize> = OrderedMap::default();
         for (diagram, flows) in self.diagrams.iter().zip(&by_diagram) {
             let controlled = flows.iter().any(|connector| connector.flow.kind == FlowKind::Control);
             let activity = (controlled || diagram.kind == "Activity")
-                .then(|| self.drawn(diagram, flows, &parents));
+                .then(|| self.drawn(diagram, flows, &beside));
             match activity.filter(|activity| activity.graph.node_count() > 0) {
                 Some(activity) if controlled => {
                     activities.push(self.adopted(activity, diagram, &drawn))
@@ -44,7 +50,9 @@ impl Records {
                 None => *other_diagrams.entry(&diagram.kind).or_default() += 1,
             }
         }
-        activities.extend(self.undrawn(&nowhere, &parents, &drawn));
+        activities.extend(self.undrawn(&nowhere, &beside, &drawn));
+        activities.iter_mut().for_each(|activity| self.declare(activity, &beside));
+        activities.extend(self.flowless(&activities, &beside));
         for (kind, count) in other_diagrams {
             left_out.push(format!(
                 "{} of type {kind}, with no control flow",
@@ -52,6 +60,54 @@ impl Records {
             ));
         }
         Model { activities, left_out, ..Model::default() }
+    }
+
+    /// Adds what is said of the element that owns the activity, and of its areas.
+    fn declare(&self, activity: &mut Activity, beside: &Beside) {
+        let is_shown = |id: &str| activity.graph.node_weights().any(|node| node.id == id);
+        let mut remarks = activity
+            .owner
+            .as_ref()
+            .map(|owner| self.declaration(owner, beside, is_shown))
+            .unwrap_or_default();
+        for area in activity.areas.iter().filter_map(|area| self.elements.get(&area.id)) {
+            remarks.note(&area.remarks.notes);
+            remarks.add_unread(
+                || format!("has the group {}, which", cited(&area.name)),
+                &area.own_remarks().unread,
+            );
+        }
+        activity.notes = remarks.notes;
+        // Its frame may have said the same.
+        remarks.unread.retain(|unread| !activity.unread.contains(unread));
+        activity.unread.extend(remarks.unread);
+        let flows = activity.graph.edge_weights().map(|flow| &flow.id);
+        let ids = activity.graph.node_weights().map(|node| &node.id).chain(flows);
+        activity.duplicate_ids = ids.filter(|id| self.repeated.contains(*id)).cloned().collect();
+    }
+
+    /// The called activities that have no flow, but something unread.
+    fn flowless(&self, drawn: &[Activity], beside: &Beside) -> Vec<Activity> {
+        let owners: Set<&str> =
+            drawn.iter().filter_map(|activity| activity.owner.as_deref()).collect();
+        let called = self.elements.iter().filter(|(id, element)| {
+            element.kind == "Activity"
+                && beside.calls.contains_key(id.as_str())
+                && !owners.contains(id.as_str())
+        });
+        let activity = |(id, element): (&String, &Element)| {
+            let mut activity = Activity {
+                id: id.clone(),
+                name: element.name.clone(),
+                owner: Some(id.clone()),
+                origin: Origin::Sketch,
+                line: element.line,
+                ..Activity::default()
+            };
+            self.declare(&mut activity, beside);
+            activity
+        };
+        called.map(activity).filter(|activity| !activity.unread.is_empty()).collect()
     }
 
     /// A diagram shows the flows that it lists. The tool also draws an unlisted flow whose ends are
@@ -96,7 +152,7 @@ impl Records {
             .map(|(id, e)| (id.as_str(), e))
     }
 
-    fn drawn(&self, diagram: &Diagram, flows: &[&Connector], parents: &Set<&str>) -> Activity {
+    fn drawn(&self, diagram: &Diagram, flows: &[&Connector], beside: &Beside) -> Activity {
         let owner = diagram.parent.as_ref().and_then(|parent| self.elements.get(parent));
         let named = owner.filter(|owner| owner.kind == "Activity" && !owner.name.is_empty());
         let activity = Activity {
@@ -108,15 +164,10 @@ impl Records {
             ..Activity::default()
         };
         let members = diagram.members.keys().filter(|id| !self.connectors.contains_key(*id));
-        self.filled(activity, members.map(String::as_str).collect(), flows, Some(diagram), parents)
+        self.filled(activity, members.map(String::as_str).collect(), flows, Some(diagram), beside)
     }
 
-    fn undrawn(
-        &self,
-        flows: &[&Connector],
-        parents: &Set<&str>,
-        drawn: &Set<&str>,
-    ) -> Vec<Activity> {
+    fn undrawn(&self, flows: &[&Connector], beside: &Beside, drawn: &Set<&str>) -> Vec<Activity> {
         // The flows of an Activity that has no diagram belong together, connected or not.
         let home = |id: &str| {
             let activity = self
@@ -166,7 +217,7 @@ impl Records {
                 ..Activity::default()
             };
             let members = home.and_then(|(id, _)| owned.get(id)).cloned().unwrap_or_default();
-            Some(self.filled(activity, members, &flows, None, parents))
+            Some(self.filled(activity, members, &flows, None, beside))
         };
         grouped.into_values().filter_map(activity).collect()
     }
@@ -181,7 +232,7 @@ impl Records {
         mut members: OrderedSet<&'a str>,
         flows: &[&'a Connector],
         diagram: Option<&Diagram>,
-        parents: &Set<&str>,
+        beside: &Beside,
     ) -> Activity {
         let placement = |id: &str| diagram.and_then(|diagram| diagram.members.get(id));
         let mut connected: OrderedSet<&str> = flows
@@ -207,7 +258,8 @@ impl Records {
         let mut nodes: OrderedMap<&str, NodeIndex> = OrderedMap::default();
         let mut left_out: OrderedMap<&str, usize> = OrderedMap::default();
         for id in members {
-            let (node, element) = (self.node(id, parents), self.elements.get(id));
+            let (node, element) =
+                (self.node(id, beside, connected.contains(id)), self.elements.get(id));
             let kind = element.map(|element| element.kind.as_str());
             let belongs = match &node.kind {
                 NodeKind::Call => kind == Some("Action") || !holders.contains(id),
@@ -221,7 +273,12 @@ impl Records {
             if belongs || connected.contains(id) {
                 let bounds = placement(id).and_then(|placement| placement.bounds);
                 nodes.insert(id, activity.graph.add_node(Node { bounds, ..node }));
-            } else if let Some(area) = element.and_then(|element| element.area(id)) {
+                continue;
+            }
+            if node.kind == NodeKind::Call {
+                activity.unread.extend(node.unread);
+            }
+            if let Some(area) = element.and_then(|element| element.area(id)) {
                 activity
                     .areas
                     .push(Area { bounds: placement(id).and_then(|placed| placed.bounds), ..area });
@@ -249,7 +306,7 @@ impl Records {
             .collect::<Vec<_>>()
         {
             let group = &mut activity.graph[owner];
-            let has_diagram = parents.contains(group.id.as_str())
+            let has_diagram = beside.parents.contains(group.id.as_str())
                 || self.elements.get(&group.id).is_some_and(|element| {
                     element.child_diagram.is_some() || element.classifier.is_some()
                 });
@@ -259,7 +316,7 @@ impl Records {
                     NodeKind::Other("node with both content and a meaning of its own".to_owned());
             }
         }
-        for Connector { flow, source, target, weight } in flows {
+        for Connector { flow, source, target } in flows {
             let placed = placement(&flow.id);
             let bends = placed.map(|placed| placed.bends.clone()).unwrap_or_default();
             if let Some((&source, &target)) =
@@ -268,9 +325,15 @@ impl Records {
                 let interrupts = super::areas::interrupted(&activity, source, target)
                     .filter(|_| flow.kind == FlowKind::Interrupt);
                 activity.graph.add_edge(source, target, Flow { bends, interrupts, ..flow.clone() });
-                crate::import::weigh(&mut activity.graph[target], weight.as_deref());
             }
         }
+        let is_drawn = |id: &str| placement(id).is_some();
+        self.add_beside(
+            &mut activity,
+            &nodes,
+            beside,
+            diagram.map(|_| &is_drawn as &dyn Fn(&str) -> bool),
+        );
         let described =
             |(kind, count)| format!("{} ({kind}) that no flow touches", counted(count, "element"));
         activity.left_out = left_out.into_iter().map(described).collect();

@@ -4,22 +4,33 @@
 mod activities;
 mod adoption;
 mod areas;
+mod calls;
+pub mod cosmetic;
+mod fields;
+mod links;
 pub mod native;
 mod nodes;
 mod packed;
 pub mod qea;
 mod tables;
+mod view;
 pub mod xmi1;
 pub mod xmi2;
 
-use crate::logic::OrderedMap;
+use super::remarks::Remarks;
+use crate::logic::{OrderedMap, Set};
 use crate::model::{Bounds, Flow, FlowKind, Point};
 
 #[derive(Debug, Default)]
 pub struct Records {
     elements: OrderedMap<String, Element>,
     connectors: OrderedMap<String, Connector>,
+    links: Vec<Link>,
+    /// The ids of the connectors that are no flows.
+    other_connectors: Set<String>,
     diagrams: Vec<Diagram>,
+    /// The ids that several elements or connectors have.
+    repeated: Set<String>,
     /// The names of elements that were not exported.
     stubs: OrderedMap<String, String>,
 }
@@ -33,8 +44,17 @@ struct Element {
     classifier: Option<String>,
     /// The diagram that a double click opens.
     child_diagram: Option<String>,
-    notes: String,
-    properties: packed::Properties,
+    /// The custom property `kind`, which tells actions, pins and triggers apart.
+    variety: Option<String>,
+    effect: Option<String>,
+    language: Option<String>,
+    shows_effect: bool,
+    join_spec: Option<String>,
+    trigger: Option<String>,
+    multiplicity: Option<String>,
+    is_synchronous: bool,
+    is_reentrant: bool,
+    remarks: Remarks,
     line: Option<usize>,
 }
 
@@ -43,7 +63,13 @@ struct Connector {
     flow: Flow,
     source: String,
     target: String,
-    weight: Option<String>,
+}
+
+/// A connector that is no flow.
+#[derive(Debug)]
+struct Link {
+    kind: String,
+    ends: [String; 2],
 }
 
 #[derive(Debug, Default)]

@@ -1,16 +1,18 @@
-//! What kind of node an element is, and what it refers to.
+//! What kind of node an element is.
 
+use super::links::Beside;
 use super::{Element, Records};
-use crate::logic::Set;
-use crate::model::{Node, NodeKind, Reference, Unread};
+use crate::import::ledger::cited;
+use crate::import::remarks::{Remarks, Subject};
+use crate::model::{Node, NodeKind, Unread};
 
 impl Element {
     pub(super) fn has_pins(&self) -> bool {
         matches!(self.kind.as_str(), "Action" | "Event")
     }
 
-    fn node_kind(&self) -> NodeKind {
-        match (self.kind.as_str(), self.subtype, self.properties.kind.as_deref()) {
+    pub(super) fn node_kind(&self) -> NodeKind {
+        match (self.kind.as_str(), self.subtype, self.variety.as_deref()) {
             ("StateNode", 3 | 100, _) => NodeKind::Initial,
             ("StateNode", 4 | 101, _) => NodeKind::ActivityFinal,
             ("StateNode", 102, _) => NodeKind::FlowFinal,
@@ -38,97 +40,86 @@ impl Element {
     pub(super) fn is_border_node(&self) -> bool {
         matches!(self.kind.as_str(), "ActionPin" | "ActivityParameter" | "ObjectNode")
     }
+
+    pub(super) fn is_note(&self) -> bool {
+        matches!(self.kind.as_str(), "Note" | "Text" | "Constraint")
+    }
+
+    pub(super) fn is_behaviour(&self) -> bool {
+        matches!(self.kind.as_str(), "Activity" | "Operation")
+    }
+
+    pub(super) fn subject(kind: &str) -> Subject {
+        match kind {
+            "Decision" | "MergeNode" => Subject::Decision,
+            "Action" | "Event" => Subject::Step,
+            "Activity" | "Operation" => Subject::Behaviour,
+            _ => Subject::Other,
+        }
+    }
+
+    /// Its remarks, and the fields that mean nothing on an element of its kind.
+    pub(super) fn own_remarks(&self) -> Remarks {
+        let mut remarks = self.remarks.clone();
+        // A pin's direction and a bar's kind follow from their flows.
+        let is_told = |variety: &&str| {
+            self.kind == "Action" || matches!(*variety, "0" | "input" | "output" | "fork" | "join")
+        };
+        let variety = self.variety.as_deref().filter(|variety| !is_told(variety));
+        let is_step =
+            self.has_pins() || self.kind == "Activity" || self.kind == "StructuredActivityNode";
+        let misplaced = [
+            ("kind", variety),
+            ("effect", self.effect.as_deref().filter(|_| !is_step)),
+            (
+                "join specification",
+                self.join_spec.as_deref().filter(|_| self.kind != "Synchronization"),
+            ),
+        ];
+        for (role, value) in misplaced {
+            if let Some(value) = value {
+                remarks.refuse(format!("has the {role} {}", cited(value)));
+            }
+        }
+        if self.shows_effect && self.effect.is_none() {
+            remarks.unread.push(Unread::data(
+                "shows an effect in its diagram, but none was found in the file",
+            ));
+        }
+        remarks
+    }
 }
 
 impl Records {
-    /// `parents` are the elements that own a diagram.
-    pub(super) fn node(&self, id: &str, parents: &Set<&str>) -> Node {
-        let name_of = |id: &str| {
-            self.elements
-                .get(id)
-                .map(|e| &e.name)
-                .or(self.stubs.get(id))
-                .cloned()
-                .unwrap_or_default()
-        };
-        let node = Node {
+    pub(super) fn name_of(&self, id: &str) -> String {
+        self.elements
+            .get(id)
+            .map(|element| &element.name)
+            .or(self.stubs.get(id))
+            .cloned()
+            .unwrap_or_default()
+    }
+
+    pub(super) fn node(&self, id: &str, beside: &Beside, is_connected: bool) -> Node {
+        let mut node = Node {
             id: id.to_owned(),
-            name: name_of(id),
+            name: self.name_of(id),
             kind: NodeKind::Missing,
             ..Node::default()
         };
         let Some(element) = self.elements.get(id) else { return node };
-        let mut kind = element.node_kind();
-        let classifier = element.classifier.as_deref().map(|id| Reference {
-            id: id.to_owned(),
-            name: name_of(id),
-            is_missing: false,
-        });
-        let linked = |element: &Element| {
-            element
-                .child_diagram
-                .clone()
-                .filter(|child| self.diagrams.iter().any(|d| d.id == *child))
-        };
-        let own_flow = || Reference {
-            is_missing: false,
-            id: linked(element).unwrap_or_else(|| id.to_owned()),
-            name: element.name.clone(),
-        };
-        let with_flow = |callee: Reference| {
-            let diagram = self
-                .elements
-                .get(&callee.id)
-                .filter(|_| !parents.contains(callee.id.as_str()))
-                .and_then(linked);
-            Reference { id: diagram.unwrap_or(callee.id), ..callee }
-        };
-        let calls = |callee: &Reference| match self.elements.get(&callee.id) {
-            Some(callee) => callee.kind == "Activity",
-            None => element.properties.kind.as_deref() == Some("CallBehavior"),
-        };
-        let reference = match kind {
-            NodeKind::Send | NodeKind::Accept => classifier,
-            NodeKind::Pin => classifier.filter(|to| {
-                self.elements.get(&to.id).is_some_and(|to| to.kind == "ActivityParameter")
-            }),
-            NodeKind::Group => {
-                (parents.contains(id) || element.child_diagram.is_some()).then(own_flow)
-            }
-            NodeKind::Call => Some(own_flow()),
-            NodeKind::Action => classifier
-                .filter(calls)
-                .map(with_flow)
-                .or_else(|| (parents.contains(id) || linked(element).is_some()).then(own_flow)),
-            _ => None,
-        };
-        if kind == NodeKind::Action && reference.is_some() {
-            kind = NodeKind::Call;
+        node.kind = element.node_kind();
+        node.body = element.effect.clone();
+        let mut remarks = element.own_remarks();
+        self.refer(element, &mut node, beside, &mut remarks);
+        if let Some(multiplicity) = element.multiplicity.as_ref().filter(|_| is_connected) {
+            remarks.multiplicity(multiplicity);
         }
-        let (own, referred) = (&element.properties, reference.as_ref().map(|to| to.id.as_str()));
-        let streams = |to| {
-            own.is_stream
-                || self.elements.get(to).is_some_and(|to: &Element| to.properties.is_stream)
-        };
-        let caveat = match (&kind, referred) {
-            (NodeKind::Pin, Some(parameter)) if streams(parameter) => {
-                Some(Unread::tokens("stands for a streaming parameter".to_owned()))
-            }
-            (NodeKind::Call, _) if own.is_asynchronous => {
-                Some(Unread::tokens("does not wait for its callee".to_owned()))
-            }
-            (NodeKind::Call, Some(callee)) if own.effect.is_some() && parents.contains(callee) => {
-                Some(Unread::data("has both an effect and a flow to run".to_owned()))
-            }
-            _ => None,
-        };
         Node {
-            kind,
-            reference,
-            unread: caveat.into_iter().collect(),
-            body: element.properties.effect.clone(),
-            join_spec: element.properties.join_spec.clone(),
-            notes: element.notes.clone(),
+            language: element.language.clone(),
+            join_spec: element.join_spec.clone(),
+            notes: remarks.notes,
+            unread: remarks.unread,
             line: element.line,
             ..node
         }

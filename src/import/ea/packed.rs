@@ -1,44 +1,67 @@
-//! The strings into which Enterprise Architect packs properties, geometry and rich text.
+//! The strings into which Enterprise Architect packs properties, references and geometry.
 
 use super::Placement;
+use crate::import::ledger::Ledger;
 use crate::import::present;
-use crate::import::rich_text::plain_text;
 use crate::model::{Bounds, Point};
 
-/// The custom properties that bear on what an element means.
-#[derive(Debug, Default)]
-pub struct Properties {
-    pub kind: Option<String>,
-    pub effect: Option<String>,
-    pub join_spec: Option<String>,
-    pub is_stream: bool,
-    pub is_asynchronous: bool,
+/// One of the records in which the tool keeps what its tables have no column for.
+#[derive(Clone, Copy)]
+pub struct Xref<'a> {
+    pub name: &'a str,
+    pub role: &'a str,
+    pub description: &'a str,
+    pub supplier: &'a str,
 }
 
 fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
     Some(text.split_once(open)?.1.split_once(close)?.0)
 }
 
-impl Properties {
-    pub fn unpack(packed: &str) -> Self {
-        let property = |name: &str| {
-            let mut all = packed.split("@PROP=");
-            let found = all.find(|p| {
-                between(p, "@NAME=", "@ENDNAME").is_some_and(|n| n.eq_ignore_ascii_case(name))
-            });
-            text(between(found?, "@VALU=", "@ENDVALU"))
-        };
-        let is = |name, values: &[&str]| {
-            property(name).is_some_and(|value| values.contains(&value.to_lowercase().as_str()))
-        };
-        Self {
-            is_stream: is("isStream", &["1", "-1", "true"]),
-            is_asynchronous: is("isSynchronous", &["false"]),
-            kind: property("kind"),
-            effect: property("effect"),
-            join_spec: property("joinSpec"),
+pub fn xrefs(packed: Option<&str>) -> Vec<Xref<'_>> {
+    let records = packed.into_iter().flat_map(|packed| packed.split("$XREFPROP="));
+    let xref = |record| Xref {
+        name: between(record, "$NAM=", "$NAM;").unwrap_or("CustomProperties"),
+        role: between(record, "$BEH=", "$BEH;").unwrap_or_default(),
+        description: match between(record, "$DES=", "$DES;") {
+            None if record.contains("$NAM=") && !record.contains("$DES=") => "",
+            description => description.unwrap_or(record),
+        },
+        supplier: between(record, "$SUP=", "$SUP;").unwrap_or_default(),
+    };
+    records.filter(|record| !record.is_empty()).map(xref).collect()
+}
+
+/// Enters each custom property, and each piece that is none.
+pub fn unpack<'a>(packed: &'a str, ledger: &mut Ledger<'a>) {
+    for piece in packed.split("@PROP=") {
+        match between(piece, "@NAME=", "@ENDNAME").zip(between(piece, "@VALU=", "@ENDVALU")) {
+            Some((name, value)) => ledger.enter("custom", name, value),
+            None => ledger.enter("custom", "a custom property", piece),
         }
     }
+}
+
+pub fn stereotypes(packed: &str) -> impl Iterator<Item = &str> {
+    packed.split(';').filter_map(|pair| pair.strip_prefix("Name="))
+}
+
+/// The connectors that a note box is attached to.
+pub fn related(packed: Option<&str>) -> impl Iterator<Item = &str> {
+    packed
+        .unwrap_or_default()
+        .split(';')
+        .filter_map(|pair| Some(pair.strip_prefix("idref")?.split_once('=')?.1))
+}
+
+/// The id that an XMI export gives a GUID, so that a glossary works with both.
+pub fn xmi_id(guid: &str) -> String {
+    format!("EAID_{}", guid.trim_start_matches("EAID_").trim_matches(['{', '}']).replace('-', "_"))
+}
+
+/// The id of what a record refers to, by a GUID alone or among other fields.
+pub fn referred(description: &str) -> String {
+    xmi_id(field(description, "RefGUID").unwrap_or(description))
 }
 
 /// A name or guard, in which `>` is sometimes escaped twice.
@@ -46,25 +69,7 @@ pub fn text(stored: Option<&str>) -> Option<String> {
     present(stored.map(html_escape::decode_html_entities).as_deref())
 }
 
-/// Notes as plain text, followed by a line for each constraint, given as its type and its text.
-pub fn notes<'a>(
-    rich: Option<&str>,
-    constraints: impl Iterator<Item = (&'a str, &'a str)>,
-) -> String {
-    let mut plain = plain_text(rich.unwrap_or_default());
-    for (kind, constraint) in constraints {
-        let labelled = constraint.to_lowercase().contains("variant:");
-        let label = if labelled || kind.is_empty() {
-            String::new()
-        } else {
-            format!("{}: ", kind.to_lowercase())
-        };
-        plain.extend(["\n", &label, constraint]);
-    }
-    plain
-}
-
-fn field<'a>(packed: &'a str, key: &str) -> Option<&'a str> {
+pub fn field<'a>(packed: &'a str, key: &str) -> Option<&'a str> {
     packed.split(';').find_map(|pair| pair.strip_prefix(key)?.strip_prefix('='))
 }
 

@@ -1,13 +1,15 @@
 //! `.qea` and `.qeax` projects. SQLite gets a read-only copy in memory, and never sees the folder.
 
 use std::io::Read;
+use std::rc::Rc;
 
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 
-use super::Records;
-use super::tables::{Row, TABLES, Tables};
+use super::tables::{Row, TABLES, Tables, is_wanted};
+use super::{Records, cosmetic};
 use crate::base::Diagnostic;
+use crate::base::text::joined;
 
 pub const MAGIC: &[u8] = b"SQLite format 3\0";
 
@@ -38,26 +40,31 @@ fn tables(bytes: &[u8]) -> rusqlite::Result<Tables> {
     )?;
     // A view or a computed column would run the file's own SQL, which need never end.
     let mut stored = database.prepare(
-        "SELECT lower(c.name) FROM sqlite_schema t, pragma_table_xinfo(t.name) c \
+        "SELECT c.name FROM sqlite_schema t, pragma_table_xinfo(t.name) c \
          WHERE lower(t.name) = ?1 AND t.type = 'table' AND t.rootpage > 0 AND c.hidden = 0",
     )?;
     let mut tables = Tables::default();
     for (table, wanted) in TABLES {
         let present: Vec<String> =
             stored.query_map([table], |row| row.get(0))?.collect::<Result<_, _>>()?;
-        let columns: Vec<&str> =
-            wanted.iter().copied().filter(|name| present.contains(&name.to_lowercase())).collect();
+        let columns: Vec<Rc<str>> = present
+            .into_iter()
+            .filter(|name| is_wanted(table, wanted, name))
+            .map(Rc::from)
+            .collect();
         if columns.is_empty() {
             continue;
         }
         // Pages that a damaged file links twice could give any number of rows.
+        let quoted = columns.iter().map(|name| format!("\"{}\"", name.replace('"', "\"\"")));
         let query =
-            format!("SELECT \"{}\" FROM {table} LIMIT {}", columns.join("\", \""), bytes.len() / 8);
+            format!("SELECT {} FROM {table} LIMIT {}", joined(quoted, ", "), bytes.len() / 8);
         let row = |row: &rusqlite::Row| {
-            let cells = columns
-                .iter()
-                .enumerate()
-                .filter_map(|(at, name)| Some((*name, text(row.get_ref(at).ok()?)?)));
+            let cells = columns.iter().enumerate().filter_map(|(at, name)| {
+                let value = text(row.get_ref(at).ok()?)?;
+                (!wanted.is_empty() || !cosmetic::TABLES.passes(table, name, &value))
+                    .then(|| (name.clone(), value))
+            });
             Ok(Row { columns: cells.collect(), line: None })
         };
         let rows = database.prepare(&query)?.query_map([], row)?.collect::<Result<_, _>>()?;

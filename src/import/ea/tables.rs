@@ -1,65 +1,82 @@
 //! The tool's database tables, which `.qea` files and Native XML both hold.
 
-use super::packed::{self, Properties};
-use super::{Connector, Diagram, Element, Placement, Records, flow_kind};
-use crate::import::present;
-use crate::logic::{Map, OrderedMap};
-use crate::model::{Bounds, Flow, Point};
+use std::rc::Rc;
 
-/// The tables that are read, each with its columns.
-pub const TABLES: [(&str, &[&str]); 7] = [
-    (
-        "t_object",
-        &[
-            "Object_ID",
-            "ea_guid",
-            "Object_Type",
-            "NType",
-            "Name",
-            "Note",
-            "ParentID",
-            "Classifier",
-            "Classifier_guid",
-            "PDATA1",
-        ],
-    ),
-    (
-        "t_connector",
-        &[
-            "Connector_ID",
-            "ea_guid",
-            "Connector_Type",
-            "Start_Object_ID",
-            "End_Object_ID",
-            "Name",
-            "PDATA2",
-            "PDATA3",
-        ],
-    ),
+use super::fields::{Constraint, Fields};
+use super::packed::{self, Xref, xmi_id};
+use super::{Diagram, Placement, Records, cosmetic};
+use crate::import::ledger::Ledger;
+use crate::logic::{Map, OrderedMap};
+use crate::model::{Bounds, Point};
+
+/// The tables that are read, each with its columns. Where none is named, all go into a ledger. The
+/// other tables hold tagged values, requirements, documents and the project's settings.
+pub const TABLES: [(&str, &[&str]); 14] = [
+    ("t_object", &[]),
+    ("t_connector", &[]),
     ("t_diagram", &["Diagram_ID", "ea_guid", "Diagram_Type", "Name", "ParentID"]),
     (
         "t_diagramobjects",
         &["Diagram_ID", "Object_ID", "RectLeft", "RectTop", "RectRight", "RectBottom"],
     ),
     ("t_diagramlinks", &["DiagramID", "ConnectorID", "Path", "Hidden"]),
-    ("t_xref", &["Client", "Name", "Description", "Supplier"]),
-    ("t_objectconstraint", &["Object_ID", "Constraint", "ConstraintType"]),
+    ("t_xref", &["Client", "Name", "Behavior", "Description", "Supplier"]),
+    ("t_objectconstraint", &["Object_ID", "Constraint", "ConstraintType", "Notes"]),
+    ("t_connectorconstraint", &["ConnectorID", "Constraint", "ConstraintType", "Notes"]),
+    ("t_roleconstraint", &["ConnectorID", "Constraint", "ConstraintType", "Notes"]),
+    ("t_attribute", &["Object_ID", "Default"]),
+    ("t_operation", &[]),
+    ("t_operationparams", &["OperationID", "Default"]),
+    ("t_operationpres", &["OperationID", "PreCondition"]),
+    ("t_operationposts", &["OperationID", "PostCondition"]),
 ];
+
+/// Whether a column is read, given the columns that are `named` for its table.
+pub fn is_wanted(table: &str, named: &[&str], column: &str) -> bool {
+    if named.is_empty() {
+        !cosmetic::TABLES.is_cosmetic(table, &column.to_ascii_lowercase())
+    } else {
+        named.iter().any(|name| name.eq_ignore_ascii_case(column))
+    }
+}
 
 #[derive(Default)]
 pub struct Row {
     /// Those that are not empty.
-    pub columns: Vec<(&'static str, String)>,
+    pub columns: Vec<(Rc<str>, String)>,
     pub line: Option<usize>,
 }
 
 impl Row {
     fn get(&self, column: &str) -> Option<&str> {
-        self.columns.iter().find(|(name, _)| *name == column).map(|(_, value)| value.as_str())
+        self.columns
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(column))
+            .map(|(_, value)| value.as_str())
     }
 
     fn text(&self, column: &str) -> &str {
         self.get(column).unwrap_or_default()
+    }
+
+    fn ledger(&self, table: &'static str) -> Ledger<'_> {
+        let mut ledger = Ledger::new(&cosmetic::TABLES);
+        self.columns.iter().for_each(|(name, value)| ledger.enter(table, name, value));
+        ledger
+    }
+
+    fn xref(&self) -> Xref<'_> {
+        let [name, role, description, supplier] =
+            ["Name", "Behavior", "Description", "Supplier"].map(|column| self.text(column));
+        Xref { name, role, description, supplier }
+    }
+
+    fn constraint(&self) -> Constraint<'_> {
+        Constraint {
+            kind: self.get("ConstraintType"),
+            name: self.get("Constraint"),
+            notes: self.get("Notes"),
+        }
     }
 
     fn point(&self, x: &str, y: &str) -> Option<Point> {
@@ -68,18 +85,26 @@ impl Row {
     }
 }
 
-/// The id that an XMI export gives a GUID, so that a glossary works with both.
-fn xmi_id(guid: &str) -> String {
-    format!("EAID_{}", guid.trim_matches(['{', '}']).replace('-', "_"))
-}
-
 /// The ids of one table's rows, by the numbers with which other tables refer to them.
 struct Ids<'a>(&'static str, Map<&'a str, String>);
 
 impl Ids<'_> {
     fn of(&self, row: &Row, column: &str) -> Option<String> {
-        let number = row.get(column).filter(|number| *number != "0")?;
+        self.numbered(row.get(column))
+    }
+
+    fn numbered(&self, number: Option<&str>) -> Option<String> {
+        let number = number.filter(|number| *number != "0")?;
         Some(self.1.get(number).cloned().unwrap_or_else(|| format!("{}_{number}", self.0)))
+    }
+}
+
+/// One table's rows, by what they belong to.
+struct Grouped<'a>(Map<&'a str, Vec<&'a Row>>);
+
+impl<'a> Grouped<'a> {
+    fn of(&self, key: Option<&str>) -> impl Iterator<Item = &'a Row> + use<'a, '_> {
+        key.and_then(|key| self.0.get(key)).into_iter().flatten().copied()
     }
 }
 
@@ -106,71 +131,124 @@ impl Tables {
             self.ids("t_connector", "Connector_ID"),
             self.ids("t_diagram", "Diagram_ID"),
         );
-        let connector = |row: &Row| {
-            let flow = Flow {
-                id: connectors.of(row, "Connector_ID")?,
-                kind: flow_kind(row.get("Connector_Type")?)?,
-                name: packed::text(row.get("Name")),
-                guard: packed::text(row.get("PDATA2")),
-                line: row.line,
-                ..Flow::default()
-            };
-            let [source, target] = ["Start_Object_ID", "End_Object_ID"]
-                .map(|end| objects.of(row, end).unwrap_or_default());
-            Some((
-                flow.id.clone(),
-                Connector { flow, source, target, weight: present(row.get("PDATA3")) },
-            ))
-        };
-        Records {
-            elements: self.elements(&objects, &diagrams),
-            connectors: self.rows("t_connector").filter_map(connector).collect(),
+        let mut records = Records {
             diagrams: self.diagrams(&objects, &connectors, &diagrams),
             ..Records::default()
+        };
+        let xrefs = self.grouped("t_xref", "Client");
+        self.add_elements(&mut records, [&objects, &connectors, &diagrams], &xrefs);
+        self.add_operations(&mut records);
+        let constraints = ["t_connectorconstraint", "t_roleconstraint"]
+            .map(|table| self.grouped(table, "ConnectorID"));
+        for (at, row) in self.rows("t_connector").enumerate() {
+            let mut ledger = row.ledger("t_connector");
+            let (number, guid) = (ledger.take("Connector_ID"), ledger.take("ea_guid"));
+            let fields = Fields {
+                kind: ledger.take("Connector_Type").unwrap_or("connector"),
+                name: ledger.take("Name"),
+                notes: ledger.take("Notes"),
+                stereotype: ledger.take("Stereotype"),
+                xrefs: xrefs.of(guid).map(Row::xref).collect(),
+                constraints: constraints
+                    .iter()
+                    .flat_map(|table| table.of(number))
+                    .map(Row::constraint)
+                    .collect(),
+                ends: ["Start_Object_ID", "End_Object_ID"]
+                    .map(|end| objects.numbered(ledger.take(end)).unwrap_or_default()),
+                guard: ledger.take("PDATA2"),
+                weight: ledger.take("PDATA3"),
+                line: row.line,
+                ..Fields::default()
+            };
+            let id = connectors.numbered(number).unwrap_or_else(|| format!("t_connector_row_{at}"));
+            records.add_connector(id, fields, ledger);
+        }
+        records
+    }
+
+    fn grouped(&self, table: &str, key: &str) -> Grouped<'_> {
+        let mut groups: Map<&str, Vec<&Row>> = Map::default();
+        self.rows(table).for_each(|row| groups.entry(row.text(key)).or_default().push(row));
+        Grouped(groups)
+    }
+
+    fn add_elements(
+        &self,
+        records: &mut Records,
+        [objects, connectors, diagrams]: [&Ids; 3],
+        xrefs: &Grouped,
+    ) {
+        let [constraints, attributes] =
+            ["t_objectconstraint", "t_attribute"].map(|table| self.grouped(table, "Object_ID"));
+        for row in self.rows("t_object") {
+            let mut ledger = row.ledger("t_object");
+            let (number, guid) = (ledger.take("Object_ID"), ledger.take("ea_guid"));
+            let (Some(id), Some(kind)) = (objects.numbered(number), ledger.take("Object_Type"))
+            else {
+                continue;
+            };
+            let (subtype, classifier) =
+                (ledger.take("NType"), objects.numbered(ledger.take("Classifier")));
+            let is_composite = matches!(subtype, Some("8" | "16"));
+            let is_note = matches!(kind, "Note" | "Text" | "Constraint");
+            let attached_to = packed::related(if is_note { ledger.take("PDATA4") } else { None });
+            let fields = Fields {
+                kind,
+                subtype,
+                name: ledger.take("Name"),
+                notes: ledger.take("Note"),
+                alias: ledger.take("Alias"),
+                stereotype: ledger.take("Stereotype"),
+                xrefs: xrefs.of(guid).map(Row::xref).collect(),
+                constraints: constraints.of(number).map(Row::constraint).collect(),
+                owner: objects.numbered(ledger.take("ParentID")),
+                classifier: ledger.take("Classifier_guid").map(xmi_id).or(classifier),
+                child_diagram: diagrams.numbered(if is_composite {
+                    ledger.take("PDATA1")
+                } else {
+                    None
+                }),
+                styles: [ledger.take("Style"), ledger.take("StyleEx")],
+                multiplicity: ledger.take("Multiplicity"),
+                has_initial_value: attributes.of(number).any(|row| row.get("Default").is_some()),
+                attached_to: attached_to
+                    .filter_map(|number| connectors.numbered(Some(number)))
+                    .collect(),
+                line: row.line,
+                ..Fields::default()
+            };
+            records.add_element(id, fields, ledger);
         }
     }
 
-    fn elements(&self, objects: &Ids, diagrams: &Ids) -> OrderedMap<String, Element> {
-        let (mut properties, mut constraints): (Map<&str, String>, Map<&str, Vec<_>>) =
-            Default::default();
-        for row in self.rows("t_xref").filter(|row| row.text("Name") == "CustomProperties") {
-            properties.entry(row.text("Client")).or_default().push_str(row.text("Description"));
-        }
-        for row in self.rows("t_objectconstraint") {
-            constraints
-                .entry(row.text("Object_ID"))
-                .or_default()
-                .push((row.text("ConstraintType"), row.text("Constraint")));
-        }
-        let links = self.rows("t_xref").filter(|row| row.text("Name") == "DefaultDiagram");
-        let links: Map<&str, &str> =
-            links.map(|row| (row.text("Client"), row.text("Supplier"))).collect();
-        let element = |row: &Row| {
-            let subtype = row.text("NType").parse().unwrap_or(0);
-            let constraints = constraints.get(row.text("Object_ID")).into_iter().flatten().copied();
-            let element = Element {
-                name: packed::text(row.get("Name")).unwrap_or_default(),
-                kind: row.get("Object_Type")?.to_owned(),
-                subtype,
-                owner: objects.of(row, "ParentID"),
-                classifier: row
-                    .get("Classifier_guid")
-                    .map(xmi_id)
-                    .or_else(|| objects.of(row, "Classifier")),
-                child_diagram: links
-                    .get(row.text("ea_guid"))
-                    .map(|guid| xmi_id(guid))
-                    .or_else(|| diagrams.of(row, "PDATA1"))
-                    .filter(|_| matches!(subtype, 8 | 16)),
-                notes: packed::notes(row.get("Note"), constraints),
-                properties: Properties::unpack(
-                    properties.get(row.text("ea_guid")).map_or("", String::as_str),
-                ),
-                line: row.line,
+    fn add_operations(&self, records: &mut Records) {
+        let [parameters, pre, post] = ["t_operationparams", "t_operationpres", "t_operationposts"]
+            .map(|table| self.grouped(table, "OperationID"));
+        for row in self.rows("t_operation") {
+            let mut ledger = row.ledger("t_operation");
+            let (number, Some(guid)) = (ledger.take("OperationID"), ledger.take("ea_guid")) else {
+                continue;
             };
-            Some((objects.of(row, "Object_ID")?, element))
-        };
-        self.rows("t_object").filter_map(element).collect()
+            let conditions = [(&pre, "PreCondition"), (&post, "PostCondition")]
+                .into_iter()
+                .flat_map(|(table, kind)| {
+                    table.of(number).map(move |row| Constraint {
+                        kind: Some(kind),
+                        name: row.get(kind),
+                        notes: None,
+                    })
+                });
+            let fields = Fields {
+                name: ledger.take("Name"),
+                notes: ledger.take("Notes"),
+                constraints: conditions.collect(),
+                has_initial_value: parameters.of(number).any(|row| row.get("Default").is_some()),
+                line: row.line,
+                ..Fields::operation(ledger.take("Behaviour"), ledger.take("Code"))
+            };
+            records.add_element(xmi_id(guid), fields, ledger);
+        }
     }
 
     fn diagrams(&self, objects: &Ids, connectors: &Ids, ids: &Ids) -> Vec<Diagram> {

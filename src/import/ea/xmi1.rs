@@ -1,12 +1,13 @@
 //! XMI 1.1, in which the tool's own fields are tagged values.
 
-use super::packed::{self, Properties};
-use super::{Connector, Diagram, Element, Records, flow_kind};
+use super::cosmetic::XMI1;
+use super::fields::{Constraint, Fields};
+use super::{Diagram, Records, packed};
 use crate::base::Diagnostic;
+use crate::base::text::folded;
+use crate::import::ledger::Ledger;
 use crate::import::present;
 use crate::import::xml::{self, Node, Walk};
-use crate::logic::Map;
-use crate::model::Flow;
 
 const LISTS: [&str; 5] = [
     "XMI.content",
@@ -23,69 +24,164 @@ pub fn read(text: &str) -> Result<Records, Diagnostic> {
         |start: &xml::Start| LISTS.contains(&start.parent) && !CONTAINERS.contains(&start.name);
     xml::records(text, is_record, |record, line| {
         for node in record.descendants() {
-            if let Some(id) = node.plain("xmi.id") {
-                add(&mut records, id, node, line);
+            match node.plain("xmi.id") {
+                _ if node.name() == "Operation" => add_operation(&mut records, node, line),
+                Some(id) if node.name() != "TaggedValue" => add(&mut records, id, node, line),
+                _ => {}
             }
         }
     })?;
     Ok(records)
 }
 
-fn tags<'a>(node: Node<'a, '_>) -> Map<&'a str, &'a str> {
-    let values = node.all("ModelElement.taggedValue").flat_map(|list| list.all("TaggedValue"));
-    values.filter_map(|value| value.plain("tag").zip(value.plain("value"))).collect()
+/// The node's attributes and tags.
+fn ledger<'a>(node: Node<'a, '_>, place: &'static str) -> Ledger<'a> {
+    let mut ledger = Ledger::new(&XMI1);
+    node.stated().for_each(|(name, value)| ledger.enter(place, name, value));
+    for tag in node
+        .all("ModelElement.taggedValue")
+        .flat_map(|list| list.children())
+        .filter(Node::is_element)
+    {
+        match (tag.plain("tag"), tag.plain("value")) {
+            // The user's own tagged values have an id.
+            _ if tag.attributes().len() > 2 && tag.plain("xmi.id").is_some() => {}
+            (Some(name), Some(value)) => ledger.enter(place, name, value),
+            (Some(_), None) if !tag.has_children() => {}
+            (name, _) => ledger.enter_part(place, name.unwrap_or(tag.name())),
+        }
+    }
+    ledger
+}
+
+/// Reads the node's children. Those that have no meaning here go into the ledger.
+fn add_parts<'a>(node: Node<'a, '_>, fields: &mut Fields<'a>, ledger: &mut Ledger<'a>) {
+    for part in node.children().filter(Node::is_element) {
+        let mut inner = part.descendants().filter(Node::is_element).skip(1);
+        match part.name() {
+            "ModelElement.taggedValue" => {}
+            "ModelElement.constraint" => fields.constraints.extend(
+                part.children().filter(Node::is_element).map(|constraint| {
+                    let mut tags = self::ledger(constraint, "");
+                    Constraint {
+                        kind: tags.take("type"),
+                        name: tags.take("name"),
+                        notes: tags.take("description"),
+                    }
+                }),
+            ),
+            "ModelElement.stereotype" => inner
+                .filter_map(|own| own.plain("name"))
+                .for_each(|name| ledger.enter("", "stereotype", name)),
+            "Transition.guard" => {
+                for own in inner {
+                    for (name, value) in own.stated() {
+                        let is_known = |guard| {
+                            folded(&packed::text(Some(guard)).unwrap_or_default())
+                                == folded(&packed::text(Some(value)).unwrap_or_default())
+                        };
+                        match name {
+                            "body" if fields.guard.is_none() => fields.guard = Some(value),
+                            "body" if fields.guard.is_some_and(is_known) => {}
+                            _ => ledger.enter("", name, value),
+                        }
+                    }
+                    if !matches!(own.name(), "Guard" | "Guard.expression" | "BooleanExpression") {
+                        ledger.enter_part("", own.name());
+                    }
+                }
+            }
+            "Classifier.feature" | "BehavioralFeature.parameter" => {
+                let is_value =
+                    |own: Node| own.name() == "Expression" && present(own.plain("body")).is_some();
+                fields.has_initial_value |= inner.any(is_value);
+            }
+            name if inner.next().is_some()
+                || part.attributes().len() > 0
+                || present(part.text()).is_some() =>
+            {
+                ledger.enter_part("", name)
+            }
+            _ => {}
+        }
+    }
+}
+
+fn add_operation(records: &mut Records, node: Node, line: usize) {
+    let mut ledger = ledger(node, "operation");
+    let Some(id) = ledger.take("ea_guid").map(packed::xmi_id) else { return };
+    let mut fields = Fields {
+        name: ledger.take("name"),
+        notes: ledger.take("documentation"),
+        line: Some(line),
+        ..Fields::operation(ledger.take("behaviour"), ledger.take("code"))
+    };
+    add_parts(node, &mut fields, &mut ledger);
+    fields.stereotype = ledger.take("stereotype");
+    records.add_element(id, fields, ledger);
 }
 
 fn add(records: &mut Records, id: &str, node: Node, line: usize) {
-    let (tags, line) = (tags(node), Some(line));
-    let tag = |name: &str| tags.get(name).copied();
+    let (mut ledger, line) = (ledger(node, ""), Some(line));
     let owned = |text: Option<&str>| text.unwrap_or_default().to_owned();
-    let name = packed::text(node.plain("name"));
+    let name = ledger.take("name");
     if node.name() == "EAStub" {
-        records.stubs.insert(id.to_owned(), name.unwrap_or_default());
-    } else if node.name() == "Diagram" {
+        records.stubs.insert(id.to_owned(), packed::text(name).unwrap_or_default());
+        return;
+    }
+    if node.name() == "Diagram" {
         let members = node.all("Diagram.element").flat_map(|list| list.all("DiagramElement"));
         let placed = |m: Node| {
             (owned(m.plain("subject")), packed::placement(m.plain("geometry"), m.plain("style")))
         };
-        records.diagrams.push(Diagram {
+        return records.diagrams.push(Diagram {
             id: id.to_owned(),
-            name: name.unwrap_or_default(),
-            kind: owned(tag("type")),
-            parent: present(tag("parent")),
+            name: packed::text(name).unwrap_or_default(),
+            kind: owned(ledger.take("type")),
+            parent: present(ledger.take("parent")),
             members: members.map(placed).collect(),
             line,
         });
-    } else if let Some(kind) = tag("ea_type").and_then(flow_kind) {
-        let expression = node.descendants().find(|part| part.name() == "BooleanExpression");
-        let guard =
-            packed::text(tag("privatedata2")).or_else(|| packed::text(expression?.plain("body")));
-        let flow = Flow { id: id.to_owned(), kind, name, guard, line, ..Flow::default() };
-        let (source, target) = (owned(node.plain("source")), owned(node.plain("target")));
-        records.connectors.insert(
-            id.to_owned(),
-            Connector { flow, source, target, weight: present(tag("privatedata3")) },
-        );
-    } else if let Some(kind) = tag("ea_stype") {
-        let constraints =
-            node.all("ModelElement.constraint").flat_map(|list| list.all("Constraint"));
-        let constraints = constraints.filter_map(|constraint| {
-            Some((
-                self::tags(constraint).get("type").copied().unwrap_or_default(),
-                constraint.plain("name")?,
-            ))
-        });
-        let element = Element {
-            name: name.unwrap_or_default(),
-            kind: kind.to_owned(),
-            subtype: tag("ea_ntype").and_then(|subtype| subtype.parse().ok()).unwrap_or(0),
-            owner: present(tag("owner")),
-            classifier: present(tag("classifier")),
-            child_diagram: present(tag("diagram")),
-            notes: packed::notes(tag("documentation"), constraints),
-            properties: Properties::unpack(tag("$ea_xref_property").unwrap_or_default()),
-            line,
-        };
-        records.elements.insert(id.to_owned(), element);
     }
+    // A connector whose type is lost still joins its ends.
+    let connector = ledger.take("ea_type").or(node.plain("source").map(|_| node.name()));
+    let Some(kind) = connector.or_else(|| ledger.take("ea_stype")) else { return };
+    let mut fields = Fields {
+        name,
+        kind,
+        notes: ledger.take("documentation"),
+        alias: ledger.take("alias"),
+        xrefs: packed::xrefs(ledger.take("$ea_xref_property")),
+        guard: connector.and_then(|_| ledger.take("privatedata2")),
+        line,
+        ..Fields::default()
+    };
+    add_parts(node, &mut fields, &mut ledger);
+    fields.stereotype = ledger.take("stereotype");
+    fields.styles = [ledger.take("object_style"), ledger.take("styleex")];
+    if connector.is_some() {
+        let mut ends =
+            node.all("Association.connection").flat_map(|list| list.all("AssociationEnd"));
+        fields.ends =
+            [["source", "client", "subtype"], ["target", "supplier", "supertype"]].map(|names| {
+                owned(
+                    names
+                        .into_iter()
+                        .find_map(|name| ledger.take(name))
+                        .or_else(|| ends.next()?.plain("type")),
+                )
+            });
+        fields.weight = ledger.take("privatedata3");
+        return records.add_connector(id.to_owned(), fields, ledger);
+    }
+    let fields = Fields {
+        subtype: ledger.take("ea_ntype"),
+        owner: present(ledger.take("owner")),
+        classifier: present(ledger.take("classifier")),
+        child_diagram: present(ledger.take("diagram")),
+        multiplicity: ledger.take("multiplicity"),
+        attached_to: packed::related(ledger.take("relatedlinks")).map(str::to_owned).collect(),
+        ..fields
+    };
+    records.add_element(id.to_owned(), fields, ledger);
 }

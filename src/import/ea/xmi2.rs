@@ -1,111 +1,163 @@
-//! XMI 2.x, in which the tool's own records are in `xmi:Extension`. The UML view before it adds
-//! what those lack, such as the names of flows.
+//! XMI 2.x, in which the tool's own records are in `xmi:Extension`, after a UML view of them.
 
-use super::packed::{self, Properties};
-use super::{Connector, Diagram, Element, Records, flow_kind};
+use super::cosmetic::XMI2;
+use super::fields::{Constraint, Fields};
+use super::view::Views;
+use super::{Diagram, Records, packed};
 use crate::base::Diagnostic;
+use crate::import::ledger::Ledger;
 use crate::import::present;
-use crate::import::xml::{self, Node, Walk};
-use crate::logic::OrderedMap;
-use crate::model::Flow;
-
-/// What the UML view says of a node or an edge.
-#[derive(Default)]
-struct View {
-    name: Option<String>,
-    guard: Option<String>,
-    body: Option<String>,
-    join_spec: Option<String>,
-    reference: Option<String>,
-}
+use crate::import::xml::{self, Cut, Node, Start, Walk};
 
 pub fn read(text: &str) -> Result<Records, Diagnostic> {
-    let (mut records, mut views) = (Records::default(), OrderedMap::default());
-    let is_record = |&xml::Start { parent, name, .. }: &xml::Start| {
-        matches!(parent, "elements" | "connectors" | "diagrams")
-            || matches!(name, "node" | "containedNode" | "edge" | "containedEdge" | "EAStub")
+    let (mut records, mut views) = (Records::default(), Views::default());
+    let cut_of = |start: &Start| match (start.parent, start.name) {
+        ("elements" | "connectors" | "diagrams", _) | (_, "EAStub") => Cut::Whole,
+        _ => Views::cut_of(start),
     };
-    xml::records(text, is_record, |record, line| {
-        let id = record.prefixed("idref").or(record.prefixed("id")).unwrap_or_default().to_owned();
+    let is_skipped = |name: &str| XMI2.is_cosmetic("part", name);
+    xml::cut(text, cut_of, is_skipped, |record, place| {
+        let id =
+            || record.prefixed("idref").or(record.prefixed("id")).unwrap_or_default().to_owned();
         match record.name() {
-            "element" => {
-                records.elements.extend(element(record, line).map(|element| (id, element)))
-            }
-            "connector" => records.connectors.extend(connector(&id, record, line).map(|c| (id, c))),
-            "diagram" => records.diagrams.push(diagram(id, record, line)),
+            _ if place.head.is_some() => views.add(record, place),
+            "element" => add_element(&mut records, id(), record, place.line),
+            "connector" => add_connector(&mut records, id(), record, place.line),
+            "diagram" => records.diagrams.push(diagram(id(), record, place.line)),
             "EAStub" => {
-                records.stubs.extend(record.plain("name").map(|name| (id, name.to_owned())))
+                records.stubs.insert(id(), record.plain("name").unwrap_or_default().to_owned());
             }
-            _ => views.extend(record.descendants().filter_map(view)),
+            _ => views.add(record, place),
         }
     })?;
-    for (id, view) in views {
-        if let Some(Connector { flow, .. }) = records.connectors.get_mut(&id) {
-            flow.name = flow.name.take().or(view.name);
-            flow.guard = flow.guard.take().or(view.guard);
-        } else if let Some(element) = records.elements.get_mut(&id) {
-            let properties = &mut element.properties;
-            properties.effect = properties.effect.take().or(view.body);
-            properties.join_spec = properties.join_spec.take().or(view.join_spec);
-            element.classifier = element.classifier.take().or(view.reference);
-        }
+    // Without records of the tool's own, the file is plain UML.
+    if !records.is_empty() {
+        views.merge_into(&mut records);
     }
     Ok(records)
 }
 
-fn view(node: Node) -> Option<(String, View)> {
-    let id = node.prefixed("id").filter(|_| !matches!(node.name(), "guard" | "weight"))?;
-    let body = |node: Node| {
-        let lines: Vec<&str> = node
-            .plain("body")
-            .into_iter()
-            .chain(node.all("body").filter_map(|b| b.text()))
-            .collect();
-        packed::text(Some(&lines.join("\n")))
-    };
-    let referred = |role| node.plain(role).or_else(|| node.child(role)?.prefixed("idref"));
-    let view = View {
-        name: packed::text(node.plain("name")),
-        guard: node.child("guard").and_then(body),
-        body: body(node).or_else(|| body(node.child("effect")?)),
-        join_spec: node.child("joinSpec").and_then(body),
-        reference: present(referred("behavior").or(referred("signal"))),
-    };
-    Some((id.to_owned(), view))
+/// Enters the attributes of `node` and of all in it, each in the place that is named for its element.
+fn enter<'a>(
+    node: Node<'a, '_>,
+    place: Option<&'a str>,
+    fields: &mut Fields<'a>,
+    ledger: &mut Ledger<'a>,
+) {
+    let own = place.unwrap_or(node.name());
+    node.stated().for_each(|(name, value)| ledger.enter(own, name, value));
+    for part in node.children() {
+        match part.name() {
+            "" => ledger.enter(
+                own,
+                node.name(),
+                part.text().filter(|_| part.is_text()).unwrap_or_default(),
+            ),
+            "constraint" | "precondition" | "postcondition" => {
+                fields.constraints.push(Constraint {
+                    kind: part.plain("type").or(Some(part.name())),
+                    name: part.plain("name"),
+                    notes: part.plain("description"),
+                });
+                enter_others(part, &["type", "name", "description"], ledger);
+            }
+            "attributes" | "parameters" => {
+                fields.has_initial_value |= part.descendants().any(|own| {
+                    present(if own.name() == "initial" {
+                        own.plain("body")
+                    } else {
+                        own.plain("default")
+                    })
+                    .is_some()
+                })
+            }
+            "operations" => {}
+            "xrefs" => {
+                fields.xrefs.extend(packed::xrefs(part.plain("value")));
+                enter_others(part, &["value"], ledger);
+            }
+            name => {
+                if part.prefixed("idref").or(part.prefixed("id")).is_some()
+                    && !matches!(name, "source" | "target")
+                {
+                    ledger.enter_part(own, name);
+                }
+                crate::base::deep(|| {
+                    enter(part, place.filter(|_| !KEPT.contains(&name)), fields, ledger)
+                })
+            }
+        }
+    }
 }
 
-fn element(record: Node, line: usize) -> Option<Element> {
+/// Enters all of `node` but the attributes that were `read`.
+fn enter_others<'a>(node: Node<'a, '_>, read: &[&str], ledger: &mut Ledger<'a>) {
+    let others = node.stated().filter(|(name, _)| !read.contains(name));
+    others.for_each(|(name, value)| ledger.enter(node.name(), name, value));
+    node.children()
+        .filter(Node::is_element)
+        .for_each(|part| ledger.enter_part(node.name(), part.name()));
+}
+
+/// The parts of an operation that are read by their own names.
+const KEPT: [&str; 5] = ["behaviour", "code", "documentation", "stereotype", "styleex"];
+
+fn open<'a>(record: Node<'a, '_>, place: Option<&'a str>, line: usize) -> (Fields<'a>, Ledger<'a>) {
+    let (mut fields, mut ledger) = (Fields::default(), Ledger::new(&XMI2));
+    enter(record, place, &mut fields, &mut ledger);
+    let fields = Fields {
+        name: ledger.take_in(record.name(), "name"),
+        notes: ledger.take("documentation").or_else(|| ledger.take_in("documentation", "value")),
+        alias: ledger.take("alias"),
+        stereotype: ledger.take("stereotype"),
+        line: Some(line),
+        ..fields
+    };
+    (fields, ledger)
+}
+
+fn add_element(records: &mut Records, id: String, record: Node, line: usize) {
     let declared = record.prefixed("type").and_then(|kind| kind.rsplit(':').next());
-    let constraints = record.all("constraints").flat_map(|list| list.all("constraint"));
-    let constraints =
-        constraints.filter_map(|c| Some((c.plain("type").unwrap_or_default(), c.plain("name")?)));
-    Some(Element {
-        name: packed::text(record.plain("name")).unwrap_or_default(),
-        kind: record.inner("properties", "sType").or(declared)?.to_owned(),
-        subtype: record.inner("properties", "nType").and_then(|n| n.parse().ok()).unwrap_or(0),
-        owner: present(record.inner("model", "owner")),
-        classifier: present(record.plain("classifier")),
-        child_diagram: present(record.inner("extendedProperties", "diagram")),
-        notes: packed::notes(record.inner("properties", "documentation"), constraints),
-        properties: Properties::unpack(record.inner("xrefs", "value").unwrap_or_default()),
-        line: Some(line),
-    })
+    let (fields, mut ledger) = open(record, None, line);
+    let Some(kind) = ledger.take_in("properties", "sType").or(declared) else { return };
+    let fields = Fields {
+        kind,
+        subtype: ledger.take_in("properties", "nType"),
+        owner: present(ledger.take_in("model", "owner")),
+        classifier: present(ledger.take("classifier")),
+        child_diagram: present(ledger.take("diagram")),
+        styles: [ledger.take("object_style"), ledger.take("styleex")],
+        multiplicity: ledger.take("multiplicity"),
+        attached_to: packed::related(ledger.take("relatedlinks")).map(str::to_owned).collect(),
+        ..fields
+    };
+    records.add_element(id, fields, ledger);
+    for operation in record.all("operations").flat_map(|list| list.all("operation")) {
+        let (fields, mut ledger) = open(operation, Some("operation"), line);
+        let [behaviour, code, _] =
+            ["behaviour", "code", "styleex"].map(|part| ledger.take_in(part, "value"));
+        let Fields { kind, classifier, code, .. } = Fields::operation(behaviour, code);
+        let id = operation.prefixed("idref").unwrap_or_default().to_owned();
+        records.add_element(id, Fields { kind, classifier, code, ..fields }, ledger);
+    }
 }
 
-fn connector(id: &str, record: Node, line: usize) -> Option<Connector> {
-    let flow = Flow {
-        id: id.to_owned(),
-        kind: flow_kind(record.inner("properties", "ea_type")?)?,
-        name: packed::text(record.plain("name")),
-        guard: packed::text(record.inner("extendedProperties", "privatedata2")),
-        line: Some(line),
-        ..Flow::default()
-    };
+fn add_connector(records: &mut Records, id: String, record: Node, line: usize) {
+    let (fields, mut ledger) = open(record, None, line);
     let end = |role| {
         record.child(role).and_then(|end| end.prefixed("idref")).unwrap_or_default().to_owned()
     };
-    let weight = present(record.inner("extendedProperties", "privatedata3"));
-    Some(Connector { flow, source: end("source"), target: end("target"), weight })
+    for role in ["source", "target"].into_iter().filter(|role| record.all(role).nth(1).is_some()) {
+        ledger.enter_part("", role);
+    }
+    let fields = Fields {
+        kind: ledger.take_in("properties", "ea_type").unwrap_or("connector"),
+        ends: ["source", "target"].map(end),
+        guard: ledger.take_in("extendedProperties", "privatedata2"),
+        weight: ledger.take_in("extendedProperties", "privatedata3"),
+        ..fields
+    };
+    records.add_connector(id, fields, ledger);
 }
 
 fn diagram(id: String, record: Node, line: usize) -> Diagram {

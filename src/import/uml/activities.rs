@@ -1,8 +1,10 @@
 //! Which nodes and flows belong together.
 
+use super::account::Reader;
 use super::items::{Document, Item, ItemId};
-use super::nodes::Reader;
 use crate::base::limits::NODE_DEPTH;
+use crate::import::ledger::cited;
+use crate::import::remarks::{Remarks, Subject};
 use crate::logic::{Map, OrderedMap, OrderedSet};
 use crate::model::{Activity, Area, Model, Node, NodeIndex, NodeKind, Origin};
 
@@ -16,37 +18,20 @@ struct Members {
     areas: Vec<ItemId>,
 }
 
-impl Item {
-    fn is_region(&self) -> bool {
-        self.kind == "InterruptibleActivityRegion"
-    }
-
-    fn is_area(&self) -> bool {
-        self.is_region()
-            || self.kind == "ActivityPartition"
-            || matches!(self.tag.as_str(), "partition" | "subpartition")
-    }
-
-    fn is_node(&self) -> bool {
-        let by_role = matches!(
-            self.tag.as_str(),
-            "node" | "ownedNode" | "containedNode" | "structuredNode" | "executableNode"
-        );
-        !self.is_area()
-            && (by_role
-                || self.kind.ends_with("Action")
-                || self.kind.ends_with("Node") && self.kind != "Node"
-                || self.kind == "ExpansionRegion")
-    }
-}
-
 impl Document {
     fn ancestors(&self, at: ItemId) -> impl Iterator<Item = ItemId> {
         std::iter::successors(self.items[at].parent, |&at| self.items[at].parent)
     }
 
     fn owning_activity(&self, at: ItemId) -> Home {
-        self.ancestors(at).find(|&around| self.items[around].kind == "Activity")
+        self.ancestors(at).find(|&around| self.items[around].is_activity())
+    }
+
+    pub(super) fn activity_around(&self, item: &Item) -> Option<&Item> {
+        let parent = item.parent?;
+        let mut around =
+            [parent].into_iter().chain(self.ancestors(parent)).map(|at| &self.items[at]);
+        around.find(|around| around.is_activity())
     }
 
     fn home(&self, at: ItemId) -> Home {
@@ -64,21 +49,23 @@ impl Document {
             if item.is_flow() {
                 let ends =
                     || ["source", "target"].into_iter().filter_map(|role| self.end(item, role));
-                let home = ends().find_map(|end| self.home(end)).or_else(|| {
-                    self.owning_activity(at).filter(|&own| ends().all(|end| end != own))
-                });
-                let members = homes.entry(home).or_default();
-                members.flows.push(at);
-                // An end that lies in another activity is missing from this one.
-                for end in ends().filter(|&end| self.home(end).is_none_or(|own| Some(own) == home))
-                {
-                    members.nodes.extend(
-                        self.items[end]
-                            .parent
-                            .filter(|_| self.items[end].is_pin())
-                            .into_iter()
-                            .chain([end]),
+                let mut own: OrderedSet<Home> =
+                    ends().filter_map(|end| self.home(end)).map(Some).collect();
+                if own.is_empty() {
+                    own.insert(
+                        self.owning_activity(at).filter(|&own| ends().all(|end| end != own)),
                     );
+                }
+                // A flow between two activities is in both, and each misses the other's end.
+                for home in own {
+                    let members = homes.entry(home).or_default();
+                    members.flows.push(at);
+                    for end in
+                        ends().filter(|&end| self.home(end).is_none_or(|own| Some(own) == home))
+                    {
+                        let action = self.items[end].parent.filter(|_| self.items[end].is_pin());
+                        members.nodes.extend(action.into_iter().chain([end]));
+                    }
                 }
             } else if item.is_area() {
                 homes.entry(self.home(at)).or_default().areas.push(at);
@@ -96,6 +83,14 @@ impl Document {
         homes.retain(|home, members| {
             !members.flows.is_empty() || home.is_some() && !members.nodes.is_empty()
         });
+        for (at, item) in self.items.iter().filter(|(_, item)| item.is_activity()) {
+            if !homes.contains_key(&Some(at))
+                && reader.calls_of(item) > 0
+                && !reader.declaration(item).unread.is_empty()
+            {
+                homes.insert(Some(at), Members::default());
+            }
+        }
         homes.sort_keys();
         let activities =
             homes.into_iter().map(|(home, members)| reader.activity(home, members)).collect();
@@ -106,7 +101,7 @@ impl Document {
     }
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     fn activity(&self, home: Home, mut members: Members) -> Activity {
         let (document, items) = (self.document, &self.document.items);
         let owner = home.map(|home| &items[home]);
@@ -124,17 +119,26 @@ impl Reader<'_> {
             ..Activity::default()
         };
         members.nodes.sort_unstable();
-        let nodes: Map<ItemId, NodeIndex> =
-            members.nodes.iter().map(|&at| (at, activity.graph.add_node(self.node(at)))).collect();
+        let nodes: Map<ItemId, NodeIndex> = members
+            .nodes
+            .iter()
+            .map(|&at| (at, activity.graph.add_node(self.node(&items[at]))))
+            .collect();
         for (&at, &node) in &nodes {
             let stated = items[at].get("inStructuredNode").and_then(|id| document.find(id));
             activity.graph[node].owner = document
                 .ancestors(at)
                 .chain(stated)
-                .find_map(|around| nodes.get(&around).filter(|_| items[around].kind != "Activity"))
+                .find_map(|around| nodes.get(&around).filter(|_| !items[around].is_activity()))
                 .copied();
         }
         for flow in members.flows.iter().map(|&flow| &items[flow]) {
+            if flow.get("source").and(flow.get("target")).is_none()
+                && !document.shapes.contains_key(&flow.id)
+            {
+                activity.left_out.push(crate::import::left_over(&flow.id));
+                continue;
+            }
             let [source, target] = ["source", "target"].map(|role| {
                 let missing = || Node {
                     id: flow.get(role).unwrap_or_default().to_owned(),
@@ -148,10 +152,36 @@ impl Reader<'_> {
                     .unwrap_or_else(|| activity.graph.add_node(missing()))
             });
             activity.graph.add_edge(source, target, self.flow(flow));
-            crate::import::weigh(&mut activity.graph[target], self.weight(flow).as_deref());
         }
         self.add_areas(&mut activity, &members.areas, &nodes);
-        activity
+        let declared = owner.filter(|owner| owner.is_activity());
+        let mut remarks = declared.map(|owner| self.declaration(owner)).unwrap_or_default();
+        members.areas.iter().for_each(|&area| self.account_for_area(&items[area], &mut remarks));
+        let ids = members.nodes.iter().chain(&members.flows).map(|&at| items[at].id.as_str());
+        let repeated: OrderedSet<&str> = ids.filter(|id| document.is_repeated(id)).collect();
+        Activity {
+            notes: remarks.notes,
+            unread: remarks.unread,
+            duplicate_ids: repeated.into_iter().map(str::to_owned).collect(),
+            ..activity
+        }
+    }
+
+    /// What is left of an area after `add_areas`.
+    fn account_for_area(&self, area: &'a Item, remarks: &mut Remarks) {
+        let mut account = self.open(area, "area");
+        account.take("name");
+        account.take("represents");
+        account.parts(Item::is_member);
+        let lists = ["node", "containedNode", "contents", "subpartition", "interruptingEdge"];
+        if area.is_region() {
+            self.take_lists(&mut account, &lists);
+        } else {
+            account.ledger.take_all(|name, _| name != "interruptingEdge" && lists.contains(&name));
+        }
+        let own = self.finish(account, Subject::Other);
+        remarks.note(&own.notes);
+        remarks.add_unread(|| format!("has the group {}, which", cited(area.name())), &own.unread);
     }
 
     /// The body of an operation or the effect of a state may bear no name of its own.

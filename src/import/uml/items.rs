@@ -1,82 +1,39 @@
 //! The file as a flat table of items, in which attributes, `idref` children and the child elements
 //! of Canonical XMI are all just properties.
 
+use std::rc::Rc;
+
+use super::RULES;
 use crate::base::{Diagnostic, Table, deep, id};
 use crate::import::xml::{self, Node, Walk};
-use crate::logic::{Map, OrderedMap};
+use crate::logic::{Map, OrderedMap, Set};
 use crate::model::{Bounds, Point};
-
-const PROPERTIES: [&str; 35] = [
-    "name",
-    "source",
-    "target",
-    "body",
-    "language",
-    "value",
-    "kind",
-    "behavior",
-    "operation",
-    "method",
-    "specification",
-    "signal",
-    "event",
-    "parameter",
-    "direction",
-    "isStream",
-    "isSynchronous",
-    "decisionInput",
-    "decisionInputFlow",
-    "interrupts",
-    "interruptingEdge",
-    "node",
-    "containedNode",
-    "inPartition",
-    "inInterruptibleRegion",
-    "inStructuredNode",
-    "represents",
-    "annotatedElement",
-    "constrainedElement",
-    "guard",
-    "effects",
-    "exporter",
-    "symbol",
-    "type",
-    "contents",
-];
-
-/// Elements that say nothing about a flow, and are most of a large file.
-const SKIPPED: [&str; 9] = [
-    "eAnnotations",
-    "incoming",
-    "outgoing",
-    "lowerValue",
-    "upperValue",
-    "upperBound",
-    "generalization",
-    "ownedEnd",
-    "profileApplication",
-];
 
 id!(ItemId);
 
-#[derive(Default)]
 pub struct Item {
-    pub tag: String,
+    pub tag: Rc<str>,
     /// Its type, less the prefix.
-    pub kind: String,
+    pub kind: Rc<str>,
     pub id: String,
     pub parent: Option<ItemId>,
     pub children: Vec<ItemId>,
     pub line: usize,
-    properties: Vec<(&'static str, String)>,
+    properties: Vec<(Rc<str>, Box<str>)>,
 }
 
+/// Looking takes nothing out of an item's ledger.
 impl Item {
+    pub fn properties(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.properties.iter().map(|(name, value)| (&**name, &**value))
+    }
+
     pub fn all(&self, name: &'static str) -> impl Iterator<Item = &str> {
-        self.properties
-            .iter()
-            .filter(move |(known, _)| *known == name)
-            .map(|(_, value)| value.as_str())
+        self.properties().filter(move |(own, _)| *own == name).map(|(_, value)| value)
+    }
+
+    pub fn name(&self) -> &str {
+        self.get("name").unwrap_or_default()
     }
 
     pub fn get(&self, name: &'static str) -> Option<&str> {
@@ -101,6 +58,10 @@ pub struct Shape {
 pub struct Document {
     pub(super) items: Table<ItemId, Item>,
     by_id: Map<String, ItemId>,
+    /// The ids that several items have.
+    repeated: Set<String>,
+    /// Tags, types and the names of properties, each kept once.
+    words: Set<Rc<str>>,
     pub(super) shapes: OrderedMap<String, Shape>,
     pub(super) exporter: Option<String>,
 }
@@ -119,9 +80,17 @@ impl Document {
         self.by_id.get(id).copied()
     }
 
+    pub(super) fn item(&self, id: &str) -> Option<&Item> {
+        self.find(id).map(|at| &self.items[at])
+    }
+
+    pub(super) fn is_repeated(&self, id: &str) -> bool {
+        self.repeated.contains(id)
+    }
+
     /// The item that the property `name` of `item` refers to.
     pub(super) fn follow(&self, item: &Item, name: &'static str) -> Option<&Item> {
-        Some(&self.items[self.find(item.get(name)?)?])
+        self.item(item.get(name)?)
     }
 
     pub(super) fn children<'a>(
@@ -129,7 +98,10 @@ impl Document {
         item: &'a Item,
         tag: &'static str,
     ) -> impl Iterator<Item = &'a Item> {
-        item.children.iter().map(|&child| &self.items[child]).filter(move |child| child.tag == tag)
+        item.children
+            .iter()
+            .map(|&child| &self.items[child])
+            .filter(move |child| &*child.tag == tag)
     }
 
     pub fn add(&mut self, text: &str) -> Result<(), Diagnostic> {
@@ -151,7 +123,7 @@ impl Document {
                     )
                 });
             } else {
-                self.item(record, None, &mut (line, record.range().start));
+                self.add_item(record, None, &mut (line, record.range().start));
             }
         })
     }
@@ -177,49 +149,55 @@ impl Document {
         self.shapes.entry(id.to_owned()).or_insert(shape);
     }
 
-    fn text(&self, name: &str, stored: &str) -> String {
-        match self.exporter.as_deref() {
-            Some("StarUML") if matches!(name, "name" | "value" | "body") => {
-                percent_encoding::percent_decode_str(stored).decode_utf8_lossy().into_owned()
-            }
-            _ => stored.to_owned(),
+    fn word(&mut self, word: &str) -> Rc<str> {
+        self.words.get(word).cloned().unwrap_or_else(|| {
+            let word: Rc<str> = word.into();
+            self.words.insert(word.clone());
+            word
+        })
+    }
+
+    fn add_property(&mut self, at: ItemId, name: &str, stored: &str) {
+        if RULES.passes("", name, stored) {
+            return;
         }
+        let value = match self.exporter.as_deref() {
+            Some("StarUML") if matches!(name, "name" | "value" | "body" | "guard") => {
+                percent_encoding::percent_decode_str(stored).decode_utf8_lossy().into()
+            }
+            _ => stored.into(),
+        };
+        let name = self.word(if name.starts_with("base_") { "base" } else { name });
+        self.items[at].properties.push((name, value));
     }
 
     /// `counted` is a line, and an offset on it that comes before `node`.
-    fn item(&mut self, node: Node, parent: Option<ItemId>, counted: &mut (usize, usize)) {
+    fn add_item(&mut self, node: Node, parent: Option<ItemId>, counted: &mut (usize, usize)) {
         let start = node.range().start;
         *counted =
             (counted.0 + xml::newlines(node.document().input_text(), counted.1, start), start);
-        let known = |name: &str| {
-            if name.starts_with("base_") {
-                Some("base")
-            } else {
-                PROPERTIES.into_iter().find(|known| *known == name)
-            }
-        };
         // A top-level element is named for its type.
         let named = (parent.is_none()
             && node.tag_name().namespace().is_some_and(|uri| uri.contains("/UML")))
         .then(|| node.name());
         let kind = node.prefixed("type").and_then(|kind| kind.rsplit(':').next()).or(named);
-        let attributes = node.attributes().filter(|attribute| attribute.namespace().is_none());
         let item = Item {
-            tag: node.name().to_owned(),
-            kind: kind.unwrap_or_default().to_owned(),
+            tag: self.word(node.name()),
+            kind: self.word(kind.unwrap_or_default()),
             id: node.prefixed("id").unwrap_or_default().to_owned(),
             parent,
             children: Vec::new(),
             line: counted.0,
-            properties: attributes
-                .filter_map(|a| Some((known(a.name())?, self.text(a.name(), a.value()))))
-                .collect(),
+            properties: Vec::new(),
         };
         let (id, at) = (item.id.clone(), self.items.push(item));
-        if !id.is_empty() {
-            self.by_id.entry(id).or_insert(at);
+        if self.by_id.contains_key(&id) {
+            self.repeated.insert(id);
+        } else if !id.is_empty() {
+            self.by_id.insert(id, at);
         }
         parent.into_iter().for_each(|parent| self.items[parent].children.push(at));
+        node.stated().for_each(|(name, value)| self.add_property(at, name, value));
         if node.name() == "Diagram" {
             let diagram = node
                 .plain("diagramType")
@@ -229,22 +207,43 @@ impl Document {
                 self.place(part.plain("subject"), part.plain("geometry"), diagram)
             });
         }
-        for child in
-            node.children().filter(|child| child.is_element() && !SKIPPED.contains(&child.name()))
-        {
+        self.add_children(node, at, counted);
+    }
+
+    fn add_children(&mut self, node: Node, at: ItemId, counted: &mut (usize, usize)) {
+        // The bounds of classes' attributes are most of a large file.
+        let is_attribute = node.name() == "ownedAttribute";
+        for child in node.children().filter(Node::is_element) {
+            let name = child.name();
+            let kind = child.prefixed("type").and_then(|kind| kind.strip_prefix("uml:"));
+            if RULES.is_cosmetic("", name)
+                || kind.is_some_and(|kind| RULES.is_cosmetic("", kind))
+                || is_attribute && matches!(name, "lowerValue" | "upperValue")
+            {
+                continue;
+            }
             let is_plain = child.prefixed("id").or(child.prefixed("type")).is_none()
                 && child.attributes().all(|a| a.namespace().is_some())
                 && !child.children().any(|part| part.is_element());
-            match reference(child).or(is_plain.then(|| child.text().unwrap_or_default())) {
-                // Only this mark tells Visual Paradigm's two kinds of final node apart.
-                _ if child.name() == "Extension" => self.items[at]
-                    .properties
-                    .extend(child.child("flowFinalNode").map(|_| ("mark", "flowFinal".to_owned()))),
-                Some(value) => {
-                    let property = known(child.name()).map(|name| (name, self.text(name, value)));
-                    self.items[at].properties.extend(property);
+            match reference(child) {
+                // What a tool keeps in its extension of an element, it says of that element.
+                _ if matches!(name, "Extension" | "modelExtension") => {
+                    deep(|| self.add_children(child, at, counted))
                 }
-                None => deep(|| self.item(child, Some(at), counted)),
+                // An id must not pass for a text.
+                Some(id) if matches!(name, "guard" | "body" | "name" | "weight") => {
+                    self.add_property(at, &format!("{name} reference"), id)
+                }
+                Some(id) => self.add_property(at, name, id),
+                None if is_plain => {
+                    let text: String = child
+                        .children()
+                        .filter(Node::is_text)
+                        .filter_map(|part| part.text())
+                        .collect();
+                    self.add_property(at, name, child.prefixed("value").unwrap_or(&text))
+                }
+                None => deep(|| self.add_item(child, Some(at), counted)),
             }
         }
     }

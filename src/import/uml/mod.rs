@@ -1,7 +1,15 @@
 //! Standard UML 2 XMI. One reader serves every tool; comments name the tool behind each difference.
 
+mod account;
 mod activities;
+mod attached;
+mod behaviours;
+mod cosmetic;
+mod events;
 mod items;
 mod nodes;
+mod values;
 
+pub use cosmetic::RULES;
 pub use items::Document;
+pub use nodes::kind_named;

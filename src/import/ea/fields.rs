@@ -1,0 +1,225 @@
+//! The fields of an element or connector, whatever a dialect calls them, and what they mean.
+
+use super::packed::{self, Xref};
+use super::{Connector, Element, Link, Records, flow_kind};
+use crate::import::ledger::{Ledger, cited};
+use crate::import::remarks::{Remarks, Subject};
+use crate::import::rich_text::plain_text;
+use crate::import::{present, uml};
+use crate::model::{Flow, Unread};
+
+/// The connectors that link to requirements, allocate, or attach a note, by type or stereotype.
+const TRACES: [&str; 12] = [
+    "Realisation",
+    "Realization",
+    "Abstraction",
+    "trace",
+    "refine",
+    "derive",
+    "deriveReqt",
+    "satisfy",
+    "verify",
+    "copy",
+    "allocate",
+    "realize",
+];
+
+pub struct Constraint<'a> {
+    pub kind: Option<&'a str>,
+    pub name: Option<&'a str>,
+    pub notes: Option<&'a str>,
+}
+
+/// What a dialect's reader took out of an element's or a connector's ledger.
+#[derive(Default)]
+pub struct Fields<'a> {
+    pub name: Option<&'a str>,
+    pub kind: &'a str,
+    pub notes: Option<&'a str>,
+    pub alias: Option<&'a str>,
+    pub stereotype: Option<&'a str>,
+    pub xrefs: Vec<Xref<'a>>,
+    pub constraints: Vec<Constraint<'a>>,
+    pub line: Option<usize>,
+
+    pub subtype: Option<&'a str>,
+    pub owner: Option<String>,
+    pub classifier: Option<String>,
+    pub child_diagram: Option<String>,
+    pub styles: [Option<&'a str>; 2],
+    pub multiplicity: Option<&'a str>,
+    /// An operation's code.
+    pub code: Option<&'a str>,
+    /// Whether one of its attributes or parameters has an initial value.
+    pub has_initial_value: bool,
+    /// The connectors that a note box is attached to.
+    pub attached_to: Vec<String>,
+
+    pub ends: [String; 2],
+    pub guard: Option<&'a str>,
+    pub weight: Option<&'a str>,
+}
+
+impl<'a> Fields<'a> {
+    /// An operation's behaviour is the GUID of an Activity, or else a text.
+    pub fn operation(behaviour: Option<&'a str>, code: Option<&'a str>) -> Self {
+        let is_id = |text: &&str| {
+            text.starts_with("EAID_")
+                || text.len() == 38 && text.starts_with('{') && !text.contains([' ', ';'])
+        };
+        Self {
+            kind: "Operation",
+            classifier: behaviour.filter(is_id).map(packed::xmi_id),
+            code: code.or(behaviour.filter(|text| !is_id(text))),
+            ..Self::default()
+        }
+    }
+
+    /// What elements and connectors have alike, and the ledger of the custom properties.
+    fn remarks(&self, subject: Subject, ledger: Ledger) -> (Remarks, Ledger<'a>) {
+        let (mut remarks, mut custom) = (Remarks::default(), Ledger::new(&uml::RULES));
+        for text in [self.notes, self.alias].into_iter().flatten() {
+            remarks.note(&plain_text(text));
+        }
+        for Constraint { kind, name, notes } in &self.constraints {
+            let text = packed::text(name.or(*notes)).unwrap_or_default();
+            remarks.constraint(subject, kind.unwrap_or_default(), &text);
+            remarks.note(&plain_text(name.and(*notes).unwrap_or_default()));
+        }
+        self.stereotypes().for_each(|name| remarks.stereotype(name));
+        for xref in &self.xrefs {
+            match (xref.name, xref.role) {
+                ("CustomProperties", _) => packed::unpack(xref.description, &mut custom),
+                ("MOFProps", role @ ("trigger" | "event" | "signal")) => {
+                    custom.enter("custom", role, xref.description)
+                }
+                ("DefaultDiagram", _) => custom.enter("custom", "diagram", xref.supplier),
+                // These give the role of a pin, which its flows show, and the regions of a state.
+                ("MOFProps", "target" | "argument" | "result")
+                | ("Stereotypes" | "Partitions", _) => {}
+                (name, "") | (_, name) => custom.enter_part("custom", name),
+            }
+        }
+        for role in ["precondition", "postcondition", "localPrecondition", "localPostcondition"] {
+            if let Some(text) = packed::text(custom.take(role)) {
+                remarks.constraint(subject, role, &text);
+            }
+        }
+        ledger.close(&mut remarks.unread);
+        (remarks, custom)
+    }
+
+    fn stereotypes(&self) -> impl Iterator<Item = &'a str> {
+        let lists = self.xrefs.iter().filter(|xref| xref.name == "Stereotypes");
+        self.stereotype
+            .into_iter()
+            .chain(lists.flat_map(|xref| packed::stereotypes(xref.description)))
+    }
+}
+
+impl Records {
+    /// Whether `id` is new. If not, it is noted as repeated.
+    pub(super) fn is_new(&mut self, id: &str) -> bool {
+        let is_new = !self.elements.contains_key(id) && !self.connectors.contains_key(id);
+        if !is_new {
+            self.repeated.insert(id.to_owned());
+        }
+        is_new
+    }
+
+    pub(super) fn add_element(&mut self, id: String, fields: Fields, mut ledger: Ledger) {
+        if matches!(fields.kind, "Note" | "Text") {
+            // Here a note box says which feature of an element it shows, and that is read with the element.
+            ledger.take_all(|name, _| name.starts_with("PDATA") || name.starts_with("privatedata"));
+        }
+        let (mut remarks, mut custom) = fields.remarks(Element::subject(fields.kind), ledger);
+        let subtype = fields.subtype.map_or(0, |text| {
+            text.parse().unwrap_or_else(|_| {
+                remarks.refuse(format!("has the subtype {}", cited(text)));
+                0
+            })
+        });
+        if fields.has_initial_value {
+            remarks
+                .unread
+                .push(Unread::data("has an attribute or parameter with an initial value"));
+        }
+        let linked =
+            custom.take("diagram").filter(|_| matches!(subtype, 8 | 16)).map(packed::xmi_id);
+        let signal = custom.take("signal").or_else(|| custom.take("event")).map(packed::referred);
+        let classifier = fields.classifier.or(signal.clone());
+        if signal.is_some() && signal != classifier {
+            remarks.refuse("names two signals");
+        }
+        // A behaviour's reentrance matters to its calls, and a call's synchrony if it has a callee.
+        let [is_reentrant, is_synchronous] = ["isReentrant", "isSynchronous"]
+            .map(|name| custom.take(name).is_none_or(|value| uml::RULES.passes("", name, value)));
+        let element = Element {
+            name: packed::text(fields.name).unwrap_or_default(),
+            kind: fields.kind.to_owned(),
+            subtype,
+            owner: fields.owner,
+            classifier,
+            child_diagram: linked.or(fields.child_diagram),
+            variety: present(custom.take("kind")),
+            effect: packed::text(fields.code.or_else(|| custom.take("effect"))),
+            join_spec: packed::text(custom.take("joinSpec")),
+            trigger: custom.take("trigger").map(packed::referred),
+            multiplicity: present(fields.multiplicity),
+            shows_effect: fields
+                .styles
+                .into_iter()
+                .flatten()
+                .any(|style| packed::field(style, "ShowBeh").is_some_and(|shown| shown != "0")),
+            is_reentrant,
+            is_synchronous,
+            line: fields.line,
+            ..Element::default()
+        };
+        custom.close(&mut remarks.unread);
+        for flow in fields.attached_to {
+            self.add_link("NoteLink", [id.clone(), flow]);
+        }
+        if self.is_new(&id) {
+            self.elements.insert(id, Element { remarks, ..element });
+        }
+    }
+
+    pub(super) fn add_link(&mut self, kind: &str, ends: [String; 2]) {
+        self.links.push(Link { kind: kind.to_owned(), ends });
+    }
+
+    pub(super) fn add_connector(&mut self, id: String, fields: Fields, ledger: Ledger) {
+        let Some(kind) = flow_kind(fields.kind) else {
+            // ArchiMate's flows are control flows, and its other relations are structure.
+            let is_trace = |word: &str| {
+                word.starts_with("ArchiMate_")
+                    || TRACES.iter().any(|known| known.eq_ignore_ascii_case(word))
+            };
+            if !is_trace(fields.kind) && !fields.stereotypes().any(is_trace)
+                || fields.kind == "StateFlow"
+            {
+                self.add_link(fields.kind, fields.ends);
+            }
+            self.other_connectors.insert(id);
+            return;
+        };
+        let (mut remarks, custom) = fields.remarks(Subject::Other, ledger);
+        custom.close(&mut remarks.unread);
+        fields.weight.into_iter().for_each(|weight| remarks.weight(weight));
+        let flow = Flow {
+            id: id.clone(),
+            kind,
+            name: packed::text(fields.name),
+            guard: packed::text(fields.guard),
+            notes: remarks.notes,
+            unread: remarks.unread,
+            line: fields.line,
+            ..Flow::default()
+        };
+        let [source, target] = fields.ends;
+        if self.is_new(&id) {
+            self.connectors.insert(id, Connector { flow, source, target });
+        }
+    }
+}

@@ -1,0 +1,437 @@
+//! The UML view in an XMI 2 export. It adds what the tool's own records lack, and must otherwise agree
+//! with them.
+
+use super::{Connector, Element, Records, flow_kind, packed};
+use crate::base::deep;
+use crate::base::text::folded;
+use crate::import::ledger::{Ledger, cited};
+use crate::import::remarks::{Remarks, Subject};
+use crate::import::rich_text::plain_text;
+use crate::import::xml::{Cut, Node, Place, Start, Walk};
+use crate::import::{present, uml};
+use crate::model::{Flow, FlowKind, NodeKind, Unread};
+
+/// The children that are elements or connectors of their own.
+const MEMBERS: [&str; 20] = [
+    "node",
+    "containedNode",
+    "edge",
+    "containedEdge",
+    "group",
+    "partition",
+    "subpartition",
+    "structuredNode",
+    "input",
+    "output",
+    "argument",
+    "result",
+    "target",
+    "inputValue",
+    "outputValue",
+    "ownedParameter",
+    "packagedElement",
+    "nestedClassifier",
+    "ownedBehavior",
+    "ownedMember",
+];
+
+/// What the view says of one element or connector.
+#[derive(Default)]
+struct View {
+    id: String,
+    kind: String,
+    /// The view that it lies in.
+    parent: Option<usize>,
+    name: Option<String>,
+    ends: [Option<String>; 2],
+    more: Option<Box<More>>,
+}
+
+/// What few of them say.
+#[derive(Default)]
+struct More {
+    /// A flow's guard or an action's effect.
+    text: Option<String>,
+    language: Option<String>,
+    join_spec: Option<String>,
+    reference: Option<String>,
+    trigger: Option<String>,
+    multiplicity: Option<String>,
+    is_asynchronous: bool,
+    is_exclusive: bool,
+    remarks: Remarks,
+}
+
+#[derive(Default)]
+pub struct Views {
+    views: Vec<View>,
+    /// The view of each activity whose start was cut as a head.
+    heads: Vec<usize>,
+    /// Comments, constraints and stereotypes, each with the id that it is about.
+    attached: Vec<(String, Remarks)>,
+    /// The ids of the flows that interrupt a region.
+    interrupting: Vec<String>,
+}
+
+/// The attributes of `node`, and its children that only give a text or refer to something. The others are returned.
+fn open<'a, 'i>(node: Node<'a, 'i>, place: &'static str) -> (Ledger<'a>, Vec<Node<'a, 'i>>) {
+    let (mut ledger, mut parts) = (Ledger::new(&uml::RULES), Vec::new());
+    node.stated().for_each(|(name, value)| ledger.enter(place, name, value));
+    for child in node.children().filter(Node::is_element) {
+        let is_plain =
+            child.attributes().len() == 0 && !child.children().any(|own| own.is_element());
+        match child.prefixed("idref").or(child.plain("href")) {
+            Some(id) => ledger.enter(place, child.name(), id),
+            None if is_plain => ledger.enter(place, child.name(), child.text().unwrap_or_default()),
+            None => parts.push(child),
+        }
+    }
+    (ledger, parts)
+}
+
+fn kind_of<'a>(node: Node<'a, '_>) -> &'a str {
+    node.prefixed("type").and_then(|kind| kind.rsplit(':').next()).unwrap_or_default()
+}
+
+impl More {
+    /// The text of a value specification or an opaque behaviour.
+    fn value(&mut self, node: Node) -> Option<String> {
+        let (mut ledger, parts) = open(node, "value");
+        parts.iter().for_each(|part| ledger.enter_part("value", part.name()));
+        let default = match kind_of(node) {
+            "LiteralBoolean" => Some("false"),
+            "LiteralInteger" | "LiteralUnlimitedNatural" | "LiteralReal" => Some("0"),
+            _ => None,
+        };
+        let text =
+            self.body(&mut ledger).or_else(|| packed::text(ledger.take("value").or(default)));
+        if text.is_some() {
+            ledger.take_all(|name, value| {
+                name == "name" && !crate::sofl::statement::is_formal(value)
+            });
+        }
+        let mut unread = Vec::new();
+        ledger.close(&mut unread);
+        self.remarks.add_unread(|| format!("has a `{}` that", node.name()), &unread);
+        text
+    }
+
+    /// A second language stays in the ledger.
+    fn body(&mut self, ledger: &mut Ledger) -> Option<String> {
+        let lines = ledger.take_all(|name, _| name == "body");
+        let language = ledger.take("language").filter(|_| !lines.is_empty());
+        self.language = present(language).or(self.language.take());
+        packed::text(Some(&lines.join("\n")))
+    }
+
+    fn is_empty(&self) -> bool {
+        let texts =
+            [&self.text, &self.join_spec, &self.reference, &self.trigger, &self.multiplicity];
+        texts.iter().all(|text| text.is_none())
+            && !(self.is_asynchronous || self.is_exclusive)
+            && self.remarks.notes.is_empty()
+            && self.remarks.unread.is_empty()
+    }
+}
+
+impl Views {
+    pub fn cut_of(start: &Start) -> Cut {
+        let is_member =
+            matches!(start.name, "node" | "containedNode" | "edge" | "containedEdge" | "group");
+        if !is_member && start.mentions("Activity") && start.is_of(&["Activity"]) {
+            Cut::Head
+        } else if is_member
+            || start.is_under_head
+            || matches!(start.name, "ownedComment" | "ownedRule")
+            || start.mentions("base_")
+            || start.mentions("Trigger") && start.is_of(&["Trigger"])
+        {
+            Cut::Whole
+        } else {
+            Cut::Nothing
+        }
+    }
+
+    pub fn add(&mut self, record: Node, place: Place) {
+        let parent = place.head.and_then(|head| self.heads.get(head).copied());
+        if place.is_head {
+            self.heads.push(self.views.len());
+            self.member(record, parent);
+        } else if let Some((_, id)) = record.stated().find(|(name, _)| name.starts_with("base_")) {
+            let mut remarks = Remarks::default();
+            remarks.stereotype(record.name());
+            self.attach(id, remarks);
+        } else if !self.part(record, parent)
+            && let Some(id) =
+                parent.and_then(|parent| self.views.get(parent)).map(|view| view.id.clone())
+        {
+            let (mut ledger, mut remarks) = (Ledger::new(&uml::RULES), Remarks::default());
+            if record.attributes().len() > 0 || record.has_children() {
+                ledger.enter_part("behaviour", record.name());
+            }
+            ledger.close(&mut remarks.unread);
+            self.attach(&id, remarks);
+        }
+    }
+
+    fn attach(&mut self, id: &str, remarks: Remarks) {
+        if !remarks.notes.is_empty() || !remarks.unread.is_empty() {
+            self.attached.push((id.to_owned(), remarks));
+        }
+    }
+
+    /// Reads a child that any element may have, and says whether it is one.
+    fn part(&mut self, part: Node, parent: Option<usize>) -> bool {
+        match part.name() {
+            "ownedComment" | "ownedRule" | "localPrecondition" | "localPostcondition"
+            | "precondition" | "postcondition" => self.remark(part, parent),
+            // The tool's own record has its initial value.
+            "ownedAttribute" if part.child("defaultValue").is_none() => {}
+            name if MEMBERS.contains(&name) && part.prefixed("idref").is_some() => {}
+            name if MEMBERS.contains(&name) || parent.is_none() => {
+                deep(|| self.member(part, parent))
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn remark(&mut self, node: Node, parent: Option<usize>) {
+        let (mut ledger, parts) = open(node, "comment");
+        let (mut own, mut remarks) = (More::default(), Remarks::default());
+        if node.name() == "ownedComment" {
+            remarks.note(&plain_text(&own.body(&mut ledger).unwrap_or_default()));
+        } else if node.attributes().len() > 0 || node.has_children() {
+            let text = parts
+                .into_iter()
+                .find_map(|part| own.value(part))
+                .or_else(|| present(ledger.take("name")));
+            remarks.constraint(Subject::Step, node.name(), &text.unwrap_or_default());
+        }
+        let lists =
+            ledger.take_all(|name, _| matches!(name, "annotatedElement" | "constrainedElement"));
+        let owner = parent.filter(|_| lists.is_empty()).and_then(|parent| self.views.get(parent));
+        let owner = owner.map(|owner| owner.id.clone());
+        for id in lists.into_iter().flat_map(str::split_whitespace).chain(owner.as_deref()) {
+            self.attach(id, remarks.clone());
+        }
+    }
+
+    fn member(&mut self, node: Node, parent: Option<usize>) {
+        let (at, kind) = (self.views.len(), kind_of(node));
+        let place = match kind {
+            "Activity" => "behaviour",
+            "ControlFlow" | "ObjectFlow" => "flow",
+            _ if node.name() == "ownedParameter" => "parameter",
+            _ if kind.ends_with("Pin") => "pin",
+            _ if matches!(uml::kind_named(kind), NodeKind::Other(_)) => "other",
+            _ => "node",
+        };
+        let (mut ledger, parts) = open(node, place);
+        self.views.push(View {
+            id: node.prefixed("id").unwrap_or_default().to_owned(),
+            kind: if kind.is_empty() { node.name() } else { kind }.to_owned(),
+            parent,
+            name: packed::text(ledger.take("name")),
+            ends: ["source", "target"].map(|end| present(ledger.take(end))),
+            more: None,
+        });
+        // These say where it lies and what type it has, which the tool's own record says too.
+        ledger.take_all(|name, _| {
+            MEMBERS.contains(&name)
+                || matches!(
+                    name,
+                    "inPartition"
+                        | "inStructuredNode"
+                        | "inInterruptibleRegion"
+                        | "represents"
+                        | "classifier"
+                        | "parameter"
+                        | "direction"
+                )
+        });
+        let listed = ledger
+            .take_all(|name, _| name == "interruptingEdge")
+            .into_iter()
+            .flat_map(str::split_whitespace);
+        let own = ledger.take("interrupts").and(node.prefixed("id"));
+        self.interrupting.extend(listed.chain(own).map(str::to_owned));
+        let mut more = More::default();
+        more.text = more.body(&mut ledger);
+        more.reference = present(
+            ["behavior", "operation", "signal"].into_iter().find_map(|role| ledger.take(role)),
+        );
+        more.trigger = present(ledger.take("trigger"));
+        [more.is_asynchronous, more.is_exclusive] = ["isSynchronous", "isReentrant"]
+            .map(|name| ledger.take(name).is_some_and(|value| !uml::RULES.passes("", name, value)));
+        let mut bounds = [None, None];
+        for part in parts {
+            match part.name() {
+                "guard" | "effect" if more.text.is_none() => more.text = more.value(part),
+                "joinSpec" if more.join_spec.is_none() => more.join_spec = more.value(part),
+                "weight" => {
+                    more.value(part).into_iter().for_each(|weight| more.remarks.weight(&weight))
+                }
+                "lowerValue" => bounds[0] = more.value(part),
+                "upperValue" => bounds[1] = more.value(part),
+                "event" if matches!(kind_of(part), "SignalEvent" | "TimeEvent" | "Event") => {
+                    more.reference = present(
+                        part.plain("signal").or_else(|| part.child("signal")?.prefixed("idref")),
+                    )
+                }
+                _ if self.part(part, Some(at)) => {}
+                name => ledger.enter_part(place, name),
+            }
+        }
+        if bounds != [None, None] {
+            more.multiplicity =
+                Some(bounds.map(|bound| bound.unwrap_or_else(|| "1".to_owned())).join(".."));
+        }
+        ledger.close(&mut more.remarks.unread);
+        if let Some(view) = self.views.get_mut(at).filter(|_| !more.is_empty()) {
+            view.more = Some(Box::new(more));
+        }
+    }
+
+    pub fn merge_into(self, records: &mut Records) {
+        let mut seen = crate::logic::Set::default();
+        // A parameter and its node are one element of the tool's.
+        let named = self
+            .views
+            .iter()
+            .filter(|view| !view.id.is_empty() && !view.kind.ends_with("Parameter"));
+        for view in named.filter(|view| !seen.insert(&view.id)) {
+            records.repeated.insert(view.id.clone());
+        }
+        drop(seen);
+        // For each view so far, the nearest one around it that the tool has a record of.
+        let mut holders: Vec<Option<usize>> = Vec::with_capacity(self.views.len());
+        for mut view in self.views {
+            let around = view.parent.and_then(|parent| *holders.get(parent)?);
+            let more = view.more.take().map(|more| *more).unwrap_or_default();
+            if let Some((at, _, element)) = records.elements.get_full_mut(&view.id) {
+                holders.push(Some(at));
+                element.agree(view, more);
+                continue;
+            }
+            holders.push(around);
+            let is_recorded = records.connectors.contains_key(&view.id)
+                || records.other_connectors.contains(&view.id);
+            if let Some(kind) = flow_kind(&view.kind).filter(|_| !is_recorded) {
+                let [source, target] = view.ends.clone().map(Option::unwrap_or_default);
+                let flow = Flow { id: view.id.clone(), kind, ..Flow::default() };
+                records.connectors.insert(view.id.clone(), Connector { flow, source, target });
+            }
+            if let Some(connector) = records.connectors.get_mut(&view.id) {
+                connector.agree(view, more);
+            } else if let [Some(source), Some(target)] = view.ends {
+                if !is_recorded || flow_kind(&view.kind).is_some() {
+                    records.add_link(&view.kind, [source, target]);
+                }
+            } else if let Some((_, holder)) =
+                around.and_then(|at| records.elements.get_index_mut(at))
+            {
+                holder.hold(view, more);
+            }
+        }
+        for id in &self.interrupting {
+            if let Some(Connector { flow, .. }) = records.connectors.get_mut(id)
+                && flow.kind != FlowKind::Interrupt
+            {
+                flow.unread.push(Unread::tokens("interrupts a region only in the UML view"));
+            }
+        }
+        for (id, remarks) in self.attached {
+            records.attach(&id, &remarks);
+        }
+    }
+}
+
+/// Fills in what the tool's own record lacks. Where both say something, it must be the same.
+fn agree(role: &str, own: &mut Option<String>, viewed: Option<String>, remarks: &mut Remarks) {
+    match (own.as_deref(), viewed) {
+        (None, viewed) => *own = viewed,
+        (Some(own), Some(viewed)) if own != viewed && folded(own) != folded(&viewed) => remarks
+            .refuse(format!(
+                "has the {role} {}, but {} in the UML view",
+                cited(own),
+                cited(&viewed)
+            )),
+        _ => {}
+    }
+}
+
+/// Kinds that the view does not tell apart.
+fn family(kind: NodeKind) -> NodeKind {
+    match kind {
+        NodeKind::Call => NodeKind::Action,
+        NodeKind::Timer => NodeKind::Accept,
+        NodeKind::Pin | NodeKind::Parameter | NodeKind::DataStore => NodeKind::Object,
+        kind => kind,
+    }
+}
+
+impl Element {
+    fn agree(&mut self, view: View, more: More) {
+        let own = family(self.node_kind());
+        if !matches!(own, NodeKind::Other(_))
+            && !view.kind.ends_with("Parameter")
+            && own != family(uml::kind_named(&view.kind))
+        {
+            self.remarks.refuse(format!("is a {} in the UML view", cited(&view.kind)));
+        }
+        let (mut name, remarks) = (
+            Some(std::mem::take(&mut self.name)).filter(|name| !name.is_empty()),
+            &mut self.remarks,
+        );
+        agree("name", &mut name, view.name, remarks);
+        agree("effect", &mut self.effect, more.text, remarks);
+        agree("join specification", &mut self.join_spec, more.join_spec, remarks);
+        agree("reference", &mut self.classifier, more.reference, remarks);
+        agree("trigger", &mut self.trigger, more.trigger, remarks);
+        remarks.add(&more.remarks);
+        self.name = name.unwrap_or_default();
+        self.language = more.language;
+        self.multiplicity =
+            more.multiplicity.filter(|bounds| bounds != "1..1").or(self.multiplicity.take());
+        self.is_synchronous &= !more.is_asynchronous;
+        self.is_reentrant &= !more.is_exclusive;
+    }
+
+    /// A part of this element that only the view has.
+    fn hold(&mut self, view: View, more: More) {
+        let lead = || format!("has a {} only in the UML view", cited(&view.kind));
+        let is_inert = match uml::kind_named(&view.kind) {
+            NodeKind::Pin | NodeKind::Parameter => true,
+            NodeKind::Other(kind) => {
+                !kind.ends_with("Action") && !kind.ends_with("Node") && !kind.ends_with("Region")
+            }
+            kind => kind == NodeKind::Call,
+        };
+        if !is_inert || more.multiplicity.is_some_and(|bounds| bounds != "1..1") {
+            self.remarks.refuse(lead());
+        } else if view.kind.ends_with("Pin") || view.kind.contains("Parameter") {
+            self.remarks.add_unread(|| lead() + ", which", &more.remarks.unread);
+        }
+    }
+}
+
+impl Connector {
+    fn agree(&mut self, view: View, more: More) {
+        let (flow, mut remarks) = (&mut self.flow, more.remarks);
+        agree("name", &mut flow.name, view.name, &mut remarks);
+        agree("guard", &mut flow.guard, more.text, &mut remarks);
+        for (own, viewed) in [&self.source, &self.target].into_iter().zip(view.ends) {
+            if viewed.is_some_and(|viewed| viewed != *own) {
+                remarks.refuse("has another end in the UML view");
+            }
+        }
+        if more.trigger.or(more.reference).or(more.join_spec).or(more.multiplicity).is_some()
+            || more.is_asynchronous
+        {
+            remarks.refuse("has a property of a node in the UML view");
+        }
+        flow.language = more.language;
+        self.add(&remarks);
+    }
+}

@@ -1,0 +1,107 @@
+//! What every format may attach to an element: notes, constraints, stereotypes, weights and
+//! multiplicities.
+
+use super::ledger::cited;
+use crate::model::{Bearing, Unread};
+
+/// The keywords and stereotypes to which UML and SysML give a meaning that is not read. Any other
+/// stereotype only classifies, as a tagged value does.
+const BEHAVIOURAL: &str = "controlOperator controlValue rate continuous nobuffer overwrite optional \
+    stream streaming nonStreaming exception multicast multireceive selection transformation \
+    decisionInput decisionInputFlow joinSpec weight guard effect singleExecution \
+    precondition postcondition localPrecondition localPostcondition \
+    iterative parallel concurrent loop conditional expansionRegion exceptionHandler interrupt \
+    changeStructuralFeatureEvent acceptChangeStructuralFeatureEventAction \
+    invocationOnNestedPortAction triggerOnNestedPort";
+
+/// What a constraint is on, as far as that tells what it could change.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Subject {
+    Decision,
+    /// A flow that leaves a decision and has a label.
+    Branch,
+    Step,
+    Behaviour,
+    Other,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Remarks {
+    pub notes: String,
+    pub unread: Vec<Unread>,
+}
+
+impl Remarks {
+    pub fn refuse(&mut self, what: impl Into<String>) {
+        self.unread.push(Unread::tokens(what));
+    }
+
+    pub fn note(&mut self, text: &str) {
+        let text = text.trim();
+        if !text.is_empty() {
+            self.notes.extend([if self.notes.is_empty() { "" } else { "\n" }, text]);
+        }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.note(&other.notes);
+        self.unread.extend_from_slice(&other.unread);
+    }
+
+    /// Adds what is unread of something that the element has or uses. `lead` ends in "which" or "that".
+    pub fn add_unread(&mut self, lead: impl Fn() -> String, unread: &[Unread]) {
+        let led = |own: &Unread| Unread { what: format!("{} {}", lead(), own.what), ..*own };
+        self.unread.extend(unread.iter().map(led));
+    }
+
+    /// `kind` is the constraint's type or role, as the file spells it.
+    pub fn constraint(&mut self, subject: Subject, kind: &str, text: &str) {
+        let label = text.split_once(':').map(|(label, _)| label.trim().to_lowercase());
+        let kind = kind.to_lowercase().replace('-', "");
+        if matches!(label.as_deref(), Some("invariant" | "variant")) {
+            return self.note(text);
+        }
+        if subject == Subject::Decision && matches!(kind.as_str(), "invariant" | "variant") {
+            return self.note(&format!("{kind}: {text}"));
+        }
+        let (noun, bearing) = match (kind.trim_start_matches("local"), subject) {
+            ("postcondition", Subject::Step | Subject::Behaviour) => {
+                ("postcondition", Bearing::Data)
+            }
+            ("precondition", Subject::Behaviour) => ("precondition", Bearing::Data),
+            (noun @ ("precondition" | "postcondition"), _) => (noun, Bearing::Tokens),
+            _ => ("constraint", Bearing::Tokens),
+        };
+        let what = match text.trim() {
+            "" => format!("has a {noun}"),
+            text => format!("has the {noun} {}", cited(text)),
+        };
+        self.unread.push(Unread { what, bearing });
+    }
+
+    pub fn stereotype(&mut self, name: &str) {
+        let key = crate::base::text::name_key(name.rsplit(':').next().unwrap_or(name));
+        if BEHAVIOURAL.split_whitespace().any(|known| known.eq_ignore_ascii_case(&key)) {
+            let unread = Unread::tokens(format!("has the stereotype {}", cited(name)));
+            if !self.unread.contains(&unread) {
+                self.unread.push(unread);
+            }
+        }
+    }
+
+    /// Tools write 0, 1 and probabilities on ordinary flows.
+    pub fn weight(&mut self, weight: &str) {
+        let bare = weight.trim_matches([' ', '{', '}']);
+        let bare = bare.strip_prefix("weight").unwrap_or(bare).trim_start_matches([' ', '=']);
+        if !bare.replace(',', ".").parse().is_ok_and(|number: f64| (0.0..=1.0).contains(&number)) {
+            self.refuse(format!("has the weight {}", cited(weight)));
+        }
+    }
+
+    /// For a pin or parameter that a flow touches. Without a flow it takes and gives no tokens.
+    pub fn multiplicity(&mut self, multiplicity: &str) {
+        if multiplicity.split("..").any(|bound| bound.trim() != "1") {
+            self.refuse(format!("has the multiplicity {}", cited(multiplicity)));
+        }
+    }
+}

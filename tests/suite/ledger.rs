@@ -1,0 +1,464 @@
+//! Nothing that a file says of an activity is dropped in silence.
+
+use pathproof::import::{read_model, why_cosmetic};
+use pathproof::model::{Bearing, Model, NodeKind, Unread};
+
+use crate::support::{Dialect, Folder, Sketch};
+
+const UML: &str = include_str!("../samples/everything.uml");
+const XMI1: &str = include_str!("../samples/everything-1.1.xml");
+const XMI2: &str = include_str!("../samples/everything-2.1.xml");
+const SKETCH: &str = "start --> <> More? --[x > 0]--> y := 1 --> call Sub --> end\n\
+    <> More? --[else]--> end\nactivity Sub\nstart --> y := 0 --> end";
+
+fn read(text: &str) -> Model {
+    read_model("file", text.as_bytes()).unwrap()
+}
+
+fn unread(model: &Model) -> Vec<&Unread> {
+    let mut all = Vec::new();
+    for activity in &model.activities {
+        all.extend(&activity.unread);
+        all.extend(activity.graph.node_weights().flat_map(|node| &node.unread));
+        all.extend(activity.graph.edge_weights().flat_map(|flow| &flow.unread));
+    }
+    all
+}
+
+/// All of the model, or the error.
+fn print(bytes: &[u8]) -> String {
+    format!("{:?}", read_model("file", bytes).map(|model| (model.activities, model.left_out)))
+}
+
+/// Adds an attribute and a child to each element within those that `is_read`, and alters each of their
+/// attributes and texts. Gives the changes that made no difference, and are not listed as cosmetic.
+fn unnoticed(text: &str, is_read: impl Fn(roxmltree::Node) -> bool) -> Vec<String> {
+    let (tree, before) = (roxmltree::Document::parse(text).unwrap(), print(text.as_bytes()));
+    assert_eq!(unread(&read(text)), [] as [&Unread; 0]);
+    let (mut unnoticed, mut tried) = (Vec::new(), 0);
+    for node in
+        tree.descendants().filter(|node| node.is_element() && node.ancestors().any(&is_read))
+    {
+        let (tag, range) = (node.tag_name().name(), node.range());
+        // A tag or a column is known by the name that it states.
+        let key = node.attribute("tag").or(node.attribute("name").filter(|_| tag == "Column"));
+        let mut around = node.ancestors().take_while(|around| around.ancestors().any(&is_read));
+        let is_cosmetic = |around: roxmltree::Node| {
+            !is_read(around) && why_cosmetic(around.tag_name().name()).is_some()
+        };
+        if around.any(is_cosmetic) {
+            continue;
+        }
+        let mut changes = Vec::new();
+        for attribute in
+            node.attributes().filter(|a| a.namespace().is_none() && a.name() != "xmi.id")
+        {
+            changes.push((
+                key.unwrap_or(attribute.name()),
+                attribute.range_value(),
+                "x = 7".to_owned(),
+            ));
+        }
+        if let Some(own) =
+            node.first_child().filter(|own| own.is_text() && !own.text().unwrap().trim().is_empty())
+        {
+            changes.push((tag, own.range(), "x = 7".to_owned()));
+        }
+        let written = text[range.start + 1..].split([' ', '/', '>', '\n']).next().unwrap();
+        let is_value = key.is_some()
+            || node.attributes().any(|a| a.name() == "idref" || a.name() == "href")
+                && !is_read(node);
+        let is_text = node.attributes().len() == 0 && !node.children().any(|own| own.is_element());
+        if !is_value && !is_text {
+            let after_name = range.start + 1 + written.len();
+            if !tag.contains('.') {
+                changes.push(("novel", after_name..after_name, r#" novel="x = 7""#.to_owned()));
+            }
+            let child = if tag == "Row" {
+                r#"<Column name="novel" value="7"/>"#
+            } else {
+                r#"<novel is="7"/>"#
+            };
+            changes.push(match text[range.clone()].strip_suffix("/>") {
+                Some(_) => ("<novel>", range.end - 2..range.end, format!(">{child}</{written}>")),
+                None => (
+                    "<novel>",
+                    range.end - written.len() - 3..range.end - written.len() - 3,
+                    child.to_owned(),
+                ),
+            });
+        }
+        for (name, range, new) in changes {
+            let mut changed = text.to_owned();
+            changed.replace_range(range.clone(), &new);
+            tried += 1;
+            if why_cosmetic(name).is_none() && print(changed.as_bytes()) == before {
+                unnoticed
+                    .push(format!("{name} of {tag}, line {}", tree.text_pos_at(range.start).row));
+            }
+        }
+    }
+    assert!(tried > 80, "{tried}");
+    unnoticed
+}
+
+#[test]
+fn every_change_to_plain_uml_is_noticed() {
+    let left = unnoticed(UML, |node| {
+        node.tag_name().name() == "packagedElement" || node.has_attribute("base_Action")
+    });
+    assert_eq!(left, [""; 0]);
+}
+
+#[test]
+fn every_change_to_an_xmi_2_export_is_noticed() {
+    let is_read = |node: roxmltree::Node| {
+        matches!(node.tag_name().name(), "packagedElement" | "connector")
+            || node.tag_name().name() == "element" && !node.has_attribute("subject")
+    };
+    assert_eq!(unnoticed(XMI2, is_read), [""; 0]);
+}
+
+#[test]
+fn every_change_to_an_xmi_1_export_is_noticed() {
+    let is_read = |node: roxmltree::Node| {
+        matches!(node.tag_name().name(), "ActionState" | "PseudoState" | "Transition")
+    };
+    assert_eq!(unnoticed(XMI1, is_read), [""; 0]);
+}
+
+/// A real project's columns that a sketch leaves out, and one that no version has.
+const COLUMNS: [(&str, &str); 2] = [
+    (
+        "t_object",
+        "Name Note NType Object_Type Classifier PDATA1 Alias Author PDATA2 PDATA3 PDATA4 PDATA5 Concurrency \
+         Cardinality RunState Classifier_guid StateFlags ActionFlags EventFlags Backcolor Novel",
+    ),
+    (
+        "t_connector",
+        "Name Connector_Type Start_Object_ID End_Object_ID PDATA2 Direction Notes SubType SourceCard DestCard \
+         SourceRole DestRole SourceConstraint DestConstraint PDATA1 PDATA3 PDATA4 PDATA5 IsSignal DispatchAction Novel",
+    ),
+];
+
+#[test]
+fn every_change_to_a_row_is_noticed_in_a_project_and_in_native_xml() {
+    let sketch = Sketch::parse(SKETCH);
+    let (project, native) = (print(&sketch.qea()), sketch.native());
+    for (table, columns) in COLUMNS {
+        for column in columns.split_whitespace().filter(|column| why_cosmetic(column).is_none()) {
+            // The second row of each is a flow or a node, and the first an activity or a flow.
+            for row in 2..=5 {
+                let mut database = sketch.database();
+                database.execute(&format!("ALTER TABLE {table} ADD COLUMN {column}"), []).ok();
+                database
+                    .execute(&format!("UPDATE {table} SET {column} = '77' WHERE rowid = {row}"), [])
+                    .unwrap();
+                let is_orientation = column == "NType" && row > 2;
+                let changed = print(&database.serialize("main").unwrap());
+                assert!(changed != project || is_orientation, "{table}.{column} in row {row}");
+            }
+            let rows = native.find(&format!("<Table name=\"{table}\"")).unwrap();
+            let second =
+                rows + native[rows..].match_indices("<Row>").nth(1).unwrap().0 + "<Row>".len();
+            let mut changed = native.clone();
+            changed.insert_str(second, &format!("<Column name=\"{column}\" value=\"77\"/>"));
+            assert_ne!(print(changed.as_bytes()), print(native.as_bytes()), "{table}.{column}");
+        }
+    }
+}
+
+fn edited(text: &str, old: &str, new: &str) -> Model {
+    assert!(text.contains(old), "{old}");
+    read(&text.replacen(old, new, 1))
+}
+
+/// Each edit leaves something unread, with these words and this bearing.
+fn assert_unread(text: &str, edits: &[(&str, &str, &str, Bearing)]) {
+    for &(old, new, words, bearing) in edits {
+        let model = edited(text, old, &new.replace('$', old));
+        let found = unread(&model);
+        assert!(
+            found.iter().any(|own| own.what.contains(words) && own.bearing == bearing),
+            "{new}: {found:?}"
+        );
+    }
+}
+
+#[test]
+fn what_uml_can_say_of_behaviour_is_unread() {
+    use Bearing::{Data, Tokens};
+    let (flow, pin, call, main) = (
+        r#"xmi:id="give""#,
+        r#"<argument xmi:id="argument" name="k">"#,
+        r#"xmi:id="call""#,
+        "<!--main-->",
+    );
+    assert_unread(
+        UML,
+        &[
+            (flow, r#"$ transformation="square""#, "transforms", Tokens),
+            (flow, r#"$ selection="square""#, "selects", Tokens),
+            (flow, r#"$ isMulticast="true""#, "isMulticast", Tokens),
+            (r#"xmi:id="weight" value="1""#, r#"xmi:id="weight" value="*""#, "weight `*`", Tokens),
+            (r#"xmi:id="lower" value="1""#, r#"xmi:id="lower""#, "`0..1`", Tokens),
+            (r#"xmi:id="bound" value="1""#, r#"xmi:id="bound" value="2""#, "upper bound", Tokens),
+            (pin, r#"$<inState href="other.uml#s"/>"#, "state", Tokens),
+            (pin, r#"$<value xmi:type="uml:LiteralInteger" value="5"/>"#, "value of its own", Data),
+            (call, r#"$ isSynchronous="false""#, "isSynchronous", Tokens),
+            (call, r#"$ isLocallyReentrant="true""#, "isLocallyReentrant", Tokens),
+            (call, r#"$ outgoing="gone""#, "not in the file", Tokens),
+            (r#"xmi:id="k" name="k""#, r#"$ isStream="true""#, "isStream", Tokens),
+            (r#"xmi:id="k" name="k""#, r#"$ default="5""#, "default", Data),
+            (
+                r#"xmi:type="uml:FunctionBehavior""#,
+                r#"xmi:type="uml:StateMachine""#,
+                "StateMachine",
+                Tokens,
+            ),
+            (
+                r#"xmi:type="uml:SignalEvent""#,
+                r#"xmi:type="uml:ChangeEvent""#,
+                "ChangeEvent",
+                Tokens,
+            ),
+            (
+                r#"<trigger xmi:id="trigger" event="arrival"/>"#,
+                r#"$<trigger xmi:id="t2" event="arrival"/>"#,
+                "trigger",
+                Tokens,
+            ),
+            (r#"xmi:id="send""#, r#"$ onPort="out""#, "onPort", Tokens),
+            (
+                r#"xmi:type="uml:LiteralBoolean" value="true""#,
+                r#"xmi:type="uml:LiteralBoolean" value="maybe""#,
+                "maybe",
+                Tokens,
+            ),
+            (
+                r#"xmi:type="uml:LiteralBoolean" value="true""#,
+                r#"$ name="paid""#,
+                "only in its name",
+                Tokens,
+            ),
+            (
+                "<body>y = x;</body>",
+                "$<language>Python</language><body>y = 0</body>",
+                "second body",
+                Data,
+            ),
+            (main, r#"<generalization general="sub"/>"#, "inherits", Tokens),
+            (main, r#"<variable xmi:id="v" name="y"/>"#, "variable", Data),
+            (
+                main,
+                r#"<ownedRule constrainedElement="give" name="small"/>"#,
+                "constraint `small`",
+                Tokens,
+            ),
+            (
+                main,
+                r#"<edge xmi:type="uml:Transition" source="act" target="end"/>"#,
+                "Transition",
+                Tokens,
+            ),
+            ("</xmi:XMI>", r#"<NoBuffer base_ObjectNode="argument"/>$"#, "NoBuffer", Tokens),
+        ],
+    );
+}
+
+#[test]
+fn what_cannot_alter_a_run_is_not_unread() {
+    for (old, new) in [
+        (
+            r#"<body>y = x;</body>"#,
+            r#"$<outputValue name="y"><upperValue xmi:type="uml:LiteralUnlimitedNatural" value="*"/></outputValue>"#,
+        ),
+        (r#"xmi:id="sub""#, r#"$ isReentrant="false""#),
+        ("</xmi:XMI>", r#"<Manual base_Action="act" clerk="Ann"/>$"#),
+        (
+            "<!--main-->",
+            r#"<ownedRule xmi:type="uml:DurationConstraint" constrainedElement="act"/>"#,
+        ),
+        (
+            "</uml:Model>",
+            r#"<packagedElement xmi:type="uml:Abstraction" client="act" supplier="call"/>$"#,
+        ),
+    ] {
+        assert_eq!(unread(&edited(UML, old, &new.replace('$', old))), [] as [&Unread; 0], "{new}");
+    }
+}
+
+fn property(name: &str, value: &str) -> String {
+    format!("<xrefs value=\"@PROP=@NAME={name}@ENDNAME;@VALU={value}@ENDVALU;@ENDPROP;\"/>")
+}
+
+fn connector(kind: &str, source: &str, target: &str) -> String {
+    format!(
+        "<connector xmi:idref=\"link\"><source xmi:idref=\"{source}\"/><target xmi:idref=\"{target}\"/>\
+         <properties ea_type=\"{kind}\"/></connector></connectors>"
+    )
+}
+
+#[test]
+fn what_enterprise_architect_can_say_of_behaviour_is_unread() {
+    use Bearing::{Data, Tokens};
+    let (action, flow) = ("<!--action-->", "<!--flow-->");
+    assert_unread(
+        XMI2,
+        &[
+            (action, r#"<style object_style="ShowBeh=1;"/>"#, "shows an effect", Data),
+            (
+                action,
+                r#"<constraints><constraint name="y = 2" type="Post-condition"/></constraints>"#,
+                "postcondition",
+                Data,
+            ),
+            (
+                action,
+                r#"<constraints><constraint name="y = 2" type="Invariant"/></constraints>"#,
+                "constraint",
+                Tokens,
+            ),
+            (action, &property("isLocallyReentrant", "1"), "isLocallyReentrant", Tokens),
+            (action, &property("novel", "yes"), "novel", Tokens),
+            ("<!--call-->", &property("isSynchronous", "0"), "does not wait", Tokens),
+            ("<!--callee-->", &property("postcondition", "y = 2"), "postcondition", Data),
+            (flow, &property("transformation", "double"), "transforms", Tokens),
+            (flow, r#"<extendedProperties privatedata3="n"/>"#, "weight `n`", Tokens),
+            (flow, r#"<extendedProperties privatedata1="tick"/>"#, "trigger", Tokens),
+            (flow, r#"<properties stereotype="continuous"/>"#, "continuous", Tokens),
+            (
+                "</connectors>",
+                &connector("StateFlow", "EAID_choice", "EAID_elsewhere"),
+                "StateFlow",
+                Tokens,
+            ),
+            (
+                "</connectors>",
+                &connector("Dependency", "EAID_choice", "EAID_end"),
+                "Dependency",
+                Tokens,
+            ),
+            (r#"xmi:id="EAID_call""#, r#"$ isSynchronous="false""#, "does not wait", Tokens),
+            (r#"body="x &gt; 0""#, r#"body="x &gt; 1""#, "in the UML view", Tokens),
+            (
+                "<!--view-->",
+                r#"<node xmi:type="uml:OpaqueAction" xmi:id="extra"/>"#,
+                "only in the UML view",
+                Tokens,
+            ),
+            ("@VALU=Signal@", "@VALU=Change@", "names no signal", Tokens),
+        ],
+    );
+    let traced = edited(XMI2, "</connectors>", &connector("Realisation", "EAID_act", "EAID_call"));
+    assert_eq!(unread(&traced), [] as [&Unread; 0]);
+}
+
+fn node<'m>(model: &'m Model, id: &str) -> &'m pathproof::model::Node {
+    model.activities[0].graph.node_weights().find(|node| node.id == id).unwrap()
+}
+
+#[test]
+fn triggers_and_operations_lead_to_their_signals_and_activities() {
+    let reference =
+        |model: &Model, id| node(model, id).reference.clone().map(|to| (to.name, to.is_missing));
+    assert_eq!(reference(&read(XMI2), "EAID_wait"), Some(("Paid".to_owned(), false)));
+    assert_eq!(
+        node(&edited(XMI2, "@VALU=Signal@", "@VALU=Time@"), "EAID_wait").kind,
+        NodeKind::Timer
+    );
+    let calling = |callee: &str| {
+        XMI2.replace(r#"classifier="EAID_sub""#, &format!("classifier=\"{callee}\""))
+            .replace(r#" behavior="EAID_sub""#, "")
+    };
+    let class = r#"<element xmi:idref="c"><properties sType="Class"/><operations>
+        <operation xmi:idref="op" name="pay"><behaviour value="EAID_sub"/></operation></operations></element></elements>"#;
+    assert_eq!(
+        reference(&edited(&calling("op"), "</elements>", class), "EAID_call"),
+        Some(("Sub".to_owned(), false))
+    );
+    assert_eq!(reference(&read(&calling("gone")), "EAID_call"), Some((String::new(), true)));
+}
+
+#[test]
+fn a_project_keeps_operations_and_constraints_in_tables_of_their_own() {
+    let mut database = Sketch::parse(SKETCH).database();
+    let more = "CREATE TABLE t_operation (OperationID, ea_guid, Name, Behaviour);
+        INSERT INTO t_operation VALUES (1, '{op}', 'pay', 'y = 3;');
+        ALTER TABLE t_object ADD COLUMN Classifier_guid;
+        UPDATE t_object SET Classifier_guid = '{op}' WHERE Classifier <> '0';
+        CREATE TABLE t_connectorconstraint (ConnectorID, \"Constraint\");
+        INSERT INTO t_connectorconstraint SELECT Connector_ID, 'paid' FROM t_connector WHERE PDATA2 = 'else'";
+    database.execute_batch(more).unwrap();
+    let model = read_model("file", &database.serialize("main").unwrap()).unwrap();
+    let expected = [
+        Unread::data("calls `pay`, which has the code `y = 3;`"),
+        Unread::tokens("has the constraint `paid`"),
+    ];
+    assert_eq!(unread(&model), expected.each_ref());
+}
+
+#[test]
+fn note_boxes_reach_what_they_are_attached_to() {
+    let note = r##"<element xmi:idref="note"><properties sType="Note" documentation="#open:file"/>
+        <extendedProperties relatedlinks="idref1=EAID_f1;"/></element></elements>"##;
+    let model = edited(
+        &XMI2.replacen("</elements>", note, 1),
+        "</connectors>",
+        &connector("NoteLink", "note", "EAID_act"),
+    );
+    assert_eq!(node(&model, "EAID_act").notes, "Sets it\n#open:file");
+    assert_eq!(model.activities[0].graph.edge_weights().next().unwrap().notes, "#open:file");
+}
+
+#[test]
+fn a_repeated_id_is_named_in_every_dialect() {
+    for dialect in [Dialect::Xmi21, Dialect::Xmi11, Dialect::Qea, Dialect::Native, Dialect::Uml] {
+        let mut sketch = Sketch::parse(SKETCH);
+        let id = sketch.activities[0].nodes[1].id.clone();
+        sketch.activities[0].nodes[2].id = id.clone();
+        let model = read_model("file", &sketch.export(dialect)).unwrap();
+        assert_eq!(model.activities[0].duplicate_ids, [id], "{dialect:?}");
+    }
+}
+
+#[test]
+fn texts_are_composed_and_languages_kept_as_stated() {
+    let model = edited(UML, "<body>y = x;</body>", "<body>cre\u{301}dit = x;</body>");
+    let action = node(&model, "act");
+    assert_eq!(
+        (action.body.as_deref(), action.language.as_deref()),
+        (Some("cr\u{e9}dit = x;"), Some("Java"))
+    );
+    let guards =
+        model.activities[0].graph.edge_weights().filter_map(|flow| flow.language.as_deref());
+    assert_eq!(guards.collect::<Vec<_>>(), ["OCL"]);
+}
+
+#[test]
+fn a_flow_without_an_end_is_left_out() {
+    let model = edited(
+        UML,
+        "<!--main-->",
+        r#"<edge xmi:type="uml:ControlFlow" xmi:id="stray" source="act"/>"#,
+    );
+    assert!(model.activities[0].left_out[0].starts_with("the flow stray"));
+    assert!(model.activities[0].graph.node_weights().all(|node| node.kind != NodeKind::Missing));
+}
+
+#[test]
+fn a_project_with_an_unfinished_journal_is_refused() {
+    let folder = Folder::new();
+    folder.write("p.qea", Sketch::parse(SKETCH).qea());
+    assert_eq!(folder.write("p.qea-journal", [0; 512]).run("inspect p.qea").exit, 0);
+    assert_eq!(
+        folder.write("p.qea-journal", [0xd9, 0xd5, 0x05, 0xf9]).run("inspect p.qea").exit,
+        2
+    );
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("p.qea", folder.path().join("link.qea")).unwrap();
+        folder.write("p.qea-journal", "").write("p.qea-wal", [0x37, 0x7f, 0x06, 0x82]);
+        assert!(folder.run("inspect link.qea").err.contains("p.qea-wal"));
+    }
+}
