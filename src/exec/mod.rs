@@ -8,7 +8,7 @@ mod trace;
 
 pub use chooser::{Chooser, Request, Script};
 pub use machine::{Machine, run};
-pub use trace::{initial_values, step_shown, values_in};
+pub use trace::{initial_values, step_shown, values_in, values_of};
 
 use crate::logic::{State, Stop};
 use crate::outcome::{Code, Witness};

@@ -101,9 +101,13 @@ pub fn initial_values(process: &sofl::Process, initial: &State) -> Values {
 
 /// The values that `term` depends on, as `b = 1, ~b = 2, r not set`.
 pub fn values_in(term: &Term, state: &State) -> Values {
+    values_of(term.vars(), state)
+}
+
+/// The same for some variables, each once.
+pub fn values_of(vars: impl IntoIterator<Item = Var>, state: &State) -> Values {
     let mut seen = Set::default();
-    let vars = term
-        .vars()
+    let vars = vars
         .into_iter()
         .map(|var| var.flagged().unwrap_or(var))
         .filter(|var| seen.insert(var.clone()));

@@ -1,7 +1,7 @@
 //! What the stages of one activity's verification share, and how an obligation is settled.
 
 use crate::base::limits::RUN_STEPS;
-use crate::exec::{Chooser, Ending, Run, Script, run};
+use crate::exec::{Chooser, Ending, Run, run};
 use crate::logic::{Evaluator, State, Term, Var};
 use crate::model::Activity;
 use crate::outcome::{Code, Finding};
@@ -10,10 +10,10 @@ use crate::prove::contract::Contract;
 use crate::prove::merge_facts::merge_facts;
 use crate::prove::{Method, Options};
 use crate::solver::{Answer, Model, OBLIGATION, Proof, Prover};
-use crate::symbolic::values_read;
 use crate::symbolic::walk::{Kind, Obligation, Summary, Symbols};
 use crate::system::{Net, TransitionId};
 use crate::witness::generator::Generator;
+use crate::witness::replay::{Continued, plan, unknowns};
 use crate::witness::shrink::{shrunk, smallest};
 
 #[derive(Clone, Copy, Debug)]
@@ -141,27 +141,12 @@ impl Session<'_> {
 
     /// The symbols whose values fix a run of `summary`.
     pub fn unknowns(&self, summary: &Summary) -> Vec<Var> {
-        let read = summary
-            .visits
-            .iter()
-            .flat_map(|visit| &visit.choices)
-            .flat_map(|choice| &choice.symbols);
-        self.contract.inputs.iter().chain(read).cloned().collect()
+        unknowns(&self.contract.inputs, summary)
     }
 
     /// Performs the run that `model` describes, unless one of its values is irrational.
     pub fn replay(&mut self, summary: &Summary, model: &Model) -> Option<Run> {
-        let values = model.state(self.contract.inputs.iter().chain(&summary.open))?;
-        let (mut evaluator, mut script) = (Evaluator::new(&values), Script::default());
-        for visit in &summary.visits {
-            // Only the solver knows what it took an undefined term to be.
-            if evaluator.truth(&visit.taken).ok().or_else(|| model.truth(&visit.taken))
-                == Some(true)
-            {
-                script.steps.extend(visit.passing.steps());
-                script.inputs.extend(values_read(&visit.choices, &values));
-            }
-        }
+        let (values, script) = plan(&self.contract.inputs, summary, model)?;
         // Past the end of what a cut loop tells, take any way on: the first one may never leave it.
         let mut chooser =
             Continued { script, rest: (!summary.frames.is_empty()).then(|| self.generator()) };
@@ -248,29 +233,5 @@ impl Session<'_> {
         let mut obligation = summary.on_ending(&summary.at_end(&self.contract.post));
         obligation.fails = others.both(&obligation.fails);
         status.and(self.discharge_all(summary, &[obligation]))
-    }
-}
-
-/// A script, and after it random choices.
-struct Continued {
-    script: Script,
-    rest: Option<Generator>,
-}
-
-impl Chooser for Continued {
-    fn step(&mut self, enabled: &[TransitionId]) -> Option<TransitionId> {
-        match &mut self.rest {
-            Some(rest) if self.script.steps.is_empty() => rest.step(enabled),
-            _ => self.script.step(enabled),
-        }
-    }
-
-    fn values(&mut self, request: &crate::exec::Request) -> Option<Vec<crate::logic::Value>> {
-        match &mut self.rest {
-            Some(rest) if self.script.inputs.is_empty() || self.script.steps.is_empty() => {
-                rest.values(request)
-            }
-            _ => self.script.values(request),
-        }
     }
 }

@@ -98,6 +98,8 @@ pub struct Summary<'g> {
     pub open: Vec<Var>,
     /// Each before those in its body.
     pub frames: Vec<Frame<'g>>,
+    /// The beginning of each pass that was unrolled.
+    pub at_heads: Vec<(&'g Marking, Point)>,
     /// When a run needs more passes than were unrolled.
     pub beyond: Vec<Term>,
     /// When a run makes a move that was not allowed.
@@ -152,6 +154,7 @@ impl<'g, 'f> Walker<'g, 'f> {
             visits: Vec::new(),
             open: Vec::new(),
             frames: Vec::new(),
+            at_heads: Vec::new(),
             beyond: Vec::new(),
             leaves: Vec::new(),
             overlaps: Vec::new(),
@@ -258,6 +261,10 @@ impl<'g, 'f> Walker<'g, 'f> {
             .iter()
             .any(|state| *state != found.head && self.pending.contains_key(state));
         for _ in 0..=passes.saturating_add(usize::from(enters_midway)) {
+            if let Some(point) = self.arrived(found.head) {
+                self.summary.at_heads.push((&self.graph.states[found.head].marking, point.clone()));
+                self.pending.insert(found.head, vec![point]);
+            }
             self.pass(found);
             self.summary.truncated |=
                 self.summary.visits.len() > MOST_UNROLLED + 4 * self.graph.states.len();

@@ -3,4 +3,5 @@
 pub(crate) mod blame;
 pub(crate) mod generator;
 pub(crate) mod generator_data;
+pub(crate) mod replay;
 pub(crate) mod shrink;

@@ -1,5 +1,6 @@
 //! Loops: proved for any number of passes where that is possible, and searched where it is not.
 
+mod annotations;
 mod candidates;
 mod horn;
 mod houdini;
@@ -10,6 +11,7 @@ mod termination;
 
 pub use template::Invariants;
 
+use self::annotations::Review;
 use self::candidates::Stage;
 use self::termination::Ends;
 use crate::explore::ControlGraph;
@@ -18,7 +20,6 @@ use crate::outcome::{Assumed, Assumption, Code, Finding, LoopRow};
 use crate::program::Section;
 use crate::prove::Method;
 use crate::prove::session::{Reason, Session, Status};
-use crate::symbolic::Valuation;
 use crate::symbolic::walk::{Frame, Loops, Summary, Walker};
 use crate::system::{Element, Net};
 
@@ -213,63 +214,22 @@ impl Session<'_> {
             rows.insert(decision.id.clone(), row);
         }
         proof.rows = rows.into_values().collect();
-        for note in self
-            .unused_invariants(summary, &proof.invariants)
-            .into_iter()
-            .filter_map(|at| net.annotations.get(at))
-        {
-            let fault = match summary.frames.iter().find(|frame| frame.marking.has(note.place)) {
-                None => "is at no decision that every pass of a loop comes by",
-                Some(frame) => {
-                    let first = frame.arrivals.first().map(|(condition, point)| {
-                        condition.implies(&point.at(&note.term.is_true()))
-                    });
-                    let holds_at_first = first.is_none_or(|first| {
-                        self.prover.confirms(&proof.invariants.facts(summary).implies(&first))
-                    });
-                    if holds_at_first {
-                        "was not shown to survive a pass"
-                    } else {
-                        "may be false when the loop is first reached"
-                    }
-                }
-            };
-            let element = &net.elements[net.places[note.place].before];
-            let message = format!(
-                "the invariant `{}` of {} {fault}, so it is not used",
-                note.text, element.description
-            );
-            proof.findings.push(
-                element
-                    .finding(Code::BadInvariant, message)
-                    .help("correct it, or add what else a pass needs in order to keep it"),
-            );
+        let unused = self.unused_invariants(summary, &proof.invariants);
+        let mut review = Review {
+            net,
+            graph,
+            inputs: &self.contract.inputs,
+            symbols: &self.symbols,
+            summary,
+            invariants: &proof.invariants,
+            prover: self.prover,
+        };
+        for note in unused.into_iter().filter_map(|at| net.annotations.get(at)) {
+            let runs = self.failures.iter().map(|failure| &failure.run);
+            proof.findings.push(review.bad_invariant(note, runs));
         }
-        for note in net.annotations.iter().filter(|note| note.is_variant) {
-            let mut frames = summary
-                .frames
-                .iter()
-                .zip(endings)
-                .filter(|(frame, _)| frame.marking.has(note.place))
-                .peekable();
-            let scope = self.prover.open();
-            self.prover.assume(&proof.invariants.facts(summary));
-            let is_used = frames.peek().is_some()
-                && frames.all(|(frame, _)| self.is_variant(frame, summary, &note.term));
-            self.prover.close(scope);
-            if !is_used {
-                let element = &net.elements[net.places[note.place].before];
-                let message = format!(
-                    "the variant `{}` of {} was not shown to be at least 0 and to fall on each pass, so it is not used",
-                    note.text, element.description
-                );
-                proof.findings.push(
-                    element
-                        .finding(Code::BadInvariant, message)
-                        .help("correct it, or state an invariant that bounds it"),
-                );
-            }
-        }
+        let variants = net.annotations.iter().filter(|note| note.is_variant);
+        proof.findings.extend(variants.filter_map(|note| review.bad_variant(note)));
     }
 
     /// The variables that the loop changes and that some obligation depends on.

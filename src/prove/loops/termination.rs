@@ -102,17 +102,16 @@ impl Measures {
     }
 }
 
-impl Session<'_> {
-    /// Whether the user's `variant` is one. INVARIANT: the prover assumes the loops' facts.
-    pub(super) fn is_variant(&mut self, frame: &Frame, summary: &Summary, variant: &Term) -> bool {
-        let Some((repeats, back)) = &frame.back else { return true };
-        let measures = Measures::new(frame, &Clues::new(frame, summary, &[]));
-        let defined = frame.inside.at(&variant.is_defined()).both(&back.at(&variant.is_defined()));
-        let falls =
-            defined.both(&measures.falls(frame, variant, &Term::int(0), &frame.inside, back));
-        self.prover.find(&repeats.both(&falls.negated())).is_never()
-    }
+/// That the user's `variant` is below 0, or does not fall, on some pass.
+pub fn is_no_variant(frame: &Frame, summary: &Summary, variant: &Term) -> Term {
+    let Some((repeats, back)) = &frame.back else { return Term::bool(false) };
+    let measures = Measures::new(frame, &Clues::new(frame, summary, &[]));
+    let defined = frame.inside.at(&variant.is_defined()).both(&back.at(&variant.is_defined()));
+    let falls = defined.both(&measures.falls(frame, variant, &Term::int(0), &frame.inside, back));
+    repeats.both(&falls.negated())
+}
 
+impl Session<'_> {
     /// A counter that the loop's own guard bounds. That needs no invariant and nothing of the way to the loop,
     /// so the query stays small however many loops come before.
     pub(super) fn counter(&mut self, summary: &Summary, frame: &Frame) -> Option<Ends> {
@@ -156,8 +155,9 @@ impl Session<'_> {
             .iter()
             .filter(|note| note.is_variant && frame.marking.has(note.place));
         let stated: Vec<Term> = stated.map(|note| note.term.clone()).collect();
-        if let Some(variant) =
-            stated.iter().find(|variant| self.is_variant(frame, summary, variant))
+        if let Some(variant) = stated
+            .iter()
+            .find(|variant| self.prover.find(&is_no_variant(frame, summary, variant)).is_never())
         {
             return Some(Ends::Falls(vec![variant.clone()]));
         }
