@@ -14,6 +14,7 @@ pub(crate) mod rows;
 pub(crate) mod sampling;
 pub(crate) mod session;
 pub(crate) mod unexplained;
+mod unsampled;
 pub(crate) mod verdict;
 pub(crate) mod warnings;
 

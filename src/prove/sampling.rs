@@ -11,6 +11,7 @@ use crate::exec::{Ending, Run};
 use crate::logic::{Evaluator, Op, Set, State, TOO_DEEP, Term, Type, Value, work_done};
 use crate::outcome::Sampling;
 use crate::prove::session::{Reason, Session, Status};
+use crate::prove::unsampled::Visited;
 use crate::witness::generator::Generator;
 
 /// Inputs to aim at, and those found so far.
@@ -25,7 +26,7 @@ pub struct Sampled {
     pub summary: Sampling,
     /// What a failing run showed, if there was one.
     pub failure: Option<Status>,
-    /// The scenarios in which no run was completed.
+    /// The scenarios, paths and guards for which no run was completed.
     pub unreached: Vec<String>,
 }
 
@@ -34,8 +35,48 @@ const STEPS: usize = 2_000_000;
 const STEPS_PER_RUN: usize = 20_000;
 
 impl Session<'_> {
-    /// Runs up to `samples` different samples, from each scenario and each of the `narrow` conditions.
+    /// Random samples, and then one for each path and guard that those missed.
     pub fn sample(&mut self, samples: usize, narrow: &[Term]) -> Sampled {
+        let mut visited = Visited::default();
+        let mut sampled = self.sample_randomly(samples, narrow, &mut visited);
+        if sampled.failure.is_some()
+            || sampled.summary.samples == 0
+            || !sampled.unreached.is_empty()
+        {
+            return sampled;
+        }
+        let (net, most) = (self.net, crate::base::limits::CONTROL_STATES);
+        let dependence = &mut crate::explore::Dependence::new(net);
+        let graph = crate::explore::ControlGraph::new(
+            dependence,
+            crate::explore::Schedule::Reduced,
+            most,
+            self.prover,
+        );
+        let analysis = graph.as_ref().ok().map(|graph| crate::prove::activity::Analysis {
+            net,
+            graph,
+            invariants: Default::default(),
+            is_safe: false,
+            always_ends: false,
+            loose: false,
+        });
+        match self.unsampled(analysis.as_ref(), &mut visited) {
+            Ok(missed) => sampled.unreached = missed,
+            Err(status) => sampled.failure = Some(status),
+        }
+        sampled.summary.samples += visited.aimed;
+        sampled.summary.paths = visited.first_paths(self.options.max_paths);
+        sampled
+    }
+
+    /// Runs up to `samples` different samples, from each scenario and each of the `narrow` conditions.
+    pub fn sample_randomly(
+        &mut self,
+        samples: usize,
+        narrow: &[Term],
+        visited: &mut Visited,
+    ) -> Sampled {
         let (process, contract) = (&self.net.process, self.contract);
         let valid = process.valid_inputs();
         let aims = contract
@@ -54,7 +95,7 @@ impl Session<'_> {
             .collect();
         let (mut generator, mut seen, mut failure) = (self.generator(), Set::default(), None);
         generator.large_left = 10 * samples;
-        let (mut paths, mut reached) = (std::collections::BTreeMap::new(), Set::default());
+        let mut reached = Set::default();
         let (mut steps, mut repeats, mut doubts) = (0, 0, 0);
         let most_steps =
             (STEPS as f64 * self.options.effort * (samples as f64 / 1e4).max(0.2)) as usize;
@@ -76,11 +117,7 @@ impl Session<'_> {
                 steps += (run.steps.len() + 10).max(work_done().wrapping_sub(work) / 20);
                 if run.passes() {
                     reached.extend(contract.applying(&initial));
-                    let path = self
-                        .paths
-                        .followed_by(self.net, &run.steps)
-                        .filter(|_| paths.len() < self.options.max_paths);
-                    paths.extend(path.map(|path| (path.rank.clone(), path.id())));
+                    visited.add(self.net, self.paths, &run);
                     let is_new = seen.insert((
                         initial.into_iter().collect::<Vec<_>>(),
                         run.witness.choices,
@@ -116,7 +153,7 @@ impl Session<'_> {
         let summary = Sampling {
             samples: seen.len(),
             seed: self.options.seed,
-            paths: paths.into_values().collect(),
+            paths: visited.first_paths(self.options.max_paths),
             scenarios: ids(true),
         };
         Sampled { summary, failure, unreached: ids(false) }

@@ -103,12 +103,14 @@ impl Session<'_> {
         run
     }
 
+    pub fn is_valid(&self, run: &Run) -> bool {
+        Evaluator::new(&run.initial).holds(&self.net.process.valid_inputs())
+    }
+
     /// Keeps `run` if it fails from a valid input, and says what it shows.
     pub fn record(&mut self, run: Run) -> Option<Status> {
         let (net, paths) = (self.net, self.paths);
-        if run.faults().is_empty()
-            || !Evaluator::new(&run.initial).holds(&net.process.valid_inputs())
-        {
+        if run.faults().is_empty() || !self.is_valid(&run) {
             return None;
         }
         let path =

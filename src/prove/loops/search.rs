@@ -103,7 +103,7 @@ impl Session<'_> {
             }
         }
         if self.options.solver == crate::prove::Method::Auto {
-            self.sample(self.options.samples.min(500), &[]);
+            self.sample_randomly(self.options.samples.min(500), &[], &mut Default::default());
         }
     }
 }
