@@ -18,8 +18,8 @@ impl<R> Lines<R> {
 impl<R: BufRead> std::io::Read for Lines<R> {
     fn read(&mut self, out: &mut [u8]) -> std::io::Result<usize> {
         let ahead = self.text.fill_buf()?;
-        let mut piece =
-            ahead.split_inclusive(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+        let end = memchr::memchr2(b'\r', b'\n', ahead).map_or(ahead.len(), |at| at + 1);
+        let mut piece = ahead.split_at(end).0;
         self.line += usize::from(
             !piece.is_empty() && (self.last == b'\n' || self.last == b'\r' && piece != b"\n"),
         );

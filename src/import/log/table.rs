@@ -34,11 +34,11 @@ fn reader<R: Read>(separator: u8, text: R) -> csv::Reader<R> {
 
 /// `cell` without white space around it. After a space, the reader takes quotes for part of the text.
 fn trimmed(cell: &str) -> &str {
-    let text = cell.trim();
-    match text.strip_prefix('"').and_then(|inside| inside.strip_suffix('"')) {
-        Some(inside) if !cell.starts_with('"') => inside.trim(),
-        _ => text,
+    if cell.as_bytes().first().is_some_and(u8::is_ascii_graphic) {
+        return cell.trim_end();
     }
+    let text = cell.trim();
+    text.strip_prefix('"').and_then(|inside| inside.strip_suffix('"')).map_or(text, str::trim)
 }
 
 /// Whether `cell` opens a quote after a space, which the reader has cut at a separator or a line's end.
@@ -93,13 +93,16 @@ impl Layout {
                 || record.as_slice() == b"\0"
             {
                 continue;
-            } else if record.iter().any(is_cut) {
+            } else if memchr::memchr(b'"', record.as_slice()).is_some() && record.iter().any(is_cut)
+            {
                 return fault(
                     line,
                     "a cell that holds the separator has a space before its quote",
                     "remove the space",
                 );
-            } else if record.iter().skip(self.width).any(|cell| !cell.trim_ascii().is_empty()) {
+            } else if record.len() > self.width
+                && record.iter().skip(self.width).any(|cell| !cell.trim_ascii().is_empty())
+            {
                 return fault(
                     line,
                     "this row has more cells than the header",
