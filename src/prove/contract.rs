@@ -64,7 +64,7 @@ impl Contract {
             contract.findings.extend(exclude_vacuity(process, entry, prover)?);
         }
         let required = contract.types.both(&contract.invariants);
-        for scenario in super::needless::without_needless(&process.scenarios, &required, prover) {
+        for scenario in &super::needless::without_needless(&process.scenarios, &required, prover) {
             let guard = reading.gives(&scenario.guard, true);
             let example = contract.examples.satisfying(&guard);
             contract.by_example.extend(
