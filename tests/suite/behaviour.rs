@@ -110,3 +110,15 @@ fn parallel_branches_do_not_multiply() {
     let full = checked(&job, Checks { effort: 0.02, reduces: false, ..Checks::default() });
     assert_eq!((full.verdict, full.findings[0].code), (Verdict::Unknown, Code::Limit));
 }
+
+/// Each step in prose may change `x`, but whichever comes last leaves it at any value.
+#[test]
+fn parallel_prose_does_not_multiply() {
+    let branch = |k| format!("|| @f --> Pack box {k} --> Send box {k} --> || @j\n");
+    let sketch = format!(
+        "start --> || @f\n{}|| @j --> <> @d --[x > 0]--> end\n<> @d --[else]--> end",
+        (0..30).map(branch).collect::<String>()
+    );
+    let outcome = checked(&Job::new(&sketch, ""), Checks { effort: 0.02, ..Checks::default() });
+    assert_eq!(outcome.verdict, Verdict::Proved);
+}
