@@ -60,8 +60,10 @@ fn cases(text: &str) -> Vec<Case> {
 fn file(_: &Path, text: String) -> datatest_stable::Result<()> {
     let cases = cases(&text);
     assert!(!cases.is_empty(), "the file has no case");
+    let only = std::env::var("CASES").ok();
     let failures: Vec<String> = cases
         .iter()
+        .filter(|case| only.as_ref().is_none_or(|names| names.lines().any(|name| name == case.name)))
         .filter_map(|case| Some(format!("=== {}\n{}", case.name, case.check().err()?)))
         .collect();
     if failures.is_empty() {

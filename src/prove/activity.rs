@@ -134,6 +134,10 @@ pub fn verify_net(
                 .any(|run| run.doubt.is_some_and(|step| session.net.is_unexplained(step)));
             withhold_verdict(session.net, &mut outcome, would_fail);
         }
+        if outcome.verdict == Verdict::Violated {
+            let reservations = &session.net.notes.reservations;
+            session.findings.retain(|finding| !reservations.iter().any(|open| open.finding.is_same_as(finding)));
+        }
         outcome.findings.append(&mut session.findings);
         outcome.arrange_findings(&context.model.file);
         // An attempt that failed on the way to a proof is no part of it.

@@ -5,7 +5,7 @@ use super::Checks;
 use super::examination::{Examination, Found};
 use super::gaps::examined;
 use crate::model::Activity;
-use crate::outcome::{Code, Finding, Severity};
+use crate::outcome::{Assumed, Assumption, Code, Finding, Severity};
 use crate::program::Context;
 use crate::prove::unexplained::about_prose;
 use crate::system::Net;
@@ -41,7 +41,12 @@ pub fn examined_both_ways(
             Some(Code::Unsupported) if finding.code == Code::Unassigned => {}
             Some(Code::Unsupported) => doubted.push(error),
             // A loop whose guard prose may change can be left.
-            _ if stays_in_loop && !is_possible => {}
+            _ if stays_in_loop && !is_possible => {
+                let at = net.elements.rows().find(|element| finding.nodes.first() == Some(&element.id));
+                let at = at.map(|element| format!(" at {}", element.description)).unwrap_or_default();
+                let text = format!("the loop{at} is left at some time, since prose in it may change what its guard reads");
+                found.assumptions.extend((finding.code == Code::Livelock).then_some(Assumption { about: Assumed::WayOut, text }));
+            }
             _ => found.errors.push(error),
         }
     }
@@ -66,6 +71,7 @@ pub fn examined_both_ways(
             ..error.finding.clone()
         }));
     }
+    found.left_waiting.extend(first.left_waiting);
     found.timed_out |= first.timed_out;
     (found, changed)
 }
