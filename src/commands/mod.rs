@@ -2,6 +2,7 @@
 
 mod callees;
 mod check;
+mod event_names;
 mod expected;
 mod mutate;
 mod outermost;

@@ -1,19 +1,19 @@
 //! Whether each logged case is a run of the diagram.
 
+use super::event_names::Events;
 use super::outermost::outermost;
 use super::pairing::{Selection, Subject};
 use super::reach::reach;
-use crate::base::text::{counted, joined, name_key, nearest, quoted, shortened};
+use crate::base::text::{counted, joined, nearest, quoted, shortened};
 use crate::base::{Diagnostic, Table};
 use crate::explore::{Follower, Position};
 use crate::import::log::Record;
 use crate::logic::{Map, OrderedMap, Set};
-use crate::model::Activity;
 use crate::outcome::{
     Assumed, Assumption, Behaviour, Code, Conclusion, Finding, Outcome, Report, Severity, TraceRow,
 };
-use crate::program::{Context, Section, untagged};
-use crate::system::{Net, Role, TransitionId};
+use crate::program::{Context, Section};
+use crate::system::{Net, TransitionId};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tracing {
@@ -30,101 +30,6 @@ pub type Log<'a> = &'a mut dyn FnMut(&mut dyn FnMut(Record)) -> Result<(), Diagn
 /// The groups of equal failures that are told apart.
 const MOST_GROUPS: usize = 100;
 const MOST_NAMED: usize = 5;
-
-/// What the names in a log stand for.
-#[derive(Default)]
-struct Events {
-    /// By its key, the name of each action and its steps. One that is left out of the comparison has none.
-    actions: OrderedMap<String, (String, Vec<TransitionId>)>,
-    /// How many of those are the actions' own names.
-    own: usize,
-    /// The names as they are written, to spare folding each event.
-    written: Map<String, Option<usize>>,
-}
-
-impl Events {
-    fn new(context: Context, activity: &Activity, net: &Net) -> Result<Self, Vec<Diagnostic>> {
-        let mut actions: OrderedMap<String, (String, Vec<TransitionId>)> = OrderedMap::default();
-        let steps = || {
-            net.transitions
-                .iter()
-                .filter(|(_, step)| step.role == Role::Action)
-                .map(|(id, step)| (id, &net.elements[step.element]))
-        };
-        let mut add = |key: &str, step, label: &str| {
-            let (_, steps) = actions
-                .entry(name_key(key))
-                .or_insert_with(|| (untagged(label).trim().to_owned(), Vec::new()));
-            steps.extend((steps.last() != Some(&step)).then_some(step));
-            actions.len()
-        };
-        let own = steps()
-            .filter(|(_, element)| !element.unnamed)
-            .map(|(step, element)| add(&untagged(&element.label), step, &element.label))
-            .max()
-            .unwrap_or(0);
-        for (step, element) in steps().filter(|(_, element)| !element.unnamed) {
-            add(&element.label, step, &element.label);
-            add(&element.id, step, &element.label);
-        }
-        let (mut mapped, mut errors) = (Vec::new(), Vec::new());
-        for entry in context.glossary.all(activity, Section::Events) {
-            let is_elsewhere = || {
-                context
-                    .model
-                    .activities
-                    .iter()
-                    .flat_map(|a| a.graph.node_weights())
-                    .any(|node| name_key(&untagged(&node.name)) == name_key(&entry.value))
-            };
-            match actions.get(&name_key(&entry.value)) {
-                _ if name_key(&entry.value) == "skip" => {
-                    mapped.push((name_key(&entry.key), Default::default()))
-                }
-                Some(action) => mapped.push((name_key(&entry.key), action.clone())),
-                None if is_elsewhere() => {}
-                None => {
-                    let near =
-                        nearest(&entry.value, actions.values().map(|(name, _)| name.as_str()))
-                            .unwrap_or_default();
-                    let error = Diagnostic {
-                        message: format!("`{}` is no action of `{}`", entry.value, net.name),
-                        ..entry.place.clone()
-                    };
-                    errors
-                        .push(error.help(format!(
-                            "the nearest is `{near}`; \"skip\" leaves an event out"
-                        )));
-                }
-            }
-        }
-        // An action's own name may be mapped too, so those keep their place for the lists of what was possible.
-        let names: Vec<_> = actions.values().take(own).cloned().collect();
-        actions.extend(mapped);
-        let listed = names.into_iter().enumerate().map(|(at, action)| (format!(" {at}"), action));
-        if errors.is_empty() {
-            Ok(Self { actions: listed.chain(actions).collect(), own, written: Map::default() })
-        } else {
-            Err(errors)
-        }
-    }
-
-    fn number(&mut self, name: &str) -> Option<usize> {
-        if let Some(&known) = self.written.get(name) {
-            return known;
-        }
-        let number = self
-            .actions
-            .get_index_of(&name_key(name))
-            .or_else(|| self.actions.get_index_of(&name_key(&untagged(name))));
-        self.written.extend((self.written.len() < 10_000).then(|| (name.to_owned(), number)));
-        number
-    }
-
-    fn steps(&self, number: usize) -> &[TransitionId] {
-        self.actions.get_index(number).map_or(&[], |(_, (_, steps))| steps)
-    }
-}
 
 struct Case {
     /// `None` once it is rejected.

@@ -20,6 +20,7 @@ mod ports;
 mod postcondition;
 mod problem;
 mod process;
+mod process_text;
 mod scenario;
 mod slashes;
 mod specification;
