@@ -120,7 +120,12 @@ fn checked(sketch: &str, behaviour: &Behaviour) -> Result<bool, TestCaseError> {
     let report = check(job.context(), &Selection::default(), &checks).unwrap();
     let has = |fault| behaviour.faults.contains(&fault);
     let is_right = match report.verdict() {
-        Verdict::Proved => !(has(Fault::Stuck) || behaviour.doubles || behaviour.is_trapped),
+        Verdict::Proved => {
+            !(has(Fault::Stuck)
+                || has(Fault::Assertion)
+                || behaviour.doubles
+                || behaviour.is_trapped)
+        }
         // Data that no guard reads may be left out, and then a run goes on past its fault.
         _ if has(Fault::Undefined) || has(Fault::Assertion) => true,
         _ => errors(&report).all(|code| shows(behaviour, code)),
@@ -169,12 +174,12 @@ fn forks() {
 
 #[test]
 fn calls_signals_and_regions() {
-    compare(structured(EVENTS), 150, [95, 95]);
+    compare(structured(EVENTS), 150, [90, 90]);
 }
 
 #[test]
 fn pins_and_parameters() {
-    compare(structured(Shapes { pins: true, ..FORKS }), 150, [90, 90]);
+    compare(structured(Shapes { pins: true, ..FORKS }), 150, [85, 85]);
 }
 
 #[test]
@@ -189,5 +194,5 @@ fn loops_and_forks() {
 
 #[test]
 fn everything_together() {
-    compare(structured(Shapes { loops: true, pins: true, ..EVENTS }), 100, [90, 90]);
+    compare(structured(Shapes { loops: true, pins: true, ..EVENTS }), 100, [85, 85]);
 }

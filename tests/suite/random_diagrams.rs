@@ -51,6 +51,8 @@ enum Way {
     Alone,
     /// A fork copies it for two actions.
     Copied,
+    /// Two actions on the branches of a decision are offered the one token.
+    Contested(&'static str),
     /// It comes from one of two actions, on the branches of a decision.
     Merged(&'static str),
     /// Only one branch of a decision takes it.
@@ -165,8 +167,11 @@ impl Drawing {
                 pins = vec![self.node("||", &pins) + " ==>"];
                 done = self.take("s := $", &pins, &[done]);
             }
-            Way::Optional(guard) => {
-                let [yes, no] = self.branches(guard, done);
+            Way::Contested(guard) | Way::Optional(guard) => {
+                let [yes, mut no] = self.branches(guard, done);
+                if let Way::Contested(_) = way {
+                    no = self.take("s := $", &pins, &[no]);
+                }
                 let yes = self.take(used, &pins, &[yes]);
                 return self.node("<>", &[yes, no]) + " -->";
             }
@@ -263,7 +268,7 @@ pub fn structured(shapes: Shapes) -> impl Strategy<Value = String> {
             if shapes.pins {
                 let ways = (guard.clone(), 0..9usize).prop_map(|(guard, at)| {
                     use Way::*;
-                    let branching = [Merged(guard), Merged(guard), Optional(guard)];
+                    let branching = [Contested(guard), Merged(guard), Optional(guard)];
                     [&[Straight, Straight, Alone, Copied, Called, Called][..], &branching].concat()
                         [at]
                 });
@@ -275,8 +280,8 @@ pub fn structured(shapes: Shapes) -> impl Strategy<Value = String> {
                 options.extend([passed.clone(), passed.clone(), passed]);
             }
             if shapes.events {
-                let accept = select(&["accept Cancel", "timer Late", "accept S"][..]);
-                let signal = (select(&["send S", "send S", "accept S"][..]), inner.clone());
+                let accept = select(&["accept Cancel", "timer Late", "accept Go"][..]);
+                let signal = (select(&["send Go", "send Go", "accept Go"][..]), inner.clone());
                 options.extend([
                     inner.clone().prop_map(|body| Part::Call(body.into())).boxed(),
                     (accept, two.clone())
@@ -314,10 +319,13 @@ pub fn structured(shapes: Shapes) -> impl Strategy<Value = String> {
             }
             proptest::strategy::Union::new(options)
         });
-    (parts, select(&["end", "end", "stop"][..])).prop_map(|(part, last)| {
+    (parts, select(&["end", "end", "stop"][..]), any::<bool>()).prop_map(|(part, last, listens)| {
         let mut drawing = Drawing::default();
         let end = drawing.draw(&part, START.to_owned());
         drawing.node(last, &[end]);
+        if listens && drawing.lines.iter().any(|line| line.contains("send Go")) {
+            drawing.lines.push("accept Go @listener --> s := 3 @heard".to_owned());
+        }
         [drawing.lines, drawing.callees].concat().join("\n")
     })
 }
