@@ -63,7 +63,9 @@ fn file(_: &Path, text: String) -> datatest_stable::Result<()> {
     let only = std::env::var("CASES").ok();
     let failures: Vec<String> = cases
         .iter()
-        .filter(|case| only.as_ref().is_none_or(|names| names.lines().any(|name| name == case.name)))
+        .filter(|case| {
+            only.as_ref().is_none_or(|names| names.lines().any(|name| name == case.name))
+        })
         .filter_map(|case| Some(format!("=== {}\n{}", case.name, case.check().err()?)))
         .collect();
     if failures.is_empty() {

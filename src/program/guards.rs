@@ -11,7 +11,7 @@ use super::tags::{tags_in, untagged};
 use super::text::Text;
 use super::words::{answer, has_formula, is_else, nearly, unbracketed};
 use crate::base::text::quoted;
-use crate::logic::{Op, Term, Type, Value};
+use crate::logic::{Op, OrderedSet, Term, Type, Value};
 use crate::model::{Flow, NodeIndex, NodeKind};
 use crate::outcome::{Assumed, Assumption, Code, Finding};
 use crate::sofl::is_formal;
@@ -265,8 +265,9 @@ impl Reader<'_> {
             self.frames[frame].scope.contains_key(&**word).then(|| (subject.clone(), term.clone()))
         };
         let listed: Vec<(Term, Term)> = meanings.iter().map(listed).collect::<Option<_>>()?;
-        let (subject, _) = listed.first().filter(|_| !self.strict && listed.len() > 1)?;
-        if listed.iter().any(|(other, _)| other != subject) {
+        let (subject, _) = listed.first().filter(|_| !self.strict)?;
+        let tests: OrderedSet<&Term> = listed.iter().map(|(_, test)| test).collect();
+        if tests.len() < 2 || listed.iter().any(|(other, _)| other != subject) {
             return None;
         }
         let text = format!(
@@ -274,7 +275,6 @@ impl Reader<'_> {
             self.frames[frame].activity.describe(node)
         );
         self.notes.assumptions.push(Assumption { about: Assumed::CompleteDecision, text });
-        let tests: crate::logic::OrderedSet<&Term> = listed.iter().map(|(_, test)| test).collect();
         (subject.ty().values()?.len() > tests.len())
             .then(|| Term::and(tests.into_iter().map(Term::negated)))
     }

@@ -28,7 +28,7 @@ pub struct Uses {
     equations: Vec<(String, String)>,
     /// The names that stand anywhere else.
     calculated: Set<String>,
-    /// The right sides of comparisons, each with whether all its decisions list several values and no `else`.
+    /// The right sides of comparisons in lower case, each with whether all its decisions list several values and no `else`.
     compared: OrderedMap<String, bool>,
     /// By name, the variables that hold words, with their types, and the words themselves.
     pub holders: OrderedMap<String, Type>,
@@ -51,7 +51,7 @@ impl Uses {
     /// Notes an expression of `text` that is evaluated. `is_listed` says that it is one of a decision's list of values.
     fn note(&mut self, text: &str, expr: &Expr, is_listed: bool) {
         if let Some((left, right)) = equation(expr) {
-            *self.compared.entry(right.to_owned()).or_insert(true) &= is_listed;
+            *self.compared.entry(right.to_lowercase()).or_insert(true) &= is_listed;
             return self.equate(left, right);
         }
         self.calculated.extend(expr.as_name().map(str::to_owned));
@@ -153,7 +153,7 @@ impl Uses {
         {
             let (holders, words): (Vec<&String>, Vec<&String>) =
                 class.into_iter().partition(|name| left.contains(name) || is_variable(name));
-            if !words.iter().any(|word| self.compared.contains_key(*word)) {
+            if !words.iter().any(|word| self.compared.contains_key(&word.to_lowercase())) {
                 continue;
             }
             // `OK` and `ok` are one value.
@@ -168,7 +168,7 @@ impl Uses {
             }
             // Wherever it is not assumed away, a word that is only ever listed behaves as any other value would.
             if holders.len() > 1
-                || !words.iter().any(|word| self.compared.get(*word) == Some(&true))
+                || !words.iter().any(|word| self.compared.get(&word.to_lowercase()) == Some(&true))
             {
                 values.insert(ANY_OTHER.into());
             }
@@ -240,7 +240,7 @@ impl Reader<'_> {
                 .filter(|(_, expr)| expr.form == Form::Op(Op::Eq))
                 .filter_map(|(_, expr)| equation(expr))
                 .collect();
-            let is_list = subjects.len() > 1
+            let is_list = subjects.iter().zip(subjects.iter().skip(1)).any(|(a, b)| a.1.to_lowercase() != b.1.to_lowercase())
                 && subjects.len() == self.frames[frame].skeleton.junctions[node].choices.len()
                 && subjects.iter().zip(subjects.iter().skip(1)).all(|(a, b)| a.0 == b.0);
             for (text, expr) in &conditions {

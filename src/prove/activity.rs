@@ -136,7 +136,9 @@ pub fn verify_net(
         }
         if outcome.verdict == Verdict::Violated {
             let reservations = &session.net.notes.reservations;
-            session.findings.retain(|finding| !reservations.iter().any(|open| open.finding.is_same_as(finding)));
+            session.findings.retain(|finding| {
+                !reservations.iter().any(|open| open.finding.is_same_as(finding))
+            });
         }
         outcome.findings.append(&mut session.findings);
         outcome.arrange_findings(&context.model.file);

@@ -62,15 +62,6 @@ pub fn is_comment(text: &str) -> bool {
     super::lexer::tokens(text).is_empty()
 }
 
-/// Where `text` has `--`, outside its strings and comments.
-pub fn doubled_minus(text: &str) -> Option<Span> {
-    let tokens = if text.contains("--") { super::lexer::tokens(text) } else { Vec::new() };
-    tokens.iter().zip(tokens.iter().skip(1)).find_map(|(a, b)| {
-        (a.kind == Kind::Minus && b.kind == Kind::Minus && a.span.end == b.span.start)
-            .then_some(a.span.start..b.span.end)
-    })
-}
-
 pub fn parse(text: &str) -> Parsed<Statement> {
     Parser::new(text, Doubled::Connectives).whole(Parser::statement)
 }

@@ -42,10 +42,17 @@ pub fn examined_both_ways(
             Some(Code::Unsupported) => doubted.push(error),
             // A loop whose guard prose may change can be left.
             _ if stays_in_loop && !is_possible => {
-                let at = net.elements.rows().find(|element| finding.nodes.first() == Some(&element.id));
-                let at = at.map(|element| format!(" at {}", element.description)).unwrap_or_default();
-                let text = format!("the loop{at} is left at some time, since prose in it may change what its guard reads");
-                found.assumptions.extend((finding.code == Code::Livelock).then_some(Assumption { about: Assumed::WayOut, text }));
+                let at =
+                    net.elements.rows().find(|element| finding.nodes.first() == Some(&element.id));
+                let at =
+                    at.map(|element| format!(" at {}", element.description)).unwrap_or_default();
+                let text = format!(
+                    "the loop{at} is left at some time, since prose in it may change what its guard reads"
+                );
+                found.assumptions.extend(
+                    (finding.code == Code::Livelock)
+                        .then_some(Assumption { about: Assumed::WayOut, text }),
+                );
             }
             _ => found.errors.push(error),
         }

@@ -149,10 +149,7 @@ pub fn action(text: &str, stated: &Language, id: &str) -> Result<(Vec<Line>, Lan
 }
 
 pub fn condition(text: &str, stated: &Language) -> Result<(Expr, Language), Problem> {
-    let plain = || {
-        plain::refuse_steps(text)?;
-        parse_formula(text).map(plain::without_receivers)
-    };
+    let plain = || parse_formula(text).map(plain::without_receivers);
     parsed(text, stated, plain, || c_family::condition(text))
 }
 

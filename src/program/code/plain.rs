@@ -33,11 +33,7 @@ fn statement(text: &str) -> Result<Written, Problem> {
     match written {
         Written::Assign { target, value, .. } => {
             let sign = text.get(target.span.end..value.span.start).unwrap_or_default();
-            if !sign.is_empty() {
-                refuse_steps(text.split_at(value.span.start).1)
-                    .map_err(|problem| Problem { span: value.span.clone(), ..problem })?;
-                refuse_second_assignment(text, sign, &value)?;
-            }
+            refuse_second_assignment(text, sign, &value)?;
             let target = without_receivers(target);
             let mut root = &target;
             while let Some(whole) = root.parts.first() {
@@ -48,11 +44,9 @@ fn statement(text: &str) -> Result<Written, Problem> {
             Ok(Written::Assign { variable, target, value: without_receivers(value) })
         }
         Written::Assert(condition) => {
-            refuse_steps(text)?;
             Ok(Written::Assert(without_receivers(condition)))
         }
         Written::Output(values) => {
-            refuse_steps(text)?;
             match values.iter().find(|value| has_equation(text, value)) {
                 Some(value) => Err(Problem::error(&value.span, "this may assign, or only show")
                     .help("write the assignment and the `output` as two statements")),
@@ -95,15 +89,6 @@ fn refuse_second_assignment(text: &str, sign: &str, value: &Expr) -> Result<(), 
         .help("write `a := x; b := y` for two assignments, or `a := (x = y)` for one"));
     }
     Ok(())
-}
-
-/// Refuses `--x` inside an expression, which SOFL reads as `x`.
-pub fn refuse_steps(text: &str) -> Result<(), Problem> {
-    match statement::doubled_minus(text) {
-        Some(span) => Err(Problem::error(&span, "`--` may change a variable, or negate it twice")
-            .help("change the variable in a statement of its own, or write `- -`")),
-        None => Ok(()),
-    }
 }
 
 /// `expr` with `x` for each `sim.x` and `this.x`.
