@@ -54,7 +54,9 @@ impl Behaviour {
                 return None;
             }
             let steps = if state.frame.is_over { Vec::new() } else { game.steps(&state) };
-            let has_ended = state.frame.is_over || state.frame.is_idle(game.model);
+            // An accept without a flow takes a signal that waits for it before the run ends.
+            let has_ended =
+                state.frame.is_over || state.frame.is_idle(game.model) && steps.is_empty();
             if has_ended {
                 self.results.insert((initial.clone(), state.variables.clone()));
             } else if steps.is_empty() {
