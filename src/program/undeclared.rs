@@ -240,7 +240,10 @@ impl Reader<'_> {
                 .filter(|(_, expr)| expr.form == Form::Op(Op::Eq))
                 .filter_map(|(_, expr)| equation(expr))
                 .collect();
-            let is_list = subjects.iter().zip(subjects.iter().skip(1)).any(|(a, b)| a.1.to_lowercase() != b.1.to_lowercase())
+            let is_list = subjects
+                .iter()
+                .zip(subjects.iter().skip(1))
+                .any(|(a, b)| a.1.to_lowercase() != b.1.to_lowercase())
                 && subjects.len() == self.frames[frame].skeleton.junctions[node].choices.len()
                 && subjects.iter().zip(subjects.iter().skip(1)).all(|(a, b)| a.0 == b.0);
             for (text, expr) in &conditions {

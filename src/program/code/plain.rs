@@ -43,16 +43,12 @@ fn statement(text: &str) -> Result<Written, Problem> {
             let variable = Ident { text: name, span: root.span.clone() };
             Ok(Written::Assign { variable, target, value: without_receivers(value) })
         }
-        Written::Assert(condition) => {
-            Ok(Written::Assert(without_receivers(condition)))
-        }
-        Written::Output(values) => {
-            match values.iter().find(|value| has_equation(text, value)) {
-                Some(value) => Err(Problem::error(&value.span, "this may assign, or only show")
-                    .help("write the assignment and the `output` as two statements")),
-                None => Ok(Written::Output(values.into_iter().map(without_receivers).collect())),
-            }
-        }
+        Written::Assert(condition) => Ok(Written::Assert(without_receivers(condition))),
+        Written::Output(values) => match values.iter().find(|value| has_equation(text, value)) {
+            Some(value) => Err(Problem::error(&value.span, "this may assign, or only show")
+                .help("write the assignment and the `output` as two statements")),
+            None => Ok(Written::Output(values.into_iter().map(without_receivers).collect())),
+        },
         Written::Input(..) | Written::Skip => Ok(written),
     }
 }
