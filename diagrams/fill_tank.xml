@@ -7,7 +7,7 @@
 			<node xmi:type="uml:OpaqueAction" xmi:id="EAID_A1_N2" name="strokes := 0"/>
 			<node xmi:type="uml:DecisionNode" xmi:id="EAID_A1_N3" name="Room left?"/>
 			<node xmi:type="uml:OpaqueAction" xmi:id="EAID_A1_N4" name="level += 5; strokes++"/>
-			<node xmi:type="uml:OpaqueAction" xmi:id="EAID_A1_N5" name="Stop the pump"/>
+			<node xmi:type="uml:OpaqueAction" xmi:id="EAID_A1_N5" name="output strokes"/>
 			<node xmi:type="uml:ActivityFinalNode" xmi:id="EAID_A1_N6" name="end"/>
 			<edge xmi:type="uml:ControlFlow" xmi:id="EAID_A1_F1" source="EAID_A1_N1" target="EAID_A1_N2"/>
 			<edge xmi:type="uml:ControlFlow" xmi:id="EAID_A1_F2" source="EAID_A1_N2" target="EAID_A1_N3"/>
@@ -40,7 +40,7 @@
 				<properties sType="Action" nType="0"/>
 				<xrefs/><extendedProperties/>
 			</element>
-			<element xmi:idref="EAID_A1_N5" name="Stop the pump">
+			<element xmi:idref="EAID_A1_N5" name="output strokes">
 				<model owner="EAID_A1"/>
 				<properties sType="Action" nType="0"/>
 				<xrefs/><extendedProperties/>

@@ -112,14 +112,14 @@ impl Code {
                 "Correct the system or the diagram. If only the names differ, map them under [events] in the glossary.",
             ],
             Self::Unsupported => [
-                "The diagram or the specification has a construct to which Pathproof gives no meaning.",
-                "An expansion region, or a union type.",
+                "The diagram or the specification has something that Pathproof does not read, and the answer could depend on it.",
+                "An expansion region, a formula in the name of a flow, or a union type.",
                 "Follow the finding's help, which names a way to say the same.",
             ],
             Self::InformalAction => [
-                "An action in prose names a result, so it may well change it.",
-                "`Set total to zero`, where `total` is an output.",
-                "Say what it does in the glossary: \"Set total to zero\" = \"total := 0\", under [actions].",
+                "A step is prose, so it may change any variable, and the answer depends on that.",
+                "`Refund the card`, after which the balance must be the same.",
+                "Say what it does in the glossary, under [actions]: \"Refund the card\" = \"balance += price\", or \"skip\" if it changes nothing. `--prose skip` says that of all prose.",
             ],
             Self::InformalGuard => [
                 "A run fails only if a guard in prose comes out a certain way.",

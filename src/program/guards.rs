@@ -84,8 +84,14 @@ impl Reader<'_> {
         let is_declared = |name: &str| {
             self.frames[frame].names.contains_key(name) || self.declarations(frame).declares(name)
         };
-        let is_slip =
-            |name: &str| !is_declared(name) && nearly(name, self.variable_names(frame)).is_some();
+        // A word on its own can be a slip only for a bool.
+        let fits = |near: &&str| {
+            expr.as_name().is_none()
+                || self.variable(frame, near).is_some_and(|var| *var.ty() == Type::Bool)
+        };
+        let is_slip = |name: &str| {
+            !is_declared(name) && nearly(name, self.variable_names(frame).filter(fits)).is_some()
+        };
         let names = expr.free_names();
         names.iter().any(|name| is_slip(name))
             || expr.as_name().is_none()

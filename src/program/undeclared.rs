@@ -8,6 +8,7 @@ use super::glossary::Section;
 use super::reader::Reader;
 use super::step::FrameId;
 use super::words::nearly;
+use crate::base::text::name_key;
 use crate::logic::{Op, OrderedMap, OrderedSet, Set, Type, Value};
 use crate::model::{NodeIndex, NodeKind};
 use crate::sofl::statement::Statement as Written;
@@ -308,7 +309,8 @@ impl Reader<'_> {
                 {
                     continue;
                 }
-                let known = assigned.iter().chain(inputs.keys()).map(String::as_str);
+                let twins = inputs.keys().filter(|other| name_key(other) == name_key(&name));
+                let known = assigned.iter().chain(twins).map(String::as_str);
                 if let (Some(near), Some(&(node, _)), false) =
                     (nearly(&name, known), readers.first(), assigned.contains(&name))
                 {

@@ -69,7 +69,7 @@ proptest! {
     #[test]
     fn every_run_expands_one_path(sketch in diagrams(Shapes { loops: true, forks: true, events: false, pins: false }), choices in proptest::collection::vec(0..60usize, 300)) {
         let job = Job::new(&sketch, &spec("true"));
-        let net = job.net();
+        let Some(net) = job.understood() else { return Err(TestCaseError::reject("refused")) };
         let Some(steps) = token_game(&net, &choices) else { return Err(TestCaseError::reject("no end")) };
         let paths = Paths::new(&job.model.activities[0], &net.skeleton);
         let path = paths.followed_by(&net, &steps);

@@ -125,3 +125,36 @@ fn init_writes_no_report_over_a_file_that_it_makes() {
     assert!(ran.err.contains("a report would be written over"), "{}", ran.err);
     assert!(!folder.path().join("pathproof.toml").exists());
 }
+
+#[test]
+fn init_confirms_the_prose_that_names_no_result() {
+    let folder = Folder::with(
+        "start --> Greet --> Set the fee --> Wave --> end",
+        "process Main() fee: nat post fee = 1 end_process",
+    );
+    let project = "version = 1\n[[model]]\ndiagram = 'd.xml'\nspec = 's.sofl'\nglossary = 'g.toml'";
+    folder.write("pathproof.toml", project).write("g.toml", "[actions]\nGreet = '?' # hello\n");
+    assert_eq!(folder.run("init d.xml --prose skip").exit, 0);
+    let glossary = folder.read("g.toml");
+    for line in ["Greet = \"skip\" # hello", "\"Set the fee\" = \"?\"", "Wave = \"skip\""] {
+        assert!(glossary.contains(line), "{glossary}");
+    }
+    assert_eq!(folder.run("verify").exit, 3);
+    assert_eq!(folder.write("g.toml", glossary.replace('?', "fee := 1")).run("verify").exit, 0);
+}
+
+#[test]
+fn the_project_can_say_that_prose_changes_nothing() {
+    let folder = Folder::with("start --> Greet --> end", "process Main() post true end_process");
+    let model = "[[model]]\ndiagram = 'd.xml'\nspec = 's.sofl'\n";
+    let exit = |top: &str, own: &str, command| {
+        folder
+            .write("pathproof.toml", format!("version = 1\n{top}\n{model}{own}"))
+            .run(command)
+            .exit
+    };
+    assert_eq!(exit("", "", "verify"), 3);
+    assert_eq!(exit("prose = 'skip'", "", "verify"), 0);
+    assert_eq!(exit("", "prose = 'skip'", "verify"), 0);
+    assert_eq!(exit("prose = 'skip'", "", "verify --prose unexplained"), 3);
+}

@@ -48,7 +48,7 @@ fn expressions(depth: u32) -> [BoxedStrategy<String>; 3] {
             around(
                 &int,
                 &[
-                    "(-#)",
+                    "(- #)",
                     "abs(#)",
                     "((#) ** 2)",
                     "((#) ** 0)",
@@ -62,7 +62,7 @@ fn expressions(depth: u32) -> [BoxedStrategy<String>; 3] {
         any(vec![
             int.clone(),
             infix(real.clone(), &["+", "-", "*", "/"], real.clone()),
-            around(&real, &["(-#)", "abs(#)", "((#) ** -1)", "((#) ** 3)", "(# + 2 ** abs(i))"]),
+            around(&real, &["(- #)", "abs(#)", "((#) ** -1)", "((#) ** 3)", "(# + 2 ** abs(i))"]),
             choice(&real),
         ]),
         any(vec![

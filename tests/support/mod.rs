@@ -12,7 +12,7 @@ use pathproof::base::{Diagnostic, Source};
 use pathproof::commands::{Selection, verify};
 use pathproof::model::Model;
 use pathproof::outcome::Report;
-use pathproof::program::{Context, Glossary, Unguarded, understand};
+use pathproof::program::{Context, Glossary, Prose, Unguarded, understand};
 use pathproof::prove::Options;
 use pathproof::sofl::Specification;
 use pathproof::system::Net;
@@ -43,8 +43,9 @@ impl Job {
         Context::new(&self.model, &self.glossary, Some(&self.specification), Unguarded::Open)
     }
 
+    /// Without the specification. Steps in prose only give a random flow its shape.
     pub fn unspecified(&self) -> Context<'_> {
-        Context::new(&self.model, &self.glossary, None, Unguarded::Open)
+        Context::new(&self.model, &self.glossary, None, Unguarded::Open).with_prose(Prose::Skip)
     }
 
     /// The first activity over the first process, if there is one.

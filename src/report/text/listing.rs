@@ -161,6 +161,14 @@ pub fn run(report: &RunReport) -> String {
         (true, Some(true)) if report.verdict == Some(Verdict::Violated) => {
             "the postcondition is true, but an invariant or a type is broken".to_owned()
         }
+        (true, Some(holds))
+            if report
+                .findings
+                .iter()
+                .any(|own| own.code == crate::outcome::Code::InformalAction) =>
+        {
+            format!("the postcondition is {holds}, if the prose changes nothing")
+        }
         (true, Some(holds)) if scenarios.is_empty() => format!("the postcondition is {holds}"),
         (true, Some(holds)) => format!("the postcondition is {holds} (scenario {scenarios})"),
     };
