@@ -6,13 +6,17 @@ use crate::model::{Bearing, Unread};
 
 /// The keywords and stereotypes to which UML and SysML give a meaning that is not read. Any other
 /// stereotype only classifies, as a tagged value does.
-const BEHAVIOURAL: &str = "controlOperator controlValue rate continuous nobuffer overwrite optional \
-    stream streaming nonStreaming exception multicast multireceive selection transformation \
-    decisionInput decisionInputFlow joinSpec weight guard effect singleExecution \
-    precondition postcondition localPrecondition localPostcondition \
-    iterative parallel concurrent loop conditional expansionRegion exceptionHandler interrupt \
-    changeStructuralFeatureEvent acceptChangeStructuralFeatureEventAction \
-    invocationOnNestedPortAction triggerOnNestedPort";
+#[rustfmt::skip]
+const BEHAVIOURAL: &[&str] = &[
+    "controlOperator", "controlValue", "rate", "continuous", "nobuffer", "overwrite", "optional",
+    "stream", "streaming", "nonStreaming", "exception", "multicast", "multireceive", "selection",
+    "transformation", "decisionInput", "decisionInputFlow", "joinSpec", "weight", "guard",
+    "effect", "singleExecution", "precondition", "postcondition", "localPrecondition",
+    "localPostcondition", "iterative", "parallel", "concurrent", "loop", "conditional",
+    "expansionRegion", "exceptionHandler", "interrupt", "changeStructuralFeatureEvent",
+    "acceptChangeStructuralFeatureEventAction", "invocationOnNestedPortAction",
+    "triggerOnNestedPort",
+];
 
 /// What a constraint is on, as far as that tells what it could change.
 #[derive(Clone, Copy, PartialEq)]
@@ -81,7 +85,7 @@ impl Remarks {
 
     pub fn stereotype(&mut self, name: &str) {
         let key = crate::base::text::name_key(name.rsplit(':').next().unwrap_or(name));
-        if BEHAVIOURAL.split_whitespace().any(|known| known.eq_ignore_ascii_case(&key)) {
+        if BEHAVIOURAL.iter().any(|known| known.eq_ignore_ascii_case(&key)) {
             let unread = Unread::tokens(format!("has the stereotype {}", cited(name)));
             if !self.unread.contains(&unread) {
                 self.unread.push(unread);

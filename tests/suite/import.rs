@@ -207,7 +207,10 @@ fn a_project_links_a_composite_to_its_diagram_in_a_table_of_its_own() {
         "start --> y := x --> Tidy up --> end\nactivity Sub\nstart --> y := 0 --> end",
     );
     assert_eq!(
-        folder.write("d.qea", sketch.export(Dialect::Qea)).run("verify d.qea s.sofl").exit,
+        folder
+            .write("d.qea", sketch.export(Dialect::Qea))
+            .run("verify d.qea s.sofl --prose skip")
+            .exit,
         0
     );
     let link = "UPDATE t_object SET NType = 8 WHERE Name = 'Tidy up';

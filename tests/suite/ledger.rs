@@ -147,16 +147,16 @@ fn every_change_to_a_row_is_noticed_in_a_project_and_in_native_xml() {
     let (project, native) = (print(&sketch.qea()), sketch.native());
     for (table, columns) in COLUMNS {
         for column in columns.split_whitespace().filter(|column| why_cosmetic(column).is_none()) {
-            // The second row of each is a flow or a node, and the first an activity or a flow.
+            // The first element is the activity, and these are its nodes. Only a start has a subtype that matters.
             for row in 2..=5 {
                 let mut database = sketch.database();
                 database.execute(&format!("ALTER TABLE {table} ADD COLUMN {column}"), []).ok();
                 database
                     .execute(&format!("UPDATE {table} SET {column} = '77' WHERE rowid = {row}"), [])
                     .unwrap();
-                let is_orientation = column == "NType" && row > 2;
+                let is_looks = column == "NType" && row > 2;
                 let changed = print(&database.serialize("main").unwrap());
-                assert!(changed != project || is_orientation, "{table}.{column} in row {row}");
+                assert!(changed != project || is_looks, "{table}.{column} in row {row}");
             }
             let rows = native.find(&format!("<Table name=\"{table}\"")).unwrap();
             let second =

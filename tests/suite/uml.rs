@@ -97,10 +97,8 @@ fn literals_are_compared_with_the_decision_input() {
 fn bodies_are_effects_and_code_is_never_prose() {
     assert_eq!(verify(&action("<body>y = x;</body><body>y++;</body>"), "y = x + 1").exit, 0);
     assert_eq!(verify(&action("<language>Java</language><body>reset();</body>"), "true").exit, 2);
-    assert_eq!(
-        verify(&action("<language>English</language><body>reset it</body>"), "true").exit,
-        0
-    );
+    let described = verify(&action("<language>English</language><body>reset it</body>"), "true");
+    assert!(described.out.contains("unknown[informal-action]"), "{}", described.screen());
     assert_eq!(node(&action("<body>// TODO body of OpaqueAction1</body>")).body, None);
 }
 

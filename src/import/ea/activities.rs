@@ -41,10 +41,22 @@ impl Records {
         for (diagram, flows) in self.diagrams.iter().zip(&by_diagram) {
             let controlled = flows.iter().any(|connector| connector.flow.kind == FlowKind::Control);
             let activity = (controlled || diagram.kind == "Activity")
-                .then(|| self.drawn(diagram, flows, &beside));
+                .then(|| self.drawn(diagram, diagram.parent.clone(), flows, &beside));
             match activity.filter(|activity| activity.graph.node_count() > 0) {
-                Some(activity) if controlled => {
-                    activities.push(self.adopted(activity, diagram, &drawn))
+                Some(mut activity) if controlled => {
+                    if activity.owner.is_none() {
+                        activity.owner = self.adopter(&activity, diagram, &drawn);
+                    }
+                    // The frame was taken for a step.
+                    if diagram.parent.is_none()
+                        && activity
+                            .graph
+                            .node_weights()
+                            .any(|node| Some(&node.id) == activity.owner.as_ref())
+                    {
+                        activity = self.drawn(diagram, activity.owner, flows, &beside);
+                    }
+                    activities.push(activity)
                 }
                 Some(activity) => activities.push(Activity { origin: Origin::Sketch, ..activity }),
                 None => *other_diagrams.entry(&diagram.kind).or_default() += 1,
@@ -152,14 +164,20 @@ impl Records {
             .map(|(id, e)| (id.as_str(), e))
     }
 
-    fn drawn(&self, diagram: &Diagram, flows: &[&Connector], beside: &Beside) -> Activity {
-        let owner = diagram.parent.as_ref().and_then(|parent| self.elements.get(parent));
-        let named = owner.filter(|owner| owner.kind == "Activity" && !owner.name.is_empty());
+    fn drawn(
+        &self,
+        diagram: &Diagram,
+        owner: Option<String>,
+        flows: &[&Connector],
+        beside: &Beside,
+    ) -> Activity {
+        let parent = diagram.parent.as_ref().and_then(|parent| self.elements.get(parent));
+        let named = parent.filter(|owner| owner.kind == "Activity" && !owner.name.is_empty());
         let activity = Activity {
             id: diagram.id.clone(),
             name: named.map_or(&diagram.name, |owner| &owner.name).clone(),
             diagram: named.filter(|owner| owner.name != diagram.name).map(|_| diagram.name.clone()),
-            owner: diagram.parent.clone(),
+            owner,
             line: diagram.line,
             ..Activity::default()
         };

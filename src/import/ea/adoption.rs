@@ -6,15 +6,12 @@ use crate::model::{Activity, FlowKind};
 
 impl Records {
     /// `drawn` are the elements that own a diagram with flows.
-    pub(super) fn adopted(
+    pub(super) fn adopter(
         &self,
-        mut activity: Activity,
+        activity: &Activity,
         diagram: &Diagram,
         drawn: &Set<&str>,
-    ) -> Activity {
-        if activity.owner.is_some() {
-            return activity;
-        }
+    ) -> Option<String> {
         let graph = &activity.graph;
         let ends = graph
             .raw_edges()
@@ -45,13 +42,6 @@ impl Records {
                         .all(|step| step.bounds.is_none_or(|own| frame.contains(own.centre())))
                 })
         });
-        let owner = owner.or_else(|| frames.map(|(id, _)| id.as_str()).next()).map(str::to_owned);
-        // The frame is no call of itself.
-        activity
-            .graph
-            .node_weights_mut()
-            .filter(|node| Some(&node.id) == owner.as_ref())
-            .for_each(|frame| frame.reference = None);
-        Activity { owner, ..activity }
+        owner.or_else(|| frames.map(|(id, _)| id.as_str()).next()).map(str::to_owned)
     }
 }

@@ -4,7 +4,7 @@ use super::links::Beside;
 use super::{Element, Records};
 use crate::import::ledger::cited;
 use crate::import::remarks::Remarks;
-use crate::model::{Bearing, Node, NodeKind, Reference, Unread};
+use crate::model::{Node, NodeKind, Reference, Unread};
 
 impl Records {
     fn reference(&self, id: &str) -> Reference {
@@ -152,11 +152,11 @@ impl Records {
                 if !beside.parents.contains(id) {
                     node.reference = Some(self.flow_of(id, callee, beside));
                 }
-                // The activity itself carries the rest. This holds even if a glossary entry replaces it.
+                // The activity itself carries the rest.
                 if node.reference.as_ref().is_some_and(|to| to.id == id)
                     && beside.calls.contains_key(id)
                 {
-                    own.unread.retain(|unread| unread.bearing == Bearing::Tokens);
+                    own.unread.clear();
                 }
                 let is_called = |(owner, _)| beside.calls.contains_key(owner);
                 let may_overlap =

@@ -3,6 +3,7 @@
 
 mod activities;
 mod adoption;
+mod agreement;
 mod areas;
 mod calls;
 pub mod cosmetic;

@@ -6,7 +6,7 @@ use super::fields::{Constraint, Fields};
 use super::packed::{self, Xref, xmi_id};
 use super::{Diagram, Placement, Records, cosmetic};
 use crate::import::ledger::Ledger;
-use crate::logic::{Map, OrderedMap};
+use crate::logic::{Map, OrderedMap, Set};
 use crate::model::{Bounds, Point};
 
 /// The tables that are read, each with its columns. Where none is named, all go into a ledger. The
@@ -225,7 +225,9 @@ impl Tables {
     fn add_operations(&self, records: &mut Records) {
         let [parameters, pre, post] = ["t_operationparams", "t_operationpres", "t_operationposts"]
             .map(|table| self.grouped(table, "OperationID"));
-        for row in self.rows("t_operation") {
+        let called: Set<&str> =
+            self.rows("t_object").filter_map(|row| row.get("Classifier_guid")).collect();
+        for row in self.rows("t_operation").filter(|row| called.contains(row.text("ea_guid"))) {
             let mut ledger = row.ledger("t_operation");
             let (number, Some(guid)) = (ledger.take("OperationID"), ledger.take("ea_guid")) else {
                 continue;

@@ -1,15 +1,13 @@
-//! The UML view in an XMI 2 export. It adds what the tool's own records lack, and must otherwise agree
-//! with them.
+//! The UML view in an XMI 2 export. It is read first, and kept until the tool's own records follow.
 
-use super::{Connector, Element, Records, flow_kind, packed};
+use super::packed;
 use crate::base::deep;
-use crate::base::text::folded;
-use crate::import::ledger::{Ledger, cited};
+use crate::import::ledger::Ledger;
 use crate::import::remarks::{Remarks, Subject};
 use crate::import::rich_text::plain_text;
 use crate::import::xml::{Cut, Node, Place, Start, Walk};
 use crate::import::{present, uml};
-use crate::model::{Flow, FlowKind, NodeKind, Unread};
+use crate::model::NodeKind;
 
 /// The children that are elements or connectors of their own.
 const MEMBERS: [&str; 20] = [
@@ -37,40 +35,40 @@ const MEMBERS: [&str; 20] = [
 
 /// What the view says of one element or connector.
 #[derive(Default)]
-struct View {
-    id: String,
-    kind: String,
+pub struct View {
+    pub id: String,
+    pub kind: String,
     /// The view that it lies in.
-    parent: Option<usize>,
-    name: Option<String>,
-    ends: [Option<String>; 2],
-    more: Option<Box<More>>,
+    pub parent: Option<usize>,
+    pub name: Option<String>,
+    pub ends: [Option<String>; 2],
+    pub more: Option<Box<More>>,
 }
 
 /// What few of them say.
 #[derive(Default)]
-struct More {
+pub struct More {
     /// A flow's guard or an action's effect.
-    text: Option<String>,
-    language: Option<String>,
-    join_spec: Option<String>,
-    reference: Option<String>,
-    trigger: Option<String>,
-    multiplicity: Option<String>,
-    is_asynchronous: bool,
-    is_exclusive: bool,
-    remarks: Remarks,
+    pub text: Option<String>,
+    pub language: Option<String>,
+    pub join_spec: Option<String>,
+    pub reference: Option<String>,
+    pub trigger: Option<String>,
+    pub multiplicity: Option<String>,
+    pub is_asynchronous: bool,
+    pub is_exclusive: bool,
+    pub remarks: Remarks,
 }
 
 #[derive(Default)]
 pub struct Views {
-    views: Vec<View>,
+    pub views: Vec<View>,
     /// The view of each activity whose start was cut as a head.
     heads: Vec<usize>,
     /// Comments, constraints and stereotypes, each with the id that it is about.
-    attached: Vec<(String, Remarks)>,
+    pub attached: Vec<(String, Remarks)>,
     /// The ids of the flows that interrupt a region.
-    interrupting: Vec<String>,
+    pub interrupting: Vec<String>,
 }
 
 /// The attributes of `node`, and its children that only give a text or refer to something. The others are returned.
@@ -291,147 +289,5 @@ impl Views {
         if let Some(view) = self.views.get_mut(at).filter(|_| !more.is_empty()) {
             view.more = Some(Box::new(more));
         }
-    }
-
-    pub fn merge_into(self, records: &mut Records) {
-        let mut seen = crate::logic::Set::default();
-        // A parameter and its node are one element of the tool's.
-        let named = self
-            .views
-            .iter()
-            .filter(|view| !view.id.is_empty() && !view.kind.ends_with("Parameter"));
-        for view in named.filter(|view| !seen.insert(&view.id)) {
-            records.repeated.insert(view.id.clone());
-        }
-        drop(seen);
-        // For each view so far, the nearest one around it that the tool has a record of.
-        let mut holders: Vec<Option<usize>> = Vec::with_capacity(self.views.len());
-        for mut view in self.views {
-            let around = view.parent.and_then(|parent| *holders.get(parent)?);
-            let more = view.more.take().map(|more| *more).unwrap_or_default();
-            if let Some((at, _, element)) = records.elements.get_full_mut(&view.id) {
-                holders.push(Some(at));
-                element.agree(view, more);
-                continue;
-            }
-            holders.push(around);
-            let is_recorded = records.connectors.contains_key(&view.id)
-                || records.other_connectors.contains(&view.id);
-            if let Some(kind) = flow_kind(&view.kind).filter(|_| !is_recorded) {
-                let [source, target] = view.ends.clone().map(Option::unwrap_or_default);
-                let flow = Flow { id: view.id.clone(), kind, ..Flow::default() };
-                records.connectors.insert(view.id.clone(), Connector { flow, source, target });
-            }
-            if let Some(connector) = records.connectors.get_mut(&view.id) {
-                connector.agree(view, more);
-            } else if let [Some(source), Some(target)] = view.ends {
-                if !is_recorded || flow_kind(&view.kind).is_some() {
-                    records.add_link(&view.kind, [source, target]);
-                }
-            } else if let Some((_, holder)) =
-                around.and_then(|at| records.elements.get_index_mut(at))
-            {
-                holder.hold(view, more);
-            }
-        }
-        for id in &self.interrupting {
-            if let Some(Connector { flow, .. }) = records.connectors.get_mut(id)
-                && flow.kind != FlowKind::Interrupt
-            {
-                flow.unread.push(Unread::tokens("interrupts a region only in the UML view"));
-            }
-        }
-        for (id, remarks) in self.attached {
-            records.attach(&id, &remarks);
-        }
-    }
-}
-
-/// Fills in what the tool's own record lacks. Where both say something, it must be the same.
-fn agree(role: &str, own: &mut Option<String>, viewed: Option<String>, remarks: &mut Remarks) {
-    match (own.as_deref(), viewed) {
-        (None, viewed) => *own = viewed,
-        (Some(own), Some(viewed)) if own != viewed && folded(own) != folded(&viewed) => remarks
-            .refuse(format!(
-                "has the {role} {}, but {} in the UML view",
-                cited(own),
-                cited(&viewed)
-            )),
-        _ => {}
-    }
-}
-
-/// Kinds that the view does not tell apart.
-fn family(kind: NodeKind) -> NodeKind {
-    match kind {
-        NodeKind::Call => NodeKind::Action,
-        NodeKind::Timer => NodeKind::Accept,
-        NodeKind::Pin | NodeKind::Parameter | NodeKind::DataStore => NodeKind::Object,
-        kind => kind,
-    }
-}
-
-impl Element {
-    fn agree(&mut self, view: View, more: More) {
-        let own = family(self.node_kind());
-        if !matches!(own, NodeKind::Other(_))
-            && !view.kind.ends_with("Parameter")
-            && own != family(uml::kind_named(&view.kind))
-        {
-            self.remarks.refuse(format!("is a {} in the UML view", cited(&view.kind)));
-        }
-        let (mut name, remarks) = (
-            Some(std::mem::take(&mut self.name)).filter(|name| !name.is_empty()),
-            &mut self.remarks,
-        );
-        agree("name", &mut name, view.name, remarks);
-        agree("effect", &mut self.effect, more.text, remarks);
-        agree("join specification", &mut self.join_spec, more.join_spec, remarks);
-        agree("reference", &mut self.classifier, more.reference, remarks);
-        agree("trigger", &mut self.trigger, more.trigger, remarks);
-        remarks.add(&more.remarks);
-        self.name = name.unwrap_or_default();
-        self.language = more.language;
-        self.multiplicity =
-            more.multiplicity.filter(|bounds| bounds != "1..1").or(self.multiplicity.take());
-        self.is_synchronous &= !more.is_asynchronous;
-        self.is_reentrant &= !more.is_exclusive;
-    }
-
-    /// A part of this element that only the view has.
-    fn hold(&mut self, view: View, more: More) {
-        let lead = || format!("has a {} only in the UML view", cited(&view.kind));
-        let is_inert = match uml::kind_named(&view.kind) {
-            NodeKind::Pin | NodeKind::Parameter => true,
-            NodeKind::Other(kind) => {
-                !kind.ends_with("Action") && !kind.ends_with("Node") && !kind.ends_with("Region")
-            }
-            kind => kind == NodeKind::Call,
-        };
-        if !is_inert || more.multiplicity.is_some_and(|bounds| bounds != "1..1") {
-            self.remarks.refuse(lead());
-        } else if view.kind.ends_with("Pin") || view.kind.contains("Parameter") {
-            self.remarks.add_unread(|| lead() + ", which", &more.remarks.unread);
-        }
-    }
-}
-
-impl Connector {
-    fn agree(&mut self, view: View, more: More) {
-        let (flow, mut remarks) = (&mut self.flow, more.remarks);
-        agree("name", &mut flow.name, view.name, &mut remarks);
-        agree("guard", &mut flow.guard, more.text, &mut remarks);
-        for (own, viewed) in [&self.source, &self.target].into_iter().zip(view.ends) {
-            if viewed.is_some_and(|viewed| viewed != *own) {
-                remarks.refuse("has another end in the UML view");
-            }
-        }
-        if more.trigger.or(more.reference).or(more.join_spec).or(more.multiplicity).is_some()
-            || more.is_asynchronous
-        {
-            remarks.refuse("has a property of a node in the UML view");
-        }
-        flow.language = more.language;
-        self.add(&remarks);
     }
 }

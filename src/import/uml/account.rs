@@ -161,10 +161,11 @@ impl<'a> Reader<'a> {
 
     /// Takes lists that say again what is read from the items in them, which must then be there.
     pub fn take_lists(&self, account: &mut Account<'a>, roles: &[&str]) {
-        for role in roles {
-            for id in account.take_ids(role) {
+        for (role, ids) in account.item.properties().filter(|(name, _)| roles.contains(name)) {
+            for id in ids.split_whitespace() {
                 self.resolve(role, id, &mut account.remarks);
             }
         }
+        account.ledger.take_all(|name, _| roles.contains(&name));
     }
 }

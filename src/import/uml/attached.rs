@@ -60,7 +60,8 @@ impl<'a> Reader<'a> {
                     || self.role(item, remark) != "ownedRule" && !remark.is_comment()
             });
         }
-        for role in CONDITIONS {
+        for role in item.properties().map(|(name, _)| name).filter(|name| CONDITIONS.contains(name))
+        {
             for id in account.take_ids(role) {
                 let condition = self.resolve(role, id, &mut account.remarks);
                 attached.extend(condition.filter(|condition| !self.owns(item, condition)));

@@ -110,11 +110,8 @@ impl<'a> Reader<'a> {
                 (node.body, node.language) = (text.text, text.language);
                 return self.finish_behaviour(own);
             }
-            // The activity itself carries the rest. This holds even if a glossary entry replaces it.
+            // The activity itself carries the rest.
             "Activity" => {
-                self.take_parameters(&mut own);
-                own.remarks.notes.clear();
-                own.remarks.unread.retain(|unread| unread.bearing == Bearing::Tokens);
                 let caller = self.document.activity_around(call);
                 let may_overlap = self.calls_of(behaviour) > 1
                     || caller.is_some_and(|caller| self.calls_of(caller) > 0);

@@ -191,10 +191,8 @@ impl Document {
             properties: Vec::new(),
         };
         let (id, at) = (item.id.clone(), self.items.push(item));
-        if self.by_id.contains_key(&id) {
-            self.repeated.insert(id);
-        } else if !id.is_empty() {
-            self.by_id.insert(id, at);
+        if !id.is_empty() && *self.by_id.entry(id).or_insert(at) != at {
+            self.repeated.insert(self.items[at].id.clone());
         }
         parent.into_iter().for_each(|parent| self.items[parent].children.push(at));
         node.stated().for_each(|(name, value)| self.add_property(at, name, value));

@@ -33,7 +33,9 @@ impl Account<'_> {
     /// Bodies in one language are the parts of one text. Of those in several, code says it best,
     /// and any other that is more than a description is unread, with this `bearing`.
     pub fn body(&mut self, separator: &str, bearing: Bearing) -> Text {
-        self.ledger.take_all(|name, _| matches!(name, "body" | "language"));
+        if self.ledger.take_all(|name, _| matches!(name, "body" | "language")).is_empty() {
+            return Text::default();
+        }
         // Blank ones keep their place, since the two lists pair up by position.
         let stated: Vec<&str> = self.item.all("language").map(str::trim).collect();
         let only = stated.first().filter(|first| stated.iter().all(|other| other == *first));
