@@ -123,7 +123,7 @@ impl<'n> Explorer<'n> {
     pub(super) fn fire(&mut self, state: &State, step: TransitionId) -> (Option<State>, bool) {
         let marking = self.flow.after(&state.marking, step);
         self.work += 100 + marking.places().count() + 4 * state.data.size();
-        if state.data.size() == 0 {
+        if state.data.size() == 0 && self.net.transitions[step].statements.is_empty() {
             return (Some(State { marking, data: state.data.clone() }), false);
         }
         let (data, may_fail) = self.data.after(&state.data, step, &marking);

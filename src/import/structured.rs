@@ -56,7 +56,8 @@ fn lift(activity: &mut Activity) -> Option<Vec<Activity>> {
                 gone.insert(node);
             }
             let Node { name, notes, .. } = &activity.graph[group];
-            [&activity.notes, name, notes].into_iter().for_each(|text| remarks.note(text));
+            [&activity.notes, notes].into_iter().for_each(|text| remarks.note(text));
+            activity.headings.push(name.clone());
             activity.notes = remarks.notes;
             activity.unread.extend(remarks.unread);
         } else if crossed || groups.contains_key(&group) {

@@ -33,6 +33,8 @@ pub struct Activity {
     pub left_out: Vec<String>,
     /// Its own notes and those of its areas, as plain lines.
     pub notes: String,
+    /// The names of the structured nodes that only group its nodes for the eye.
+    pub headings: Vec<String>,
     pub unread: Vec<Unread>,
     /// The ids that the file gives to more than one of its nodes or flows.
     pub duplicate_ids: Vec<String>,

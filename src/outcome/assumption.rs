@@ -15,6 +15,8 @@ pub enum Assumed {
     Contract,
     /// Some flow of a decision is always open.
     CompleteDecision,
+    /// A word that nothing declares is a value, and no variable.
+    Value,
     /// A signal comes from outside.
     OutsideSignal,
     /// A run takes a way out of a loop that stays on offer.

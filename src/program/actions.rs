@@ -91,6 +91,13 @@ impl Action {
             _ if is_missing && body_of(drawn).is_none() => Self::Prose(whole),
             // A name that only looks like a comment is still prose about the action.
             Ok((lines, _)) if lines.is_empty() && !text.from_glossary => Self::Prose(whole),
+            Ok((lines, _)) if lines.is_empty() => {
+                let problem = Problem::error(&(0..text.text.len()), "this has no statement");
+                Self::Unreadable(
+                    text,
+                    problem.help("write `skip` for an action that changes nothing"),
+                )
+            }
             Ok((lines, language)) => {
                 Self::Listing(Listing { text: Text { language, ..text }, lines, label })
             }

@@ -178,34 +178,6 @@ impl Reader<'_> {
         }
     }
 
-    /// Values that pins and objects take, and that no statement accounts for.
-    fn review_values(&mut self, frame: FrameId, node: NodeIndex) {
-        match self.frames[frame].activity.graph[node].kind {
-            NodeKind::Pin if self.brings_value(frame, node) => {
-                let help = "give the accept the effect `input` with the name of its pin";
-                self.leave_unread(
-                    frame,
-                    node,
-                    "gets a new value with a signal, and nothing says which",
-                    help,
-                );
-            }
-            NodeKind::Object | NodeKind::DataStore => {
-                if let Some(name) = self.stored_in(frame, node) {
-                    let predicate =
-                        format!("is named after `{name}`, so the flow into it may change that");
-                    self.leave_unread(
-                        frame,
-                        node,
-                        &predicate,
-                        "assign the variable in the step before it, or rename it",
-                    );
-                }
-            }
-            _ => {}
-        }
-    }
-
     /// Locals that nothing calculates with. One that nearly has a known name is a slip.
     fn review_locals(&mut self, frame: FrameId) {
         let activity = self.frames[frame].activity;

@@ -10,7 +10,7 @@ use super::step::{Branch, Choice, Doubt, FrameId};
 use super::tags::{tags_in, untagged};
 use super::text::Text;
 use super::words::{answer, has_formula, is_else, nearly, unbracketed};
-use crate::base::text::quoted;
+use crate::base::text::{name_key, quoted};
 use crate::logic::{Op, OrderedSet, Term, Type, Value};
 use crate::model::{Flow, NodeIndex, NodeKind};
 use crate::outcome::{Assumed, Assumption, Code, Finding};
@@ -49,7 +49,14 @@ impl Reader<'_> {
                     ..self.text_of(activity, node, &label.drawn)
                 };
                 let text = drawn.or_entry(label.entry.as_ref());
-                text.part(unbracketed(&untagged(&text.text)))
+                let plain = untagged(&text.text);
+                let plain = unbracketed(&plain);
+                // Some people ask a guard as they would a question.
+                text.part(if is_formal(plain) {
+                    plain.trim_end_matches(['?', '？'])
+                } else {
+                    plain
+                })
             });
             Some((link, flow, text))
         };
@@ -164,6 +171,10 @@ impl Reader<'_> {
         let is_condition = parsed
             .as_ref()
             .is_some_and(|(text, expr)| self.term(frame, text, expr, &Type::Bool).is_ok());
+        let word = parsed.as_ref().and_then(|(_, expr)| expr.as_name());
+        let about = word.and_then(|word| {
+            self.variable_names(frame).find(|name| name_key(name) == name_key(word))
+        });
         let predicate = if question.from_glossary {
             // A mistake in it is the better message.
             if self.formula(frame, node, question).is_none() {
@@ -172,6 +183,10 @@ impl Reader<'_> {
             "has an entry under [decisions] that is not applied, since no flow says `yes` or `no`"
         } else if is_decided && (parsed.is_some() || !code::has_statement(&question.text)) {
             return;
+        } else if let Some(name) = about.filter(|_| meanings.contains(&Meaning::Prose)) {
+            let predicate = format!("asks for `{name}`, but its guards are no values of that");
+            let help = "spell the variable and its values as they are declared, or write a condition on each flow";
+            return self.refuse(frame, node, &predicate, help);
         } else if is_condition
             || has_formula(&question.text)
                 && (self.strict || parsed.is_some() || code::has_statement(&question.text))
@@ -220,6 +235,12 @@ impl Reader<'_> {
             // Where nothing is asked, `y` may be a variable, and a glossary's `true` is a formula.
             let may_be_formula = matches!(word.as_str(), "y" | "n")
                 || text.from_glossary && matches!(word.as_str(), "true" | "false");
+            // So is a `false` that has nothing to answer, and nothing beside it.
+            let may_be_formula = may_be_formula
+                || word == "false"
+                    && texts.len() == 1
+                    && question.is_none()
+                    && self.frames[frame].activity.graph[node].kind == NodeKind::Diamond;
             let is_answer = answer(&word).filter(|_| asked.is_some() || !may_be_formula);
             match (is_else(&word), is_answer, &asked) {
                 (true, ..) => Meaning::Else,
@@ -276,13 +297,24 @@ impl Reader<'_> {
         if tests.len() < 2 || listed.iter().any(|(other, _)| other != subject) {
             return None;
         }
+        let name = subject.as_var()?;
+        let others =
+            subject.ty().values()?.into_iter().map(Term::value).map(|value| subject.equals(&value));
+        // A value that the diagram assigns is known to reach it, listed or not.
+        let is_assigned = |test: &Term| {
+            test.as_comparison()
+                .and_then(|(.., value)| value.as_value())
+                .is_some_and(|value| self.assigned_words.contains(value))
+        };
+        let others: Vec<Term> =
+            others.filter(|test| !tests.contains(test) && !is_assigned(test)).collect();
         let text = format!(
-            "{} lists all the values of `{subject}` that reach it",
-            self.frames[frame].activity.describe(node)
+            "{} lists all the values of `{}` that reach it from outside",
+            self.frames[frame].activity.describe(node),
+            name.name()
         );
         self.notes.assumptions.push(Assumption { about: Assumed::CompleteDecision, text });
-        (subject.ty().values()?.len() > tests.len())
-            .then(|| Term::and(tests.into_iter().map(Term::negated)))
+        (!others.is_empty()).then(|| Term::or(others))
     }
 
     /// The flows that `node` chooses among, each with the condition on which it is open.

@@ -16,10 +16,11 @@ use super::tags::{tags_in, untagged};
 use super::words::{has_formula, say_the_same};
 use crate::base::text::{one_line, shortened};
 use crate::base::{Diagnostic, Table};
-use crate::logic::Map;
-use crate::model::{Activity, Bearing, EdgeIndex, Flow, NodeIndex, NodeKind, Unread};
+use crate::logic::{Map, Type};
+use crate::model::{Bearing, EdgeIndex, Flow, FlowKind, NodeIndex, NodeKind, Unread};
 use crate::outcome::{Code, Finding};
 use crate::sofl::statement::label;
+use crate::sofl::{Logic, parse_formula};
 
 const REDRAW: &str = "say the same with plain actions, decisions and flows, or remove it";
 
@@ -29,13 +30,26 @@ fn shown(text: &str) -> String {
 
 /// The first line of `notes` that, less its label, is a statement.
 fn statement_in(notes: &str, has_hints: bool) -> Option<Unread> {
-    let is_statement = |line: &&str| match label(line) {
-        Some((word, _)) if has_hints && word.to_lowercase().ends_with("variant") => false,
-        Some((word, _)) if word.eq_ignore_ascii_case("assert") => {
-            code::is_statement(&line.replacen(':', " ", 1).to_lowercase())
+    let is_statement = |line: &&str| {
+        // A line may be an item of a list, and a label of several words is no less one before `:=`.
+        let is_marker = |c: char| c.is_whitespace() || c.is_ascii_digit() || "-*•.)".contains(c);
+        let line = if line.trim_start().starts_with("--") {
+            line
+        } else {
+            line.trim_start_matches(is_marker)
+        };
+        let after_words = line
+            .split_once(": ")
+            .map(|(_, rest)| rest)
+            .filter(|rest| ["+=", "-=", ":="].iter().any(|sign| rest.contains(sign)));
+        match label(line) {
+            Some((word, _)) if has_hints && word.to_lowercase().ends_with("variant") => false,
+            Some((word, _)) if word.eq_ignore_ascii_case("assert") => {
+                code::is_statement(&line.replacen(':', " ", 1).to_lowercase())
+            }
+            Some((_, length)) => code::is_statement(line.split_at(length).1),
+            None => code::is_statement(line) || after_words.is_some_and(code::is_statement),
         }
-        Some((_, length)) => code::is_statement(line.split_at(length).1),
-        None => code::is_statement(line),
     };
     let notes = untagged(notes);
     let line = notes.lines().find(is_statement)?;
@@ -58,7 +72,26 @@ impl Reader<'_> {
             self.errors
                 .push(error.help("a merge may have left two versions; export the model again"));
         }
-        for unread in &activity.unread {
+        let headings = activity
+            .areas
+            .iter()
+            .map(|area| &area.name)
+            .chain(&activity.headings)
+            .map(|name| untagged(name));
+        let headings = headings.filter(|name| has_formula(name));
+        let headings = headings.map(|name| {
+            Unread::tokens(format!(
+                "has a region, a partition or a group called `{}`, where no formula is read",
+                shown(&name)
+            ))
+        });
+        for unread in activity
+            .unread
+            .iter()
+            .cloned()
+            .chain(statement_in(&activity.notes, false))
+            .chain(headings)
+        {
             let finding = Finding::new(
                 Code::Unsupported,
                 format!("activity `{}` {}", activity.name, unread.what),
@@ -82,7 +115,7 @@ impl Reader<'_> {
                 .iter()
                 .any(|choice| choice.branch.flow == flow.id);
             for unread in
-                flow.unread.iter().cloned().chain(self.left_on_flow(activity, flow, link, chosen))
+                flow.unread.iter().cloned().chain(self.left_on_flow(frame, flow, link, chosen))
             {
                 let [from, to] = [edge.source(), edge.target()].map(|end| activity.describe(end));
                 let finding = Finding::new(
@@ -183,14 +216,23 @@ impl Reader<'_> {
         }
     }
 
+    /// Whether `text` is a condition on the variables of `frame`.
+    fn is_condition(&self, frame: FrameId, text: &str) -> bool {
+        let term = parse_formula(text).and_then(|expr| {
+            self.checker(frame, Logic::LeftToRight).checked(&expr, Some(&Type::Bool))
+        });
+        term.is_ok_and(|term| term.as_value().is_none())
+    }
+
     fn left_on_flow(
         &self,
-        activity: &Activity,
+        frame: FrameId,
         flow: &Flow,
         link: Option<&Link>,
         is_chosen: bool,
     ) -> Vec<Unread> {
-        let label = link.and_then(|link| link.label.as_ref());
+        let (activity, label) =
+            (self.frames[frame].activity, link.and_then(|link| link.label.as_ref()));
         let mut left = Vec::from_iter(statement_in(&flow.notes, false));
         let mut tags = flow.name.iter().chain([&flow.notes]).flat_map(|text| tags_in(text));
         if let Some(tag) = tags.find(|tag| !is_chosen && !tag.subject.is_empty()) {
@@ -211,7 +253,9 @@ impl Reader<'_> {
             )));
         }
         let (name, is_replaced) = (untagged(name), applied.is_some() && flow.guard.is_none());
-        if has_formula(&name)
+        // The name of an object flow says what it carries.
+        let is_condition = flow.kind != FlowKind::Object && self.is_condition(frame, &name);
+        if (has_formula(&name) || is_condition)
             && !is_replaced
             && !label.is_some_and(|label| say_the_same(&name, &label.drawn))
         {

@@ -28,6 +28,7 @@ mod statements;
 mod step;
 mod tags;
 mod text;
+mod token_values;
 mod undeclared;
 mod understand;
 mod variables;

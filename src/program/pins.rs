@@ -7,12 +7,11 @@ use petgraph::visit::EdgeRef;
 use super::reader::{Frame, Reader, SlotId, Transfer};
 use super::skeleton::{Concurrency, LinkId};
 use super::step::FrameId;
-use crate::base::text::name_key;
 use crate::logic::{OrderedMap, Set, Var};
 use crate::model::{Activity, EdgeIndex, FlowKind, NodeIndex, NodeKind};
 use crate::sofl::Role;
 
-fn carried(activity: &Activity, node: NodeIndex) -> Option<&str> {
+pub fn carried(activity: &Activity, node: NodeIndex) -> Option<&str> {
     let drawn = &activity.graph[node];
     // A pin without a flow can only mean the variable of its own name.
     let is_connected = activity.graph.neighbors_undirected(node).next().is_some();
@@ -23,12 +22,14 @@ fn carried(activity: &Activity, node: NodeIndex) -> Option<&str> {
         .filter(|name| is_connected && !name.is_empty());
     parameter
         .or(drawn.title())
+        // Tools show a pin as `name: Type`.
+        .and_then(|title| title.split(':').next())
         .map(str::trim)
         .filter(|_| matches!(drawn.kind, NodeKind::Pin | NodeKind::Parameter))
 }
 
 /// The nodes whose tokens reach `pin` over object flows, and those flows.
-fn origins(activity: &Activity, pin: NodeIndex) -> (Vec<NodeIndex>, Set<EdgeIndex>) {
+pub fn origins(activity: &Activity, pin: NodeIndex) -> (Vec<NodeIndex>, Set<EdgeIndex>) {
     let (mut origins, mut walked, mut seen, mut pending) =
         (Vec::new(), Set::default(), Set::default(), vec![pin]);
     while let Some(node) = pending.pop() {
@@ -52,7 +53,7 @@ fn origins(activity: &Activity, pin: NodeIndex) -> (Vec<NodeIndex>, Set<EdgeInde
 }
 
 /// Whether a flow brings `pin` the value of a variable of another name.
-fn is_renamed(activity: &Activity, pin: NodeIndex) -> bool {
+pub fn is_renamed(activity: &Activity, pin: NodeIndex) -> bool {
     origins(activity, pin)
         .0
         .into_iter()
@@ -151,57 +152,6 @@ impl Reader<'_> {
         self.variable(frame, name).filter(|_| is_current)
     }
 
-    /// Whether `pin` gets a variable's value from an accept whose effect does not say so.
-    pub fn brings_value(&self, frame: FrameId, pin: NodeIndex) -> bool {
-        let Frame { activity, actions, skeleton, .. } = &self.frames[frame];
-        let name = carried(activity, pin).unwrap_or_default();
-        let is_received = |&at: &NodeIndex| {
-            let (node, own) = (activity.acting(at), carried(activity, at).unwrap_or_default());
-            activity.graph[node].kind == NodeKind::Accept
-                && activity.degree(at, petgraph::Incoming) == 0
-                && !actions[node].writes(own)
-        };
-        // Like the first `input`, one arrival of its own process's input changes nothing. A callee may run again.
-        let arrives_once = || {
-            self.input_of(frame, name) == Some(frame)
-                && !skeleton.can_repeat
-                && activity
-                    .graph
-                    .node_indices()
-                    .filter(|at| is_received(at) && carried(activity, *at) == Some(name))
-                    .nth(1)
-                    .is_none()
-        };
-        self.is_used(frame, name)
-            && origins(activity, pin).0.iter().chain([&pin]).any(is_received)
-            && !arrives_once()
-    }
-
-    /// A name that is the own of the behaviour whose body `node` has, and that its caller uses too.
-    pub fn clashing_name(&self, frame: FrameId, node: NodeIndex) -> Option<&str> {
-        let Frame { activity, actions, names, .. } = &self.frames[frame];
-
-        let is_callers = |name: &str| {
-            activity
-                .graph
-                .node_indices()
-                .any(|other| !activity.graph[other].body_is_called && actions[other].writes(name))
-        };
-        let pins = activity
-            .graph
-            .node_indices()
-            .filter(|&pin| activity.acting(pin) == node && is_renamed(activity, pin));
-        let arguments: Vec<&str> = pins.filter_map(|pin| carried(activity, pin)).collect();
-        let clashes = |&(name, &slot): &(&String, &SlotId)| match (
-            arguments.contains(&name.as_str()),
-            self.slots[slot].shared,
-        ) {
-            (is_argument, true) => is_argument,
-            (is_argument, false) => (is_argument || actions[node].writes(name)) && is_callers(name),
-        };
-        names.iter().find(clashes).map(|(name, _)| name.as_str())
-    }
-
     /// Keeps `callee` from sharing the variables whose names its arguments have, where flows bring other values.
     pub fn hide_arguments(&mut self, callee: FrameId) {
         let Some((caller, node)) =
@@ -237,88 +187,7 @@ impl Reader<'_> {
         }
     }
 
-    /// A token whose value is not known stands for the variable `name` only if it is called so on its way to `pin`.
-    fn require_same_name(
-        &mut self,
-        frame: FrameId,
-        pin: NodeIndex,
-        name: &str,
-        origins: &[NodeIndex],
-        walked: &Set<EdgeIndex>,
-    ) {
-        let Frame { activity, actions, .. } = &self.frames[frame];
-        let is_called_so = |node: NodeIndex| {
-            let title = carried(activity, node).or(activity.graph[node].title());
-            title.is_some_and(|title| name_key(title) == name_key(name))
-        };
-        let passed =
-            || walked.iter().filter_map(|&flow| Some(activity.graph.edge_endpoints(flow)?.0));
-        let is_known = |&origin: &NodeIndex| match activity.graph[origin].kind {
-            NodeKind::Pin | NodeKind::Parameter => is_called_so(origin),
-            _ => actions[origin].writes(name) || passed().any(is_called_so),
-        };
-        if !origins.iter().all(is_known)
-            || origins.is_empty() && !walked.is_empty() && !passed().any(is_called_so)
-        {
-            let predicate =
-                format!("gets a value for `{name}` over a flow, and nothing says which");
-            self.leave_unread(
-                frame,
-                pin,
-                &predicate,
-                "name the pins at both ends after the variable that they pass",
-            );
-        }
-    }
-
-    /// A variable to which a pin of `node` leads, or that such a pin is named after.
-    pub fn value_from_pin(&self, frame: FrameId, node: NodeIndex) -> Option<&str> {
-        let activity = self.frames[frame].activity;
-        let is_own = |&pin: &NodeIndex| {
-            activity.acting(pin) == node && activity.degree(pin, petgraph::Incoming) == 0
-        };
-        let pins = activity.graph.node_indices().filter(|&pin| {
-            pin != node && is_own(&pin) && activity.degree(pin, petgraph::Outgoing) > 0
-        });
-        let reached = pins.flat_map(|pin| activity.graph.neighbors(pin).chain([pin]));
-        reached.filter_map(|pin| carried(activity, pin)).find(|name| self.is_used(frame, name))
-    }
-
-    /// A variable that the object or data store `node` is named after, if a flow may put a new value into it.
-    pub fn stored_in(&self, frame: FrameId, node: NodeIndex) -> Option<&str> {
-        let Frame { activity, actions, .. } = &self.frames[frame];
-        let key = name_key(activity.graph[node].name.split(':').next()?);
-        let name = self.variable_names(frame).find(|name| name_key(name) == key)?;
-        let is_new = |source: NodeIndex| match activity.graph[source].kind {
-            NodeKind::Parameter => carried(activity, source) != Some(name),
-            _ => {
-                !actions[activity.acting(source)].writes(name)
-                    || carried(activity, source).is_some_and(|own| own != name)
-            }
-        };
-        activity.graph.neighbors_directed(node, petgraph::Incoming).any(is_new).then_some(name)
-    }
-
-    /// Whether the callee may end without a token for the result at the call's `pin`, or with several.
-    pub fn may_lack_result(&self, frame: FrameId, pin: NodeIndex) -> bool {
-        let activity = self.frames[frame].activity;
-        let Some(callee) = self.frames[frame].actions[activity.acting(pin)].callee() else {
-            return false;
-        };
-        let Frame { activity: inside, skeleton, .. } = &self.frames[callee];
-        let is_result = |&node: &NodeIndex| {
-            inside.graph[node].kind == NodeKind::Parameter
-                && inside.degree(node, petgraph::Incoming) > 0
-                && carried(inside, node) == carried(activity, pin)
-        };
-        let Some(result) = inside.graph.node_indices().find(is_result) else { return false };
-        let leads_there = |&link: &LinkId| skeleton.downstream([link], |_| false).contains(&result);
-        let mut choices = skeleton.junctions.rows().map(|junction| &junction.choices);
-        activity.degree(pin, petgraph::Outgoing) > 0
-            && choices.any(|links| links.iter().any(leads_there) && !links.iter().all(leads_there))
-    }
-
-    fn caller_has_pin(&self, frame: FrameId, name: &str) -> bool {
+    pub fn caller_has_pin(&self, frame: FrameId, name: &str) -> bool {
         self.frames[frame].caller.is_some_and(|(caller, node)| {
             let activity = self.frames[caller].activity;
             activity
@@ -364,6 +233,7 @@ impl Reader<'_> {
         };
         let to = self.frames[receiver].names.get(name).copied();
         if slots.iter().all(|&from| Some(from) == to && self.slots[from].shared) {
+            self.require_unchanged(frame, pin, name, &origins);
             return false;
         }
         let (node, skeleton) = (activity.acting(pin), self.frames[frame].skeleton.clone());

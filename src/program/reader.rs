@@ -10,7 +10,7 @@ use super::skeleton::Skeleton;
 use super::step::FrameId;
 use super::text::Text;
 use crate::base::{Diagnostic, Table, id};
-use crate::logic::{OrderedMap, Set, State, Term, Type, Var};
+use crate::logic::{OrderedMap, Set, State, Term, Type, Value, Var};
 use crate::model::{Activity, NodeIndex, NodeKind};
 use crate::outcome::{Code, Finding};
 use crate::sofl::syntax::Expr;
@@ -70,6 +70,8 @@ pub struct Reader<'a> {
     pub slots: Table<SlotId, Slot>,
     /// The program's own variables, with their first values.
     pub bookkeeping: State,
+    /// Without a specification, the words that the diagram assigns as values.
+    pub assigned_words: Set<Value>,
     pub nodes: usize,
     pub notes: Notes,
     pub errors: Vec<Diagnostic>,

@@ -5,7 +5,7 @@ use super::glossary::{Section, node_keys};
 use super::reader::Reader;
 use super::step::{FrameId, Routine, Signal};
 use super::tags::untagged;
-use super::words::{has_formula, mentions};
+use super::words::{has_formula, mentions, nearly};
 use crate::base::Table;
 use crate::base::text::{folded, one_line};
 use crate::logic::{Map, OrderedMap};
@@ -77,9 +77,9 @@ impl Reader<'_> {
                 !is_settled && **other != key && is_partner
             });
             let words = format!("{} {name}", drawn.name);
-            if let Some((_, other)) =
-                others.into_iter().find(|(_, other)| mentions(&words, &other.name))
-            {
+            if let Some((_, other)) = others.into_iter().find(|(_, other)| {
+                mentions(&words, &other.name) || nearly(&name, [other.name.as_str()]).is_some()
+            }) {
                 let predicate =
                     format!("names the signal `{}`, but is not known to mean it", other.name);
                 let help = format!(

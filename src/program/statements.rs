@@ -35,13 +35,13 @@ impl Reader<'_> {
         let (mut readings, mut statements, mut sentence) = (Vec::new(), Vec::new(), None);
         for line in &listing.lines {
             let text = listing.text_of(line);
-            let typed = match self.is_prose(frame, &text, &line.written) {
-                true => Ok(None),
-                false => self
-                    .refuse_label(frame, listing, line)
-                    .and_then(|()| self.typed(frame, &text, line))
-                    .map(Some),
-            };
+            // It may be an assertion, which a step that only changes variables would lose.
+            if let Err(problem) = self.refuse_label(frame, listing, line) {
+                self.refuse_text(&text, &problem);
+                return Vec::new();
+            }
+            let is_prose = self.is_prose(frame, &text, &line.written);
+            let typed = (!is_prose).then(|| self.typed(frame, &text, line)).transpose();
             match typed {
                 Ok(Some((reading, more))) => {
                     readings.push(reading);
@@ -232,8 +232,7 @@ impl Reader<'_> {
                 Ok((format!("input {names}"), inputs?.concat()))
             }
             Written::Assign { variable, target, value } => {
-                let slot = self.slot_named(frame, &variable.text);
-                if line.declares.is_some() && slot.is_some_and(|slot| slot.shared) && self.strict {
+                if line.declares.is_some() && self.is_outer(frame, &variable.text) {
                     let message =
                         format!("this may declare a second `{}`, or set the first", variable.text);
                     return Err(Problem::error(&variable.span, message)
@@ -242,6 +241,18 @@ impl Reader<'_> {
                 self.assignment(frame, text, variable, [target, value], when)
             }
         }
+    }
+
+    /// Whether `name` is a variable of the process, or one that some action assigns without declaring it.
+    fn is_outer(&self, frame: FrameId, name: &str) -> bool {
+        let declares = |action: &Action| {
+            action.lines().iter().any(|line| line.declares.is_some() && line.writes(name))
+        };
+        self.slot_named(frame, name).is_some_and(|slot| slot.shared && self.strict)
+            || self.frames[frame]
+                .actions
+                .rows()
+                .any(|action| action.writes(name) && !declares(action))
     }
 
     /// Refuses `x // 2`, in which `//` starts a comment but was surely meant to divide.

@@ -8,9 +8,10 @@ use super::glossary::Section;
 use super::reader::Reader;
 use super::step::FrameId;
 use super::words::nearly;
-use crate::base::text::name_key;
+use crate::base::text::{name_key, quoted};
 use crate::logic::{Op, OrderedMap, OrderedSet, Set, Type, Value};
 use crate::model::{NodeIndex, NodeKind};
+use crate::outcome::{Assumed, Assumption};
 use crate::sofl::statement::Statement as Written;
 use crate::sofl::syntax::{Expr, Form};
 use crate::sofl::{Problem, Role, Variable, is_built_in, parse_type};
@@ -291,6 +292,16 @@ impl Reader<'_> {
             .flat_map(|frame| self.context.glossary.all(frame.activity, Section::Locals));
         uses.calculated.extend(typed.map(|entry| entry.key.trim().to_owned()));
         uses.find_words(|name| assigned.contains(name) || pins.contains(name));
+        let values = lines().filter_map(|line| match &line.written {
+            Written::Assign { value, .. } => uses.words.get(word(value)?).cloned(),
+            _ => None,
+        });
+        self.assigned_words = values.collect();
+        if !uses.words.is_empty() {
+            let text =
+                format!("these words are values, not variables: {}", quoted(uses.words.keys()));
+            self.notes.assumptions.push(Assumption { about: Assumed::Value, text });
+        }
         let mut inputs: OrderedMap<String, Type> = OrderedMap::default();
         for (frame, readers) in self.frames.ids().zip(readers) {
             let activity = self.frames[frame].activity;

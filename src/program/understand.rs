@@ -69,6 +69,7 @@ pub fn understand<'a>(
         frames: Table::default(),
         slots: Table::default(),
         bookkeeping: State::default(),
+        assigned_words: Set::default(),
         nodes: 0,
         notes: Notes::default(),
         errors: Vec::new(),

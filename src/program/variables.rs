@@ -214,6 +214,10 @@ impl Reader<'_> {
                 self.set_type(slot, &ty);
                 self.slots[slot].declared = Some(ty);
             }
+            // Without a specification, an enumeration has the values that it is compared with too.
+            let compared =
+                uses.suggested(&name).filter(|ty| !self.strict && matches!(ty, Type::Enum(_)));
+            sources.extend(compared.map(|ty| (slot, Source::Type(ty))));
             sources.extend(uses.holders.get(&name).map(|ty| (slot, Source::Type(ty.clone()))));
             let entry = self.context.glossary.lookup(activity, Section::Locals, &[&name]);
             if let Some(entry) = entry.filter(|_| self.slots[slot].var.is_none()) {

@@ -16,7 +16,7 @@ pub fn is_type_word(word: &str) -> bool {
 
 /// Whether `text` has a sign that prose does not, so that it must parse.
 pub fn is_formal(text: &str) -> bool {
-    text.contains(['=', '<', '>', '≤', '≥', '≠', '←', '≔', '＝', '≦', '≧', '⩽', '⩾'])
+    text.contains(['=', '<', '>', '≤', '≥', '≠', '←', '≔', '＝', '＜', '＞', '≦', '≧', '⩽', '⩾'])
         || text.contains("++")
         || text.contains("--")
 }

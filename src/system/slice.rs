@@ -55,9 +55,9 @@ impl Net {
             open.vars.is_empty() || open.vars.iter().any(|var| relevant.contains(var))
         });
         notes.warnings.retain(|finding| finding.code != Code::UnusedLocal);
-        notes.assumptions.retain(|assumption| {
-            !relevant.is_empty() || assumption.about == Assumed::OutsideSignal
-        });
+        notes
+            .assumptions
+            .retain(|assumption| !relevant.is_empty() || assumption.about != Assumed::Prose);
 
         // The process still says which inputs are valid, and requires nothing.
         let process = &mut self.process;

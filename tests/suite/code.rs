@@ -60,7 +60,11 @@ fn code_that_is_not_understood_proves_nothing() {
         ("Java", "int n = 1.5; y = 1;", None),
         ("Java", "y = 1; var r = q;", Some(Verdict::Unknown)),
         ("JavaScript", "y = 1; print(launch())", Some(Verdict::Unknown)),
-        ("Python", "y = 3 // 2", None),
+        ("Python", "y = 1 // RATE", Some(Verdict::Unknown)),
+        ("Python", "r = q; y = 1", Some(Verdict::Unknown)),
+        ("OCL", "y = 1", Some(Verdict::Unknown)),
+        ("C", "int t = 0; { int t = 1; } y = t;", Some(Verdict::Unknown)),
+        ("", "int h = 3 / 2; sim.y = 1;", None),
         ("MATLAB", "y = 1", Some(Verdict::Unknown)),
     ] {
         assert_eq!(of_body(language, body, "y = 1"), expected, "{body}");

@@ -161,10 +161,11 @@ impl<'t> Parser<'t> {
 
     fn statement(&mut self, when: Option<&Expr>) -> Parsed<()> {
         if self.eat("{") {
+            let (start, first) = (self.at, self.lines.len());
             while !self.eat("}") {
                 self.nested(|this| this.statement(when))?;
             }
-            return Ok(());
+            return self.refuse_shadows(start, first);
         } else if self.eat("if") {
             return self.nested(|this| this.branches(when));
         } else if self.eat(";") {
@@ -175,6 +176,29 @@ impl<'t> Parser<'t> {
             Ok(())
         } else {
             Err(self.unexpected("`;`"))
+        }
+    }
+
+    /// Refuses a name that the block from token `start` and line `first` declares, and that also stands outside it.
+    fn refuse_shadows(&self, start: usize, first: usize) -> Parsed<()> {
+        let outside = || {
+            (0..start)
+                .chain(self.at..self.tokens.len())
+                .filter_map(|at| self.text.get(self.span_of(at)))
+        };
+        let mut declared = self
+            .lines
+            .iter()
+            .skip(first)
+            .filter(|line| line.declares.is_some())
+            .flat_map(Line::targets);
+        match declared.find(|name| outside().any(|word| word == name.text)) {
+            Some(name) => Err(Problem::unsupported(
+                &name.span,
+                "a name that is declared in a block and used outside it",
+            )
+            .help("declare it once, before the block")),
+            None => Ok(()),
         }
     }
 

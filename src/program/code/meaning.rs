@@ -75,8 +75,8 @@ impl Meaning<'_> {
                 )
                 .help("declare it in a process"))
             }
-            (Language::Related(name), Form::Apply | Form::Op(Op::Div | Op::Mod), _) => {
-                Err(Problem::unsupported(&expr.span, &format!("this in {name}"))
+            (Language::Ocl | Language::Python, Form::Apply | Form::Op(Op::Div | Op::Mod), _) => {
+                Err(Problem::unsupported(&expr.span, "this in that language")
                     .help("say in the glossary what it means"))
             }
             (Language::Unstated, Form::Apply, [whole, _])
@@ -171,7 +171,7 @@ impl Meaning<'_> {
 
     /// Refuses an assignment that does more in code than it does in SOFL.
     pub fn refuse_conversion(&self, value: &Expr, declared: Option<&Type>) -> Result<(), Problem> {
-        if !self.language.is_c_family() || value.form == Form::Nil {
+        if matches!(self.language, Language::Unstated | Language::Ocl) || value.form == Form::Nil {
             return Ok(());
         }
         let ty = self.type_of(value)?;
@@ -179,7 +179,9 @@ impl Meaning<'_> {
             return Err(Problem::unsupported(&value.span, "two names for one object")
                 .help("say in the glossary what it means"));
         }
-        if *self.language == Language::Typed && declared.is_some_and(|own| ty.is_wider_than(own)) {
+        if matches!(self.language, Language::Typed | Language::CFamily)
+            && declared.is_some_and(|own| ty.is_wider_than(own))
+        {
             return Err(Problem::error(&value.span, "this fraction is assigned to a whole number")
                 .help("round it with `Math.floor`, or declare the variable as a real"));
         }

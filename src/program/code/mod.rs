@@ -21,8 +21,9 @@ pub enum Language {
     JavaScript,
     /// One of those, and nothing tells which.
     CFamily,
-    /// OCL or Python, of which only what they share with SOFL is read.
-    Related(String),
+    /// Of these two, only what they share with SOFL is read.
+    Ocl,
+    Python,
     Unknown(String),
 }
 
@@ -40,7 +41,8 @@ impl Language {
             "javascript" | "js" | "ecmascript" | "jscript" | "typescript" => Self::JavaScript,
             "java" if lower.contains("script") => Self::JavaScript,
             "c" | "c++" | "cpp" | "c#" | "csharp" | "java" | "beanshell" => Self::Typed,
-            "ocl" | "python" => Self::Related(name.to_owned()),
+            "ocl" => Self::Ocl,
+            "python" => Self::Python,
             _ => Self::Unknown(name.to_owned()),
         }
     }
@@ -133,6 +135,10 @@ fn parsed<T>(
                 "write it in SOFL, JavaScript, Java or C, or say in the glossary what it means",
             ))
         }
+        (Language::Python, _) if text.contains("//") || text.contains('%') => {
+            Err(Problem::unsupported(&(0..text.len()), "`//` and `%` in Python")
+                .help("say in the glossary what it means"))
+        }
         (Language::Unstated, Some(shown)) => {
             with(&shown).or_else(|problem| with(stated).map_err(|_| problem))
         }
@@ -145,7 +151,23 @@ fn parsed<T>(
 
 /// All of an action's `text`, and the language that it turned out to be in. `id` is the action's.
 pub fn action(text: &str, stated: &Language, id: &str) -> Result<(Vec<Line>, Language), Problem> {
-    parsed(text, stated, || plain::action(text), || c_family::action(text, id))
+    let (lines, language) =
+        parsed(text, stated, || plain::action(text), || c_family::action(text, id))?;
+    let is_typed =
+        |line: &Line| line.declares.is_some_and(|declared| declared != Declared::Inferred);
+    let compares = |line: &Line| {
+        matches!(line.written, Written::Assign { .. })
+            && !text.get(line.within.clone()).is_some_and(|own| own.contains(":="))
+    };
+    match language {
+        // JavaScript has no `int`.
+        Language::JavaScript if lines.iter().any(is_typed) => Ok((lines, Language::CFamily)),
+        Language::Ocl if lines.iter().any(compares) => {
+            Err(Problem::unsupported(&(0..text.len()), "a condition in OCL as an action")
+                .help("say in the glossary what the action does"))
+        }
+        _ => Ok((lines, language)),
+    }
 }
 
 pub fn condition(text: &str, stated: &Language) -> Result<(Expr, Language), Problem> {

@@ -24,7 +24,9 @@ pub fn label_of(
     let name = flow.name.as_deref().filter(|name| {
         let decides = activity.graph[source].kind == NodeKind::Diamond
             && (activity.kind_name(source) == "decision" || is_formal(name));
-        let looks_like_guard = unbracketed(name) != name.trim() || answer(name.trim()).is_some();
+        let looks_like_guard = unbracketed(name) != name.trim()
+            || answer(name.trim()).is_some()
+            || is_else(name.trim());
         (decides || looks_like_guard) && !is_generated(name)
     });
     let guard = flow.guard.as_deref().map(unbracketed).filter(|guard| !guard.is_empty());

@@ -1,0 +1,289 @@
+//! Values on tokens that the variables cannot stand for, or that no statement accounts for.
+
+use super::pins::{carried, is_renamed, origins};
+use super::reader::{Frame, Reader, SlotId};
+use super::skeleton::LinkId;
+use super::step::FrameId;
+use super::words::nearly;
+use crate::base::text::name_key;
+use crate::logic::Set;
+use crate::model::{EdgeIndex, FlowKind, NodeIndex, NodeKind};
+use crate::sofl::Problem;
+
+impl Reader<'_> {
+    /// Values that pins and objects take, and that no statement accounts for.
+    pub fn review_values(&mut self, frame: FrameId, node: NodeIndex) {
+        self.review_name(frame, node);
+        self.review_arguments(frame, node);
+        match self.frames[frame].activity.graph[node].kind {
+            NodeKind::Pin if self.brings_value(frame, node) => {
+                let help = "give the accept the effect `input` with the name of its pin";
+                self.leave_unread(
+                    frame,
+                    node,
+                    "gets a new value with a signal, and nothing says which",
+                    help,
+                );
+            }
+            NodeKind::Object | NodeKind::DataStore => {
+                if let Some(name) = self.stored_in(frame, node) {
+                    let predicate =
+                        format!("is named after `{name}`, so the flow into it may change that");
+                    self.leave_unread(
+                        frame,
+                        node,
+                        &predicate,
+                        "assign the variable in the step before it, or rename it",
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Refuses a pin or parameter on a flow that carries no variable, but nearly has the name of one.
+    fn review_name(&mut self, frame: FrameId, pin: NodeIndex) {
+        let Frame { activity, actions, .. } = &self.frames[frame];
+        let (activity, owner) =
+            (*activity, actions[activity.acting(pin)].callee().unwrap_or(frame));
+        let Some(name) = carried(activity, pin)
+            .filter(|_| activity.graph.neighbors_undirected(pin).next().is_some())
+        else {
+            return;
+        };
+        let is_written =
+            |frame: FrameId| self.frames[frame].actions.rows().any(|action| action.writes(name));
+        if [frame, owner].into_iter().any(|frame| self.is_used(frame, name) || is_written(frame)) {
+            return;
+        }
+        if let Some(near) = nearly(name, self.variable_names(owner)) {
+            let problem = Problem::error(&(0..name.len()), format!("`{name}` is no variable"));
+            let problem = problem
+                .help(format!("did you mean `{near}`? If not, choose a name that differs more"));
+            self.refuse_text(&self.text_of(activity, pin, name), &problem);
+        }
+    }
+
+    /// Refuses a call that has a flow for which no parameter is named, and a parameter for which no pin is.
+    /// UML pairs them by their order, which the drawing does not show.
+    fn review_arguments(&mut self, frame: FrameId, node: NodeIndex) {
+        let Some(callee) = self.frames[frame].actions[node].callee() else { return };
+        let (activity, inside) = (self.frames[frame].activity, self.frames[callee].activity);
+        let parameters = || {
+            inside.graph.node_indices().filter(|&at| inside.graph[at].kind == NodeKind::Parameter)
+        };
+        for direction in [petgraph::Incoming, petgraph::Outgoing] {
+            let mut ends =
+                activity.graph.node_indices().filter(|&end| activity.acting(end) == node);
+            let is_stray = |end: NodeIndex| {
+                activity
+                    .graph
+                    .edges_directed(end, direction)
+                    .any(|flow| flow.weight().kind == FlowKind::Object)
+                    && !parameters()
+                        .any(|parameter| carried(inside, parameter) == carried(activity, end))
+            };
+            let open = parameters()
+                .filter(|&parameter| inside.degree(parameter, direction.opposite()) > 0);
+            let mut open = open.filter_map(|parameter| carried(inside, parameter));
+            if let Some(name) =
+                open.find(|name| !self.caller_has_pin(callee, name) && self.is_used(callee, name))
+                && ends.any(is_stray)
+            {
+                let predicate =
+                    format!("has an object flow that may be meant for the parameter `{name}`");
+                return self.leave_unread(
+                    frame,
+                    node,
+                    &predicate,
+                    &format!("lead it through a pin called `{name}`"),
+                );
+            }
+        }
+    }
+
+    /// Whether `node`, or something that it calls, assigns `name`.
+    fn may_write(&self, frame: FrameId, node: NodeIndex, name: &str) -> bool {
+        let action = &self.frames[frame].actions[node];
+        action.writes(name)
+            || action.callee().is_some_and(|callee| {
+                let mut results =
+                    self.frames[callee].process.iter().flat_map(|process| &process.variables);
+                results.any(|variable| variable.name == name && variable.is_result())
+                    || self.frames[callee]
+                        .actions
+                        .ids()
+                        .any(|inner| crate::base::deep(|| self.may_write(callee, inner, name)))
+            })
+    }
+
+    /// A process's variable stands for a token of its own name only if nothing changes it while that is under way.
+    pub fn require_unchanged(
+        &mut self,
+        frame: FrameId,
+        pin: NodeIndex,
+        name: &str,
+        origins: &[NodeIndex],
+    ) {
+        let Frame { activity, skeleton, actions, .. } = &self.frames[frame];
+        let (activity, target) = (*activity, activity.acting(pin));
+        let sources: Vec<NodeIndex> =
+            origins.iter().map(|&origin| activity.acting(origin)).collect();
+        let leads = |from: NodeIndex, to: NodeIndex| {
+            skeleton.downstream(skeleton.junctions[from].outgoing(), |_| false).contains(&to)
+        };
+        let is_before = |a, b| leads(a, b) && !leads(b, a);
+        let is_harmless = |writer: NodeIndex| {
+            sources.contains(&writer)
+                || sources.iter().all(|&source| is_before(writer, source))
+                || writer == target
+                || is_before(target, writer)
+        };
+        if let Some(writer) =
+            actions.ids().find(|&node| self.may_write(frame, node, name) && !is_harmless(node))
+        {
+            let predicate = format!(
+                "gets `{name}` over a flow, while {} may change that variable",
+                activity.describe(writer)
+            );
+            self.leave_unread(
+                frame,
+                pin,
+                &predicate,
+                "give the value on the flow a name of its own",
+            );
+        }
+    }
+
+    /// Whether `pin` gets a variable's value from an accept whose effect does not say so.
+    pub fn brings_value(&self, frame: FrameId, pin: NodeIndex) -> bool {
+        let Frame { activity, actions, skeleton, .. } = &self.frames[frame];
+        let name = carried(activity, pin).unwrap_or_default();
+        let is_received = |&at: &NodeIndex| {
+            let (node, own) = (activity.acting(at), carried(activity, at).unwrap_or_default());
+            activity.graph[node].kind == NodeKind::Accept
+                && activity.degree(at, petgraph::Incoming) == 0
+                && !actions[node].writes(own)
+        };
+        // Like the first `input`, one arrival of its own process's input changes nothing. A callee may run again.
+        let arrives_once = || {
+            self.input_of(frame, name) == Some(frame)
+                && !skeleton.can_repeat
+                && activity
+                    .graph
+                    .node_indices()
+                    .filter(|at| is_received(at) && carried(activity, *at) == Some(name))
+                    .nth(1)
+                    .is_none()
+        };
+        self.is_used(frame, name)
+            && origins(activity, pin).0.iter().chain([&pin]).any(is_received)
+            && !arrives_once()
+    }
+
+    /// A name that is the own of the behaviour whose body `node` has, and that its caller uses too.
+    pub fn clashing_name(&self, frame: FrameId, node: NodeIndex) -> Option<&str> {
+        let Frame { activity, actions, names, .. } = &self.frames[frame];
+
+        let is_callers = |name: &str| {
+            activity
+                .graph
+                .node_indices()
+                .any(|other| !activity.graph[other].body_is_called && actions[other].writes(name))
+        };
+        let pins = activity
+            .graph
+            .node_indices()
+            .filter(|&pin| activity.acting(pin) == node && is_renamed(activity, pin));
+        let arguments: Vec<&str> = pins.filter_map(|pin| carried(activity, pin)).collect();
+        let clashes = |&(name, &slot): &(&String, &SlotId)| match (
+            arguments.contains(&name.as_str()),
+            self.slots[slot].shared,
+        ) {
+            (is_argument, true) => is_argument,
+            (is_argument, false) => (is_argument || actions[node].writes(name)) && is_callers(name),
+        };
+        names.iter().find(clashes).map(|(name, _)| name.as_str())
+    }
+
+    /// A token whose value is not known stands for the variable `name` only if it is called so on its way to `pin`.
+    pub fn require_same_name(
+        &mut self,
+        frame: FrameId,
+        pin: NodeIndex,
+        name: &str,
+        origins: &[NodeIndex],
+        walked: &Set<EdgeIndex>,
+    ) {
+        let Frame { activity, actions, .. } = &self.frames[frame];
+        let is_called_so = |node: NodeIndex| {
+            let title = carried(activity, node).or(activity.graph[node].title());
+            title.is_some_and(|title| name_key(title) == name_key(name))
+        };
+        let passed =
+            || walked.iter().filter_map(|&flow| Some(activity.graph.edge_endpoints(flow)?.0));
+        let is_known = |&origin: &NodeIndex| match activity.graph[origin].kind {
+            NodeKind::Pin | NodeKind::Parameter => is_called_so(origin),
+            _ => actions[origin].writes(name) || passed().any(is_called_so),
+        };
+        if !origins.iter().all(is_known)
+            || origins.is_empty() && !walked.is_empty() && !passed().any(is_called_so)
+        {
+            let predicate =
+                format!("gets a value for `{name}` over a flow, and nothing says which");
+            self.leave_unread(
+                frame,
+                pin,
+                &predicate,
+                "name the pins at both ends after the variable that they pass",
+            );
+        }
+    }
+
+    /// A variable to which a pin of `node` leads, or that such a pin is named after.
+    pub fn value_from_pin(&self, frame: FrameId, node: NodeIndex) -> Option<&str> {
+        let activity = self.frames[frame].activity;
+        let is_own = |&pin: &NodeIndex| {
+            activity.acting(pin) == node && activity.degree(pin, petgraph::Incoming) == 0
+        };
+        let pins = activity.graph.node_indices().filter(|&pin| {
+            pin != node && is_own(&pin) && activity.degree(pin, petgraph::Outgoing) > 0
+        });
+        let reached = pins.flat_map(|pin| activity.graph.neighbors(pin).chain([pin]));
+        reached.filter_map(|pin| carried(activity, pin)).find(|name| self.is_used(frame, name))
+    }
+
+    /// A variable that the object or data store `node` is named after, if a flow may put a new value into it.
+    pub fn stored_in(&self, frame: FrameId, node: NodeIndex) -> Option<&str> {
+        let Frame { activity, actions, .. } = &self.frames[frame];
+        let key = name_key(activity.graph[node].name.split(':').next()?);
+        let name = self.variable_names(frame).find(|name| name_key(name) == key)?;
+        let is_new = |source: NodeIndex| match activity.graph[source].kind {
+            NodeKind::Parameter => carried(activity, source) != Some(name),
+            _ => {
+                !actions[activity.acting(source)].writes(name)
+                    || carried(activity, source).is_some_and(|own| own != name)
+            }
+        };
+        activity.graph.neighbors_directed(node, petgraph::Incoming).any(is_new).then_some(name)
+    }
+
+    /// Whether the callee may end without a token for the result at the call's `pin`, or with several.
+    pub fn may_lack_result(&self, frame: FrameId, pin: NodeIndex) -> bool {
+        let activity = self.frames[frame].activity;
+        let Some(callee) = self.frames[frame].actions[activity.acting(pin)].callee() else {
+            return false;
+        };
+        let Frame { activity: inside, skeleton, .. } = &self.frames[callee];
+        let is_result = |&node: &NodeIndex| {
+            inside.graph[node].kind == NodeKind::Parameter
+                && inside.degree(node, petgraph::Incoming) > 0
+                && carried(inside, node) == carried(activity, pin)
+        };
+        let Some(result) = inside.graph.node_indices().find(is_result) else { return false };
+        let leads_there = |&link: &LinkId| skeleton.downstream([link], |_| false).contains(&result);
+        let mut choices = skeleton.junctions.rows().map(|junction| &junction.choices);
+        activity.degree(pin, petgraph::Outgoing) > 0
+            && choices.any(|links| links.iter().any(leads_there) && !links.iter().all(leads_there))
+    }
+}
