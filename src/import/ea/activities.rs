@@ -107,7 +107,7 @@ impl Records {
                 && beside.calls.contains_key(id.as_str())
                 && !owners.contains(id.as_str())
         });
-        let activity = |(id, element): (&String, &Element)| {
+        let activity = |id: &String, element: &Element| {
             let mut activity = Activity {
                 id: id.clone(),
                 name: element.name.clone(),
@@ -119,7 +119,10 @@ impl Records {
             self.declare(&mut activity, beside);
             activity
         };
-        called.map(activity).filter(|activity| !activity.unread.is_empty()).collect()
+        called
+            .map(|(id, element)| activity(id, element))
+            .filter(|activity| !activity.unread.is_empty())
+            .collect()
     }
 
     /// A diagram shows the flows that it lists. The tool also draws an unlisted flow whose ends are
@@ -157,11 +160,11 @@ impl Records {
         id: &str,
     ) -> impl Iterator<Item = (&'a str, &'a Element)> + use<'a> {
         let owner = |element: &'a Element| self.elements.get_key_value(element.owner.as_ref()?);
-        let first = self.elements.get(id).and_then(owner);
+        let first = self.elements.get(id).and_then(|element| owner(element));
         // A damaged file can have a cycle of owners.
         std::iter::successors(first, move |(_, element)| owner(element))
             .take(crate::base::limits::NODE_DEPTH)
-            .map(|(id, e)| (id.as_str(), e))
+            .map(|(id, e)| (id.as_str(), &**e))
     }
 
     fn drawn(
@@ -241,7 +244,7 @@ impl Records {
     }
 
     fn is_pin_of(&self, id: &str, owner: &Element) -> bool {
-        owner.has_pins() && self.elements.get(id).is_some_and(Element::is_border_node)
+        owner.has_pins() && self.elements.get(id).is_some_and(|own| own.is_border_node())
     }
 
     fn filled<'a>(
@@ -264,7 +267,7 @@ impl Records {
             .chain(activity.owner.as_deref())
             .collect();
         let pinned = |id: &str| {
-            let on_border = self.elements.get(id).is_some_and(Element::is_border_node);
+            let on_border = self.elements.get(id).is_some_and(|own| own.is_border_node());
             let step = |(id, owner): &(&str, &Element)| {
                 owner.has_pins() || owner.kind == "Activity" && !holders.contains(id)
             };

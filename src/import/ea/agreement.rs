@@ -36,7 +36,9 @@ impl Views {
             if let Some(kind) = flow_kind(&view.kind).filter(|_| !is_recorded) {
                 let [source, target] = view.ends.clone().map(Option::unwrap_or_default);
                 let flow = Flow { id: view.id.clone(), kind, ..Flow::default() };
-                records.connectors.insert(view.id.clone(), Connector { flow, source, target });
+                records
+                    .connectors
+                    .insert(view.id.clone(), Box::new(Connector { flow, source, target }));
             }
             if let Some(connector) = records.connectors.get_mut(&view.id) {
                 connector.agree(view, more);
@@ -51,7 +53,7 @@ impl Views {
             }
         }
         for id in &self.interrupting {
-            if let Some(Connector { flow, .. }) = records.connectors.get_mut(id)
+            if let Some(flow) = records.connectors.get_mut(id).map(|own| &mut own.flow)
                 && flow.kind != FlowKind::Interrupt
             {
                 flow.unread.push(Unread::tokens("interrupts a region only in the UML view"));

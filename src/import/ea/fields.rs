@@ -181,7 +181,7 @@ impl Records {
             self.add_link("NoteLink", [id.clone(), flow]);
         }
         if self.is_new(&id) {
-            self.elements.insert(id, Element { remarks, ..element });
+            self.elements.insert(id, Box::new(Element { remarks, ..element }));
         }
     }
 
@@ -219,7 +219,7 @@ impl Records {
         };
         let [source, target] = fields.ends;
         if self.is_new(&id) {
-            self.connectors.insert(id, Connector { flow, source, target });
+            self.connectors.insert(id, Box::new(Connector { flow, source, target }));
         }
     }
 }

@@ -24,8 +24,9 @@ use crate::model::{Bounds, Flow, FlowKind, Point};
 
 #[derive(Debug, Default)]
 pub struct Records {
-    elements: OrderedMap<String, Element>,
-    connectors: OrderedMap<String, Connector>,
+    /// Boxed, since a map that grows holds its old and its new rows at once.
+    elements: OrderedMap<String, Box<Element>>,
+    connectors: OrderedMap<String, Box<Connector>>,
     links: Vec<Link>,
     /// The ids of the connectors that are no flows.
     other_connectors: Set<String>,
