@@ -151,8 +151,3 @@ fn of_enterprise_architect(format: &str, records: ea::Records) -> Model {
 fn present(text: Option<&str>) -> Option<String> {
     text.filter(|text| !text.trim().is_empty()).map(str::to_owned)
 }
-
-/// The words for a flow that a tool left behind.
-fn left_over(id: &str) -> String {
-    format!("the flow {id}, which lacks a source or a target and is on no diagram")
-}

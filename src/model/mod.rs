@@ -2,6 +2,7 @@
 
 use petgraph::graph::DiGraph;
 pub use petgraph::graph::{EdgeIndex, NodeIndex};
+use petgraph::visit::EdgeRef;
 
 use crate::base::text::{name_key, one_line, shortened};
 
@@ -31,6 +32,8 @@ pub struct Activity {
     pub hosts: Vec<String>,
     /// What its diagram shows that is no part of the flow, in words.
     pub left_out: Vec<String>,
+    /// The ids of the flows at its nodes that lack their other end and are on no diagram.
+    pub left_over: Vec<String>,
     /// Its own notes and those of its areas, as plain lines.
     pub notes: String,
     /// The names of the structured nodes that only group its nodes for the eye.
@@ -224,6 +227,22 @@ impl Activity {
     /// The node that acts for `node`: a pin's action, or the node itself.
     pub fn acting(&self, node: NodeIndex) -> NodeIndex {
         self.graph[node].owner.filter(|_| self.graph[node].kind == NodeKind::Pin).unwrap_or(node)
+    }
+
+    /// Whether `flow` brings the value that its target decides by. Where a step sends a decision
+    /// both control and a value, UML allows no other reading.
+    pub fn is_decision_input(&self, flow: EdgeIndex) -> bool {
+        let Some((source, target)) = self.graph.edge_endpoints(flow) else { return false };
+        let from_same_step = self.graph.edges_directed(target, petgraph::Incoming).any(|other| {
+            other.weight().kind == FlowKind::Control && other.source() == self.acting(source)
+        });
+        self.graph[flow].is_decision_input
+            || self.graph[target].kind == NodeKind::Diamond
+                && self.graph[source].kind == NodeKind::Pin
+                && self.graph[flow].kind == FlowKind::Object
+                && self.degree(target, petgraph::Incoming) == 2
+                && self.degree(target, petgraph::Outgoing) > 1
+                && from_same_step
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

@@ -89,6 +89,7 @@ codes! {
         SuspiciousText "suspicious-text",
         UnknownTag "unknown-tag",
         LeftWaiting "left-waiting",
+        LeftOverFlow "left-over-flow",
     }
 }
 

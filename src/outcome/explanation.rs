@@ -231,6 +231,11 @@ impl Code {
                 "A join closes a decision, beside a branch that listens in a loop.",
                 "Mend it like a deadlock or a stuck decision.",
             ],
+            Self::LeftOverFlow => [
+                "The file has a flow that lacks a source or a target and is on no diagram. It is left out.",
+                "A node was deleted, and the modelling tool kept its flow.",
+                "Delete the flow in the model's browser, or give it its other end.",
+            ],
             Self::UnknownTag => [
                 "No rule knows a tag, so nothing is checked for it.",
                 "`#opne:valve`.",

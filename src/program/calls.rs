@@ -81,8 +81,8 @@ impl<'a> Reader<'a> {
             self.context.model.called(&reference.id).filter(has_flow).collect();
         let names =
             callees.iter().flat_map(|callee| callee.names()).chain([reference.name.as_str()]);
-        let process =
-            self.process_named(&names.filter(|_| !is_group).map(name_key).collect::<Vec<_>>());
+        let keys: Vec<_> = names.filter(|_| !is_group).map(name_key).collect();
+        let process = self.process_named(&keys, callees.is_empty());
         let callee = match (callees.as_slice(), process) {
             ([], None) => return None,
             ([], Some(_)) => &*NO_FLOW,
@@ -129,7 +129,7 @@ impl<'a> Reader<'a> {
         Some(Action::Contract(self.open(&NO_FLOW, Some((frame, node)), process)))
     }
 
-    fn process_named(&mut self, keys: &[String]) -> Option<&'a Process> {
+    fn process_named(&mut self, keys: &[String], stands_in: bool) -> Option<&'a Process> {
         let entries = self.context.specification?.entries.iter();
         let mut named = entries.filter(|entry| keys.contains(&name_key(&entry.name)));
         let entry = named.next()?;
@@ -139,9 +139,10 @@ impl<'a> Reader<'a> {
             let error = crate::base::Diagnostic { message, ..second.place.clone() };
             self.errors.push(error.help("rename one of them"));
         }
-        match &entry.process {
+        let drawn = || entry.process.as_ref().map_err(Clone::clone);
+        match if stands_in { entry.with_postcondition() } else { drawn() } {
             Ok(process) => return Some(process),
-            Err(Unusable::Invalid(errors)) => self.errors.extend(errors.iter().cloned()),
+            Err(Unusable::Invalid(errors)) => self.errors.extend(errors),
             Err(Unusable::Unsupported(constructs)) => {
                 let findings =
                     constructs.iter().map(|c| Finding::from_diagnostic(Code::Unsupported, c));

@@ -54,8 +54,9 @@ impl<'a> Reader<'a> {
                 now.has_value().both(&typed)
             }
         });
+        let are_assumed = for_contract && process.assumes_invariants;
         let invariants =
-            self.invariants_of(callee).filter(|_| for_contract).map(|i| i.before.clone());
+            self.invariants_of(callee).filter(|_| are_assumed).map(|i| i.before.clone());
         let stated =
             self.in_frame(callee, &Term::and(invariants.chain([process.pre.clone()])), Var::clone);
         let condition = Term::and(types.chain([stated]));

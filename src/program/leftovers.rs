@@ -72,6 +72,12 @@ impl Reader<'_> {
             self.errors
                 .push(error.help("a merge may have left two versions; export the model again"));
         }
+        for id in &activity.left_over {
+            let message =
+                format!("the flow {id} lacks an end and is on no diagram, so it is left out");
+            let warning = Finding::new(Code::LeftOverFlow, message).at(id, activity.line);
+            self.notes.warnings.push(warning.help("delete it from the model, or connect it"));
+        }
         let headings = activity
             .areas
             .iter()

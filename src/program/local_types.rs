@@ -12,7 +12,7 @@ use crate::sofl::{Binding, Logic};
 /// Where a variable's values come from.
 pub enum Source {
     /// A target and a value.
-    Assigned(FrameId, Box<Text>, [Expr; 2]),
+    Assigned(FrameId, Box<Text>, Box<[Expr; 2]>),
     Type(Type),
     Slot(SlotId),
 }

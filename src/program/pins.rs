@@ -141,7 +141,7 @@ impl Reader<'_> {
         let only = flows()
             .next()
             .filter(|flow| flows().count() == 1 && flow.weight().kind == FlowKind::Object);
-        let source = flows().find(|flow| flow.weight().is_decision_input).or(only)?.source();
+        let source = flows().find(|flow| activity.is_decision_input(flow.id())).or(only)?.source();
         let name = carried(activity, source)?;
         let is_current = match activity.graph[source].kind {
             NodeKind::Parameter => !self.frames.rows().any(|frame| {

@@ -15,6 +15,10 @@ use crate::sofl::Process;
 use crate::sofl::statement::Statement as Written;
 
 /// An activity and its calls, of which every text has a meaning or is known to be unexplained.
+#[expect(
+    clippy::manual_non_exhaustive,
+    reason = "no other layer of this crate may make one either"
+)]
 pub struct Program<'a> {
     pub process: Process,
     /// The activity itself is the first.

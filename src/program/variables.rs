@@ -186,7 +186,7 @@ impl Reader<'_> {
                         Written::Assign { target, value, .. } => Some(Source::Assigned(
                             frame,
                             listing.text_of(line).into(),
-                            [target.clone(), value.clone()],
+                            [target.clone(), value.clone()].into(),
                         )),
                         Written::Input(_, Some(ty)) => {
                             self.declarations(frame).resolve(ty).ok().map(Source::Type)

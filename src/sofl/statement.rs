@@ -20,13 +20,6 @@ pub enum Statement {
     Assert(Expr),
 }
 
-/// Whether `text` has a sign that prose does not, so that it must parse.
-pub fn is_formal(text: &str) -> bool {
-    text.contains(['=', '<', '>', '≤', '≥', '≠', '←', '≔', '＝', '＜', '＞', '≦', '≧', '⩽', '⩾'])
-        || text.contains("++")
-        || text.contains("--")
-}
-
 /// The label that `text` starts with, and the offset of what follows its colon.
 pub fn label(text: &str) -> Option<(&str, usize)> {
     let (before, after) = text.split_once([':', '：'])?;

@@ -442,7 +442,7 @@ fn a_flow_without_an_end_is_left_out() {
         "<!--main-->",
         r#"<edge xmi:type="uml:ControlFlow" xmi:id="stray" source="act"/>"#,
     );
-    assert!(model.activities[0].left_out[0].starts_with("the flow stray"));
+    assert_eq!(model.activities[0].left_over, ["stray"]);
     assert!(model.activities[0].graph.node_weights().all(|node| node.kind != NodeKind::Missing));
 }
 

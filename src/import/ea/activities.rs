@@ -30,10 +30,16 @@ impl Records {
     pub fn into_model(mut self) -> Model {
         self.attach_notes();
         let Showing { by_diagram, mut nowhere } = self.showing();
-        let left_over =
-            nowhere.extract_if(.., |own| own.source.is_empty() || own.target.is_empty());
-        let mut left_out: Vec<_> =
-            left_over.map(|own| crate::import::left_over(&own.flow.id)).collect();
+        let left_over: Vec<_> =
+            nowhere.extract_if(.., |own| own.source.is_empty() || own.target.is_empty()).collect();
+        let mut left_out = Vec::new();
+        let mut left_over_at: Map<&str, Vec<&String>> = Map::default();
+        for own in left_over {
+            match [&own.source, &own.target].into_iter().find(|end| !end.is_empty()) {
+                Some(end) => left_over_at.entry(end).or_default().push(&own.flow.id),
+                None => left_out.push(format!("the flow {}, which has no ends", own.flow.id)),
+            }
+        }
         let (mut activities, beside) = (Vec::new(), self.beside(&nowhere));
         let shown = self.diagrams.iter().zip(&by_diagram).filter(|(_, flows)| !flows.is_empty());
         let drawn: Set<&str> = shown.filter_map(|(diagram, _)| diagram.parent.as_deref()).collect();
@@ -65,6 +71,10 @@ impl Records {
         activities.extend(self.undrawn(&nowhere, &beside, &drawn));
         activities.iter_mut().for_each(|activity| self.declare(activity, &beside));
         activities.extend(self.flowless(&activities, &beside));
+        for activity in &mut activities {
+            let at_nodes = activity.graph.node_weights().filter_map(|n| left_over_at.get(&*n.id));
+            activity.left_over = at_nodes.flatten().map(|&id| id.clone()).collect();
+        }
         for (kind, count) in other_diagrams {
             left_out.push(format!(
                 "{} of type {kind}, with no control flow",
@@ -331,8 +341,7 @@ impl Records {
                 || self.elements.get(&group.id).is_some_and(|element| {
                     element.child_diagram.is_some() || element.classifier.is_some()
                 });
-            if has_diagram || group.body.is_some() || crate::sofl::statement::is_formal(&group.name)
-            {
+            if has_diagram || group.body.is_some() || crate::sofl::is_formal(&group.name) {
                 group.kind =
                     NodeKind::Other("node with both content and a meaning of its own".to_owned());
             }

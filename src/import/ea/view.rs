@@ -104,9 +104,7 @@ impl More {
         let text =
             self.body(&mut ledger).or_else(|| packed::text(ledger.take("value").or(default)));
         if text.is_some() {
-            ledger.take_all(|name, value| {
-                name == "name" && !crate::sofl::statement::is_formal(value)
-            });
+            ledger.take_all(|name, value| name == "name" && !crate::sofl::is_formal(value));
         }
         let mut unread = Vec::new();
         ledger.close(&mut unread);

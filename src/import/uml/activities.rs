@@ -136,7 +136,7 @@ impl<'a> Reader<'a> {
             if flow.get("source").and(flow.get("target")).is_none()
                 && !document.shapes.contains_key(&flow.id)
             {
-                activity.left_out.push(crate::import::left_over(&flow.id));
+                activity.left_over.push(flow.id.clone());
                 continue;
             }
             let [source, target] = ["source", "target"].map(|role| {

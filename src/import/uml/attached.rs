@@ -7,7 +7,7 @@ use crate::import::ledger::cited;
 use crate::import::remarks::{Remarks, Subject};
 use crate::import::rich_text::plain_text;
 use crate::model::{Bearing, Node, NodeKind, Unread};
-use crate::sofl::statement::is_formal;
+use crate::sofl::is_formal;
 
 const CONDITIONS: [&str; 5] =
     ["precondition", "postcondition", "localPrecondition", "localPostcondition", "bodyCondition"];

@@ -7,7 +7,7 @@ use crate::import::ledger::cited;
 use crate::import::present;
 use crate::import::remarks::{Remarks, Subject};
 use crate::model::{Bearing, Unread};
-use crate::sofl::statement::is_formal;
+use crate::sofl::is_formal;
 
 #[derive(Default)]
 pub struct Text {

@@ -122,7 +122,7 @@ impl Skeleton {
             let own_group = Some(graph.node_count() + edge.id().index());
             let group = match &graph[to].kind {
                 NodeKind::Bar => own_group,
-                _ if flow.is_decision_input => own_group,
+                _ if activity.is_decision_input(edge.id()) => own_group,
                 _ if to != edge.target() => Some(edge.target().index()),
                 _ if graph[to].is_step() && !control => own_group,
                 _ => None,
