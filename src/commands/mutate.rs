@@ -4,15 +4,16 @@ use crate::base::Diagnostic;
 use crate::commands::Subject;
 use crate::commands::slips::{Slip, slips};
 use crate::exec::{Script, initial_values};
-use crate::explore::{ControlGraph, Dependence, Schedule};
+use crate::explore::{Dependence, Schedule, control_graph};
 use crate::logic::Term;
 use crate::outcome::{Mutation, Survivor, Values, Verdict};
 use crate::program::Context;
-use crate::prove::activity::{in_session, verify_activity, verify_net};
-use crate::prove::session::Session;
+use crate::prove::activity::{verify_activity, verify_net};
+use crate::prove::runs::Runs;
+use crate::prove::task::{Task, with_task};
 use crate::prove::{Method, Options};
-use crate::solver::Answer;
-use crate::symbolic::walk::{Loops, Symbols, Walker};
+use crate::solver::{Answer, Prover};
+use crate::symbolic::{Loops, Symbols, Walker};
 use crate::system::Net;
 use crate::witness::shrink::smallest;
 
@@ -50,90 +51,77 @@ pub fn mutate(
         options.progress.set(&slip.description);
         let mut mutant = original.clone();
         slip.apply(&mut mutant);
-        let (outcome, mutant) = verify_net(context, mutant, activity, entry, &options)?;
-        let effect = match outcome.verdict {
-            Verdict::Violated => Effect::Caught,
-            Verdict::Proved => {
-                in_session(mutant, activity, entry, &options, |session, _| {
-                    session.effect(&original, slip).unwrap_or(Effect::Undecided)
-                })?
-                .0
-            }
-            _ => Effect::Undecided,
+        let outcome = verify_net(context, &mutant, activity, entry, &options)?;
+        let fate = match outcome.verdict {
+            Verdict::Violated => Fate::Caught,
+            Verdict::Proved => with_task(&mutant, activity, entry, &options, |task, prover, _| {
+                fate(task, prover, &original, slip).unwrap_or(Fate::Undecided)
+            })?,
+            _ => Fate::Undecided,
         };
-        match effect {
-            Effect::Caught => mutation.caught += 1,
-            Effect::Harmless => mutation.harmless += 1,
-            Effect::Undecided => mutation.undecided += 1,
-            Effect::Survives(survivor) => mutation.survivors.push(*survivor),
+        match fate {
+            Fate::Caught => mutation.caught += 1,
+            Fate::Harmless => mutation.harmless += 1,
+            Fate::Undecided => mutation.undecided += 1,
+            Fate::Survives(survivor) => mutation.survivors.push(*survivor),
         }
     }
     Ok(Some(mutation))
 }
 
-enum Effect {
+enum Fate {
     Caught,
     Harmless,
     Undecided,
     Survives(Box<Survivor>),
 }
 
-impl Session<'_> {
-    /// Looks for an input and choices with which this net and `original` end differently.
-    fn effect(&mut self, original: &Net, slip: &Slip) -> Option<Effect> {
-        const PASSES: usize = 4;
-        let mut graph = |net| {
-            ControlGraph::new(&mut Dependence::new(net), Schedule::LoopsInTurn, 2_000, self.prover)
-                .ok()
-        };
-        let (before, after) = (graph(original)?, graph(self.net)?);
-        // Each numbers its symbols from 0, so the same choice has the same symbol in both.
-        let [before, after] = [(original, &before), (self.net, &after)].map(|(net, graph)| {
-            Walker::new(net, graph, Loops::Unrolled(PASSES), &Symbols::default()).summarise()
-        });
-        let results = || {
-            self.net
-                .process
-                .variables
-                .iter()
-                .filter(|variable| variable.is_result())
-                .map(|variable| &variable.current)
-        };
-        let same = results().map(|var| {
-            let [(was_set, was), (is_set, is)] = [&before, &after]
-                .map(|summary| (summary.at_end(&var.has_value()), summary.at_end(var.term())));
-            was_set.equals(&is_set).both(&is_set.implies(&was.equals(&is)))
-        });
-        let differs = Term::and([before.ends(), after.ends(), Term::and(same).negated()]);
-        let model = match self.prover.find(&differs) {
-            Answer::Never(_) => return Some(Effect::Harmless),
-            answer => smallest(self.prover, &differs, &self.contract.inputs, answer.example()?),
-        };
-        let slipped = self.replay(&after, &model)?;
-        let right = crate::exec::run(
-            original,
-            &slipped.initial,
-            &mut Script::from(&slipped.witness),
-            100_000,
-        );
-        let var = results().find(|var| {
-            right.has_finished()
-                && slipped.passes()
-                && right.state.get(*var) != slipped.state.get(*var)
-        })?;
-        let scenarios = self.contract.scenarios_of(&slipped.initial).into_iter();
-        Some(Effect::Survives(Box::new(Survivor {
-            node: original.element_of(slip.at).id.clone(),
-            slip: slip.description.clone(),
-            variable: var.name().to_owned(),
-            scenarios: scenarios.map(|scenario| scenario.id.clone()).collect(),
-            given: initial_values(&original.process, &slipped.initial),
-            results: [&right, &slipped].map(|run| {
-                Values(vec![(
-                    var.name().to_owned(),
-                    run.state.get(var).map(|value| var.ty().labelled(value)),
-                )])
-            }),
-        })))
-    }
+/// Looks for an input and choices with which this net and `original` end differently.
+fn fate(task: Task, prover: &mut Prover, original: &Net, slip: &Slip) -> Option<Fate> {
+    const PASSES: usize = 4;
+    let mut graph =
+        |net| control_graph(&mut Dependence::new(net), Schedule::LoopsInTurn, 2_000, prover).ok();
+    let (before, after) = (graph(original)?, graph(task.net)?);
+    // Each numbers its symbols from 0, so the same choice has the same symbol in both.
+    let [before, after] = [(original, &before), (task.net, &after)].map(|(net, graph)| {
+        Walker::new(net, graph, Loops::Unrolled(PASSES), &Symbols::default()).summarise()
+    });
+    let results = || {
+        task.net
+            .process
+            .variables
+            .iter()
+            .filter(|variable| variable.is_result())
+            .map(|variable| &variable.current)
+    };
+    let same = results().map(|var| {
+        let [(was_set, was), (is_set, is)] = [&before, &after]
+            .map(|summary| (summary.at_end(&var.has_value()), summary.at_end(var.term())));
+        was_set.equals(&is_set).both(&is_set.implies(&was.equals(&is)))
+    });
+    let differs = Term::and([before.ends(), after.ends(), Term::and(same).negated()]);
+    let model = match prover.find(&differs) {
+        Answer::Never(_) => return Some(Fate::Harmless),
+        answer => smallest(prover, &differs, &task.contract.inputs, answer.example()?),
+    };
+    let slipped = Runs::default().replay(task, &after, &model)?;
+    let right =
+        crate::exec::run(original, &slipped.initial, &mut Script::from(&slipped.witness), 100_000);
+    let var = results().find(|var| {
+        right.has_finished() && slipped.passes() && right.state.get(*var) != slipped.state.get(*var)
+    })?;
+    let scenarios = task.contract.scenarios_of(&slipped.initial).into_iter();
+    Some(Fate::Survives(Box::new(Survivor {
+        node: original.element_of(slip.at).id.clone(),
+        slip: slip.description.clone(),
+        variable: var.name().to_owned(),
+        scenarios: scenarios.map(|scenario| scenario.id.clone()).collect(),
+        given: initial_values(&original.process, &slipped.initial),
+        results: [&right, &slipped].map(|run| {
+            Values(vec![(
+                var.name().to_owned(),
+                run.state.get(var).map(|value| var.ty().labelled(value)),
+            )])
+        }),
+    })))
 }

@@ -7,9 +7,9 @@ use crate::logic::Evaluator;
 use crate::outcome::{Code, Finding, RunReport, Severity, Verdict};
 use crate::program::{Context, understand};
 use crate::prove::Options;
-use crate::prove::activity::in_session;
-use crate::prove::faults::describe_fault;
-use crate::prove::session::Failure;
+use crate::prove::faults::{describe, describe_fault};
+use crate::prove::runs::Failure;
+use crate::prove::task::with_task;
 use crate::prove::unexplained::about_prose;
 use crate::system::Net;
 
@@ -47,13 +47,13 @@ pub fn judge_run(
         };
         return Ok(report(&net, &run, run.faults().iter().map(finding).collect()));
     };
-    let judged = in_session(net, subject.activity, entry, &Options::default(), |session, _| {
-        let (net, run) = (session.net, perform(session.net)?);
-        let path = run.has_finished().then(|| session.paths.followed_by(net, &run.steps)).flatten();
+    with_task(&net, subject.activity, entry, &Options::default(), |task, _, _| {
+        let (net, run) = (task.net, perform(task.net)?);
+        let path = run.has_finished().then(|| task.paths.followed_by(net, &run.steps)).flatten();
         let failure = Failure { run, path };
-        let (faults, _) = session.describe(&failure);
+        let (faults, _) = describe(task, &failure);
         let run = &failure.run;
-        let scenarios = session.contract.scenarios_of(&run.initial).into_iter();
+        let scenarios = task.contract.scenarios_of(&run.initial).into_iter();
         Ok(RunReport {
             postcondition: run
                 .has_finished()
@@ -68,8 +68,7 @@ pub fn judge_run(
                     .collect(),
             )
         })
-    });
-    judged?.0
+    })?
 }
 
 fn report(net: &Net, run: &Run, mut faults: Vec<Finding>) -> RunReport {

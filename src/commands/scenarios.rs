@@ -4,9 +4,10 @@ use crate::base::Diagnostic;
 use crate::exec::initial_values;
 use crate::logic::Term;
 use crate::outcome::{Code, ScenarioListing};
-use crate::prove::contract::{Contract, Live, about, with_example};
+use crate::prove::contract::{Contract, about, with_example};
 use crate::sofl::{Entry, Process};
 use crate::solver::{Answer, Prover};
+use crate::witness::scenario::Live;
 use crate::witness::shrink::smallest;
 
 /// The scenarios of a process, with the inputs that none of them covers or that two do.

@@ -4,17 +4,20 @@ use crate::base::Diagnostic;
 use crate::commands::Subject;
 use crate::commands::expected::expected;
 use crate::exec::{Run, initial_values};
-use crate::explore::{ControlGraph, Dependence, Schedule};
+use crate::explore::{Dependence, Schedule, control_graph};
 use crate::logic::{Linear, Number, Op, Set, Term, Type, number};
 use crate::outcome::{Code, Finding, PathListing, Severity, TestCase, TestPath, Verdict};
 use crate::paths::{Coverage, Goal, LoopSteps, Paths, Target};
-use crate::program::Context;
-use crate::program::understand;
+use crate::program::{Context, understand};
 use crate::prove::Options;
-use crate::prove::activity::{Analysis, in_session, verify_activity};
-use crate::prove::session::Session;
+use crate::prove::activity::verify_activity;
+use crate::prove::analysis::Analysis;
+use crate::prove::loops::linear_invariants;
+use crate::prove::runs::Runs;
+use crate::prove::task::{Task, with_task};
 use crate::sofl::Unusable;
-use crate::symbolic::walk::{Loops, Summary, Walker};
+use crate::solver::Prover;
+use crate::symbolic::{ControlGraph, Loops, Summary};
 use crate::system::{Net, Outline, TransitionId};
 use crate::witness::shrink::smallest;
 
@@ -67,8 +70,9 @@ pub fn test_paths(
         }
     };
     let Some((entry, process)) = subject.contract else { return Ok(drawn(&net)) };
-    let (listing, _) =
-        in_session(net, activity, entry, options, |session, _| session.test_paths(plan))?;
+    let listing = with_task(&net, activity, entry, options, |task, prover, _| {
+        CaseFinder { task, prover, runs: Runs::default() }.test_paths(plan)
+    })?;
     Ok(PathListing { process: Some(process.name.clone()), ..listing })
 }
 
@@ -107,17 +111,24 @@ struct Depths<'g> {
     cut: Summary<'g>,
 }
 
-impl Session<'_> {
+struct CaseFinder<'a> {
+    task: Task<'a>,
+    prover: &'a mut Prover,
+    runs: Runs,
+}
+
+impl CaseFinder<'_> {
     fn test_paths(&mut self, plan: TestPlan) -> PathListing {
-        let (net, paths) = (self.net, self.paths);
-        let mut listing = paths.listing(self.activity, net, plan.coverage);
-        let graph = ControlGraph::new(
+        let (net, paths) = (self.task.net, self.task.paths);
+        let mut listing = paths.listing(self.task.activity, net, plan.coverage);
+        let graph = control_graph(
             &mut Dependence::new(net),
             Schedule::LoopsInTurn,
             2_000 + 3 * net.transitions.len(),
             self.prover,
         );
-        let mut targets = paths.targets(self.activity, net, plan.coverage, self.options.max_paths);
+        let mut targets =
+            paths.targets(self.task.activity, net, plan.coverage, self.task.options.max_paths);
         let Ok(graph) = &graph else {
             let message = format!(
                 "the parallel branches of `{}` have too many orders to choose inputs for",
@@ -139,7 +150,7 @@ impl Session<'_> {
             if covered.contains(&at) {
                 continue;
             }
-            let found = if listing.tests.len() < self.options.max_paths {
+            let found = if listing.tests.len() < self.task.options.max_paths {
                 self.run_towards(&depths, target)
             } else {
                 Err("`--max-paths` was reached".to_owned())
@@ -181,16 +192,15 @@ impl Session<'_> {
     where
         Self: 'g,
     {
-        let net = self.net;
+        let net = self.task.net;
         let mut unrolled = Vec::new();
-        let most = self.options.unroll.max(plan.passes + 1);
+        let most = self.task.options.unroll.max(plan.passes + 1);
         for passes in [2, plan.passes + 1, 25, most]
             .into_iter()
             .filter(|&passes| passes <= most)
             .collect::<std::collections::BTreeSet<_>>()
         {
-            let summary =
-                Walker::new(net, graph, Loops::Unrolled(passes), &self.symbols).summarise();
+            let summary = self.task.summarise(graph, Loops::Unrolled(passes));
             let is_last = summary.beyond.is_empty() || summary.visits.len() > 1_500;
             if summary.truncated && !unrolled.is_empty() {
                 break;
@@ -200,15 +210,14 @@ impl Session<'_> {
                 break;
             }
         }
-        let invariants =
-            if graph.has_loops() { self.linear_invariants(graph) } else { Default::default() };
+        let invariants = if graph.has_loops() {
+            linear_invariants(self.task, self.prover, graph)
+        } else {
+            Default::default()
+        };
         let analysis =
             Analysis { net, graph, invariants, is_safe: false, always_ends: false, loose: false };
-        Depths {
-            analysis,
-            unrolled,
-            cut: Walker::new(net, graph, Loops::Cut, &self.symbols).summarise(),
-        }
+        Depths { analysis, unrolled, cut: self.task.summarise(graph, Loops::Cut) }
     }
 
     /// How often a run goes back in `of_loop` at most, if the data bound that within the unrolling.
@@ -233,8 +242,14 @@ impl Session<'_> {
     ) -> Result<(Run, Vec<(String, Run)>), String> {
         let meets = |this: &Self, run: &Run| {
             !this
+                .task
                 .paths
-                .covered(this.net, std::slice::from_ref(target), &run.steps, run.has_finished())
+                .covered(
+                    this.task.net,
+                    std::slice::from_ref(target),
+                    &run.steps,
+                    run.has_finished(),
+                )
                 .is_empty()
         };
         let mut tried = 0;
@@ -251,7 +266,7 @@ impl Session<'_> {
                 else {
                     continue;
                 };
-                let unknowns = self.unknowns(summary);
+                let unknowns = self.task.unknowns(summary);
                 let model = smallest(self.prover, &condition, &unknowns, model);
                 let taken: Vec<_> = summary
                     .visits
@@ -261,7 +276,7 @@ impl Session<'_> {
                 let along =
                     condition.both(&Term::and(taken.iter().map(|visit| visit.taken.clone())));
                 let guards = Term::and(taken.iter().map(|visit| visit.guard.clone()));
-                if let Some(run) = self.replay(summary, &model).filter(|run| {
+                if let Some(run) = self.runs.replay(self.task, summary, &model).filter(|run| {
                     meets(self, run) && (run.has_finished() || !run.faults().is_empty())
                 }) {
                     let boundaries = if matches!(target.goal, Goal::Repeats(..)) {
@@ -294,9 +309,9 @@ impl Session<'_> {
         }
         let model = answer
             .example()
-            .map(|model| smallest(self.prover, &wanted, &self.contract.inputs, model));
+            .map(|model| smallest(self.prover, &wanted, &self.task.contract.inputs, model));
         let run = model
-            .and_then(|model| self.replay(&depths.cut, &model))
+            .and_then(|model| self.runs.replay(self.task, &depths.cut, &model))
             .filter(|run| meets(self, run) && run.has_finished());
         run.map(|run| (run, Vec::new())).ok_or(if depths.analysis.graph.has_loops() {
             too_deep
@@ -314,7 +329,10 @@ impl Session<'_> {
             Goal::Path(path) => {
                 let links = path.links.iter().copied().collect();
                 let strays = summary.visits.iter().filter(|visit| {
-                    !visit.passing.steps().all(|step| self.paths.allows(analysis.net, &links, step))
+                    !visit
+                        .passing
+                        .steps()
+                        .all(|step| self.task.paths.allows(analysis.net, &links, step))
                 });
                 let last = path.links.last().map(|&link| {
                     Term::or(taken(summary, &crate::paths::steps_onto(analysis.net, &[link])))
@@ -334,7 +352,7 @@ impl Session<'_> {
         guards: &Term,
     ) -> Vec<(String, Run)> {
         const MOST: usize = 12;
-        let conditions = [guards.clone(), self.net.process.valid_inputs()];
+        let conditions = [guards.clone(), self.task.net.process.valid_inputs()];
         let atoms = Term::subterms(&conditions)
             .into_iter()
             .filter_map(Term::as_comparison)
@@ -358,7 +376,7 @@ impl Session<'_> {
             })
         });
         let mut runs = Vec::new();
-        let unknowns = self.unknowns(summary);
+        let unknowns = self.task.unknowns(summary);
         for edge in edges
             .collect::<crate::logic::OrderedSet<_>>()
             .into_iter()
@@ -373,14 +391,16 @@ impl Session<'_> {
                 .map(|model| smallest(self.prover, &condition, &unknowns, model));
             let name = format!("boundary {}", crate::base::text::shortened(&edge.to_string(), 60));
             runs.extend(
-                model.and_then(|model| self.replay(summary, &model)).map(|run| (name, run)),
+                model
+                    .and_then(|model| self.runs.replay(self.task, summary, &model))
+                    .map(|run| (name, run)),
             );
         }
         runs
     }
 
     fn test_case(&mut self, targets: &[Target], newly: &[usize], run: &Run) -> TestPath {
-        let (net, contract) = (self.net, self.contract);
+        let (net, contract) = (self.task.net, self.task.contract);
         let last = run.trace(net, 0).last;
         let fault = run.faults().first().map(|fault| match run.has_finished() {
             true => format!("{}: it ends with {last}", fault.code.name()),
@@ -400,7 +420,7 @@ impl Session<'_> {
         };
         TestPath {
             case: Some(case),
-            ..self.paths.test_path(net, targets, newly, &run.steps, run.has_finished())
+            ..self.task.paths.test_path(net, targets, newly, &run.steps, run.has_finished())
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use super::explorer::{Explorer, Label, Search};
-use super::faults::{Fault, Suspect};
+use super::suspects::Suspect;
 
 const BITS: u32 = 30;
 const DEPTH: usize = 20_000;
@@ -26,13 +26,8 @@ impl Explorer<'_> {
             way.extend(label);
             let moves = self.moves(&state, Search::Safety, None);
             let labels = moves.next.iter().map(|(label, _)| *label);
-            let fault = self.overfull(&state.marking).next().map(Fault::Overfull).or(moves
-                .failing
-                .first()
-                .copied()
-                .map(Fault::Fails));
-            if let Some(fault) = fault.or_else(|| self.stuck(&state.marking, labels)) {
-                return (Some(Suspect { fault, way, cycle: Vec::new() }), count);
+            if let Some(symptom) = self.symptom(&state.marking, &moves.failing, Some(labels)) {
+                return (Some(Suspect { symptom, way, cycle: Vec::new() }), count);
             }
             // The other way round than the exact search, which has seen the last moves.
             if way.len() < DEPTH {

@@ -30,17 +30,6 @@ pub enum TooLarge {
     Tokens,
 }
 
-impl ControlGraph {
-    pub fn new(
-        dependence: &mut Dependence,
-        schedule: Schedule,
-        most: usize,
-        prover: &mut Prover,
-    ) -> Result<Self, TooLarge> {
-        control_graph(dependence, schedule, most, prover)
-    }
-}
-
 /// The graph, if it has at `most` so many states. `prover` must assume nothing about the variables' current values.
 pub fn control_graph(
     dependence: &mut Dependence,

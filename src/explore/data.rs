@@ -16,13 +16,13 @@ use crate::system::{Marking, Net, PlaceId, Transition, TransitionId};
 
 /// INVARIANT: some values of the symbols satisfy the facts, unless the solver gave up.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Data {
+pub struct Knowledge {
     /// By the position of each tracked variable; `None` for one that nothing will read.
     values: Vec<Option<Term>>,
     facts: Vec<Term>,
 }
 
-impl Data {
+impl Knowledge {
     pub fn is_concrete(&self) -> bool {
         self.facts.is_empty()
             && self.values.iter().flatten().all(|value| value.as_value().is_some())
@@ -61,7 +61,7 @@ fn sort(facts: &mut Vec<Term>) {
     facts.dedup();
 }
 
-pub struct Symbolic<'n> {
+pub struct Reasoner<'n> {
     net: &'n Net,
     /// Each variable and flag that a step reads, with the places from which a token may still come to read it.
     tracked: OrderedMap<Var, Table<PlaceId, bool>>,
@@ -77,7 +77,7 @@ pub struct Symbolic<'n> {
     pub gave_up: bool,
 }
 
-impl<'n> Symbolic<'n> {
+impl<'n> Reasoner<'n> {
     pub fn new(net: &'n Net, effort: f64) -> Self {
         let mut readers: OrderedMap<Var, Vec<TransitionId>> = OrderedMap::default();
         for (id, step) in net.transitions.iter() {
@@ -132,14 +132,14 @@ impl<'n> Symbolic<'n> {
         self.prover.as_ref().is_some_and(Prover::timed_out)
     }
 
-    pub fn start(&self) -> Data {
+    pub fn start(&self) -> Knowledge {
         let initial = self.net.initial_values();
         let values = self.tracked.keys().map(|var| Some(var.term().substitute(&initial))).collect();
-        self.tidied(Data { values, facts: self.net.process.pre.conjuncts() }, &self.net.start)
+        self.tidied(Knowledge { values, facts: self.net.process.pre.conjuncts() }, &self.net.start)
     }
 
     /// `data` without what can no longer matter, so that equal states meet.
-    fn tidied(&self, mut data: Data, marking: &Marking) -> Data {
+    fn tidied(&self, mut data: Knowledge, marking: &Marking) -> Knowledge {
         for (value, live) in data.values.iter_mut().zip(self.tracked.values()) {
             value.take_if(|_| !marking.places().any(|place| live[place]));
         }
@@ -149,7 +149,7 @@ impl<'n> Symbolic<'n> {
     }
 
     /// `data` without the values that `step` chooses afresh, so that each pass of a loop chooses the same symbols.
-    fn without_replaced<'d>(&self, data: &'d Data, step: &Transition) -> Cow<'d, Data> {
+    fn without_replaced<'d>(&self, data: &'d Knowledge, step: &Transition) -> Cow<'d, Knowledge> {
         let mut data = Cow::Borrowed(data);
         let chooses = |statement: &&Statement| matches!(statement, Statement::Choose { skip, .. } if skip.is(false));
         let read = LazyCell::new(|| step.read());
@@ -165,12 +165,12 @@ impl<'n> Symbolic<'n> {
         data
     }
 
-    fn at(&self, data: &Data, term: &Term) -> Term {
+    fn at(&self, data: &Knowledge, term: &Term) -> Term {
         Substitution::new(|part| data.values.get(self.tracked.get_index_of(part)?)?.clone())
             .apply(term)
     }
 
-    fn is_possible(&mut self, data: &Data, condition: &Term) -> bool {
+    fn is_possible(&mut self, data: &Knowledge, condition: &Term) -> bool {
         if condition.as_value().is_some() || data.facts.contains(condition) {
             return !condition.is(false);
         } else if data.facts.contains(&condition.negated()) {
@@ -193,12 +193,12 @@ impl<'n> Symbolic<'n> {
     }
 
     /// That the guard of `step` is true in `data`.
-    pub fn guard(&self, data: &Data, step: TransitionId) -> Term {
+    pub fn guard(&self, data: &Knowledge, step: TransitionId) -> Term {
         self.at(data, &self.guards[step][1])
     }
 
     /// Whether `step` is open, unless that depends on the symbols.
-    pub fn is_open(&mut self, data: &Data, step: TransitionId) -> Option<bool> {
+    pub fn is_open(&mut self, data: &Knowledge, step: TransitionId) -> Option<bool> {
         let guard = self.guard(data, step);
         if guard.is(true) || !self.is_possible(data, &guard) {
             return Some(guard.is(true));
@@ -206,7 +206,7 @@ impl<'n> Symbolic<'n> {
         (!self.is_possible(data, &guard.negated())).then_some(true)
     }
 
-    pub fn guard_may_fail(&mut self, data: &Data, step: TransitionId) -> bool {
+    pub fn guard_may_fail(&mut self, data: &Knowledge, step: TransitionId) -> bool {
         !self.guards[step][0].is(true)
             && self.is_possible(data, &self.at(data, &self.guards[step][0]).negated())
     }
@@ -214,10 +214,10 @@ impl<'n> Symbolic<'n> {
     /// The data after `step`, which leads to `marking`, and whether the step may fail instead.
     pub fn after(
         &mut self,
-        data: &Data,
+        data: &Knowledge,
         step: TransitionId,
         marking: &Marking,
-    ) -> (Option<Data>, bool) {
+    ) -> (Option<Knowledge>, bool) {
         let step = &self.net.transitions[step];
         if step.statements.is_empty() {
             return (Some(self.tidied(data.clone(), marking)), false);
@@ -253,11 +253,11 @@ impl<'n> Symbolic<'n> {
         let facts =
             [data.facts.clone(), if may_fail { holds } else { effects.promised }.conjuncts()]
                 .concat();
-        (Some(self.tidied(Data { values, facts }, marking)), may_fail)
+        (Some(self.tidied(Knowledge { values, facts }, marking)), may_fail)
     }
 
     /// Data that have all the states of `now`, and say nothing of what has changed since `before`.
-    pub fn widened(&self, before: &Data, now: &Data) -> Data {
+    pub fn widened(&self, before: &Knowledge, now: &Knowledge) -> Knowledge {
         let mut facts: Vec<Term> =
             now.facts.iter().filter(|fact| before.facts.contains(fact)).cloned().collect();
         let kept = || {
@@ -276,7 +276,7 @@ impl<'n> Symbolic<'n> {
                 Some(unused(var, &mut used).term().clone())
             }
         };
-        Data {
+        Knowledge {
             values: now
                 .values
                 .iter()

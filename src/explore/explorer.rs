@@ -3,20 +3,20 @@
 use std::rc::Rc;
 
 use super::conflicts::{Cause, Conflicts, Interference};
-use super::data::{Data, Symbolic};
+use super::data::{Knowledge, Reasoner};
 use super::reduction::{Concern, stubborn_set};
 use crate::base::Table;
 use crate::base::limits::TOKENS;
 use crate::solver::Prover;
 use crate::system::{
-    Behaviour, Clears, Marking, Net, PlaceId, PlaceKind, StepOrder, TokenFlow, Transition,
+    Behaviour, Clears, Marking, Net, PlaceId, PlaceKind, StepOrder, Stuck, TokenFlow, Transition,
     TransitionId,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct State {
+pub struct Situation {
     pub marking: Marking,
-    pub data: Rc<Data>,
+    pub data: Rc<Knowledge>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,9 +42,25 @@ pub enum Search<'a> {
     Full,
 }
 
+/// What a search sees of a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Symptom {
+    Stuck(Stuck),
+    /// The step, or its guard, evaluates something undefined.
+    Fails(TransitionId),
+    Overfull(PlaceId),
+    /// A cycle with no way out, by its first step.
+    Trap(TransitionId),
+    /// A cycle without progress.
+    Idle,
+    /// The run's last step sends a signal in vain.
+    Unexpected,
+    Rule,
+}
+
 #[derive(Default)]
 pub(super) struct Moves {
-    pub next: Vec<(Label, State)>,
+    pub next: Vec<(Label, Situation)>,
     /// The steps that may evaluate something undefined.
     pub failing: Vec<TransitionId>,
 }
@@ -52,7 +68,7 @@ pub(super) struct Moves {
 pub struct Explorer<'n> {
     pub net: &'n Net,
     pub(super) flow: TokenFlow<'n>,
-    pub(super) data: Symbolic<'n>,
+    pub(super) data: Reasoner<'n>,
     pub(super) order: StepOrder,
     pub(super) interference: Interference<TransitionId>,
     /// Each step's conflicts, with the steps that could put a second token beside its own.
@@ -73,7 +89,7 @@ impl<'n> Explorer<'n> {
         let flow = TokenFlow::new(net);
         Self {
             net,
-            data: Symbolic::new(net, effort),
+            data: Reasoner::new(net, effort),
             order: StepOrder::of(net),
             interference: Interference::new(&flow),
             crowding: Table::filled(net.transitions.len(), None),
@@ -98,8 +114,8 @@ impl<'n> Explorer<'n> {
         self.work + 30_000 * self.data.queries
     }
 
-    pub(super) fn start(&self) -> State {
-        State { marking: self.flow.start(), data: self.data.start().into() }
+    pub(super) fn start(&self) -> Situation {
+        Situation { marking: self.flow.start(), data: self.data.start().into() }
     }
 
     /// Whether `tokens` in `place` are a fault.
@@ -111,6 +127,32 @@ impl<'n> Explorer<'n> {
         }
     }
 
+    pub(super) fn overfull(&self, marking: &Marking) -> impl Iterator<Item = PlaceId> {
+        marking
+            .counts()
+            .filter(|&(place, tokens)| self.is_overfull(place, tokens))
+            .map(|(place, _)| place)
+    }
+
+    /// What is wrong in a state in which the steps `failing` may fail. `moves` are all its moves, if they are known.
+    pub(super) fn symptom(
+        &self,
+        marking: &Marking,
+        failing: &[TransitionId],
+        moves: Option<impl Iterator<Item = Label> + Clone>,
+    ) -> Option<Symptom> {
+        if let Some(place) = self.overfull(marking).next() {
+            return Some(Symptom::Overfull(place));
+        } else if let Some(&step) = failing.first() {
+            return Some(Symptom::Fails(step));
+        }
+        let mut moves = moves?;
+        let is_stuck = self.net.is_stuck(marking, moves.clone().filter_map(Label::step))
+            && moves.all(|label| label.step().is_some());
+        is_stuck
+            .then(|| Symptom::Stuck(Stuck::blame(self.net, marking, |step| self.order.rank[step])))
+    }
+
     /// Whether so many tokens have gathered that a search need not or cannot go on.
     pub(super) fn is_flooded(&self, marking: &Marking) -> bool {
         marking.counts().any(|(place, tokens)| match self.net.places[place].kind {
@@ -120,20 +162,24 @@ impl<'n> Explorer<'n> {
     }
 
     /// The state after the open `step`, and whether the step may fail instead.
-    pub(super) fn fire(&mut self, state: &State, step: TransitionId) -> (Option<State>, bool) {
+    pub(super) fn fire(
+        &mut self,
+        state: &Situation,
+        step: TransitionId,
+    ) -> (Option<Situation>, bool) {
         let marking = self.flow.after(&state.marking, step);
         self.work += 100 + marking.places().count() + 4 * state.data.size();
         if state.data.size() == 0 && self.net.transitions[step].statements.is_empty() {
-            return (Some(State { marking, data: state.data.clone() }), false);
+            return (Some(Situation { marking, data: state.data.clone() }), false);
         }
         let (data, may_fail) = self.data.after(&state.data, step, &marking);
-        (data.map(|data| State { marking, data: data.into() }), may_fail)
+        (data.map(|data| Situation { marking, data: data.into() }), may_fail)
     }
 
     /// The moves that `search` needs. If `keys` are given, one of those is among them.
     pub(super) fn moves(
         &mut self,
-        state: &State,
+        state: &Situation,
         search: Search,
         keys: Option<&[TransitionId]>,
     ) -> Moves {
@@ -149,7 +195,7 @@ impl<'n> Explorer<'n> {
                     let assuming = |(truth, fact)| {
                         (
                             Label::Assume(step, truth),
-                            State {
+                            Situation {
                                 marking: state.marking.clone(),
                                 data: state.data.assuming(fact).into(),
                             },
@@ -174,7 +220,7 @@ impl<'n> Explorer<'n> {
     /// A small set of the `offered` steps that no other step can affect, if there is one.
     fn stubborn(
         &mut self,
-        state: &State,
+        state: &Situation,
         offered: &[TransitionId],
         keys: &[TransitionId],
         search: Search,
@@ -194,10 +240,10 @@ impl<'n> Explorer<'n> {
 struct Checking<'a, 'n> {
     net: &'n Net,
     flow: &'a TokenFlow<'n>,
-    data: &'a mut Symbolic<'n>,
+    data: &'a mut Reasoner<'n>,
     interference: &'a mut Interference<TransitionId>,
     crowding: &'a mut Table<TransitionId, Option<Conflicts<TransitionId>>>,
-    state: &'a State,
+    state: &'a Situation,
     search: Search<'a>,
 }
 

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, Reversed};
 
-use super::explorer::{Explorer, State};
+use super::explorer::{Explorer, Situation};
 use super::reduction::first_steps_towards;
 use crate::base::Table;
 use crate::logic::{Map, OrderedSet};
@@ -16,7 +16,7 @@ use crate::system::{Clears, Net, TransitionId};
 
 /// The states in which a run can be after the events so far.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Position(Rc<(u64, Vec<State>)>);
+pub struct Position(Rc<(u64, Vec<Situation>)>);
 
 impl Hash for Position {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
@@ -25,7 +25,7 @@ impl Hash for Position {
 }
 
 impl Position {
-    fn new(mut states: Vec<State>) -> Option<Self> {
+    fn new(mut states: Vec<Situation>) -> Option<Self> {
         if states.len() > 1 {
             states.sort_by_cached_key(|state| rustc_hash::FxBuildHasher.hash_one(state));
             states.dedup();
@@ -136,12 +136,12 @@ impl<'n> Follower<'n> {
         self.known.entry(key).or_insert((next, self.is_cut)).0.clone()
     }
 
-    fn take(&mut self, state: &State, step: TransitionId) -> Option<State> {
+    fn take(&mut self, state: &Situation, step: TransitionId) -> Option<Situation> {
         match self.explorer.data.is_open(&state.data, step) {
             Some(is_open) => is_open.then(|| self.explorer.fire(state, step).0)?,
             None => {
                 let data = state.data.assuming(self.explorer.data.guard(&state.data, step)).into();
-                self.explorer.fire(&State { marking: state.marking.clone(), data }, step).0
+                self.explorer.fire(&Situation { marking: state.marking.clone(), data }, step).0
             }
         }
     }
@@ -149,9 +149,9 @@ impl<'n> Follower<'n> {
     /// `step`, and the prompt steps that follow on it.
     fn take_all(
         &mut self,
-        state: &State,
+        state: &Situation,
         step: TransitionId,
-    ) -> Option<(State, Vec<TransitionId>)> {
+    ) -> Option<(Situation, Vec<TransitionId>)> {
         let net = self.explorer.net;
         let (mut state, mut steps, mut at) = (self.take(state, step)?, vec![step], 0);
         while let Some(&last) = steps.get(at).filter(|_| steps.len() <= net.transitions.len()) {
@@ -232,7 +232,7 @@ impl<'n> Follower<'n> {
     }
 
     /// Offered steps with one of which every way to the `goal`, or else to the end, begins.
-    fn needed(&mut self, state: &State, goal: Option<&[TransitionId]>) -> Vec<TransitionId> {
+    fn needed(&mut self, state: &Situation, goal: Option<&[TransitionId]>) -> Vec<TransitionId> {
         let Explorer { net, flow, interference, .. } = &mut self.explorer;
         let is_unseen = |step: TransitionId| self.unseen[step];
         let goal = goal.map(<[_]>::to_vec).unwrap_or_else(|| {

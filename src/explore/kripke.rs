@@ -6,9 +6,9 @@
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use super::explorer::Label;
-use super::faults::{Fault, Suspect};
+use super::explorer::{Label, Symptom};
 use super::space::Space;
+use super::suspects::Suspect;
 use crate::program::Letter;
 use crate::system::TransitionId;
 
@@ -57,7 +57,7 @@ impl Kripke {
         let labels =
             |edges: Vec<EdgeIndex>| edges.into_iter().filter_map(|edge| self.graph[edge]).collect();
         Refutation::Run(Suspect {
-            fault: Fault::Rule,
+            symptom: Symptom::Rule,
             way: labels(way.into_iter().collect()),
             cycle: labels(cycle),
         })

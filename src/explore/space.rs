@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 
-use super::explorer::{Explorer, Label, Search, State};
+use super::explorer::{Explorer, Label, Search, Situation, Symptom};
 use super::tree::bottoms;
 use crate::logic::{OrderedSet, Set};
 use crate::system::{Marking, TransitionId};
 
 pub struct Vertex {
-    pub state: std::rc::Rc<State>,
+    pub state: std::rc::Rc<Situation>,
     /// Whether it may have moves that the graph lacks.
     pub is_open: bool,
     pub failing: Vec<TransitionId>,
@@ -23,7 +23,7 @@ pub struct Vertex {
 
 pub struct Space {
     pub(super) graph: DiGraph<Vertex, Label>,
-    states: OrderedSet<std::rc::Rc<State>>,
+    states: OrderedSet<std::rc::Rc<Situation>>,
     /// The markings in which a pass of a loop has begun.
     lapped: Set<Marking>,
     /// The parts that no run leaves: ends, deadlocks and cycles.
@@ -75,7 +75,12 @@ impl Space {
     }
 
     /// The node of `state`, with whether it is new.
-    fn add(&mut self, state: State, parent: Option<NodeIndex>, lap: usize) -> (NodeIndex, bool) {
+    fn add(
+        &mut self,
+        state: Situation,
+        parent: Option<NodeIndex>,
+        lap: usize,
+    ) -> (NodeIndex, bool) {
         let state = std::rc::Rc::new(state);
         let (at, is_new) = self.states.insert_full(state.clone());
         if is_new {
@@ -126,7 +131,7 @@ impl Explorer<'_> {
                 if budget == self.budget
                     && space.graph[node].is_real
                     && !self.data.gave_up
-                    && self.fault_at(&space, node).is_some()
+                    && self.symptom_at(&space, node).is_some()
                 {
                     budget = budget.min(self.spent() + PATIENCE);
                 }
@@ -147,6 +152,12 @@ impl Explorer<'_> {
                 self.expand(&mut space, node, search, Some(&steps), &mut pending);
             }
         }
+    }
+
+    pub(super) fn symptom_at(&self, space: &Space, node: NodeIndex) -> Option<Symptom> {
+        let vertex = &space.graph[node];
+        let moves = space.graph.edges(node).map(|edge| *edge.weight());
+        self.symptom(&vertex.state.marking, &vertex.failing, (!vertex.is_open).then_some(moves))
     }
 
     /// A state of `part`, and the steps that could happen there but do nowhere in it.

@@ -5,19 +5,11 @@ use crate::exec::initial_values;
 use crate::logic::{Definedness, Evaluator, Map, State, Term, Value, Var};
 use crate::outcome::{Code, Finding, ScenarioRow, Values};
 use crate::prove::examples::Examples;
-use crate::sofl::{Entry, Process, Scenario};
+use crate::sofl::{Entry, Process};
 use crate::solver::{Answer, Model, Prover};
 use crate::witness::generator::Generator;
+use crate::witness::scenario::Live;
 use crate::witness::shrink::smallest;
-
-/// A scenario that can occur.
-pub struct Live {
-    pub id: String,
-    pub written: Scenario,
-    /// The guard and the defining condition in the total reading.
-    pub guard: Term,
-    pub defining: Term,
-}
 
 pub struct Contract {
     pub inputs: Vec<Var>,

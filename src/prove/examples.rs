@@ -16,12 +16,12 @@ const REMEMBERED: usize = 3;
 const ROUNDS: usize = 3;
 
 /// That a sum of variables, each with its factor, is at most the limit.
-struct Limit(Vec<(Var, Number)>, Number);
+struct SumBound(Vec<(Var, Number)>, Number);
 
 /// What a conjunct asks for, as far as that is simple.
 #[derive(Default)]
 struct Demand {
-    limits: Vec<Limit>,
+    limits: Vec<SumBound>,
     value: Option<(Var, Value)>,
 }
 
@@ -115,7 +115,7 @@ fn demand(conjunct: &Term) -> Option<Demand> {
         .filter(|(_, ops)| ops.contains(&op));
     let limit = |(sign, _)| {
         let Linear { constant, atoms } = sum.times(&number(sign));
-        Some(Limit(
+        Some(SumBound(
             atoms
                 .into_iter()
                 .map(|(atom, factor)| Some((atom.as_var()?, factor)))
@@ -127,8 +127,8 @@ fn demand(conjunct: &Term) -> Option<Demand> {
 }
 
 /// Puts each variable within its own bounds, and then moves them within those until the sums fit too.
-fn solve<'l>(limits: impl Iterator<Item = &'l Limit>, state: &mut State) {
-    let (singles, sums): (Vec<_>, Vec<_>) = limits.partition(|Limit(parts, _)| parts.len() == 1);
+fn solve<'l>(limits: impl Iterator<Item = &'l SumBound>, state: &mut State) {
+    let (singles, sums): (Vec<_>, Vec<_>) = limits.partition(|SumBound(parts, _)| parts.len() == 1);
     let mut bounds: OrderedMap<&Var, [Option<Number>; 2]> = OrderedMap::default();
     // The value nearest to `exact` that a variable can have, on the side that lowers the sum.
     let rounded = |var: &Var, factor: &Number, exact: Number| match (var.ty(), factor.is_positive())
@@ -137,7 +137,7 @@ fn solve<'l>(limits: impl Iterator<Item = &'l Limit>, state: &mut State) {
         (Type::Int, false) if !exact.is_integer() => exact.ceil(),
         _ => exact,
     };
-    for (Limit(_, limit), (var, factor)) in
+    for (SumBound(_, limit), (var, factor)) in
         singles.into_iter().filter_map(|single| Some((single, single.0.first()?)))
     {
         let ([low, high], bound) =
@@ -158,7 +158,7 @@ fn solve<'l>(limits: impl Iterator<Item = &'l Limit>, state: &mut State) {
     for &var in bounds.keys() {
         state.insert(var.clone(), Value::Number(within(var, value(state, var))));
     }
-    for Limit(parts, limit) in
+    for SumBound(parts, limit) in
         sums.iter().cycle().take(if sums.len() > 1 { ROUNDS * sums.len() } else { 1 })
     {
         let values = parts

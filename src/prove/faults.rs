@@ -5,7 +5,8 @@ use crate::exec::{Fault, Run, values_in};
 use crate::logic::{OrderedSet, Stop, Term};
 use crate::outcome::{Code, Finding, Mismatch, Severity, Topic};
 use crate::program::Section;
-use crate::prove::session::{Failure, Session};
+use crate::prove::runs::{Failure, Runs};
+use crate::prove::task::Task;
 use crate::system::{Net, Transition};
 use crate::witness::blame::{self, Blame};
 
@@ -14,117 +15,111 @@ pub const SHOWN_STEPS: usize = 2_000;
 
 pub const UNGUARDED_HELP: &str = "pass `--unguarded else` if that flow is the default branch, or `--unguarded open` if it is always open";
 
-impl Session<'_> {
-    /// The findings of `failure`, and its row in the reviewers' table.
-    pub fn describe(&self, failure: &Failure) -> (Vec<Finding>, Mismatch) {
-        let (net, run) = (self.net, &failure.run);
-        let subject = failure.path.as_ref().map_or_else(
-            || format!("a run of `{}`", net.name),
-            |path| format!("path {} of `{}`", path.id(), net.name),
-        );
-        let counterexample = run.trace(net, SHOWN_STEPS);
-        let mut briefs = Vec::new();
-        let finding = |fault: &Fault| {
-            let (mut finding, blame) = match fault.code {
-                Code::Postcondition | Code::UnmatchedPath => {
-                    self.broken_postcondition(run, fault, &subject)
-                }
-                _ => describe_fault(net, run, fault, &subject),
-            };
-            let last = || {
-                run.steps
-                    .iter()
-                    .rev()
-                    .copied()
-                    .find(|&step| net.transitions[step].role == crate::system::Role::Action)
-                    .or(run.steps.last().copied())
-            };
-            if let Some(element) =
-                blame.step.or(fault.at).or_else(last).map(|step| net.element_of(step))
-            {
-                finding = finding.at(&element.id, element.line);
+/// The findings of `failure`, and its row in the reviewers' table.
+pub fn describe(task: Task, failure: &Failure) -> (Vec<Finding>, Mismatch) {
+    let (net, run) = (task.net, &failure.run);
+    let subject = failure.path.as_ref().map_or_else(
+        || format!("a run of `{}`", net.name),
+        |path| format!("path {} of `{}`", path.id(), net.name),
+    );
+    let counterexample = run.trace(net, SHOWN_STEPS);
+    let mut briefs = Vec::new();
+    let finding = |fault: &Fault| {
+        let (mut finding, blame) = match fault.code {
+            Code::Postcondition | Code::UnmatchedPath => {
+                broken_postcondition(task, run, fault, &subject)
             }
-            briefs.push(blame.brief);
-            Finding {
-                topic: failure.path.as_ref().map_or(Topic::Nodes, |path| Topic::Path(path.id())),
-                counterexample: Some(counterexample.clone()),
-                ..finding.detail("cause", blame.cause)
-            }
+            _ => describe_fault(net, run, fault, &subject),
         };
-        let findings = run.faults().iter().map(finding).collect();
-        (findings, Mismatch { witness: counterexample.initial, blame: briefs.join("; ") })
-    }
+        let last = || {
+            run.steps
+                .iter()
+                .rev()
+                .copied()
+                .find(|&step| net.transitions[step].role == crate::system::Role::Action)
+                .or(run.steps.last().copied())
+        };
+        if let Some(element) =
+            blame.step.or(fault.at).or_else(last).map(|step| net.element_of(step))
+        {
+            finding = finding.at(&element.id, element.line);
+        }
+        briefs.push(blame.brief);
+        Finding {
+            topic: failure.path.as_ref().map_or(Topic::Nodes, |path| Topic::Path(path.id())),
+            counterexample: Some(counterexample.clone()),
+            ..finding.detail("cause", blame.cause)
+        }
+    };
+    let findings = run.faults().iter().map(finding).collect();
+    (findings, Mismatch { witness: counterexample.initial, blame: briefs.join("; ") })
+}
 
-    fn broken_postcondition(&self, run: &Run, fault: &Fault, subject: &str) -> (Finding, Blame) {
-        let applying = self.contract.scenarios_of(&run.initial);
-        let Some(first) = applying.first() else {
-            let finding = Finding::new(
-                fault.code,
-                format!("{subject} takes a valid input that no scenario covers"),
-            );
-            let help = "add a scenario for it, or exclude it in the precondition";
-            return (finding.help(help), blame::gap(self.net, run, &self.contract.scenarios));
-        };
-        let ids = joined(applying.iter().map(|scenario| &scenario.id), " and ");
+fn broken_postcondition(task: Task, run: &Run, fault: &Fault, subject: &str) -> (Finding, Blame) {
+    let applying = task.contract.scenarios_of(&run.initial);
+    let Some(first) = applying.first() else {
         let finding = Finding::new(
             fault.code,
-            format!("{subject} breaks scenario{} {ids}", if applying.len() > 1 { "s" } else { "" }),
+            format!("{subject} takes a valid input that no scenario covers"),
         );
-        let required = Term::or(applying.iter().map(|scenario| scenario.written.defining.clone()));
-        (
-            finding.detail("required", required.to_string()),
-            blame::broken_scenario(self.net, run, first),
-        )
-    }
+        let help = "add a scenario for it, or exclude it in the precondition";
+        return (finding.help(help), blame::gap(task.net, run, &task.contract.scenarios));
+    };
+    let ids = joined(applying.iter().map(|scenario| &scenario.id), " and ");
+    let finding = Finding::new(
+        fault.code,
+        format!("{subject} breaks scenario{} {ids}", if applying.len() > 1 { "s" } else { "" }),
+    );
+    let required = Term::or(applying.iter().map(|scenario| scenario.written.defining.clone()));
+    (finding.detail("required", required.to_string()), blame::broken_scenario(task.net, run, first))
+}
 
-    /// The fault that `run` would show if the prose on its way changed nothing.
-    fn describe_if_unchanged(&self, run: &Run) -> Option<Finding> {
-        let path =
-            run.has_finished().then(|| self.paths.followed_by(self.net, &run.steps)).flatten();
-        let fault = self.describe(&Failure { run: run.clone(), path }).0.into_iter().next()?;
-        let message = format!("if the prose changes nothing, {}", fault.message);
-        Some(Finding { code: Code::InformalAction, severity: Severity::Unknown, message, ..fault })
-    }
+/// The fault that `run` would show if the prose on its way changed nothing.
+fn describe_if_unchanged(task: Task, run: &Run) -> Option<Finding> {
+    let path = run.has_finished().then(|| task.paths.followed_by(task.net, &run.steps)).flatten();
+    let fault = describe(task, &Failure { run: run.clone(), path }).0.into_iter().next()?;
+    let message = format!("if the prose changes nothing, {}", fault.message);
+    Some(Finding { code: Code::InformalAction, severity: Severity::Unknown, message, ..fault })
+}
 
-    /// Why the failing `run`, which rests on a guess, gives neither a proof nor a fault.
-    pub fn describe_doubt(&self, run: &Run) -> Option<Finding> {
-        let step = &self.net.transitions[run.doubt?];
-        if let Some(doubt) = step.doubt.as_ref().filter(|doubt| doubt.is_about_data()) {
-            return self.describe_if_unchanged(run).filter(|_| doubt.code == Code::InformalAction);
-        }
-        let (element, code, branch) =
-            (&self.net.elements[step.element], step.doubt.as_ref()?.code, step.branch()?);
-        let (message, help) = match code {
-            Code::MissingGuard => (
-                format!(
-                    "a run fails only if it leaves {} by the flow without a guard while another flow is open",
-                    element.description
-                ),
-                UNGUARDED_HELP.to_owned(),
+/// Why the failing `run`, which rests on a guess, gives neither a proof nor a fault.
+pub fn describe_doubt(task: Task, runs: &Runs, run: &Run) -> Option<Finding> {
+    let step = &task.net.transitions[run.doubt?];
+    if let Some(doubt) = step.doubt.as_ref().filter(|doubt| doubt.is_about_data()) {
+        return describe_if_unchanged(task, run).filter(|_| doubt.code == Code::InformalAction);
+    }
+    let (element, code, branch) =
+        (&task.net.elements[step.element], step.doubt.as_ref()?.code, step.branch()?);
+    let (message, help) = match code {
+        Code::MissingGuard => (
+            format!(
+                "a run fails only if it leaves {} by the flow without a guard while another flow is open",
+                element.description
             ),
-            _ => {
-                // The first such finding lists them all, so that one edit of the glossary is enough.
-                let is_first = self.doubtful.first().is_some_and(|first| first.doubt == run.doubt);
-                let own = self.net.transitions.rows().filter(|other| other.element == step.element);
-                let steps = own.chain(self.net.transitions.rows().filter(|_| is_first));
-                let lines = glossary_lines(self.net, steps);
-                (
-                    format!(
-                        "a run fails if {} can take [{}], which is prose",
-                        element.description, branch.text
-                    ),
-                    lines,
-                )
-            }
-        };
-        let trace = run.trace(self.net, SHOWN_STEPS);
-        let finding = Finding { severity: Severity::Unknown, ..element.finding(code, message) };
-        Some(
-            crate::prove::contract::with_example(finding, Some(trace.initial.clone()))
-                .detail("path", crate::outcome::route(&trace.steps, None, 40))
-                .help(help),
-        )
-    }
+            UNGUARDED_HELP.to_owned(),
+        ),
+        _ => {
+            // The first such finding lists them all, so that one edit of the glossary is enough.
+            let is_first = runs.doubtful.first().is_some_and(|first| first.doubt == run.doubt);
+            let own = task.net.transitions.rows().filter(|other| other.element == step.element);
+            let steps = own.chain(task.net.transitions.rows().filter(|_| is_first));
+            let lines = glossary_lines(task.net, steps);
+            (
+                format!(
+                    "a run fails if {} can take [{}], which is prose",
+                    element.description, branch.text
+                ),
+                lines,
+            )
+        }
+    };
+    let trace = run.trace(task.net, SHOWN_STEPS);
+    let finding = Finding { severity: Severity::Unknown, ..element.finding(code, message) };
+    Some(
+        crate::prove::contract::with_example(finding, Some(trace.initial.clone()))
+            .detail("path", crate::outcome::route(&trace.steps, None, 40))
+            .help(help),
+    )
 }
 
 /// Any fault but a broken postcondition.

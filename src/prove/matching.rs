@@ -7,12 +7,12 @@ use crate::solver::{Answer, Prover};
 
 /// A set of initial states: those for which some values of `open` satisfy `condition`.
 #[derive(Clone, PartialEq)]
-pub struct Inputs {
+pub struct InputSet {
     pub condition: Term,
     pub open: Vec<Var>,
 }
 
-impl Inputs {
+impl InputSet {
     pub fn new(condition: Term, open: &[Var]) -> Self {
         let used: crate::logic::Set<Var> = if open.is_empty() {
             Default::default()
@@ -29,8 +29,8 @@ impl Inputs {
 
 /// A path's inputs lie between these two, which are the same unless it has a loop.
 pub struct Estimate {
-    pub at_least: Inputs,
-    pub at_most: Inputs,
+    pub at_least: InputSet,
+    pub at_most: InputSet,
 }
 
 pub struct Matching {

@@ -1,8 +1,11 @@
 //! The method: matching, obligations, loops and sampling.
 
 pub(crate) mod activity;
+pub(crate) mod analysis;
 pub(crate) mod by_path;
 pub(crate) mod contract;
+mod derivation;
+mod discharge;
 pub(crate) mod examples;
 pub(crate) mod faults;
 pub(crate) mod loops;
@@ -11,8 +14,10 @@ pub(crate) mod merge_facts;
 mod needless;
 mod options;
 pub(crate) mod rows;
+pub(crate) mod runs;
 pub(crate) mod sampling;
-pub(crate) mod session;
+mod status;
+pub(crate) mod task;
 pub(crate) mod unexplained;
 mod unsampled;
 pub(crate) mod verdict;

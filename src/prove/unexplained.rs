@@ -6,7 +6,7 @@ use crate::logic::{OrderedSet, Set, Term};
 use crate::outcome::{Code, Finding, Outcome, Verdict};
 use crate::program::Section;
 use crate::solver::Prover;
-use crate::symbolic::walk::Summary;
+use crate::symbolic::Summary;
 use crate::system::Net;
 
 /// Whether a run from a valid input may pass an unexplained step. In doubt, it does.

@@ -1,17 +1,17 @@
 //! What random samples missed. `tested` needs a sample on each path, and through each guard inside a
 //! black box or a call, unless the solver shows that no valid input leads there.
 
-use std::collections::BTreeMap;
-
 use num_bigint::BigUint;
 
-use crate::exec::Run;
-use crate::logic::{OrderedMap, Set, Term};
-use crate::paths::{Path, Paths};
-use crate::prove::activity::Analysis;
-use crate::prove::session::{Session, Status};
-use crate::solver::Answer;
-use crate::symbolic::walk::{Loops, Summary, Walker};
+use crate::logic::{OrderedMap, Term};
+use crate::paths::Path;
+use crate::prove::analysis::{Analysis, along};
+use crate::prove::runs::Runs;
+use crate::prove::sampling::{Sampled, Visited, sample_randomly};
+use crate::prove::status::Status;
+use crate::prove::task::Task;
+use crate::solver::{Answer, Prover};
+use crate::symbolic::{Loops, Summary, Walker};
 use crate::system::{ElementId, Net, TransitionId};
 
 /// How many paths the solver is asked to find a sample for.
@@ -19,29 +19,6 @@ const MOST_AIMED: usize = 1_000;
 /// How many gaps a finding names. The first already settles the verdict.
 const MOST_NAMED: usize = 3;
 const PASSES: usize = 6;
-
-/// Where the samples that passed have been.
-#[derive(Default)]
-pub struct Visited {
-    paths: BTreeMap<BigUint, String>,
-    steps: Set<TransitionId>,
-    /// How many samples the solver added.
-    pub aimed: usize,
-}
-
-impl Visited {
-    pub fn add(&mut self, net: &Net, paths: &Paths, run: &Run) {
-        self.steps
-            .extend(run.steps.iter().filter(|&&step| net.transitions[step].branch().is_some()));
-        if let Some(path) = paths.followed_by(net, &run.steps) {
-            self.paths.entry(path.rank.clone()).or_insert_with(|| path.id());
-        }
-    }
-
-    pub fn first_paths(&self, most: usize) -> Vec<String> {
-        self.paths.values().take(most).cloned().collect()
-    }
-}
 
 enum Aim {
     Path(Path),
@@ -81,80 +58,107 @@ fn guarded_flows(net: &Net) -> impl Iterator<Item = Aim> {
     flows.into_values().map(Aim::Flow)
 }
 
-impl Session<'_> {
-    /// Lets the solver aim a sample at what is not `visited`. Names what then still has none, or says
-    /// what a failing sample showed. Without an `analysis`, nothing can be shown infeasible.
-    pub fn unsampled(
-        &mut self,
-        analysis: Option<&Analysis>,
-        visited: &mut Visited,
-    ) -> Result<Vec<String>, Status> {
-        let (net, paths) = (self.net, self.paths);
-        if paths.count() > BigUint::from(visited.paths.len() + MOST_AIMED) {
-            return Ok(vec![format!("{} of its paths", paths.count() - visited.paths.len())]);
-        }
-        let mut missed = Vec::new();
-        for aim in paths.all().map(Aim::Path) {
-            self.close_gap(analysis, &aim, visited, &mut missed)?;
-        }
-        // Where a path is missed, the guards on it are no news.
-        if missed.is_empty() {
-            for aim in guarded_flows(net) {
-                self.close_gap(analysis, &aim, visited, &mut missed)?;
-            }
-        }
-        Ok(missed)
+/// Random samples, and then one for each path and guard that those missed.
+pub fn sample_everywhere(
+    task: Task,
+    prover: &mut Prover,
+    runs: &mut Runs,
+    analysis: Option<&Analysis>,
+    narrow: &[Term],
+) -> Sampled {
+    let mut sampled = sample_randomly(task, prover, runs, task.options.samples, narrow);
+    if sampled.failure.is_some() || sampled.summary.samples == 0 || !sampled.unreached.is_empty() {
+        return sampled;
     }
+    match unsampled(task, prover, runs, analysis, &mut sampled.visited) {
+        Ok(missed) => sampled.unreached = missed,
+        Err(status) => sampled.failure = Some(status),
+    }
+    sampled.summary.samples += sampled.visited.aimed;
+    sampled.summary.paths = sampled.visited.first_paths(task.options.max_paths);
+    sampled
+}
 
-    fn close_gap(
-        &mut self,
-        analysis: Option<&Analysis>,
-        aim: &Aim,
-        visited: &mut Visited,
-        missed: &mut Vec<String>,
-    ) -> Result<(), Status> {
-        if missed.len() == MOST_NAMED || aim.is_met(visited) {
+/// Lets the solver aim a sample at what is not `visited`. Names what then still has none, or says
+/// what a failing sample showed. Without an `analysis`, nothing can be shown infeasible.
+fn unsampled(
+    task: Task,
+    prover: &mut Prover,
+    runs: &mut Runs,
+    analysis: Option<&Analysis>,
+    visited: &mut Visited,
+) -> Result<Vec<String>, Status> {
+    let (net, paths) = (task.net, task.paths);
+    if paths.count() > BigUint::from(visited.paths.len() + MOST_AIMED) {
+        return Ok(vec![format!("{} of its paths", paths.count() - visited.paths.len())]);
+    }
+    let mut missed = Vec::new();
+    for aim in paths.all().map(Aim::Path) {
+        close_gap(task, prover, runs, analysis, &aim, visited, &mut missed)?;
+    }
+    // Where a path is missed, the guards on it are no news.
+    if missed.is_empty() {
+        for aim in guarded_flows(net) {
+            close_gap(task, prover, runs, analysis, &aim, visited, &mut missed)?;
+        }
+    }
+    Ok(missed)
+}
+
+fn close_gap(
+    task: Task,
+    prover: &mut Prover,
+    runs: &mut Runs,
+    analysis: Option<&Analysis>,
+    aim: &Aim,
+    visited: &mut Visited,
+    missed: &mut Vec<String>,
+) -> Result<(), Status> {
+    if missed.len() == MOST_NAMED || aim.is_met(visited) {
+        return Ok(());
+    }
+    if let Some(analysis) = analysis {
+        let (mut summary, condition) = runs_to(task, analysis, aim, Loops::Cut);
+        let mut answer = prover.probe(&condition.both(&analysis.facts(&summary)));
+        if answer.is_never() {
             return Ok(());
+        } else if !summary.cuts.is_empty() {
+            let (unrolled, condition) = runs_to(task, analysis, aim, Loops::Unrolled(PASSES));
+            answer = prover.probe(&condition.both(&unrolled.ends()));
+            summary = unrolled;
         }
-        if let Some(analysis) = analysis {
-            let (mut summary, condition) = self.runs_to(analysis, aim, Loops::Cut);
-            let mut answer = self.prover.probe(&condition.both(&analysis.facts(&summary)));
-            if answer.is_never() {
-                return Ok(());
-            } else if !summary.frames.is_empty() {
-                let (unrolled, condition) = self.runs_to(analysis, aim, Loops::Unrolled(PASSES));
-                answer = self.prover.probe(&condition.both(&unrolled.ends()));
-                summary = unrolled;
-            }
-            if let Answer::Example(model) = answer
-                && let Some(run) = self.replay(&summary, &model)
-            {
-                if run.passes() && self.is_valid(&run) {
-                    visited.add(self.net, self.paths, &run);
-                    visited.aimed += 1;
-                } else if let Some(status) = self.record(run) {
-                    return Err(status);
-                }
+        if let Answer::Example(model) = answer
+            && let Some(run) = runs.replay(task, &summary, &model)
+        {
+            if run.passes() && task.is_valid(&run) {
+                visited.add(task.net, task.paths, &run);
+                visited.aimed += 1;
+            } else if let Some(status) = runs.record(task, run) {
+                return Err(status);
             }
         }
-        if !aim.is_met(visited) {
-            missed.push(aim.name(self.net));
-        }
-        Ok(())
     }
+    if !aim.is_met(visited) {
+        missed.push(aim.name(task.net));
+    }
+    Ok(())
+}
 
-    /// Runs among which are those that meet `aim`, and the condition that one does.
-    fn runs_to<'g>(&self, analysis: &Analysis<'g>, aim: &Aim, loops: Loops) -> (Summary<'g>, Term) {
-        match aim {
-            Aim::Path(path) => self.along(analysis, path, loops),
-            Aim::Flow(steps) => {
-                let summary =
-                    Walker::new(analysis.net, analysis.graph, loops, &self.symbols).summarise();
-                let visits =
-                    summary.visits.iter().filter(|visit| steps.contains(&visit.passing.step));
-                let taken = Term::or(visits.map(|visit| visit.taken.clone()));
-                (summary, taken)
-            }
+/// Runs among which are those that meet `aim`, and the condition that one does.
+fn runs_to<'g>(
+    task: Task,
+    analysis: &Analysis<'g>,
+    aim: &Aim,
+    loops: Loops,
+) -> (Summary<'g>, Term) {
+    match aim {
+        Aim::Path(path) => along(task, analysis, path, loops),
+        Aim::Flow(steps) => {
+            let summary =
+                Walker::new(analysis.net, analysis.graph, loops, task.symbols).summarise();
+            let visits = summary.visits.iter().filter(|visit| steps.contains(&visit.passing.step));
+            let taken = Term::or(visits.map(|visit| visit.taken.clone()));
+            (summary, taken)
         }
     }
 }

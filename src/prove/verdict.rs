@@ -3,12 +3,16 @@
 use crate::base::limits::{CONTROL_STATES, TOKENS};
 use crate::base::text::{counted, joined};
 use crate::explore::TooLarge;
-use crate::logic::{Set, Term};
+use crate::logic::Set;
 use crate::outcome::*;
-use crate::prove::Method;
 use crate::prove::by_path::Examined;
+use crate::prove::faults::{describe, describe_doubt};
 use crate::prove::loops::LoopProof;
-use crate::prove::session::{Reason, Session, Status};
+use crate::prove::rows::path_row;
+use crate::prove::runs::Runs;
+use crate::prove::sampling::Sampled;
+use crate::prove::status::{Reason, Status};
+use crate::prove::task::Task;
 
 /// How far the proof came.
 pub struct Standing {
@@ -17,170 +21,194 @@ pub struct Standing {
     pub too_large: Option<TooLarge>,
 }
 
-impl Session<'_> {
-    /// Tests what is not proved, and settles the verdict but for faults that are found later.
-    pub fn conclude(&mut self, outcome: &mut Outcome, standing: &mut Standing, narrow: &[Term]) {
-        let blocked = self.findings.iter().any(|finding| finding.severity == Severity::Unknown);
-        let bound = standing.loops.as_ref().and_then(|proof| proof.bound);
-        let mut unreached =
-            standing.loops.as_ref().map(|proof| proof.unreached.clone()).unwrap_or_default();
-        let is_testable = matches!(standing.status, Status::Open(reason) if !matches!(reason, Reason::UnmeetableContract(_)));
-        if is_testable && self.failures.is_empty() && self.options.solver != Method::Z3 {
-            let sampled = self.sample(self.options.samples, narrow);
-            standing.status =
-                sampled.failure.map_or(standing.status, |failure| failure.and(standing.status));
-            unreached = if bound.is_some() {
-                unreached.into_iter().filter(|id| sampled.unreached.contains(id)).collect()
-            } else {
-                sampled.unreached
-            };
-            outcome.sampling = Some(sampled.summary);
-        }
-        let samples = outcome.sampling.as_ref().map_or(0, |sampling| sampling.samples);
-        let ends = standing.loops.as_ref().is_none_or(|proof| proof.ends);
-        (outcome.verdict, outcome.grounds) = match standing.status {
-            Status::Proved(_) if ends => (Verdict::Proved, String::new()),
-            Status::Proved(_) => (Verdict::Partial, "whenever it ends".to_owned()),
-            Status::Open(Reason::NotTried | Reason::GaveUp | Reason::NoReplay)
-                if unreached.is_empty() =>
-            {
-                match bound {
-                    Some(passes) => (
-                        Verdict::Bounded,
-                        format!("up to {} of each loop", counted(passes, "pass")),
-                    ),
-                    None if samples > 0 => {
-                        (Verdict::Tested, format!("on {}", counted(samples, "random sample")))
-                    }
-                    None => (Verdict::Unknown, String::new()),
+impl Standing {
+    /// Whether samples could say more.
+    pub fn is_testable(&self) -> bool {
+        matches!(self.status, Status::Open(reason) if !matches!(reason, Reason::UnmeetableContract(_)))
+    }
+
+    /// The passes up to which no run fails, where that is all that is known.
+    pub fn bound(&self) -> Option<usize> {
+        self.loops.as_ref()?.bound
+    }
+}
+
+/// Settles the verdict, but for faults that are found later.
+pub fn conclude(
+    task: Task,
+    runs: &Runs,
+    findings: &mut Vec<Finding>,
+    outcome: &mut Outcome,
+    standing: &mut Standing,
+    sampled: Option<Sampled>,
+) {
+    let blocked = findings.iter().any(|finding| finding.severity == Severity::Unknown);
+    let bound = standing.bound();
+    let mut unreached =
+        standing.loops.as_ref().map(|proof| proof.unreached.clone()).unwrap_or_default();
+    if let Some(sampled) = sampled {
+        standing.status =
+            sampled.failure.map_or(standing.status, |failure| failure.and(standing.status));
+        unreached = if bound.is_some() {
+            unreached.into_iter().filter(|id| sampled.unreached.contains(id)).collect()
+        } else {
+            sampled.unreached
+        };
+        outcome.sampling = Some(sampled.summary);
+    }
+    let samples = outcome.sampling.as_ref().map_or(0, |sampling| sampling.samples);
+    let ends = standing.loops.as_ref().is_none_or(|proof| proof.ends);
+    (outcome.verdict, outcome.grounds) = match standing.status {
+        Status::Proved(_) if ends => (Verdict::Proved, String::new()),
+        Status::Proved(_) => (Verdict::Partial, "whenever it ends".to_owned()),
+        Status::Open(Reason::NotTried | Reason::GaveUp | Reason::NoReplay)
+            if unreached.is_empty() =>
+        {
+            match bound {
+                Some(passes) => {
+                    (Verdict::Bounded, format!("up to {} of each loop", counted(passes, "pass")))
                 }
+                None if samples > 0 => {
+                    (Verdict::Tested, format!("on {}", counted(samples, "random sample")))
+                }
+                None => (Verdict::Unknown, String::new()),
             }
-            _ => (Verdict::Unknown, String::new()),
-        };
-        if blocked || !self.doubtful.is_empty() {
-            (outcome.verdict, outcome.grounds) = (Verdict::Unknown, String::new());
         }
-        if let (Status::Open(reason), true) = (standing.status, self.failures.is_empty()) {
-            let finding = self.explain_open(reason, standing);
+        _ => (Verdict::Unknown, String::new()),
+    };
+    if blocked || !runs.doubtful.is_empty() {
+        (outcome.verdict, outcome.grounds) = (Verdict::Unknown, String::new());
+    }
+    if let (Status::Open(reason), true) = (standing.status, runs.failures.is_empty()) {
+        let finding = explain_open(task, reason, standing);
+        if unreached.is_empty() {
+            findings.extend(finding);
+        } else {
             let lacks = format!("no completed run for {}", joined(&unreached, ", "));
-            self.findings.extend(finding.map(|finding| {
-                if unreached.is_empty() { finding } else { finding.detail("lacks", lacks) }
-            }));
-        }
-    }
-
-    fn explain_open(&self, reason: Reason, standing: &Standing) -> Option<Finding> {
-        let name = &self.net.name;
-        let (code, message, help) = match (reason, standing.too_large) {
-            (_, Some(TooLarge::States)) => (
-                Code::Limit,
-                format!(
-                    "the parallel branches of `{name}` can be in more than {CONTROL_STATES} states that must be told apart"
-                ),
-                "let fewer parallel actions share a variable, or put them in sequence",
-            ),
-            (_, Some(TooLarge::Tokens)) => (
-                Code::Limit,
-                format!(
-                    "in `{name}`, more than {TOKENS} tokens or signals can gather in one place"
-                ),
-                "join what a loop forks, and accept what it sends, before its next pass",
-            ),
-            (Reason::UnmeetableContract(step), _) => {
-                let element = self.net.element_of(step);
-                let message = format!(
-                    "for some values that reach {}, no result was found that meets its contract",
-                    element.description
-                );
-                return Some(
-                    element
-                        .finding(Code::Undecided, message)
-                        .help("check that the callee's scenarios cover its precondition"),
-                );
-            }
-            (Reason::NotTried, _) => (
-                Code::Undecided,
-                format!("`{name}` was only tested, as `--solver random` asks"),
-                "leave that option out for a proof",
-            ),
-            (Reason::Irrational, _) => (
-                Code::Undecided,
-                format!(
-                    "Z3 finds that `{name}` fails for an irrational value, which no exact run can replay"
-                ),
-                "look for a comparison of a product whose boundary differs, such as `>` for `>=`",
-            ),
-            (Reason::Abandoned(cause), _) => (
-                Code::Limit,
-                format!("a run of `{name}` that may fail cannot be replayed: it needs {cause}"),
-                "bound the inputs in the precondition, and check that each recursive function ends for all of them",
-            ),
-            _ if standing.loops.is_some() => return None,
-            _ => (
-                Code::Undecided,
-                format!("Z3 could neither prove nor refute `{name}`"),
-                "raise `--effort`, or avoid products, powers and divisions of two variables",
-            ),
-        };
-        Some(Finding::new(code, message).help(help))
-    }
-
-    pub fn report(
-        &mut self,
-        outcome: &mut Outcome,
-        examined: &[Examined],
-        listed: &[crate::paths::Path],
-        standing: &Standing,
-    ) {
-        let open = outcome.verdict.clamp(Verdict::Unknown, Verdict::Bounded);
-        let mut mismatches = Vec::new();
-        self.failures.sort_by(|a, b| {
-            a.path.as_ref().map(|path| &path.rank).cmp(&b.path.as_ref().map(|path| &path.rank))
-        });
-        for failure in &self.failures {
-            let (findings, mismatch) = self.describe(failure);
-            outcome.findings.extend(findings);
-            mismatches.push((failure, mismatch));
-        }
-        if let Some(proof) = &standing.loops {
-            outcome.loops = proof.rows.clone();
-            outcome.assumptions.extend(proof.assumptions.iter().cloned());
-            let still_matters = |finding: &&Finding| {
-                finding.severity == Severity::Warning
-                    || self.failures.is_empty() && self.doubtful.is_empty()
+            // Loops have findings of their own, which do not say why the verdict is not `tested`.
+            let untested = || {
+                Finding::new(
+                    Code::Undecided,
+                    format!("`{}` was not tested everywhere", task.net.name),
+                )
+                .help("raise `--samples` or `--effort`")
             };
-            outcome.findings.extend(proof.findings.iter().filter(still_matters).cloned());
+            findings.push(finding.unwrap_or_else(untested).detail("lacks", lacks));
         }
-        if self.failures.is_empty() {
-            let mut seen = Set::default();
-            let doubts = self.doubtful.iter().filter_map(|run| self.describe_doubt(run));
-            outcome.findings.extend(
-                doubts.filter(|finding| seen.insert((finding.code, finding.nodes.clone()))),
+    }
+}
+
+fn explain_open(task: Task, reason: Reason, standing: &Standing) -> Option<Finding> {
+    let name = &task.net.name;
+    let (code, message, help) = match (reason, standing.too_large) {
+        (_, Some(TooLarge::States)) => (
+            Code::Limit,
+            format!(
+                "the parallel branches of `{name}` can be in more than {CONTROL_STATES} states that must be told apart"
+            ),
+            "let fewer parallel actions share a variable, or put them in sequence",
+        ),
+        (_, Some(TooLarge::Tokens)) => (
+            Code::Limit,
+            format!("in `{name}`, more than {TOKENS} tokens or signals can gather in one place"),
+            "join what a loop forks, and accept what it sends, before its next pass",
+        ),
+        (Reason::UnmeetableContract(step), _) => {
+            let element = task.net.element_of(step);
+            let message = format!(
+                "for some values that reach {}, no result was found that meets its contract",
+                element.description
             );
-        } else {
-            (outcome.verdict, outcome.grounds) = (Verdict::Violated, String::new());
+            return Some(
+                element
+                    .finding(Code::Undecided, message)
+                    .help("check that the callee's scenarios cover its precondition"),
+            );
         }
-        let proved = if standing.loops.as_ref().is_none_or(|proof| proof.ends) {
-            Verdict::Proved
-        } else {
-            Verdict::Partial
-        };
-        for path in examined.iter().filter(|path| listed.contains(&path.path)) {
-            // A run that fails before its end belongs to the paths that its steps begin.
-            let begins = |run: &crate::exec::Run| {
-                matches!(path.status, Status::Refuted)
-                    && self.paths.begins(self.net, &run.steps, &path.path)
-            };
-            let own = mismatches.iter().find(|(failure, _)| {
-                failure.path.as_ref().map_or_else(|| begins(&failure.run), |own| *own == path.path)
-            });
-            outcome.paths.push(self.path_row(
-                path,
-                own.map(|(_, mismatch)| mismatch.clone()),
-                open,
-                proved,
-            ));
-        }
-        outcome.paths.sort_by_key(|row| row.verdict.min(Verdict::Tested));
+        (Reason::NotTried, _) => (
+            Code::Undecided,
+            format!("`{name}` was only tested, as `--solver random` asks"),
+            "leave that option out for a proof",
+        ),
+        (Reason::Irrational, _) => (
+            Code::Undecided,
+            format!(
+                "Z3 finds that `{name}` fails for an irrational value, which no exact run can replay"
+            ),
+            "look for a comparison of a product whose boundary differs, such as `>` for `>=`",
+        ),
+        (Reason::Abandoned(cause), _) => (
+            Code::Limit,
+            format!("a run of `{name}` that may fail cannot be replayed: it needs {cause}"),
+            "bound the inputs in the precondition, and check that each recursive function ends for all of them",
+        ),
+        _ if standing.loops.is_some() => return None,
+        _ => (
+            Code::Undecided,
+            format!("Z3 could neither prove nor refute `{name}`"),
+            "raise `--effort`, or avoid products, powers and divisions of two variables",
+        ),
+    };
+    Some(Finding::new(code, message).help(help))
+}
+
+pub fn report(
+    task: Task,
+    runs: &mut Runs,
+    outcome: &mut Outcome,
+    examined: &[Examined],
+    listed: &[crate::paths::Path],
+    standing: &Standing,
+) {
+    let open = outcome.verdict.clamp(Verdict::Unknown, Verdict::Bounded);
+    let mut mismatches = Vec::new();
+    runs.failures.sort_by(|a, b| {
+        a.path.as_ref().map(|path| &path.rank).cmp(&b.path.as_ref().map(|path| &path.rank))
+    });
+    for failure in &runs.failures {
+        let (findings, mismatch) = describe(task, failure);
+        outcome.findings.extend(findings);
+        mismatches.push((failure, mismatch));
     }
+    if let Some(proof) = &standing.loops {
+        outcome.loops = proof.rows.clone();
+        outcome.assumptions.extend(proof.assumptions.iter().cloned());
+        let still_matters = |finding: &&Finding| {
+            finding.severity == Severity::Warning
+                || runs.failures.is_empty() && runs.doubtful.is_empty()
+        };
+        outcome.findings.extend(proof.findings.iter().filter(still_matters).cloned());
+    }
+    if runs.failures.is_empty() {
+        let mut seen = Set::default();
+        let doubts = runs.doubtful.iter().filter_map(|run| describe_doubt(task, runs, run));
+        outcome
+            .findings
+            .extend(doubts.filter(|finding| seen.insert((finding.code, finding.nodes.clone()))));
+    } else {
+        (outcome.verdict, outcome.grounds) = (Verdict::Violated, String::new());
+    }
+    let proved = if standing.loops.as_ref().is_none_or(|proof| proof.ends) {
+        Verdict::Proved
+    } else {
+        Verdict::Partial
+    };
+    for path in examined.iter().filter(|path| listed.contains(&path.path)) {
+        // A run that fails before its end belongs to the paths that its steps begin.
+        let begins = |run: &crate::exec::Run| {
+            matches!(path.status, Status::Refuted)
+                && task.paths.begins(task.net, &run.steps, &path.path)
+        };
+        let own = mismatches.iter().find(|(failure, _)| {
+            failure.path.as_ref().map_or_else(|| begins(&failure.run), |own| *own == path.path)
+        });
+        outcome.paths.push(path_row(
+            task,
+            path,
+            own.map(|(_, mismatch)| mismatch.clone()),
+            open,
+            proved,
+        ));
+    }
+    outcome.paths.sort_by_key(|row| row.verdict.min(Verdict::Tested));
 }

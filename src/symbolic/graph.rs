@@ -2,7 +2,7 @@
 //! the edges. It turns any activity into a sequential program with free choices.
 
 use super::moves::{ControlState, StateId};
-use super::nesting::{Item, nested};
+use super::nesting::{Piece, nested};
 use crate::base::{Id, Table};
 use crate::system::Net;
 
@@ -11,7 +11,7 @@ pub struct ControlGraph {
     pub states: Table<StateId, ControlState>,
     pub start: StateId,
     /// The reachable states, each before those that follow it, but for a loop's head.
-    pub order: Vec<Item>,
+    pub order: Vec<Piece>,
     /// Whether some parallel branch waits while a loop runs.
     pub postpones: bool,
     /// If there is no loop, the position of each state in that order.
@@ -27,7 +27,7 @@ impl ControlGraph {
         let positions = order.iter().enumerate().try_fold(
             Table::filled(states.len(), 0),
             |mut positions, (at, item)| {
-                let Item::State(state) = item else { return None };
+                let Piece::State(state) = item else { return None };
                 positions[*state] = at;
                 Some(positions)
             },

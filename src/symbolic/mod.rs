@@ -1,13 +1,21 @@
 //! What statements do to symbolic values, and the runs of a net as formulas.
 
+mod cut_loop;
 mod graph;
 mod meaning;
 mod moves;
 mod nesting;
-pub(crate) mod points;
-pub(crate) mod walk;
+mod points;
+mod summary;
+mod symbols;
+mod walk;
 
+pub use cut_loop::CutLoop;
 pub use graph::ControlGraph;
 pub use meaning::{Choice, Valuation, perform_all, pre_assertions, values_read};
 pub use moves::{ControlState, Move, StateId, overlap};
-pub use nesting::{Item, Loop};
+pub use nesting::{Loop, Piece};
+pub use points::Point;
+pub use summary::{Hazard, Obligation, Summary};
+pub use symbols::Symbols;
+pub use walk::{Loops, Walker};

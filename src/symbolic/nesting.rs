@@ -7,8 +7,9 @@ use crate::base::{Table, deep};
 use crate::logic::{OrderedSet, Set, Var};
 use crate::system::{Net, TransitionId};
 
+/// A part of the graph.
 #[derive(Debug)]
-pub enum Item {
+pub enum Piece {
     State(StateId),
     Loop(Loop),
 }
@@ -18,7 +19,7 @@ pub enum Item {
 pub struct Loop {
     pub head: StateId,
     /// All but the head.
-    pub body: Vec<Item>,
+    pub body: Vec<Piece>,
     /// All its states, in order of their ids.
     pub states: Vec<StateId>,
     /// The steps that stay in it.
@@ -32,12 +33,12 @@ impl Loop {
     }
 }
 
-impl Item {
+impl Piece {
     /// The loops among `items`, each before those in its body.
-    pub fn loops(items: &[Item]) -> Vec<&Loop> {
+    pub fn loops(items: &[Piece]) -> Vec<&Loop> {
         let within = |item| match item {
-            &Item::State(_) => Vec::new(),
-            Item::Loop(found) => [vec![found], deep(|| Self::loops(&found.body))].concat(),
+            &Piece::State(_) => Vec::new(),
+            Piece::Loop(found) => [vec![found], deep(|| Self::loops(&found.body))].concat(),
         };
         items.iter().flat_map(within).collect()
     }
@@ -45,7 +46,7 @@ impl Item {
 
 type States = Table<StateId, ControlState>;
 
-pub fn nested(states: &States, start: StateId, net: &Net) -> Vec<Item> {
+pub fn nested(states: &States, start: StateId, net: &Net) -> Vec<Piece> {
     let mut reached = OrderedSet::from_iter([start]);
     let mut at = 0;
     while let Some(&state) = reached.get_index(at) {
@@ -76,11 +77,11 @@ fn components(states: &States, members: &[StateId]) -> Vec<(Vec<StateId>, bool)>
     petgraph::algo::kosaraju_scc(&graph).into_iter().rev().map(marked).collect()
 }
 
-fn ordered(states: &States, members: &[StateId], net: &Net) -> Vec<Item> {
+fn ordered(states: &States, members: &[StateId], net: &Net) -> Vec<Piece> {
     let item = |(group, cyclic): (Vec<StateId>, bool)| {
         let &first = group.first()?;
         if !cyclic {
-            return Some(Item::State(first));
+            return Some(Piece::State(first));
         }
         let head = annotated_head(states, &group, first, net).unwrap_or(first);
         let moves = group.iter().flat_map(|&state| &states[state].moves);
@@ -88,7 +89,7 @@ fn ordered(states: &States, members: &[StateId], net: &Net) -> Vec<Item> {
         let steps: OrderedSet<TransitionId> = staying.flat_map(Move::steps).collect();
         let written: OrderedSet<&Var> =
             steps.iter().flat_map(|&step| net.transitions[step].written()).collect();
-        Some(Item::Loop(Loop {
+        Some(Piece::Loop(Loop {
             head,
             body: deep(|| ordered(states, &without(&group, head), net)),
             written: written.into_iter().cloned().collect(),

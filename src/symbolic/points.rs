@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::Valuation;
+use super::meaning::Valuation;
 use crate::base::{Table, id};
 use crate::logic::{Map, OrderedMap, OrderedSet, Substitution, Term, Var};
 

@@ -1,35 +1,16 @@
 //! All the runs of a control graph as one formula, whose size is linear in the graph's.
 
-use std::cell::{Cell, RefCell};
-use std::rc::Rc;
-
+use super::cut_loop::CutLoop;
 use super::graph::ControlGraph;
+use super::meaning::{Choice, Effect, Valuation, perform};
 use super::moves::{Move, StateId, overlap};
-use super::nesting::{Item, Loop};
-use crate::logic::{Definedness, Map, OrderedMap, Stage, Symbol, Term, Type, Var};
+use super::nesting::{Loop, Piece};
+use super::points::{Conditions, Point};
+use super::summary::{Hazard, Obligation, Summary, Visit};
+use super::symbols::Symbols;
+use crate::logic::{Map, OrderedMap, Term, Var};
 use crate::program::Statement;
-use crate::symbolic::meaning::{Choice, Effect, Valuation, perform};
-use crate::symbolic::points::{Conditions, Point};
-use crate::system::{ElementId, Marking, Net, TransitionId};
-
-/// Makes variables that occur nowhere else, and remembers from walk to walk when terms are defined.
-#[derive(Clone, Default)]
-pub struct Symbols(Rc<Cell<u32>>, Rc<RefCell<Definedness>>);
-
-impl Symbols {
-    pub fn like(&self, var: &Var) -> Var {
-        let stage = Stage::Fresh(self.0.replace(self.0.get() + 1));
-        Var::of(Symbol { stage, optional: false, flag_of: None, ..var.symbol().clone() }, var.ty())
-    }
-
-    fn defined(&self, term: &Term) -> Term {
-        self.1.borrow_mut().defined(term)
-    }
-
-    pub fn bool(&self, name: &str) -> Var {
-        self.like(&Var::new(name, &Type::Bool, Stage::Current))
-    }
-}
+use crate::system::{ElementId, Net, TransitionId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Loops {
@@ -37,97 +18,6 @@ pub enum Loops {
     Cut,
     /// At most so many passes. Has only real runs, and maybe not all.
     Unrolled(usize),
-}
-
-/// Something that must not happen.
-#[derive(Clone, Debug)]
-pub struct Obligation {
-    pub kind: Kind,
-    pub fails: Term,
-    /// That no step so far rests on a guess.
-    pub sure: Term,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// A step evaluates something undefined, or breaks a requirement.
-    Step,
-    Stuck,
-    /// No result meets the contract that stands for this call.
-    Contract(TransitionId),
-    End,
-}
-
-pub struct Visit<'g> {
-    pub passing: &'g Move,
-    /// That the run is where the move starts.
-    pub at: Term,
-    pub guard: Term,
-    pub taken: Term,
-    pub choices: Vec<Choice>,
-}
-
-/// A loop that was cut.
-pub struct Frame<'g> {
-    pub found: &'g Loop,
-    /// That of the head.
-    pub marking: &'g Marking,
-    /// The positions of the visits of its pass.
-    pub visits: std::ops::Range<usize>,
-    /// That the run is at the head, in the state `inside`. It must be made to imply the invariant.
-    pub holds: Var,
-    pub entry: Point,
-    pub inside: Point,
-    /// The ways to the head, each with its whole condition. The invariant must hold at each.
-    pub arrivals: Vec<(Term, Point)>,
-    /// The head after one pass from `inside`.
-    pub back: Option<(Term, Point)>,
-    /// How many loops are around it.
-    pub depth: usize,
-}
-
-pub struct Summary<'g> {
-    pub end: Option<Point>,
-    /// That no obligation so far has failed.
-    pub safe: Term,
-    pub sure: Term,
-    pub obligations: Vec<Obligation>,
-    /// In an order in which a run makes them.
-    pub visits: Vec<Visit<'g>>,
-    /// The symbols for choices, fresh inputs and the states of cut loops.
-    pub open: Vec<Var>,
-    /// Each before those in its body.
-    pub frames: Vec<Frame<'g>>,
-    /// The beginning of each pass that was unrolled.
-    pub at_heads: Vec<(&'g Marking, Point)>,
-    /// When a run needs more passes than were unrolled.
-    pub beyond: Vec<Term>,
-    /// When a run makes a move that was not allowed.
-    pub leaves: Vec<Term>,
-    /// When two guards of one decision are open.
-    pub overlaps: Vec<(ElementId, Term)>,
-    /// Whether unrolling stopped early, because the formula grew too large.
-    pub truncated: bool,
-}
-
-impl Summary<'_> {
-    pub fn ends(&self) -> Term {
-        self.end.as_ref().map_or(Term::bool(false), |end| end.reach.clone())
-    }
-
-    /// That `goal` holds in the final state.
-    pub fn at_end(&self, goal: &Term) -> Term {
-        self.end.as_ref().map_or(Term::bool(true), |end| end.at(goal))
-    }
-
-    /// The obligation that every run that ends has `holds`, which is over the initial state.
-    pub fn on_ending(&self, holds: &Term) -> Obligation {
-        Obligation {
-            kind: Kind::End,
-            fails: Term::and([self.ends(), self.safe.clone(), holds.negated()]),
-            sure: self.sure.clone(),
-        }
-    }
 }
 
 const MOST_UNROLLED: usize = 12_000;
@@ -153,7 +43,7 @@ impl<'g, 'f> Walker<'g, 'f> {
             obligations: Vec::new(),
             visits: Vec::new(),
             open: Vec::new(),
-            frames: Vec::new(),
+            cuts: Vec::new(),
             at_heads: Vec::new(),
             beyond: Vec::new(),
             leaves: Vec::new(),
@@ -220,29 +110,29 @@ impl<'g, 'f> Walker<'g, 'f> {
         self.pending.insert(head.unwrap_or(self.graph.start), vec![start]);
         head.into_iter().for_each(|head| self.state(head));
         self.all_but_heads(&self.graph.order);
-        let heads = Item::loops(&self.graph.order).into_iter();
+        let heads = Piece::loops(&self.graph.order).into_iter();
         let arrivals =
             heads.filter_map(|found| Some((found.head, self.arrived(found.head)?))).collect();
         (self.summary, arrivals)
     }
 
-    fn all_but_heads(&mut self, items: &'g [Item]) {
+    fn all_but_heads(&mut self, items: &'g [Piece]) {
         for item in items {
             match item {
-                Item::State(state) => self.state(*state),
-                Item::Loop(found) => crate::base::deep(|| self.all_but_heads(&found.body)),
+                Piece::State(state) => self.state(*state),
+                Piece::Loop(found) => crate::base::deep(|| self.all_but_heads(&found.body)),
             }
         }
     }
 
-    fn walk(&mut self, items: &'g [Item]) {
+    fn walk(&mut self, items: &'g [Piece]) {
         for item in items {
             match (item, self.loops) {
-                (Item::State(state), _) => self.state(*state),
-                (Item::Loop(found), _)
+                (Piece::State(state), _) => self.state(*state),
+                (Piece::Loop(found), _)
                     if !found.states.iter().any(|state| self.pending.contains_key(state)) => {}
-                (Item::Loop(found), Loops::Cut) => self.cut(found),
-                (Item::Loop(found), Loops::Unrolled(passes)) => self.unroll(found, passes),
+                (Piece::Loop(found), Loops::Cut) => self.cut(found),
+                (Piece::Loop(found), Loops::Unrolled(passes)) => self.unroll(found, passes),
             }
         }
     }
@@ -304,10 +194,10 @@ impl<'g, 'f> Walker<'g, 'f> {
             inside.set(&var, self.fresh(self.symbols.like(&var)).term().clone());
         }
         self.pending.insert(found.head, vec![inside.clone()]);
-        let at = self.summary.frames.len();
+        let at = self.summary.cuts.len();
         let (marking, visits) =
             (&self.graph.states[found.head].marking, self.summary.visits.len()..0);
-        let frame = Frame {
+        let cut = CutLoop {
             found,
             marking,
             visits,
@@ -318,14 +208,14 @@ impl<'g, 'f> Walker<'g, 'f> {
             back: None,
             depth: self.depth,
         };
-        self.summary.frames.push(frame);
+        self.summary.cuts.push(cut);
         self.pass(found);
         let back =
             self.arrived(found.head).map(|point| (point.reach.both(&self.summary.safe), point));
-        if let Some(frame) = self.summary.frames.get_mut(at) {
-            frame.visits.end = self.summary.visits.len();
-            frame.arrivals.extend(back.clone());
-            frame.back = back.map(|(condition, point)| (condition.both(frame.holds.term()), point));
+        if let Some(cut) = self.summary.cuts.get_mut(at) {
+            cut.visits.end = self.summary.visits.len();
+            cut.arrivals.extend(back.clone());
+            cut.back = back.map(|(condition, point)| (condition.both(cut.holds.term()), point));
         }
     }
 
@@ -338,12 +228,12 @@ impl<'g, 'f> Walker<'g, 'f> {
         self.conditions.merge(self.pending.remove(&state)?)
     }
 
-    fn require(&mut self, point: &Point, kind: Kind, holds: &Term) {
+    fn require(&mut self, point: &Point, hazard: Hazard, holds: &Term) {
         let Summary { safe, sure, obligations, .. } = &mut self.summary;
         if !holds.is(true) && !point.reach.is(false) {
             let fails = Term::and([point.reach.clone(), safe.clone(), holds.negated()]);
-            obligations.push(Obligation { kind, fails, sure: sure.clone() });
-            if kind == Kind::Step {
+            obligations.push(Obligation { hazard, fails, sure: sure.clone() });
+            if hazard == Hazard::Step {
                 *safe = safe.both(&point.reach.implies(holds));
             }
         }
@@ -357,9 +247,12 @@ impl<'g, 'f> Walker<'g, 'f> {
             return;
         }
         let defined = Term::and(
-            state.guarded.iter().map(|&step| self.symbols.defined(&net.transitions[step].guard)),
+            state
+                .guarded
+                .iter()
+                .map(|&step| self.symbols.definedness().defined(&net.transitions[step].guard)),
         );
-        self.require(&point, Kind::Step, &point.at(&defined));
+        self.require(&point, Hazard::Step, &point.at(&defined));
         let guards: Vec<Term> =
             state.moves.iter().map(|next| point.at(&net.transitions[next.step].guard)).collect();
         if !state.total {
@@ -368,7 +261,7 @@ impl<'g, 'f> Walker<'g, 'f> {
                 .iter()
                 .zip(&guards)
                 .filter(|(next, _)| net.is_way_on(&state.marking, next.step));
-            self.require(&point, Kind::Stuck, &Term::or(ways_on.map(|(_, guard)| guard.clone())));
+            self.require(&point, Hazard::Stuck, &Term::or(ways_on.map(|(_, guard)| guard.clone())));
         }
         if !state.exclusive {
             self.note_overlaps(&point, &state.moves, &guards);
@@ -432,10 +325,10 @@ impl<'g, 'f> Walker<'g, 'f> {
         statement: &Statement,
     ) -> Option<Choice> {
         let fresh = &mut |var: &Var| self.symbols.like(var);
-        let effect = perform(statement, point, &mut self.symbols.1.borrow_mut(), fresh);
+        let effect = perform(statement, point, &mut self.symbols.definedness(), fresh);
         match effect {
             Effect::Needs(needed) => {
-                self.require(point, Kind::Step, &needed);
+                self.require(point, Hazard::Step, &needed);
                 None
             }
             Effect::Chooses { choice, promised, is_constrained } => {
@@ -443,7 +336,7 @@ impl<'g, 'f> Walker<'g, 'f> {
                 // A contract that nothing meets would end every run here, and so prove anything.
                 if is_constrained {
                     let is_met = Term::exists(&choice.symbols, &promised);
-                    self.require(point, Kind::Contract(step), &is_met);
+                    self.require(point, Hazard::Contract(step), &is_met);
                 }
                 self.conditions.narrow(point, &promised);
                 Some(choice)

@@ -3,10 +3,10 @@
 use crate::base::text::joined;
 use crate::exec::{Fault, Machine, Run, Script, values_in};
 use crate::logic::{Evaluator, State, Term};
-use crate::prove::contract::Live;
 use crate::sofl::Variable;
 use crate::system::{Net, PlaceId, PlaceKind, TransitionId};
 use crate::witness::generator::Generator;
+use crate::witness::scenario::Live;
 
 /// A decision at which another flow would have met the specification.
 pub struct WrongTurn {

@@ -3,79 +3,24 @@
 //! Values are drawn near the constants of the problem. Then a false comparison is picked and solved
 //! for one of its variables, again and again, until the whole condition is true.
 
-use num_traits::{Signed, Zero};
-use rand::rngs::ChaCha8Rng;
+use num_traits::Zero;
+use rand::RngExt;
 use rand::seq::IndexedRandom;
-use rand::{RngExt, SeedableRng};
 
+use super::values::RandomValues;
 use crate::exec::{Chooser, Request};
-use crate::logic::{Evaluator, Number, Op, OrderedSet, State, Term, Type, Value, Var, number};
+use crate::logic::{Evaluator, Number, Op, State, Term, Type, Value, Var, number};
 use crate::sofl::Process;
 use crate::system::TransitionId;
 
 pub struct Generator {
-    pub random: ChaCha8Rng,
-    pub constants: Vec<Number>,
-    /// How many of the `MAGNITUDES` are in use.
-    range: usize,
-    /// Literals and recent draws, to be drawn again, so that keys and members meet.
-    pub(super) pool: Vec<Value>,
-    /// How many members may still be drawn for large collections.
-    pub large_left: usize,
+    pub values: RandomValues,
 }
 
-const MAGNITUDES: [i64; 7] = [3, 10, 100, 1_000, 100_000, 10_000_000, 1 << 40];
-
 impl Generator {
+    /// Draws numbers near the constants of `terms`, among others.
     pub fn new<'a>(seed: u64, terms: impl IntoIterator<Item = &'a Term>) -> Self {
-        let literals = Term::subterms(terms).into_iter().filter_map(Term::as_value);
-        let pool: Vec<Value> = literals.flat_map(Value::descendants).take(5_000).cloned().collect();
-        let constants = pool.iter().filter_map(|value| value.as_number().cloned());
-        let constants: OrderedSet<Number> = [number(0)].into_iter().chain(constants).collect();
-        Self {
-            random: ChaCha8Rng::seed_from_u64(seed),
-            constants: constants.into_iter().collect(),
-            range: MAGNITUDES.len(),
-            pool,
-            large_left: 0,
-        }
-    }
-
-    /// Draws smaller numbers from now on, since large ones made a run too long.
-    pub fn moderate(&mut self) {
-        self.range = (self.range - 1).max(3);
-    }
-
-    fn magnitude(&mut self) -> Number {
-        let most = MAGNITUDES.get(self.random.random_range(0..self.range)).copied().unwrap_or(1);
-        number(self.random.random_range(0..=most))
-    }
-
-    pub fn value(&mut self, ty: &Type) -> Value {
-        if let Some(values) = ty.values() {
-            return values.choose(&mut self.random).cloned().unwrap_or_else(|| ty.simplest());
-        }
-        if !ty.is_numeric() || matches!(ty, Type::Refined(_)) {
-            return self.structured(ty);
-        }
-        let mut drawn = match self.random.random_range(0..10) {
-            0..4 => {
-                self.constants.choose(&mut self.random).cloned().unwrap_or_default()
-                    + number(self.random.random_range(-1..=1))
-            }
-            4..8 => self.magnitude(),
-            _ => -self.magnitude(),
-        };
-        if *ty == Type::Real && self.random.random_bool(0.5) {
-            let parts = [2, 3, 10, 1000].choose(&mut self.random).copied().unwrap_or(1);
-            drawn += Number::new(self.random.random_range(-parts..parts).into(), parts.into());
-        }
-        Value::Number(match ty {
-            Type::Real => drawn,
-            Type::Int => drawn.round(),
-            Type::Nat0 => drawn.round().abs(),
-            _ => drawn.round().abs().max(number(1)),
-        })
+        Self { values: RandomValues::new(seed, terms) }
     }
 
     /// An initial state of `process` that satisfies `condition`, made afresh or from one that does.
@@ -89,12 +34,13 @@ impl Generator {
             process.initial().map(|(variable, var)| (var.clone(), variable.ty.clone())).collect();
         let Some(near) = near else { return self.satisfying(&vars, condition, State::default()) };
         let mut state = near.clone();
-        if let Some((var, ty)) = vars.choose(&mut self.random) {
-            let step = number(self.random.random_range(-3..=3));
+        if let Some((var, ty)) = vars.choose(&mut self.values.random) {
+            let step = number(self.values.random.random_range(-3..=3));
             let nudged =
                 state.get(var).and_then(Value::as_number).map(|old| Value::Number(old + step));
-            let nudged = nudged.filter(|value| ty.contains(value) && self.random.random_bool(0.5));
-            state.insert(var.clone(), nudged.unwrap_or_else(|| self.value(ty)));
+            let nudged =
+                nudged.filter(|value| ty.contains(value) && self.values.random.random_bool(0.5));
+            state.insert(var.clone(), nudged.unwrap_or_else(|| self.values.value(ty)));
         }
         self.repaired(&vars, condition, state)
     }
@@ -107,7 +53,7 @@ impl Generator {
         mut state: State,
     ) -> Option<State> {
         for (var, ty) in vars {
-            let value = self.value(ty);
+            let value = self.values.value(ty);
             state.insert(var.clone(), value);
         }
         self.repaired(vars, condition, state)
@@ -132,14 +78,14 @@ impl Generator {
                         || var.flag().is_some_and(|flag| mentioned.contains(&flag))
                 })
                 .collect();
-            let Some(&(var, ty)) = free.choose(&mut self.random) else { continue };
+            let Some(&(var, ty)) = free.choose(&mut self.values.random) else { continue };
             if !mentioned.contains(var) && state.shift_remove(var).is_some() {
                 continue;
             }
-            let solved = self
-                .solved(&atom, var, ty, &mut state)
-                .or_else(|| atom.has_data().then(|| self.mended(&atom, var, ty, &mut state))?);
-            let value = solved.unwrap_or_else(|| self.value(ty));
+            let solved = self.solved(&atom, var, ty, &mut state).or_else(|| {
+                atom.has_data().then(|| self.values.mended(&atom, var, ty, &mut state))?
+            });
+            let value = solved.unwrap_or_else(|| self.values.value(ty));
             state.insert(var.clone(), value);
         }
         None
@@ -169,7 +115,7 @@ impl Generator {
             };
             let unmet: Vec<Term> =
                 parts.into_iter().filter(|part| !evaluator.holds(part) && *part != term).collect();
-            match unmet.choose(&mut self.random) {
+            match unmet.choose(&mut self.values.random) {
                 Some(part) => term = part.clone(),
                 None => return term,
             }
@@ -182,8 +128,11 @@ impl Generator {
             (Some(values), _) => values,
             (None, Some((_, left, right))) if left.ty().is_numeric() => {
                 let root = root(&Term::binary(Op::Sub, left, right), var, ty, state)?;
-                let offset =
-                    if self.random.random_bool(0.5) { number(0) } else { self.magnitude() };
+                let offset = if self.values.random.random_bool(0.5) {
+                    number(0)
+                } else {
+                    self.values.magnitude()
+                };
                 let tiny =
                     if *ty == Type::Real { Number::new(1.into(), 1000.into()) } else { number(1) };
                 let (low, high) = if *ty == Type::Real {
@@ -237,7 +186,7 @@ fn root(difference: &Term, var: &Var, ty: &Type, state: &mut State) -> Option<Nu
 
 impl Chooser for Generator {
     fn step(&mut self, enabled: &[TransitionId]) -> Option<TransitionId> {
-        enabled.choose(&mut self.random).copied()
+        enabled.choose(&mut self.values.random).copied()
     }
 
     fn values(&mut self, request: &Request) -> Option<Vec<Value>> {
@@ -252,8 +201,9 @@ impl Chooser for Generator {
         {
             let known: Vec<&Value> =
                 request.state.values().filter(|known| ty.contains(known)).collect();
-            if let Some(&known) =
-                known.choose(&mut self.random).filter(|_| self.random.random_bool(0.3))
+            if let Some(&known) = known
+                .choose(&mut self.values.random)
+                .filter(|_| self.values.random.random_bool(0.3))
             {
                 *value = known.clone();
             }

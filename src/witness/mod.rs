@@ -2,6 +2,7 @@
 
 pub(crate) mod blame;
 pub(crate) mod generator;
-pub(crate) mod generator_data;
 pub(crate) mod replay;
+pub(crate) mod scenario;
 pub(crate) mod shrink;
+mod values;

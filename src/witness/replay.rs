@@ -3,8 +3,7 @@
 use crate::exec::{Chooser, Request, Script};
 use crate::logic::{Evaluator, State, Value, Var};
 use crate::solver::Model;
-use crate::symbolic::values_read;
-use crate::symbolic::walk::Summary;
+use crate::symbolic::{Summary, values_read};
 use crate::system::TransitionId;
 use crate::witness::generator::Generator;
 

@@ -13,6 +13,7 @@ mod data;
 mod docs;
 mod exhaustive;
 mod import;
+mod layers;
 mod ledger;
 mod logs;
 mod projects;

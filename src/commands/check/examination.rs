@@ -3,7 +3,7 @@
 use super::replay::replay;
 use super::{Checks, findings};
 use crate::base::Table;
-use crate::explore::{Explorer, Fault, Search, Space, Suspect};
+use crate::explore::{Explorer, Search, Space, Suspect, Symptom};
 use crate::logic::{OrderedSet, Set};
 use crate::outcome::{Assumption, Code, Finding, Severity};
 use crate::program::Tag;
@@ -112,9 +112,9 @@ impl Examination {
             self.states = self.states.max(seen);
         }
         for suspect in suspects {
-            let gap = match suspect.fault {
-                Fault::Stuck(_) | Fault::Fails(_) => Gap::Safety,
-                Fault::Trap(_) => Gap::Ending,
+            let gap = match suspect.symptom {
+                Symptom::Stuck(_) | Symptom::Fails(_) => Gap::Safety,
+                Symptom::Trap(_) => Gap::Ending,
                 _ => Gap::Data("whether tokens or signals pile up".to_owned()),
             };
             self.confirm(explorer, &suspect, gap, |finding| finding);

@@ -6,11 +6,10 @@ use super::replay::Replayed;
 use crate::base::limits::TOKENS;
 use crate::base::text::{counted, quoted};
 use crate::exec::Run;
-use crate::explore::{Explorer, Fault, Suspect};
+use crate::explore::{Explorer, Suspect, Symptom};
 use crate::logic::{OrderedSet, Set};
 use crate::outcome::{Code, Finding};
-use crate::prove::faults::SHOWN_STEPS;
-use crate::prove::faults::describe_fault;
+use crate::prove::faults::{SHOWN_STEPS, describe_fault};
 use crate::system::{Element, Net, PlaceId, PlaceKind, Role, TransitionId};
 
 pub fn of_run(
@@ -26,7 +25,7 @@ pub fn of_run(
         .find(|&&step| net.transitions[step].role != Role::Silent)
         .map(|&step| net.element_of(step));
     let cycle = suspect.cycle.iter().filter_map(|label| label.step()).collect::<Vec<_>>();
-    let finding = match (run.faults().first(), suspect.fault) {
+    let finding = match (run.faults().first(), suspect.symptom) {
         (Some(fault), _) => {
             let (finding, blame) =
                 describe_fault(net, run, fault, &format!("a run of `{}`", net.name));
@@ -38,10 +37,10 @@ pub fn of_run(
                     finding.at(&element.id, element.line)
                 })
         }
-        (_, Fault::Overfull(place)) => overfull(explorer, run, place),
-        (_, Fault::Trap(first)) => trap(net, first, &cycle),
-        (_, Fault::Idle) => idle(net, &cycle),
-        (_, Fault::Unexpected) => last.map_or_else(
+        (_, Symptom::Overfull(place)) => overfull(explorer, run, place),
+        (_, Symptom::Trap(first)) => trap(net, first, &cycle),
+        (_, Symptom::Idle) => idle(net, &cycle),
+        (_, Symptom::Unexpected) => last.map_or_else(
             || Finding::new(Code::UnexpectedSignal, "a signal is sent in vain"),
             unexpected,
         ),

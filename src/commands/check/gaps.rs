@@ -38,7 +38,7 @@ pub fn examined(
     };
     let mut advice = Vec::new();
     if found.gaps.iter().any(|gap| matches!(gap, Gap::Safety | Gap::Ending)) {
-        let Ok((proof, _)) = verify_net(context, net.clone(), activity, &entry, &options) else {
+        let Ok(proof) = verify_net(context, &net, activity, &entry, &options) else {
             return (found, net);
         };
         found.gaps.retain(|gap| {

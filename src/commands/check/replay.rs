@@ -1,10 +1,9 @@
 //! From a way through the searched graph to a run of the interpreter.
 
 use crate::exec::{Ending, Machine, Run, Script};
-use crate::explore::{Explorer, Fault, Label, Suspect};
+use crate::explore::{Explorer, Label, Suspect, Symptom};
 use crate::logic::{Definedness, Evaluator, Map, Set, State, Term, Var};
-use crate::symbolic::walk::Symbols;
-use crate::symbolic::{Choice, perform_all, values_read};
+use crate::symbolic::{Choice, Symbols, perform_all, values_read};
 use crate::system::{Net, PlaceId, TransitionId};
 use crate::witness::shrink::smallest;
 
@@ -16,15 +15,15 @@ pub struct Replayed {
 
 /// A run that shows the fault of `suspect`, or one that fails on the way there.
 pub fn replay(explorer: &mut Explorer, suspect: &Suspect) -> Option<Replayed> {
-    let Suspect { fault, way, cycle } = suspect;
-    if let Fault::Overfull(place) = *fault
-        && let Some(run) = performed(explorer, &causes(explorer.net, way, place), *fault)
+    let Suspect { symptom, way, cycle } = suspect;
+    if let Symptom::Overfull(place) = *symptom
+        && let Some(run) = performed(explorer, &causes(explorer.net, way, place), *symptom)
         && tokens(&run, place) > if explorer.net.holds_tokens(place) { 1 } else { explorer.queue }
     {
         return Some(Replayed { run, before_cycle: None });
     }
     let before = way.iter().filter_map(|label| label.step()).count();
-    let whole = performed(explorer, &[&way[..], cycle].concat(), *fault);
+    let whole = performed(explorer, &[&way[..], cycle].concat(), *symptom);
     let whole = whole.map(|run| Replayed {
         before_cycle: Some(before)
             .filter(|&before| run.faults().is_empty() && run.steps.len() > before),
@@ -33,7 +32,8 @@ pub fn replay(explorer: &mut Explorer, suspect: &Suspect) -> Option<Replayed> {
     // No run leaves a trap, even if the data do not allow its shortest cycle.
     whole.or_else(|| {
         Some(Replayed {
-            run: performed(explorer, way, *fault).filter(|_| matches!(fault, Fault::Trap(_)))?,
+            run: performed(explorer, way, *symptom)
+                .filter(|_| matches!(symptom, Symptom::Trap(_)))?,
             before_cycle: None,
         })
     })
@@ -74,7 +74,7 @@ fn causes(net: &Net, way: &[Label], place: PlaceId) -> Vec<Label> {
 }
 
 /// The condition on which a run follows `way` into `fault`, and the symbols for what it reads.
-fn condition(net: &Net, way: &[Label], fault: Fault) -> (Term, Vec<Choice>) {
+fn condition(net: &Net, way: &[Label], symptom: Symptom) -> (Term, Vec<Choice>) {
     let (mut values, mut marking, symbols) =
         (net.initial_values(), net.start.clone(), Symbols::default());
     let (mut facts, mut chosen) = (vec![net.process.pre.clone()], Vec::new());
@@ -94,14 +94,14 @@ fn condition(net: &Net, way: &[Label], fault: Fault) -> (Term, Vec<Choice>) {
             marking = net.fire(&marking, step);
         }
     }
-    match fault {
-        Fault::Stuck(_) => facts.extend(
+    match symptom {
+        Symptom::Stuck(_) => facts.extend(
             net.offered(&marking)
                 .into_iter()
                 .filter(|step| !net.escapes.contains(step))
                 .map(|step| net.transitions[step].guard.is_true().substitute(&values).negated()),
         ),
-        Fault::Fails(step) => {
+        Symptom::Fails(step) => {
             let guard = &net.transitions[step].guard;
             let [defined, open] =
                 [guard.is_defined(), guard.is_true()].map(|term| term.substitute(&values));
@@ -114,12 +114,12 @@ fn condition(net: &Net, way: &[Label], fault: Fault) -> (Term, Vec<Choice>) {
     (Term::and(facts), chosen)
 }
 
-fn performed(explorer: &mut Explorer, way: &[Label], fault: Fault) -> Option<Run> {
+fn performed(explorer: &mut Explorer, way: &[Label], symptom: Symptom) -> Option<Run> {
     let net = explorer.net;
-    let (condition, chosen) = condition(net, way, fault);
+    let (condition, chosen) = condition(net, way, symptom);
     let mut steps: Vec<TransitionId> = way.iter().filter_map(|label| label.step()).collect();
     let length = steps.len();
-    steps.extend(if let Fault::Fails(step) = fault { Some(step) } else { None });
+    steps.extend(if let Symptom::Fails(step) = symptom { Some(step) } else { None });
     let mut script = Script { steps: steps.iter().copied().collect(), ..Script::default() };
     let mut values: State = net
         .process
@@ -138,7 +138,7 @@ fn performed(explorer: &mut Explorer, way: &[Label], fault: Fault) -> Option<Run
     }
     let mut machine = Some(Machine::new(net, &values))
         .filter(|_| Evaluator::new(&values).holds(&net.process.pre))?;
-    let must_fail = matches!(fault, Fault::Stuck(_) | Fault::Fails(_));
+    let must_fail = matches!(symptom, Symptom::Stuck(_) | Symptom::Fails(_));
     for (done, &step) in steps.iter().enumerate().take(length) {
         match machine.advance(&mut script) {
             Ok(taken) if taken == step => {}

@@ -1,15 +1,13 @@
 //! Why a user's invariant or variant is not used: a witness, or else that the solver gave up.
 
-use super::template::Invariants;
+use super::invariants::Invariants;
 use super::termination::is_no_variant;
 use crate::exec::{Machine, Run, Script, initial_values, values_in, values_of};
 use crate::logic::{Evaluator, State, Stop, Term, Var};
 use crate::outcome::{Code, Finding, Values};
 use crate::prove::contract::with_example;
 use crate::solver::Prover;
-use crate::symbolic::points::Point;
-use crate::symbolic::walk::{Frame, Loops, Summary, Symbols, Walker};
-use crate::symbolic::{ControlGraph, Valuation};
+use crate::symbolic::{ControlGraph, CutLoop, Loops, Point, Summary, Symbols, Valuation, Walker};
 use crate::system::{Annotation, Net};
 use crate::witness::replay::{plan, unknowns};
 use crate::witness::shrink::smallest;
@@ -29,8 +27,8 @@ pub struct Review<'a> {
 }
 
 impl<'a> Review<'a> {
-    fn frames(&self, note: &'a Annotation) -> impl Iterator<Item = &'a Frame<'a>> + use<'a> {
-        self.summary.frames.iter().filter(|frame| frame.marking.has(note.place))
+    fn cuts(&self, note: &'a Annotation) -> impl Iterator<Item = &'a CutLoop<'a>> + use<'a> {
+        self.summary.cuts.iter().filter(|cut| cut.marking.has(note.place))
     }
 
     /// `runs` are at hand already, and may show the invariant to be false.
@@ -39,7 +37,7 @@ impl<'a> Review<'a> {
         note: &'a Annotation,
         mut runs: impl Iterator<Item = &'r Run>,
     ) -> Finding {
-        if self.frames(note).next().is_none() {
+        if self.cuts(note).next().is_none() {
             return self.misplaced(note);
         }
         let in_known_run = runs.find_map(|run| {
@@ -49,16 +47,15 @@ impl<'a> Review<'a> {
             return finding;
         }
         let holds = note.term.is_true();
-        for frame in self.frames(note) {
-            for (arrives, point) in &frame.arrivals {
-                let is_back =
-                    frame.back.as_ref().is_some_and(|(_, back)| back.reach == point.reach);
+        for cut in self.cuts(note) {
+            for (arrives, point) in &cut.arrivals {
+                let is_back = cut.back.as_ref().is_some_and(|(_, back)| back.reach == point.reach);
                 let (mut condition, mut at) = (arrives.both(&point.at(&holds).negated()), point);
                 if is_back {
-                    at = &frame.inside;
-                    condition = Term::and([condition, frame.holds.term().clone(), at.at(&holds)]);
+                    at = &cut.inside;
+                    condition = Term::and([condition, cut.holds.term().clone(), at.at(&holds)]);
                 }
-                let Some(state) = self.state_at(frame, at, &condition, &note.term) else {
+                let Some(state) = self.state_at(cut, at, &condition, &note.term) else {
                     continue;
                 };
                 let (fault, cause) = if is_back {
@@ -83,16 +80,16 @@ impl<'a> Review<'a> {
 
     /// What is wrong with the variant, if anything is.
     pub fn bad_variant(&mut self, note: &'a Annotation) -> Option<Finding> {
-        if self.frames(note).next().is_none() {
+        if self.cuts(note).next().is_none() {
             return Some(self.misplaced(note));
         }
         let facts = self.invariants.facts(self.summary);
-        for frame in self.frames(note) {
-            let fails = is_no_variant(frame, self.summary, &note.term);
+        for cut in self.cuts(note) {
+            let fails = is_no_variant(cut, self.summary, &note.term);
             if self.prover.assuming(&facts, |prover| prover.find(&fails).is_never()) {
                 continue;
             }
-            return Some(match self.state_at(frame, &frame.inside, &fails, &note.term) {
+            return Some(match self.state_at(cut, &cut.inside, &fails, &note.term) {
                 Some(state) => self
                     .finding(note, "was not shown to be at least 0 and to fall on each pass")
                     .detail("cause", format!("it fails on a pass from {state}"))
@@ -170,7 +167,7 @@ impl<'a> Review<'a> {
     /// and all that was proved. The evaluator has confirmed that state.
     fn state_at(
         &mut self,
-        frame: &Frame,
+        cut: &CutLoop,
         point: &Point,
         condition: &Term,
         term: &Term,
@@ -183,7 +180,7 @@ impl<'a> Review<'a> {
         if !evaluator.holds(&condition) {
             return None;
         }
-        let written = frame.found.written.iter().filter(|var| var.is_named()).cloned();
+        let written = cut.found.written.iter().filter(|var| var.is_named()).cloned();
         let vars: Vec<Var> = term.vars().into_iter().chain(written).collect();
         let value = |var: &Var| {
             let is_set = evaluator.holds(&point.at(&var.has_value()));

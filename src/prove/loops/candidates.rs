@@ -5,12 +5,12 @@ use num_traits::{One, Signed, Zero};
 
 use super::hull::Hull;
 use crate::logic::{Data, Linear, Number, Op, OrderedSet, Term, Type, Var, number};
-use crate::symbolic::walk::{Frame, Summary};
+use crate::symbolic::{CutLoop, Summary};
 use crate::system::Net;
 
 /// Kinds of proposal, from the cheapest to the dearest.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stage {
+pub enum Family {
     /// Closed forms, where every number that a loop changes moves by a constant.
     Counters,
     /// Affine equalities, bounds, and the linear parts of guards and of the postcondition.
@@ -22,14 +22,14 @@ pub enum Stage {
     Horn,
 }
 
-impl Stage {
+impl Family {
     pub const ALL: [Self; 5] =
         [Self::Counters, Self::Linear, Self::Nonlinear, Self::Cases, Self::Horn];
 }
 
 /// What a loop's text suggests, as templates.
 pub struct Clues<'a, 'g> {
-    frame: &'a Frame<'g>,
+    cut: &'a CutLoop<'g>,
     pub numbers: Vec<Var>,
     /// The comparisons that a pass makes.
     pub tests: Vec<Term>,
@@ -104,11 +104,11 @@ fn outcomes(term: &Term) -> Vec<Linear> {
 
 impl<'a, 'g> Clues<'a, 'g> {
     /// Without `goals`, only the loop itself is looked at.
-    pub fn new(frame: &'a Frame<'g>, summary: &Summary, goals: &[Term]) -> Self {
-        let mut template = frame.abstraction();
+    pub fn new(cut: &'a CutLoop<'g>, summary: &Summary, goals: &[Term]) -> Self {
+        let mut template = cut.abstraction();
         let mut comparisons = |terms: Vec<Term>| {
             let own: Vec<Term> =
-                frame.found.written.iter().map(|var| frame.inside.value(var)).collect();
+                cut.found.written.iter().map(|var| cut.inside.value(var)).collect();
             let mut mentions = crate::logic::Set::<&Term>::from_iter(&own);
             let mut found = OrderedSet::default();
             for part in Term::subterms(&terms) {
@@ -123,14 +123,14 @@ impl<'a, 'g> Clues<'a, 'g> {
             }
             found.into_iter().collect::<Vec<Term>>()
         };
-        let own_visits = summary.visits.get(frame.visits.clone()).unwrap_or_default();
-        let values = frame
+        let own_visits = summary.visits.get(cut.visits.clone()).unwrap_or_default();
+        let values = cut
             .back
             .iter()
-            .flat_map(|(_, back)| frame.found.written.iter().map(|var| back.value(var)));
+            .flat_map(|(_, back)| cut.found.written.iter().map(|var| back.value(var)));
         let tests =
             comparisons(own_visits.iter().map(|visit| visit.guard.clone()).chain(values).collect());
-        let later = summary.visits.iter().skip(frame.visits.end).map(|visit| visit.guard.clone());
+        let later = summary.visits.iter().skip(cut.visits.end).map(|visit| visit.guard.clone());
         let checked = summary
             .obligations
             .iter()
@@ -141,7 +141,7 @@ impl<'a, 'g> Clues<'a, 'g> {
             comparisons(goals.iter().cloned().chain(checked).chain(later).collect())
         };
         checks.retain(|check| !tests.contains(check));
-        let numbers: Vec<Var> = frame
+        let numbers: Vec<Var> = cut
             .found
             .written
             .iter()
@@ -150,8 +150,8 @@ impl<'a, 'g> Clues<'a, 'g> {
             .cloned()
             .collect();
         let mut steps_of = |var: &Var| {
-            let changes = frame.back.iter().flat_map(|(_, back)| {
-                outcomes(&Term::binary(Op::Sub, &back.value(var), &frame.inside.value(var)))
+            let changes = cut.back.iter().flat_map(|(_, back)| {
+                outcomes(&Term::binary(Op::Sub, &back.value(var), &cut.inside.value(var)))
             });
             (
                 var.clone(),
@@ -166,9 +166,9 @@ impl<'a, 'g> Clues<'a, 'g> {
             .flat_map(Term::conjuncts)
             .take(4 * MOST_ATOMS)
             .filter_map(|goal| template(&goal))
-            .filter(|goal| frame.changes(goal))
+            .filter(|goal| cut.changes(goal))
             .collect();
-        Self { frame, numbers, tests, checks, goals, steps }
+        Self { cut, numbers, tests, checks, goals, steps }
     }
 
     /// The numeric comparisons among `atoms`, each as the sum that it compares with 0.
@@ -199,12 +199,12 @@ impl<'a, 'g> Clues<'a, 'g> {
 
     /// How far `var` has moved since the loop was entered.
     fn moved(&self, var: &Var) -> Term {
-        minus(var.term(), &self.frame.on_entry(var))
+        minus(var.term(), &self.cut.on_entry(var))
     }
 
     pub fn hull(&self) -> Hull {
         let changing: Vec<Term> = self.numbers.iter().map(|var| var.term().clone()).collect();
-        let entries = self.numbers.iter().map(|var| self.frame.on_entry(var));
+        let entries = self.numbers.iter().map(|var| self.cut.on_entry(var));
         let steps = self.steps.iter().flat_map(|(_, steps)| steps).flatten().map(Linear::term);
         let sources: Vec<Term> = entries.chain(steps).chain(self.tests.iter().cloned()).collect();
         let fixed = Term::subterms(&sources).into_iter().filter(|part| {
@@ -220,7 +220,7 @@ impl<'a, 'g> Clues<'a, 'g> {
             .iter()
             .flat_map(|(_, steps)| steps)
             .flatten()
-            .filter(|step| !self.frame.changes(&step.term()));
+            .filter(|step| !self.cut.changes(&step.term()));
         let mut slacks: OrderedSet<Term> = [-1, 0, 1].into_iter().map(Term::int).collect();
         for step in fixed_steps.take(4) {
             let size =
@@ -244,7 +244,7 @@ impl<'a, 'g> Clues<'a, 'g> {
         // A loop that is not entered leaves its counter where it was, however far off that is.
         for (_, sum) in Self::differences(&self.tests).take(4) {
             for side in [sum.term(), sum.times(&number(-1)).term()] {
-                let unmoved = at_most(&side, &self.frame.at_entry(&side));
+                let unmoved = at_most(&side, &self.cut.at_entry(&side));
                 found.extend(
                     slacks.iter().map(|slack| Term::or([at_most(&side, slack), unmoved.clone()])),
                 );
@@ -304,8 +304,7 @@ impl<'a, 'g> Clues<'a, 'g> {
                 ]);
             }
             for (_, sum) in Self::differences(&self.tests).take(2) {
-                for (limit, factor) in
-                    sum.atoms.iter().filter(|(atom, _)| !self.frame.changes(atom))
+                for (limit, factor) in sum.atoms.iter().filter(|(atom, _)| !self.cut.changes(atom))
                 {
                     let reached = Linear::of(limit).plus(&sum, &-factor.recip());
                     for offset in [0, -1, 1] {
@@ -329,21 +328,20 @@ impl<'a, 'g> Clues<'a, 'g> {
         let (stride, passes) = (Term::number(stride), self.moved(counter));
         for (var, steps) in &self.steps {
             for step in steps.iter().flatten().filter(|step| step.as_constant().is_none()).take(3) {
-                let growth = step
-                    .atoms
-                    .iter()
-                    .filter(|(atom, _)| self.frame.changes(atom))
-                    .try_fold(Linear::default(), |growth, (atom, factor)| {
+                let growth = step.atoms.iter().filter(|(atom, _)| self.cut.changes(atom)).try_fold(
+                    Linear::default(),
+                    |growth, (atom, factor)| {
                         let (_, own) = self.steps.iter().find(|(known, _)| known.term() == atom)?;
                         Some(growth.plus(
-                            own.first()?.as_ref().filter(|own| !self.frame.changes(&own.term()))?,
+                            own.first()?.as_ref().filter(|own| !self.cut.changes(&own.term()))?,
                             factor,
                         ))
-                    });
+                    },
+                );
                 let Some(growth) = growth else { continue };
                 let (left, even) = (
                     times(&stride, &self.moved(var)),
-                    times(&Linear::of(&self.frame.at_entry(&step.term())).term(), &passes),
+                    times(&Linear::of(&self.cut.at_entry(&step.term())).term(), &passes),
                 );
                 if growth == Linear::default() {
                     found.extend([
@@ -369,7 +367,7 @@ impl<'a, 'g> Clues<'a, 'g> {
         let (leader, stride) = counters
             .iter()
             .find(|(var, _)| tests.iter().any(|(_, sum)| sum.atoms.contains_key(var.term())))?;
-        let mut found: Vec<Term> = self.frame.found.written.iter().map(Var::has_value).collect();
+        let mut found: Vec<Term> = self.cut.found.written.iter().map(Var::has_value).collect();
         let (moved, zero) = (self.moved(leader), Term::int(0));
         for (var, step) in counters.iter().filter(|(var, _)| var != leader) {
             let mut hull =
@@ -404,17 +402,17 @@ impl<'a, 'g> Clues<'a, 'g> {
             found
                 .push(at_most(&side, &Term::number(rise.abs() - number(i32::from(stops_at_zero)))));
         }
-        (counters.len() == self.frame.found.written.len()).then_some(found)
+        (counters.len() == self.cut.found.written.len()).then_some(found)
     }
 
-    pub fn proposals(&self, net: &Net, stage: Stage) -> Vec<Term> {
+    pub fn proposals(&self, net: &Net, family: Family) -> Vec<Term> {
         let mut found = OrderedSet::default();
-        for var in &self.frame.found.written {
+        for var in &self.cut.found.written {
             found.extend([var.has_value(), var.has_value().negated()]);
             let declared = net.process.variables.iter().find(|variable| variable.current == *var);
             found.insert(declared.map_or(var.ty(), |variable| &variable.ty).admits(var.term()));
             found.extend(
-                (!var.ty().is_numeric()).then(|| var.term().equals(&self.frame.on_entry(var))),
+                (!var.ty().is_numeric()).then(|| var.term().equals(&self.cut.on_entry(var))),
             );
             for value in var.ty().values().unwrap_or_default().into_iter().take(MOST_ATOMS) {
                 found.insert(match value.as_bool() {
@@ -430,9 +428,9 @@ impl<'a, 'g> Clues<'a, 'g> {
             }
         }
         // What a pass does to a collection's size is often simple.
-        for var in self.frame.found.written.iter().filter(|var| matches!(var.ty(), Type::Seq(_))) {
+        for var in self.cut.found.written.iter().filter(|var| matches!(var.ty(), Type::Seq(_))) {
             let grown =
-                minus(&Data::Len.of([var.term()]), &Data::Len.of([&self.frame.on_entry(var)]));
+                minus(&Data::Len.of([var.term()]), &Data::Len.of([&self.cut.on_entry(var)]));
             found.insert(grown.equals(&Term::int(0)));
             for moved in self.counters().take(2).map(|(counter, _)| self.moved(counter)) {
                 found.extend([
@@ -442,30 +440,30 @@ impl<'a, 'g> Clues<'a, 'g> {
                 ]);
             }
         }
-        if stage == Stage::Nonlinear {
+        if family == Family::Nonlinear {
             self.sums(&mut found);
         }
         self.relations(&mut found);
         self.bounds(&mut found);
         self.wishes(&mut found);
         found.retain(|proposal| {
-            self.frame.changes(proposal)
-                && crate::solver::is_hard(proposal) == (stage == Stage::Nonlinear)
+            self.cut.changes(proposal)
+                && crate::solver::is_hard(proposal) == (family == Family::Nonlinear)
         });
         found.into_iter().collect()
     }
 
     /// Conditions under which the state may follow a law of its own.
     pub fn cases(&self, summary: &Summary) -> Vec<Term> {
-        let mut template = self.frame.abstraction();
+        let mut template = self.cut.abstraction();
         let guards = summary
             .visits
-            .get(self.frame.visits.clone())
+            .get(self.cut.visits.clone())
             .unwrap_or_default()
             .iter()
             .filter_map(|visit| template(&visit.guard));
-        let fixed: Vec<Term> = guards.filter(|guard| !self.frame.changes(guard)).take(4).collect();
-        let switches = self.frame.found.written.iter().flat_map(|var| {
+        let fixed: Vec<Term> = guards.filter(|guard| !self.cut.changes(guard)).take(4).collect();
+        let switches = self.cut.found.written.iter().flat_map(|var| {
             var.ty()
                 .values()
                 .unwrap_or_default()
@@ -476,8 +474,8 @@ impl<'a, 'g> Clues<'a, 'g> {
         let first_pass = self
             .counters()
             .take(1)
-            .map(|(counter, _)| counter.term().equals(&self.frame.on_entry(counter)));
-        let entered = self.tests.iter().take(3).map(|test| self.frame.at_entry(test));
+            .map(|(counter, _)| counter.term().equals(&self.cut.on_entry(counter)));
+        let entered = self.tests.iter().take(3).map(|test| self.cut.at_entry(test));
         let mut cases = OrderedSet::default();
         for test in self
             .tests

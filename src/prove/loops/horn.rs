@@ -1,51 +1,50 @@
 //! The activity as Horn clauses, with one predicate for each loop.
 
-use crate::explore::{ControlGraph, Item, StateId};
 use crate::logic::{Map, OrderedSet, Term, Var};
-use crate::prove::session::Session;
-use crate::solver::Clause;
-use crate::symbolic::walk::{Loops, Walker};
+use crate::prove::task::Task;
+use crate::solver::{Clause, Prover};
+use crate::symbolic::{ControlGraph, Loops, Piece, StateId, Walker};
 
-impl Session<'_> {
-    /// What Z3's Horn engine proposes for each loop's head.
-    pub(super) fn horn_proposals(&mut self, graph: &ControlGraph) -> Map<StateId, Vec<Term>> {
-        let net = self.net;
-        let written = net.transitions.rows().flat_map(|step| step.written());
-        let changing: OrderedSet<Var> =
-            written.flat_map(|var| [Some(var.clone()), var.flag()]).flatten().collect();
-        let mut fixed = net.initial_values();
-        fixed.retain(|var, _| !changing.contains(var));
-        let vars: Vec<Var> =
-            changing.into_iter().chain(self.contract.inputs.iter().cloned()).collect();
-        let heads: Vec<StateId> =
-            Item::loops(&graph.order).iter().map(|found| found.head).collect();
-        let (valid, mut clauses) = (net.process.valid_inputs(), Vec::new());
-        for from in [None].into_iter().chain((0..heads.len()).map(Some)) {
-            let walker = Walker::new(net, graph, Loops::Cut, &self.symbols);
-            let (summary, arrivals) = walker.segment(from.and_then(|at| heads.get(at).copied()));
-            let clause = |condition: &Term, then| Clause {
-                given: from.map(|at| (at, vars.iter().map(|var| var.term().clone()).collect())),
-                condition: valid.both(&condition.substitute(&fixed)),
-                then,
-            };
-            for (head, point) in arrivals {
-                let values = vars.iter().map(|var| point.value(var).substitute(&fixed)).collect();
-                clauses.extend(
-                    heads
-                        .iter()
-                        .position(|&known| known == head)
-                        .map(|at| clause(&point.reach.both(&summary.safe), Some((at, values)))),
-                );
-            }
+/// What Z3's Horn engine proposes for each loop's head.
+pub(super) fn horn_proposals(
+    task: Task,
+    prover: &mut Prover,
+    graph: &ControlGraph,
+) -> Map<StateId, Vec<Term>> {
+    let net = task.net;
+    let written = net.transitions.rows().flat_map(|step| step.written());
+    let changing: OrderedSet<Var> =
+        written.flat_map(|var| [Some(var.clone()), var.flag()]).flatten().collect();
+    let mut fixed = net.initial_values();
+    fixed.retain(|var, _| !changing.contains(var));
+    let vars: Vec<Var> = changing.into_iter().chain(task.contract.inputs.iter().cloned()).collect();
+    let heads: Vec<StateId> = Piece::loops(&graph.order).iter().map(|found| found.head).collect();
+    let (valid, mut clauses) = (net.process.valid_inputs(), Vec::new());
+    for from in [None].into_iter().chain((0..heads.len()).map(Some)) {
+        let walker = Walker::new(net, graph, Loops::Cut, task.symbols);
+        let (summary, arrivals) = walker.segment(from.and_then(|at| heads.get(at).copied()));
+        let clause = |condition: &Term, then| Clause {
+            given: from.map(|at| (at, vars.iter().map(|var| var.term().clone()).collect())),
+            condition: valid.both(&condition.substitute(&fixed)),
+            then,
+        };
+        for (head, point) in arrivals {
+            let values = vars.iter().map(|var| point.value(var).substitute(&fixed)).collect();
             clauses.extend(
-                summary
-                    .obligations
+                heads
                     .iter()
-                    .chain(&self.final_obligations(&summary))
-                    .map(|obligation| clause(&obligation.fails, None)),
+                    .position(|&known| known == head)
+                    .map(|at| clause(&point.reach.both(&summary.safe), Some((at, values)))),
             );
         }
-        let solved = self.prover.solve_horn(&vec![vars; heads.len()], &clauses).unwrap_or_default();
-        heads.into_iter().zip(solved.iter().map(Term::conjuncts)).collect()
+        clauses.extend(
+            summary
+                .obligations
+                .iter()
+                .chain(&task.final_obligations(&summary))
+                .map(|obligation| clause(&obligation.fails, None)),
+        );
     }
+    let solved = prover.solve_horn(&vec![vars; heads.len()], &clauses).unwrap_or_default();
+    heads.into_iter().zip(solved.iter().map(Term::conjuncts)).collect()
 }

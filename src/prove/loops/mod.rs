@@ -5,256 +5,228 @@ mod candidates;
 mod horn;
 mod houdini;
 mod hull;
+mod invariants;
+mod proof;
 mod search;
-mod template;
 mod termination;
 
-pub use template::Invariants;
+pub use invariants::Invariants;
+pub use proof::LoopProof;
 
 use self::annotations::Review;
-use self::candidates::Stage;
-use self::termination::Ends;
-use crate::explore::ControlGraph;
+use self::candidates::Family;
+use self::houdini::strengthen;
+use self::search::{search, search_endless};
+use self::termination::{Ends, counter, why_it_ends};
 use crate::logic::{OrderedMap, Term};
-use crate::outcome::{Assumed, Assumption, Code, Finding, LoopRow};
+use crate::outcome::{Assumed, Assumption, Code, LoopRow};
 use crate::program::Section;
 use crate::prove::Method;
-use crate::prove::session::{Reason, Session, Status};
-use crate::symbolic::walk::{Frame, Loops, Summary, Walker};
+use crate::prove::discharge::{discharge_all, discharge_end};
+use crate::prove::runs::Runs;
+use crate::prove::sampling::sweep_constants;
+use crate::prove::task::Task;
+use crate::solver::Prover;
+use crate::symbolic::{ControlGraph, CutLoop, Loops, Summary};
 use crate::system::{Element, Net};
 
-pub struct LoopProof {
-    /// Of everything but termination.
-    pub status: Status,
-    pub is_safe: bool,
-    pub ends: bool,
-    pub invariants: Invariants,
-    /// The passes up to which no run fails, where that is all that is known.
-    pub bound: Option<usize>,
-    /// The scenarios in which no run was completed within that bound.
-    pub unreached: Vec<String>,
-    pub rows: Vec<LoopRow>,
-    pub assumptions: Vec<Assumption>,
-    pub findings: Vec<Finding>,
+pub fn prove_loops(
+    task: Task,
+    prover: &mut Prover,
+    runs: &mut Runs,
+    graph: &ControlGraph,
+) -> LoopProof {
+    let summary = task.summarise(graph, Loops::Cut);
+    let mut proof = LoopProof::default();
+    if task.options.solver == Method::Random {
+        return proof;
+    }
+    let topic = prover.turn_to(Some("termination"));
+    let mut endings: Vec<_> =
+        summary.cuts.iter().map(|cut| counter(task, prover, &summary, cut)).collect();
+    prover.turn_to(topic);
+    let mut complete = None;
+    for family in Family::ALL {
+        if !strengthen(task, prover, family, graph, &summary, &mut proof) {
+            continue;
+        }
+        let scope = prover.open();
+        prover.assume(&proof.invariants.facts(&summary));
+        if !proof.status.is_proved() {
+            let safety = discharge_all(task, prover, runs, &summary, &summary.obligations);
+            proof.is_safe = safety.is_proved();
+            proof.status = safety.and(discharge_end(task, prover, runs, &summary));
+        }
+        for (cut, ends) in summary.cuts.iter().zip(&mut endings).filter(|(_, ends)| {
+            ends.is_none() && (family != Family::Counters || !proof.status.is_open())
+        }) {
+            let topic = prover.turn_to(Some("termination"));
+            *ends = why_it_ends(task, prover, graph, &summary, cut);
+            prover.turn_to(topic);
+        }
+        proof.ends = endings.iter().all(Option::is_some);
+        if proof.status.is_proved() && !proof.ends && family == Family::Linear {
+            search_endless(task, prover, runs, graph, &summary, &endings);
+        }
+        prover.close(scope);
+        // Most faults are shallow, and cheaper to find than the later kinds of invariant.
+        if family == Family::Linear && !proof.is_total() && runs.failures.is_empty() {
+            complete = search(task, prover, runs, graph, task.options.unroll.min(8), &mut proof);
+            if proof.status.is_open() && task.options.solver == Method::Auto {
+                proof.status = sweep_constants(task, runs).unwrap_or(proof.status);
+            }
+        }
+        let settled = (proof.is_total() || complete.is_some())
+            && unused_invariants(task, &summary, &proof.invariants).is_empty();
+        if settled || !runs.failures.is_empty() || !runs.doubtful.is_empty() {
+            break;
+        }
+    }
+    if complete.is_none()
+        && proof.status.is_open()
+        && runs.failures.is_empty()
+        && runs.doubtful.is_empty()
+    {
+        complete = search(task, prover, runs, graph, task.options.unroll, &mut proof);
+    }
+    if let Some(passes) = complete {
+        (proof.is_safe, proof.ends) = (true, true);
+        endings
+            .iter_mut()
+            .filter(|ends| ends.is_none())
+            .for_each(|ends| *ends = Some(Ends::Within(passes)));
+    }
+    explain(task, prover, runs, graph, &summary, &endings, &mut proof);
+    proof
 }
 
-impl Default for LoopProof {
-    fn default() -> Self {
-        Self {
-            status: Status::Open(Reason::NotTried),
-            is_safe: false,
-            ends: false,
-            invariants: Invariants::default(),
-            bound: None,
-            unreached: Vec::new(),
-            rows: Vec::new(),
-            assumptions: Vec::new(),
-            findings: Vec::new(),
-        }
-    }
+/// The cheap invariants, for work that needs no proof.
+pub fn linear_invariants(task: Task, prover: &mut Prover, graph: &ControlGraph) -> Invariants {
+    let summary = task.summarise(graph, Loops::Cut);
+    let mut proof = LoopProof::default();
+    strengthen(task, prover, Family::Linear, graph, &summary, &mut proof);
+    proof.invariants
 }
 
-impl LoopProof {
-    pub fn is_total(&self) -> bool {
-        self.status.is_proved() && self.ends
-    }
+/// The positions of the user's invariants that are not among those established.
+fn unused_invariants(task: Task, summary: &Summary, invariants: &Invariants) -> Vec<usize> {
+    let stated = task.net.annotations.iter().enumerate().filter(|(_, note)| !note.is_variant);
+    let is_used = |note: &crate::system::Annotation| {
+        let mut cuts = summary.cuts.iter().filter(|cut| cut.marking.has(note.place)).peekable();
+        cuts.peek().is_some()
+            && cuts.all(|cut| invariants.stated(cut).contains(&note.term.is_true()))
+    };
+    stated.filter(|(_, note)| !is_used(note)).map(|(at, _)| at).collect()
 }
 
-impl Session<'_> {
-    pub fn prove_loops(&mut self, graph: &ControlGraph) -> LoopProof {
-        let summary = Walker::new(self.net, graph, Loops::Cut, &self.symbols).summarise();
-        let mut proof = LoopProof::default();
-        if self.options.solver == Method::Random {
-            return proof;
-        }
-        let topic = self.prover.turn_to(Some("termination"));
-        let mut endings: Vec<_> =
-            summary.frames.iter().map(|frame| self.counter(&summary, frame)).collect();
-        self.prover.turn_to(topic);
-        let mut complete = None;
-        for stage in Stage::ALL {
-            if !self.strengthen(stage, graph, &summary, &mut proof) {
-                continue;
-            }
-            let scope = self.prover.open();
-            self.prover.assume(&proof.invariants.facts(&summary));
-            if !proof.status.is_proved() {
-                let safety = self.discharge_all(&summary, &summary.obligations);
-                proof.is_safe = safety.is_proved();
-                proof.status = safety.and(self.discharge_end(&summary));
-            }
-            for (frame, ends) in summary.frames.iter().zip(&mut endings).filter(|(_, ends)| {
-                ends.is_none() && (stage != Stage::Counters || !proof.status.is_open())
-            }) {
-                let topic = self.prover.turn_to(Some("termination"));
-                *ends = self.why_it_ends(graph, &summary, frame);
-                self.prover.turn_to(topic);
-            }
-            proof.ends = endings.iter().all(Option::is_some);
-            if proof.status.is_proved() && !proof.ends && stage == Stage::Linear {
-                self.search_endless(graph, &summary, &endings);
-            }
-            self.prover.close(scope);
-            // Most faults are shallow, and cheaper to find than the later kinds of invariant.
-            if stage == Stage::Linear && !proof.is_total() && self.failures.is_empty() {
-                complete = self.search(graph, self.options.unroll.min(8), &mut proof);
-                if proof.status.is_open() && self.options.solver == Method::Auto {
-                    proof.status = self.sweep_constants().unwrap_or(proof.status);
-                }
-            }
-            let settled = (proof.is_total() || complete.is_some())
-                && self.unused_invariants(&summary, &proof.invariants).is_empty();
-            if settled || !self.failures.is_empty() || !self.doubtful.is_empty() {
-                break;
-            }
-        }
-        if complete.is_none()
-            && proof.status.is_open()
-            && self.failures.is_empty()
-            && self.doubtful.is_empty()
-        {
-            complete = self.search(graph, self.options.unroll, &mut proof);
-        }
-        if let Some(passes) = complete {
-            (proof.is_safe, proof.ends) = (true, true);
-            endings
-                .iter_mut()
-                .filter(|ends| ends.is_none())
-                .for_each(|ends| *ends = Some(Ends::Within(passes)));
-        }
-        self.explain(graph, &summary, &endings, &mut proof);
-        proof
-    }
-
-    /// The cheap invariants, for work that needs no proof.
-    pub fn linear_invariants(&mut self, graph: &ControlGraph) -> Invariants {
-        let summary = Walker::new(self.net, graph, Loops::Cut, &self.symbols).summarise();
-        let mut proof = LoopProof::default();
-        self.strengthen(Stage::Linear, graph, &summary, &mut proof);
-        proof.invariants
-    }
-
-    /// The positions of the user's invariants that are not among those established.
-    fn unused_invariants(&self, summary: &Summary, invariants: &Invariants) -> Vec<usize> {
-        let stated = self.net.annotations.iter().enumerate().filter(|(_, note)| !note.is_variant);
-        let is_used = |note: &crate::system::Annotation| {
-            let mut frames =
-                summary.frames.iter().filter(|frame| frame.marking.has(note.place)).peekable();
-            frames.peek().is_some()
-                && frames.all(|frame| invariants.stated(frame).contains(&note.term.is_true()))
+fn explain(
+    task: Task,
+    prover: &mut Prover,
+    runs: &Runs,
+    graph: &ControlGraph,
+    summary: &Summary,
+    endings: &[Option<Ends>],
+    proof: &mut LoopProof,
+) {
+    let net = task.net;
+    let mut rows: OrderedMap<String, LoopRow> = OrderedMap::default();
+    for (cut, ends) in summary.cuts.iter().zip(endings) {
+        let decision = decision_of(net, graph, cut);
+        let (stated, inferred) = proof.invariants.shown(net, cut);
+        let row = LoopRow {
+            node: decision.id.clone(),
+            label: decision.description.clone(),
+            stated,
+            inferred,
+            ends: ends.as_ref().map(|ends| ends.describe(net)),
         };
-        stated.filter(|(_, note)| !is_used(note)).map(|(at, _)| at).collect()
-    }
-
-    fn explain(
-        &mut self,
-        graph: &ControlGraph,
-        summary: &Summary,
-        endings: &[Option<Ends>],
-        proof: &mut LoopProof,
-    ) {
-        let net = self.net;
-        let mut rows: OrderedMap<String, LoopRow> = OrderedMap::default();
-        for (frame, ends) in summary.frames.iter().zip(endings) {
-            let decision = decision_of(net, graph, frame);
-            let (stated, inferred) = proof.invariants.shown(net, frame);
-            let row = LoopRow {
-                node: decision.id.clone(),
-                label: decision.description.clone(),
-                stated,
-                inferred,
-                ends: ends.as_ref().map(|ends| ends.describe(net)),
-            };
-            // With parallel branches, one drawn loop can be several here.
-            if rows.get(&decision.id).is_some_and(|first| first.ends.is_none() || ends.is_some()) {
-                continue;
-            }
-            let name = format!("the loop at {}", decision.description);
-            let advice = |section: Section, word: &str, example: &str| {
-                format!(
-                    "write `{word}: {example}` in its notes, or {}",
-                    section.suggest(decision.key(), example)
-                )
-            };
-            match ends {
-                Some(Ends::WayOut) => proof.assumptions.push(Assumption {
-                    about: Assumed::WayOut,
-                    text: format!(
-                        "{name} ends only if the way out that it offers is taken at some time"
-                    ),
-                }),
-                None if proof.status.is_proved() => {
-                    let finding = decision
-                        .finding(Code::MissingVariant, format!("{name} was not shown to end"));
-                    proof.findings.push(finding.help(advice(
-                        Section::Variants,
-                        "variant",
-                        "<a number that falls on each pass, and is at least 0>",
-                    )));
-                }
-                _ => {}
-            }
-            let loose = self
-                .loose_variables(summary, frame)
-                .filter(|_| proof.status.is_open() && rows.get(&decision.id).is_none());
-            if let Some(names) = loose {
-                let finding = decision.finding(
-                    Code::MissingInvariant,
-                    format!("{name} needs an invariant that says more about {names}"),
-                );
-                let known = if row.inferred.is_empty() {
-                    "nothing".to_owned()
-                } else {
-                    row.inferred.join(" and ")
-                };
-                let help =
-                    advice(Section::Invariants, "invariant", "<what holds before each pass>");
-                proof.findings.push(finding.detail("known", known).help(help));
-            }
-            rows.insert(decision.id.clone(), row);
+        // With parallel branches, one drawn loop can be several here.
+        if rows.get(&decision.id).is_some_and(|first| first.ends.is_none() || ends.is_some()) {
+            continue;
         }
-        proof.rows = rows.into_values().collect();
-        let unused = self.unused_invariants(summary, &proof.invariants);
-        let mut review = Review {
-            net,
-            graph,
-            inputs: &self.contract.inputs,
-            symbols: &self.symbols,
-            summary,
-            invariants: &proof.invariants,
-            prover: self.prover,
+        let name = format!("the loop at {}", decision.description);
+        let advice = |section: Section, word: &str, example: &str| {
+            format!(
+                "write `{word}: {example}` in its notes, or {}",
+                section.suggest(decision.key(), example)
+            )
         };
-        for note in unused.into_iter().filter_map(|at| net.annotations.get(at)) {
-            let runs = self.failures.iter().map(|failure| &failure.run);
-            proof.findings.push(review.bad_invariant(note, runs));
+        match ends {
+            Some(Ends::WayOut) => proof.assumptions.push(Assumption {
+                about: Assumed::WayOut,
+                text: format!(
+                    "{name} ends only if the way out that it offers is taken at some time"
+                ),
+            }),
+            None if proof.status.is_proved() => {
+                let finding =
+                    decision.finding(Code::MissingVariant, format!("{name} was not shown to end"));
+                proof.findings.push(finding.help(advice(
+                    Section::Variants,
+                    "variant",
+                    "<a number that falls on each pass, and is at least 0>",
+                )));
+            }
+            _ => {}
         }
-        let variants = net.annotations.iter().filter(|note| note.is_variant);
-        proof.findings.extend(variants.filter_map(|note| review.bad_variant(note)));
+        let loose = loose_variables(task, summary, cut)
+            .filter(|_| proof.status.is_open() && rows.get(&decision.id).is_none());
+        if let Some(names) = loose {
+            let finding = decision.finding(
+                Code::MissingInvariant,
+                format!("{name} needs an invariant that says more about {names}"),
+            );
+            let known = if row.inferred.is_empty() {
+                "nothing".to_owned()
+            } else {
+                row.inferred.join(" and ")
+            };
+            let help = advice(Section::Invariants, "invariant", "<what holds before each pass>");
+            proof.findings.push(finding.detail("known", known).help(help));
+        }
+        rows.insert(decision.id.clone(), row);
     }
+    proof.rows = rows.into_values().collect();
+    let unused = unused_invariants(task, summary, &proof.invariants);
+    let mut review = Review {
+        net,
+        graph,
+        inputs: &task.contract.inputs,
+        symbols: task.symbols,
+        summary,
+        invariants: &proof.invariants,
+        prover,
+    };
+    for note in unused.into_iter().filter_map(|at| net.annotations.get(at)) {
+        let runs = runs.failures.iter().map(|failure| &failure.run);
+        proof.findings.push(review.bad_invariant(note, runs));
+    }
+    let variants = net.annotations.iter().filter(|note| note.is_variant);
+    proof.findings.extend(variants.filter_map(|note| review.bad_variant(note)));
+}
 
-    /// The variables that the loop changes and that some obligation depends on.
-    fn loose_variables(&self, summary: &Summary, frame: &Frame) -> Option<String> {
-        let checks =
-            summary.obligations.iter().filter_map(|obligation| obligation.fails.conjuncts().pop());
-        let goals = [&self.contract.post, &self.contract.invariants, &self.contract.types]
-            .map(|goal| summary.at_end(goal));
-        let later = summary
-            .frames
-            .iter()
-            .flat_map(|other| other.found.written.iter().map(|var| other.entry.value(var)));
-        let needed: Vec<Term> = checks.chain(goals).chain(later).collect();
-        let needed = Term::subterms(&needed);
-        let named = frame.found.written.iter().filter(|var| var.is_named());
-        let (used, others): (Vec<_>, Vec<_>) =
-            named.partition(|var| needed.contains(&&frame.inside.value(var)));
-        let names = if used.is_empty() && summary.frames.len() == 1 { others } else { used };
-        (!names.is_empty()).then(|| crate::base::text::quoted(names.iter().map(|var| var.name())))
-    }
+/// The variables that the loop changes and that some obligation depends on.
+fn loose_variables(task: Task, summary: &Summary, cut: &CutLoop) -> Option<String> {
+    let checks =
+        summary.obligations.iter().filter_map(|obligation| obligation.fails.conjuncts().pop());
+    let goals = [&task.contract.post, &task.contract.invariants, &task.contract.types]
+        .map(|goal| summary.at_end(goal));
+    let later = summary
+        .cuts
+        .iter()
+        .flat_map(|other| other.found.written.iter().map(|var| other.entry.value(var)));
+    let needed: Vec<Term> = checks.chain(goals).chain(later).collect();
+    let needed = Term::subterms(&needed);
+    let named = cut.found.written.iter().filter(|var| var.is_named());
+    let (used, others): (Vec<_>, Vec<_>) =
+        named.partition(|var| needed.contains(&&cut.inside.value(var)));
+    let names = if used.is_empty() && summary.cuts.len() == 1 { others } else { used };
+    (!names.is_empty()).then(|| crate::base::text::quoted(names.iter().map(|var| var.name())))
 }
 
 /// The node that a report calls the loop by: the first one at which it can be left.
-fn decision_of<'n>(net: &'n Net, graph: &ControlGraph, frame: &Frame) -> &'n Element {
-    let found = frame.found;
+fn decision_of<'n>(net: &'n Net, graph: &ControlGraph, cut: &CutLoop) -> &'n Element {
+    let found = cut.found;
     let moves = || {
         [&found.head].into_iter().chain(&found.states).flat_map(|&state| &graph.states[state].moves)
     };

@@ -3,56 +3,22 @@
 use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
 
-use super::explorer::{Explorer, Label, Search};
+use super::explorer::{Explorer, Label, Search, Symptom};
 use super::space::Space;
 use super::tree::{Tree, components, cycle};
 use crate::base::Table;
 use crate::logic::{OrderedSet, Set};
-use crate::system::{Marking, PlaceId, Stuck, TransitionId};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Fault {
-    Stuck(Stuck),
-    /// The step, or its guard, evaluates something undefined.
-    Fails(TransitionId),
-    Overfull(PlaceId),
-    /// A cycle with no way out, by its first step.
-    Trap(TransitionId),
-    /// A cycle without progress.
-    Idle,
-    /// The run's last step sends a signal in vain.
-    Unexpected,
-    Rule,
-}
+use crate::system::{PlaceId, TransitionId};
 
 #[derive(Clone, Debug)]
 pub struct Suspect {
-    pub fault: Fault,
+    pub symptom: Symptom,
     pub way: Vec<Label>,
     /// What then repeats for ever.
     pub cycle: Vec<Label>,
 }
 
 impl Explorer<'_> {
-    pub(super) fn overfull(&self, marking: &Marking) -> impl Iterator<Item = PlaceId> {
-        marking
-            .counts()
-            .filter(|&(place, tokens)| self.is_overfull(place, tokens))
-            .map(|(place, _)| place)
-    }
-
-    /// The fault of a state that has these `moves`, if it is stuck.
-    pub(super) fn stuck(
-        &self,
-        marking: &Marking,
-        mut moves: impl Iterator<Item = Label> + Clone,
-    ) -> Option<Fault> {
-        let is_stuck = self.net.is_stuck(marking, moves.clone().filter_map(Label::step))
-            && moves.all(|label| label.step().is_some());
-        is_stuck
-            .then(|| Fault::Stuck(Stuck::blame(self.net, marking, |step| self.order.rank[step])))
-    }
-
     /// The tokens at a join or a decision that stay there while other branches go on for ever.
     pub fn left_waiting(&self, space: &Space) -> OrderedSet<PlaceId> {
         let net = self.net;
@@ -77,15 +43,6 @@ impl Explorer<'_> {
             }));
         }
         found
-    }
-
-    pub(super) fn fault_at(&self, space: &Space, node: NodeIndex) -> Option<Fault> {
-        let vertex = &space.graph[node];
-        let overfull = self.overfull(&vertex.state.marking).next().map(Fault::Overfull);
-        overfull.or(vertex.failing.first().copied().map(Fault::Fails)).or_else(|| {
-            let moves = space.graph.edges(node).map(|edge| *edge.weight());
-            if vertex.is_open { None } else { self.stuck(&vertex.state.marking, moves) }
-        })
     }
 
     /// The nearest instance of each fault. Of those that follow on another, only the first of a new kind is kept.
@@ -116,48 +73,48 @@ impl Explorer<'_> {
             part.iter().for_each(|&node| traps[node] = first);
         }
         for node in tree.nodes() {
-            let fault = self.fault_at(space, node);
+            let symptom = self.symptom_at(space, node);
             let is_later = tree.parent(node).is_some_and(|parent| follows[parent]);
-            follows[node] = is_later || fault.is_some();
+            follows[node] = is_later || symptom.is_some();
             let overfull =
-                self.overfull(&space.graph[node].state.marking).skip(1).map(Fault::Overfull);
+                self.overfull(&space.graph[node].state.marking).skip(1).map(Symptom::Overfull);
             found.extend(
-                fault
+                symptom
                     .into_iter()
                     .chain(overfull)
-                    .chain(traps[node].map(Fault::Trap))
-                    .map(|fault| (is_later, fault, node)),
+                    .chain(traps[node].map(Symptom::Trap))
+                    .map(|symptom| (is_later, symptom, node)),
             );
         }
         // Two tokens on a flow go on to be two on the next.
-        let all: Set<Fault> = found.iter().map(|(_, fault, _)| *fault).collect();
-        for (is_later, fault, _) in &mut found {
-            if let Fault::Overfull(place) = *fault
+        let all: Set<Symptom> = found.iter().map(|(_, symptom, _)| *symptom).collect();
+        for (is_later, symptom, _) in &mut found {
+            if let Symptom::Overfull(place) = *symptom
                 && let [giver] = self.net.places[place].givers.as_slice()
             {
                 *is_later |= self.net.transitions[*giver]
                     .takes
                     .iter()
-                    .all(|&before| all.contains(&Fault::Overfull(before)));
+                    .all(|&before| all.contains(&Symptom::Overfull(before)));
             }
         }
         found.sort_by_key(|(is_later, ..)| *is_later);
-        let kind = |fault: &Fault| {
+        let kind = |symptom: &Symptom| {
             let is_signal =
-                matches!(fault, Fault::Overfull(place) if !self.net.holds_tokens(*place));
-            (std::mem::discriminant(fault), is_signal)
+                matches!(symptom, Symptom::Overfull(place) if !self.net.holds_tokens(*place));
+            (std::mem::discriminant(symptom), is_signal)
         };
         let (mut faults, mut kinds) = (Set::default(), Set::default());
-        found.retain(|(is_later, fault, _)| {
-            faults.insert(*fault)
-                && (kinds.insert(kind(fault)) || !is_later && faults.len() <= MOST)
+        found.retain(|(is_later, symptom, _)| {
+            faults.insert(*symptom)
+                && (kinds.insert(kind(symptom)) || !is_later && faults.len() <= MOST)
         });
-        let suspect = |(_, fault, node)| {
-            let edges = matches!(fault, Fault::Trap(_))
+        let suspect = |(_, symptom, node)| {
+            let edges = matches!(symptom, Symptom::Trap(_))
                 .then(|| cycle(&space.graph, node))
                 .flatten()
                 .unwrap_or_default();
-            Suspect { fault, way: space.labels(&tree.way_to(node)), cycle: space.labels(&edges) }
+            Suspect { symptom, way: space.labels(&tree.way_to(node)), cycle: space.labels(&edges) }
         };
         found.into_iter().map(suspect).collect()
     }
@@ -178,7 +135,11 @@ impl Explorer<'_> {
             .find(|&node| idle.neighbors(node).any(|next| part_of[next] == part_of[node]))
             .and_then(|node| {
                 let cycle = cycle(&idle, node)?.into_iter().map(|edge| idle[edge]).collect();
-                Some(Suspect { fault: Fault::Idle, way: space.labels(&tree.way_to(node)), cycle })
+                Some(Suspect {
+                    symptom: Symptom::Idle,
+                    way: space.labels(&tree.way_to(node)),
+                    cycle,
+                })
             });
         (space, suspect)
     }
@@ -221,7 +182,7 @@ impl Explorer<'_> {
             edge.weight().step().is_some_and(sends) && most[edge.target()] < waiting(edge)
         });
         let suspect = vain.map(|edge| Suspect {
-            fault: Fault::Unexpected,
+            symptom: Symptom::Unexpected,
             way: space.labels(&[tree.way_to(edge.source()), vec![edge.id()]].concat()),
             cycle: Vec::new(),
         });

@@ -1,60 +1,30 @@
-//! Invariants as terms over the program's variables, which hold in any summary of the same graph.
+//! A loop that is cut at its head. A *template* is a term over the program's variables that speaks of
+//! the head, in any summary of the same graph.
 
-use crate::explore::StateId;
+use super::nesting::Loop;
+use super::points::Point;
 use crate::logic::{Map, Stage, Substitution, Term, Var};
-use crate::symbolic::points::Point;
-use crate::symbolic::walk::{Frame, Summary};
-use crate::system::Net;
+use crate::system::Marking;
 
-/// INVARIANT: each was shown to hold whenever a run from a valid input is at its loop's head.
-#[derive(Clone, Default)]
-pub struct Invariants {
-    pub(super) stated: Map<StateId, Vec<Term>>,
-    pub(super) inferred: Map<StateId, Vec<Term>>,
+pub struct CutLoop<'g> {
+    pub found: &'g Loop,
+    /// That of the head.
+    pub marking: &'g Marking,
+    /// The positions of the visits of its pass.
+    pub visits: std::ops::Range<usize>,
+    /// That the run is at the head, in the state `inside`. It must be made to imply the invariant.
+    pub holds: Var,
+    pub entry: Point,
+    pub inside: Point,
+    /// The ways to the head, each with its whole condition. The invariant must hold at each.
+    pub arrivals: Vec<(Term, Point)>,
+    /// The head after one pass from `inside`.
+    pub back: Option<(Term, Point)>,
+    /// How many loops are around it.
+    pub depth: usize,
 }
 
-impl Invariants {
-    pub fn stated(&self, frame: &Frame) -> &[Term] {
-        self.stated.get(&frame.found.head).map_or(&[], Vec::as_slice)
-    }
-
-    pub fn inferred(&self, frame: &Frame) -> &[Term] {
-        self.inferred.get(&frame.found.head).map_or(&[], Vec::as_slice)
-    }
-
-    pub fn of(&self, frame: &Frame) -> Term {
-        Term::and(self.stated(frame).iter().chain(self.inferred(frame)).cloned())
-    }
-
-    pub fn facts(&self, summary: &Summary) -> Term {
-        Term::and(summary.frames.iter().map(|frame| frame.fact(&self.of(frame))))
-    }
-
-    /// The stated and the inferred ones, less the prover's own bookkeeping.
-    pub fn shown(&self, net: &Net, frame: &Frame) -> (Vec<String>, Vec<String>) {
-        let notes =
-            net.annotations.iter().filter(|note| frame.marking.has(note.place) && !note.is_variant);
-        let stated = notes
-            .filter(|note| self.stated(frame).contains(&note.term.is_true()))
-            .map(|note| note.text.clone());
-        let is_plain = |term: &&Term| {
-            term.as_var().is_none_or(|var| var.flagged().is_none())
-                && term.vars().iter().all(|var| !var.name().contains(' '))
-        };
-        let show = |term: &Term| {
-            if term.conjuncts().len() == 1 && term.as_comparison().is_some()
-                || term.as_var().is_some()
-            {
-                net.show(term)
-            } else {
-                format!("({})", net.show(term))
-            }
-        };
-        (stated.collect(), self.inferred(frame).iter().filter(is_plain).map(show).collect())
-    }
-}
-
-impl Frame<'_> {
+impl CutLoop<'_> {
     /// `template` at `point`, which is at this loop's head.
     pub fn instance(&self, template: &Term, point: &Point) -> Term {
         let value = |term: &Term| {

@@ -1,17 +1,82 @@
-//! Random collections and records, and changes to them that make a condition true.
+//! Random values of any type, and changes to collections and records that make a condition true.
 
-use rand::RngExt;
+use num_traits::Signed;
+use rand::rngs::ChaCha8Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
+use rand::{RngExt, SeedableRng};
 
-use crate::logic::{Evaluator, State, Term, Type, Value, Var};
-use crate::witness::generator::Generator;
+use crate::logic::{Evaluator, Number, OrderedSet, State, Term, Type, Value, Var, number};
 
 const POOL: usize = 40;
 const MOST_NAMED: usize = 1_000;
 
-impl Generator {
+pub struct RandomValues {
+    pub random: ChaCha8Rng,
+    pub constants: Vec<Number>,
+    /// How many of the `MAGNITUDES` are in use.
+    range: usize,
+    /// Literals and recent draws, to be drawn again, so that keys and members meet.
+    pool: Vec<Value>,
+    /// How many members may still be drawn for large collections.
+    pub large_left: usize,
+}
+
+const MAGNITUDES: [i64; 7] = [3, 10, 100, 1_000, 100_000, 10_000_000, 1 << 40];
+
+impl RandomValues {
+    pub fn new<'a>(seed: u64, terms: impl IntoIterator<Item = &'a Term>) -> Self {
+        let literals = Term::subterms(terms).into_iter().filter_map(Term::as_value);
+        let pool: Vec<Value> = literals.flat_map(Value::descendants).take(5_000).cloned().collect();
+        let constants = pool.iter().filter_map(|value| value.as_number().cloned());
+        let constants: OrderedSet<Number> = [number(0)].into_iter().chain(constants).collect();
+        Self {
+            random: ChaCha8Rng::seed_from_u64(seed),
+            constants: constants.into_iter().collect(),
+            range: MAGNITUDES.len(),
+            pool,
+            large_left: 0,
+        }
+    }
+
+    /// Draws smaller numbers from now on, since large ones made a run too long.
+    pub fn moderate(&mut self) {
+        self.range = (self.range - 1).max(3);
+    }
+
+    pub(super) fn magnitude(&mut self) -> Number {
+        let most = MAGNITUDES.get(self.random.random_range(0..self.range)).copied().unwrap_or(1);
+        number(self.random.random_range(0..=most))
+    }
+
+    pub fn value(&mut self, ty: &Type) -> Value {
+        if let Some(values) = ty.values() {
+            return values.choose(&mut self.random).cloned().unwrap_or_else(|| ty.simplest());
+        }
+        if !ty.is_numeric() || matches!(ty, Type::Refined(_)) {
+            return self.structured(ty);
+        }
+        let mut drawn = match self.random.random_range(0..10) {
+            0..4 => {
+                self.constants.choose(&mut self.random).cloned().unwrap_or_default()
+                    + number(self.random.random_range(-1..=1))
+            }
+            4..8 => self.magnitude(),
+            _ => -self.magnitude(),
+        };
+        if *ty == Type::Real && self.random.random_bool(0.5) {
+            let parts = [2, 3, 10, 1000].choose(&mut self.random).copied().unwrap_or(1);
+            drawn += Number::new(self.random.random_range(-parts..parts).into(), parts.into());
+        }
+        Value::Number(match ty {
+            Type::Real => drawn,
+            Type::Int => drawn.round(),
+            Type::Nat0 => drawn.round().abs(),
+            _ => drawn.round().abs().max(number(1)),
+        })
+    }
+
     /// A value of a type that is no plain number, bool or enumeration.
-    pub(super) fn structured(&mut self, ty: &Type) -> Value {
+    fn structured(&mut self, ty: &Type) -> Value {
         let again = self
             .pool
             .iter()

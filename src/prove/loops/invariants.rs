@@ -1,0 +1,53 @@
+//! Invariants as terms over the program's variables, which hold in any summary of the same graph.
+
+use crate::logic::{Map, Term};
+use crate::symbolic::{CutLoop, StateId, Summary};
+use crate::system::Net;
+
+/// INVARIANT: each was shown to hold whenever a run from a valid input is at its loop's head.
+#[derive(Clone, Default)]
+pub struct Invariants {
+    pub(super) stated: Map<StateId, Vec<Term>>,
+    pub(super) inferred: Map<StateId, Vec<Term>>,
+}
+
+impl Invariants {
+    pub fn stated(&self, cut: &CutLoop) -> &[Term] {
+        self.stated.get(&cut.found.head).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn inferred(&self, cut: &CutLoop) -> &[Term] {
+        self.inferred.get(&cut.found.head).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn of(&self, cut: &CutLoop) -> Term {
+        Term::and(self.stated(cut).iter().chain(self.inferred(cut)).cloned())
+    }
+
+    pub fn facts(&self, summary: &Summary) -> Term {
+        Term::and(summary.cuts.iter().map(|cut| cut.fact(&self.of(cut))))
+    }
+
+    /// The stated and the inferred ones, less the prover's own bookkeeping.
+    pub fn shown(&self, net: &Net, cut: &CutLoop) -> (Vec<String>, Vec<String>) {
+        let notes =
+            net.annotations.iter().filter(|note| cut.marking.has(note.place) && !note.is_variant);
+        let stated = notes
+            .filter(|note| self.stated(cut).contains(&note.term.is_true()))
+            .map(|note| note.text.clone());
+        let is_plain = |term: &&Term| {
+            term.as_var().is_none_or(|var| var.flagged().is_none())
+                && term.vars().iter().all(|var| !var.name().contains(' '))
+        };
+        let show = |term: &Term| {
+            if term.conjuncts().len() == 1 && term.as_comparison().is_some()
+                || term.as_var().is_some()
+            {
+                net.show(term)
+            } else {
+                format!("({})", net.show(term))
+            }
+        };
+        (stated.collect(), self.inferred(cut).iter().filter(is_plain).map(show).collect())
+    }
+}
