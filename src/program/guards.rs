@@ -11,7 +11,7 @@ use super::tags::{tags_in, untagged};
 use super::text::Text;
 use super::words::{answer, has_formula, is_else, nearly, unbracketed};
 use crate::base::text::{name_key, quoted};
-use crate::logic::{Op, OrderedSet, Term, Type, Value};
+use crate::logic::{Op, OrderedSet, Term, Type, Value, Var};
 use crate::model::{Flow, NodeIndex, NodeKind};
 use crate::outcome::{Assumed, Assumption, Code, Finding};
 use crate::sofl::is_formal;
@@ -200,6 +200,37 @@ impl Reader<'_> {
         self.refuse(frame, node, predicate, help);
     }
 
+    /// Refuses a decision whose guards are values of its `input`, where they cannot be read so.
+    fn account_for_input(
+        &mut self,
+        frame: FrameId,
+        node: NodeIndex,
+        input: Option<&(Var, bool)>,
+        asked: Option<&Term>,
+        texts: &[Option<Text>],
+    ) {
+        let Some((var, is_current)) = input else { return };
+        self.frames[frame].read.insert(var.name().to_owned());
+        let is_value = |text: &Text| {
+            *var.ty() == Type::Bool && answer(&text.text).is_some()
+                || self.compared(frame, var.term(), text).is_some()
+        };
+        let is_heeded = match asked {
+            Some(asked) => asked.vars().contains(var),
+            None => *is_current,
+        };
+        if !is_heeded && texts.iter().flatten().any(is_value) {
+            let name = var.name();
+            let predicate = match asked {
+                Some(_) => format!("gets `{name}` over a flow, but asks something else"),
+                None => {
+                    format!("gets `{name}` over a flow, and that variable may change meanwhile")
+                }
+            };
+            self.refuse(frame, node, &predicate, "write a condition on each of its flows");
+        }
+    }
+
     fn meanings(
         &mut self,
         frame: FrameId,
@@ -210,7 +241,10 @@ impl Reader<'_> {
         let question = self.question(frame, node);
         let asked =
             question.as_ref().filter(|_| answered).and_then(|text| self.formula(frame, node, text));
-        let brought = self.decided_by(frame, node).map(|var| var.term().clone());
+        let input = self.decided_by(frame, node);
+        self.account_for_input(frame, node, input.as_ref(), asked.as_ref(), texts);
+        let brought =
+            input.filter(|(_, is_current)| *is_current).map(|(var, _)| var.term().clone());
         let asked =
             asked.or(brought.clone().filter(|subject| *subject.ty() == Type::Bool && answered));
         let named =
@@ -236,11 +270,8 @@ impl Reader<'_> {
             let may_be_formula = matches!(word.as_str(), "y" | "n")
                 || text.from_glossary && matches!(word.as_str(), "true" | "false");
             // So is a `false` that has nothing to answer, and nothing beside it.
-            let may_be_formula = may_be_formula
-                || word == "false"
-                    && texts.len() == 1
-                    && question.is_none()
-                    && self.frames[frame].activity.graph[node].kind == NodeKind::Diamond;
+            let may_be_formula =
+                may_be_formula || word == "false" && texts.len() == 1 && question.is_none();
             let is_answer = answer(&word).filter(|_| asked.is_some() || !may_be_formula);
             match (is_else(&word), is_answer, &asked) {
                 (true, ..) => Meaning::Else,

@@ -9,11 +9,12 @@ use super::actions::{Action, body_of};
 use super::code;
 use super::glossary::{Section, node_keys};
 use super::notes::Unexplained;
+use super::pins::carried;
 use super::reader::Reader;
 use super::skeleton::Link;
 use super::step::{FrameId, Step};
 use super::tags::{tags_in, untagged};
-use super::words::{has_formula, say_the_same};
+use super::words::{has_formula, is_adorned, say_the_same, says_when};
 use crate::base::text::{one_line, shortened};
 use crate::base::{Diagnostic, Table};
 use crate::logic::{Map, Type};
@@ -23,41 +24,43 @@ use crate::sofl::statement::label;
 use crate::sofl::{Logic, parse_formula};
 
 const REDRAW: &str = "say the same with plain actions, decisions and flows, or remove it";
+const NOT_ONCE: &str = "which may mean that its steps do not run exactly once";
 
 fn shown(text: &str) -> String {
     shortened(&one_line(text), 80)
 }
 
-/// The first line of `notes` that, less its label, is a statement.
-fn statement_in(notes: &str, has_hints: bool) -> Option<Unread> {
-    let is_statement = |line: &&str| {
-        // A line may be an item of a list, and a label of several words is no less one before `:=`.
-        let is_marker = |c: char| c.is_whitespace() || c.is_ascii_digit() || "-*•.)".contains(c);
-        let line = if line.trim_start().starts_with("--") {
-            line
-        } else {
-            line.trim_start_matches(is_marker)
-        };
-        let after_words = line
-            .split_once(": ")
-            .map(|(_, rest)| rest)
-            .filter(|rest| ["+=", "-=", ":="].iter().any(|sign| rest.contains(sign)));
-        match label(line) {
-            Some((word, _)) if has_hints && word.to_lowercase().ends_with("variant") => false,
-            Some((word, _)) if word.eq_ignore_ascii_case("assert") => {
-                code::is_statement(&line.replacen(':', " ", 1).to_lowercase())
-            }
-            Some((_, length)) => code::is_statement(line.split_at(length).1),
-            None => code::is_statement(line) || after_words.is_some_and(code::is_statement),
-        }
-    };
-    let notes = untagged(notes);
-    let line = notes.lines().find(is_statement)?;
-    let what = format!("has the statement `{}` in its notes, where none is read", shown(line));
-    Some(if line.to_lowercase().contains("assert") {
-        Unread::tokens(what)
+/// What a `line` of notes does or demands, if it is more than a remark.
+fn bearing_of(line: &str, has_hints: bool) -> Option<Bearing> {
+    // A line may be an item of a list.
+    let is_marker = |c: char| c.is_whitespace() || c.is_ascii_digit() || "-*•.)".contains(c);
+    let line =
+        if line.trim_start().starts_with("--") { line } else { line.trim_start_matches(is_marker) };
+    let (word, rest) = label(line).map_or(("", line), |(word, at)| (word, line.split_at(at).1));
+    // UML writes constraints in braces, guards in brackets, and keywords in guillemets.
+    let is_bracketed = [('{', '}'), ('[', ']')]
+        .iter()
+        .any(|&(open, close)| line.starts_with(open) && line.trim_end().ends_with(close));
+    let is_notation = is_bracketed || line.starts_with(['«', '/']) && !line.starts_with("//");
+    let word = word.to_lowercase();
+    if word.ends_with("variant") {
+        (!has_hints && has_formula(rest)).then_some(Bearing::Tokens)
+    } else if word == "assert" {
+        code::is_statement(&format!("assert {}", rest.to_lowercase())).then_some(Bearing::Tokens)
+    } else if code::is_statement(rest) || [":=", "+=", "-="].iter().any(|sign| rest.contains(sign))
+    {
+        Some(if line.to_lowercase().contains("assert") { Bearing::Tokens } else { Bearing::Data })
     } else {
-        Unread::data(what)
+        (is_notation && has_formula(line)).then_some(Bearing::Tokens)
+    }
+}
+
+/// The first line of `notes` that is more than a remark.
+fn statement_in(notes: &str, has_hints: bool) -> Option<Unread> {
+    untagged(notes).lines().find_map(|line| {
+        let bearing = bearing_of(line, has_hints)?;
+        let what = format!("has `{}` in its notes, where that is not read", shown(line));
+        Some(Unread { what, bearing })
     })
 }
 
@@ -84,12 +87,13 @@ impl Reader<'_> {
             .map(|area| &area.name)
             .chain(&activity.headings)
             .map(|name| untagged(name));
-        let headings = headings.filter(|name| has_formula(name));
-        let headings = headings.map(|name| {
-            Unread::tokens(format!(
-                "has a region, a partition or a group called `{}`, where no formula is read",
-                shown(&name)
-            ))
+        let headings = headings.filter_map(|name| {
+            let what = format!("has a region, a partition or a group called `{}`", shown(&name));
+            if has_formula(&name) {
+                Some(Unread::tokens(format!("{what}, where no formula is read")))
+            } else {
+                says_when(&name).then(|| Unread::data(format!("{what}, {NOT_ONCE}")))
+            }
         });
         for unread in activity
             .unread
@@ -165,7 +169,9 @@ impl Reader<'_> {
         let activity = self.frames[frame].activity;
         let (drawn, actor) = (&activity.graph[node], &activity.graph[activity.acting(node)]);
         let mut unread = drawn.unread.clone();
-        let has_hints = drawn.kind == NodeKind::Diamond || !step.choices.is_empty();
+        let has_hints = (drawn.kind == NodeKind::Diamond || !step.choices.is_empty())
+            && !drawn.notes.is_empty()
+            && self.frames[frame].skeleton.leads(node, node);
         unread.extend(statement_in(&drawn.notes, has_hints));
         unread.extend(self.left_in_name(frame, node));
         if self.frames[frame].actions[node].callee().is_none_or(|_| step.call.is_none()) {
@@ -198,6 +204,20 @@ impl Reader<'_> {
         let drawn = &self.frames[frame].activity.graph[node];
         let name = untagged(&drawn.name);
         let what = || format!("has `{}` in its name, where no formula is read", shown(&name));
+        if carried(self.frames[frame].activity, node).is_some()
+            && self.frames[frame].activity.graph.neighbors_undirected(node).next().is_some()
+            && is_adorned(&name)
+        {
+            let what = format!("has a multiplicity or a property in its name `{}`", shown(&name));
+            return Some(Unread::tokens(what));
+        }
+        let heading = match drawn.kind {
+            NodeKind::Group => &name,
+            _ => label(&name).filter(|_| has_formula(&name)).map_or("", |(word, _)| word),
+        };
+        if drawn.is_step() && says_when(heading) && (heading != name || !has_formula(&name)) {
+            return Some(Unread::data(format!("is headed `{}`, {NOT_ONCE}", shown(heading))));
+        }
         if !has_formula(&name) && (!drawn.is_step() || !code::has_statement(&name)) {
             return None;
         }

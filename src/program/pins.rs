@@ -133,9 +133,9 @@ impl Reader<'_> {
             && actions.rows().any(|action| action.writes(name))
     }
 
-    /// The variable whose value the decision `node` compares its guards with, if the token that
-    /// brings that value is sure to hold what the variable holds now.
-    pub fn decided_by(&self, frame: FrameId, node: NodeIndex) -> Option<Var> {
+    /// The variable whose value a token brings for the decision `node` to compare its guards
+    /// with, and whether that token is sure to hold what the variable holds now.
+    pub fn decided_by(&self, frame: FrameId, node: NodeIndex) -> Option<(Var, bool)> {
         let (activity, skeleton) = (self.frames[frame].activity, &self.frames[frame].skeleton);
         let flows = || activity.graph.edges_directed(node, petgraph::Incoming);
         let only = flows()
@@ -143,13 +143,19 @@ impl Reader<'_> {
             .filter(|flow| flows().count() == 1 && flow.weight().kind == FlowKind::Object);
         let source = flows().find(|flow| activity.is_decision_input(flow.id())).or(only)?.source();
         let name = carried(activity, source)?;
+        let var = self.variable(frame, name)?;
+        let is_alone = |frame: FrameId| !self.frames[frame].skeleton.is_concurrent();
         let is_current = match activity.graph[source].kind {
             NodeKind::Parameter => !self.frames.rows().any(|frame| {
                 frame.process.is_some() || frame.actions.rows().any(|action| action.writes(name))
             }),
-            _ => only.is_some() && !skeleton.is_concurrent() && self.frames[frame].caller.is_none(),
+            _ => {
+                self.callers(frame).skip(1).all(is_alone)
+                    && (only.is_some() && !skeleton.is_concurrent()
+                        || self.writer_between(frame, &[source], node, name).is_none())
+            }
         };
-        self.variable(frame, name).filter(|_| is_current)
+        Some((var, is_current))
     }
 
     /// Keeps `callee` from sharing the variables whose names its arguments have, where flows bring other values.

@@ -1,7 +1,7 @@
 //! An action's text as typed statements. It is understood whole, or not at all.
 
 use super::actions::{Action, Listing};
-use super::code::{self, Line};
+use super::code::{self, Declared, Line};
 use super::context::Prose;
 use super::glossary::Section;
 use super::notes::{Reading, Unexplained};
@@ -237,6 +237,10 @@ impl Reader<'_> {
                         format!("this may declare a second `{}`, or set the first", variable.text);
                     return Err(Problem::error(&variable.span, message)
                         .help("drop the declaration, or choose another name"));
+                }
+                if line.declares == Some(Declared::Inferred) {
+                    let var = self.target(frame, variable)?;
+                    self.meaning(frame, text).refuse_inference(value, var.ty())?;
                 }
                 self.assignment(frame, text, variable, [target, value], when)
             }

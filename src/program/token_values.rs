@@ -2,9 +2,8 @@
 
 use super::pins::{carried, is_renamed, origins};
 use super::reader::{Frame, Reader, SlotId};
-use super::skeleton::LinkId;
 use super::step::FrameId;
-use super::words::nearly;
+use super::words::{mentions, nearly};
 use crate::base::text::name_key;
 use crate::logic::Set;
 use crate::model::{EdgeIndex, FlowKind, NodeIndex, NodeKind};
@@ -25,6 +24,7 @@ impl Reader<'_> {
                     help,
                 );
             }
+            NodeKind::Action | NodeKind::Call => self.review_bare_target(frame, node),
             NodeKind::Object | NodeKind::DataStore => {
                 if let Some(name) = self.stored_in(frame, node) {
                     let predicate =
@@ -117,41 +117,79 @@ impl Reader<'_> {
             })
     }
 
-    /// A process's variable stands for a token of its own name only if nothing changes it while that is under way.
-    pub fn require_unchanged(
-        &mut self,
+    /// A step that may change the variable `name` while a token is on its way from `origins` to `target`.
+    pub fn writer_between(
+        &self,
         frame: FrameId,
-        pin: NodeIndex,
-        name: &str,
         origins: &[NodeIndex],
-    ) {
+        target: NodeIndex,
+        name: &str,
+    ) -> Option<NodeIndex> {
         let Frame { activity, skeleton, actions, .. } = &self.frames[frame];
-        let (activity, target) = (*activity, activity.acting(pin));
+        let target = activity.acting(target);
         let sources: Vec<NodeIndex> =
             origins.iter().map(|&origin| activity.acting(origin)).collect();
-        let leads = |from: NodeIndex, to: NodeIndex| {
-            skeleton.downstream(skeleton.junctions[from].outgoing(), |_| false).contains(&to)
-        };
-        let is_before = |a, b| leads(a, b) && !leads(b, a);
+        let is_before = |a, b| skeleton.leads(a, b) && !skeleton.leads(b, a);
         let is_harmless = |writer: NodeIndex| {
             sources.contains(&writer)
                 || sources.iter().all(|&source| is_before(writer, source))
                 || writer == target
                 || is_before(target, writer)
         };
-        if let Some(writer) =
-            actions.ids().find(|&node| self.may_write(frame, node, name) && !is_harmless(node))
-        {
-            let predicate = format!(
-                "gets `{name}` over a flow, while {} may change that variable",
-                activity.describe(writer)
-            );
-            self.leave_unread(
-                frame,
-                pin,
-                &predicate,
-                "give the value on the flow a name of its own",
-            );
+        actions.ids().find(|&node| self.may_write(frame, node, name) && !is_harmless(node))
+    }
+
+    /// A variable stands for a token of its own name only if nothing changes it while that is under
+    /// way, and for a result only if each value that it gets is delivered.
+    pub fn require_unchanged(
+        &mut self,
+        frame: FrameId,
+        target: NodeIndex,
+        name: &str,
+        origins: &[NodeIndex],
+    ) {
+        let Frame { activity, skeleton, .. } = &self.frames[frame];
+        let may_be_lost = || {
+            let writers =
+                activity.graph.node_indices().filter(|&node| self.may_write(frame, node, name));
+            let givers: Vec<NodeIndex> =
+                writers.chain(origins.iter().map(|&origin| activity.acting(origin))).collect();
+            let links = givers.iter().flat_map(|&giver| skeleton.junctions[giver].outgoing());
+            let after = skeleton.downstream(links, |_| false);
+            after.iter().chain(&givers).any(|&node| skeleton.may_turn_from(node, target))
+        };
+        let (predicate, help) = match self.writer_between(frame, origins, target, name) {
+            Some(writer) => (
+                format!(
+                    "gets `{name}` over a flow, while {} may change that variable",
+                    activity.describe(writer)
+                ),
+                "give the value on the flow a name of its own, on a pin at each end",
+            ),
+            None if activity.graph[target].kind == NodeKind::Parameter && may_be_lost() => (
+                format!("does not get `{name}` on every way after that is assigned"),
+                "give the value on the flow a name of its own, on a pin at its start",
+            ),
+            None => return,
+        };
+        self.leave_unread(frame, target, &predicate, help);
+    }
+
+    /// A step without a pin reads a variable, though the flow into it brings a value of that name.
+    fn review_bare_target(&mut self, frame: FrameId, node: NodeIndex) {
+        let activity = self.frames[frame].activity;
+        let drawn = &activity.graph[node];
+        let (origins, walked) = origins(activity, node);
+        let sources = walked.iter().filter_map(|&flow| activity.graph.edge_endpoints(flow));
+        let mut sources: Vec<NodeIndex> = sources.map(|(source, _)| source).collect();
+        sources.sort_unstable();
+        let names = sources.into_iter().filter_map(|source| match activity.graph[source].kind {
+            NodeKind::Object => activity.graph[source].title(),
+            _ => carried(activity, source),
+        });
+        let text = drawn.body.as_deref().unwrap_or(&drawn.name);
+        for name in names.filter(|name| mentions(text, name)) {
+            self.require_unchanged(frame, node, name, &origins);
         }
     }
 
@@ -237,6 +275,8 @@ impl Reader<'_> {
                 &predicate,
                 "name the pins at both ends after the variable that they pass",
             );
+        } else {
+            self.require_unchanged(frame, pin, name, origins);
         }
     }
 
@@ -274,16 +314,27 @@ impl Reader<'_> {
         let Some(callee) = self.frames[frame].actions[activity.acting(pin)].callee() else {
             return false;
         };
-        let Frame { activity: inside, skeleton, .. } = &self.frames[callee];
-        let is_result = |&node: &NodeIndex| {
-            inside.graph[node].kind == NodeKind::Parameter
-                && inside.degree(node, petgraph::Incoming) > 0
-                && carried(inside, node) == carried(activity, pin)
+        let Frame { activity: inside, skeleton, actions, .. } = &self.frames[callee];
+        let (name, is_fed) = (carried(activity, pin), |node: &NodeIndex| {
+            inside.degree(*node, petgraph::Incoming) > 0
+        });
+        let named: Vec<NodeIndex> = (inside.graph.node_indices())
+            .filter(|&node| inside.graph[node].kind == NodeKind::Parameter)
+            .filter(|&node| carried(inside, node) == name)
+            .collect();
+        if named.is_empty() || activity.degree(pin, petgraph::Outgoing) == 0 {
+            return false;
+        }
+        let Some(result) = named.into_iter().find(is_fed) else {
+            // A parameter without a flow stands for the variable of its name.
+            return !actions
+                .ids()
+                .any(|node| self.may_write(callee, node, name.unwrap_or_default()));
         };
-        let Some(result) = inside.graph.node_indices().find(is_result) else { return false };
-        let leads_there = |&link: &LinkId| skeleton.downstream([link], |_| false).contains(&result);
-        let mut choices = skeleton.junctions.rows().map(|junction| &junction.choices);
-        activity.degree(pin, petgraph::Outgoing) > 0
-            && choices.any(|links| links.iter().any(leads_there) && !links.iter().all(leads_there))
+        let givers: Vec<NodeIndex> =
+            origins(inside, result).0.into_iter().map(|origin| inside.acting(origin)).collect();
+        let is_final = |&node: &NodeIndex| inside.graph[node].kind == NodeKind::ActivityFinal;
+        inside.graph.node_indices().any(|node| skeleton.may_turn_from(node, result))
+            || !givers.is_empty() && skeleton.fired_without(&givers).iter().any(is_final)
     }
 }

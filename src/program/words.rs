@@ -84,6 +84,33 @@ pub fn has_formula(text: &str) -> bool {
         )
 }
 
+/// Whether the heading `text` says when or how often something happens.
+pub fn says_when(text: &str) -> bool {
+    const WORDS: &[&str] = &[
+        "while",
+        "for",
+        "foreach",
+        "until",
+        "repeat",
+        "if",
+        "unless",
+        "when",
+        "else",
+        "otherwise",
+        "optional",
+        "optionally",
+        "maybe",
+    ];
+    words(text).first().is_some_and(|first| WORDS.contains(&first.as_str()))
+}
+
+/// Whether a pin's `name` shows a property such as `{stream}`, or a multiplicity other than one.
+pub fn is_adorned(name: &str) -> bool {
+    let bounds = name.split_once('[').and_then(|(_, rest)| Some(rest.split_once(']')?.0.trim()));
+    let is_count = |bounds: &str| bounds.starts_with(|c: char| c.is_ascii_digit() || c == '*');
+    name.contains('{') || bounds.is_some_and(|own| is_count(own) && !matches!(own, "1" | "1..1"))
+}
+
 /// Whether two formal texts differ only in spaces, brackets, `;` and the spelling of `=`.
 pub fn say_the_same(a: &str, b: &str) -> bool {
     let key = |text: &str| {

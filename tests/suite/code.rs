@@ -58,6 +58,7 @@ fn code_that_is_not_understood_proves_nothing() {
         ("Java", "y = 1; while (false) {}", None),
         ("Java", "double y = 1;", None),
         ("Java", "int n = 1.5; y = 1;", None),
+        ("Java", "var h = 2; h *= 0.5; y = 1;", None),
         ("Java", "y = 1; var r = q;", Some(Verdict::Unknown)),
         ("JavaScript", "y = 1; print(launch())", Some(Verdict::Unknown)),
         ("Python", "y = 1 // RATE", Some(Verdict::Unknown)),

@@ -169,6 +169,18 @@ impl Meaning<'_> {
         }
     }
 
+    /// Where types are fixed, `var n = 1` makes a whole number, which cuts off later fractions.
+    pub fn refuse_inference(&self, value: &Expr, held: &Type) -> Result<(), Problem> {
+        if *self.language == Language::Typed
+            && !self.is_spelt_real(value)
+            && held.is_wider_than(&self.type_of(&self.of(value)?)?)
+        {
+            let message = "this makes a whole number of a variable that later gets a fraction";
+            return Err(Problem::error(&value.span, message).help("declare it as `double`"));
+        }
+        Ok(())
+    }
+
     /// Refuses an assignment that does more in code than it does in SOFL.
     pub fn refuse_conversion(&self, value: &Expr, declared: Option<&Type>) -> Result<(), Problem> {
         if matches!(self.language, Language::Unstated | Language::Ocl) || value.form == Form::Nil {

@@ -319,6 +319,34 @@ impl Skeleton {
         found
     }
 
+    pub(super) fn leads(&self, from: NodeIndex, to: NodeIndex) -> bool {
+        self.downstream(self.junctions[from].outgoing(), |_| false).contains(&to)
+    }
+
+    /// Whether `node` chooses between a way that can lead to `goal` and one that cannot.
+    pub(super) fn may_turn_from(&self, node: NodeIndex, goal: NodeIndex) -> bool {
+        let leads_there = |&link: &LinkId| self.downstream([link], |_| false).contains(&goal);
+        let choices = &self.junctions[node].choices;
+        choices.iter().any(leads_there) && !choices.iter().all(leads_there)
+    }
+
+    /// The nodes that may fire although none of `held` has.
+    pub(super) fn fired_without(&self, held: &[NodeIndex]) -> OrderedSet<NodeIndex> {
+        let (mut fired, mut marked) = (OrderedSet::default(), OrderedSet::default());
+        let mut pending = self.starts.clone();
+        while let Some(link) = pending.pop() {
+            marked.insert(link);
+            let node = self.links[link].to;
+            let has_token = |group: &Vec<LinkId>| group.iter().any(|link| marked.contains(link));
+            let is_ready = self.or_joins.contains_key(&node)
+                || self.junctions[node].inputs.iter().all(has_token);
+            if is_ready && !held.contains(&node) && fired.insert(node) {
+                pending.extend(self.junctions[node].outgoing());
+            }
+        }
+        fired
+    }
+
     pub fn never_starts(&self) -> bool {
         self.starts.iter().all(|&link| self.listened_by(link).is_some())
     }
