@@ -80,21 +80,20 @@ pub fn conclude(
         (outcome.verdict, outcome.grounds) = (Verdict::Unknown, String::new());
     }
     if let (Status::Open(reason), true) = (standing.status, runs.failures.is_empty()) {
-        let finding = explain_open(task, reason, standing);
-        if unreached.is_empty() {
-            findings.extend(finding);
-        } else {
-            let lacks = format!("no completed run for {}", joined(&unreached, ", "));
-            // Loops have findings of their own, which do not say why the verdict is not `tested`.
-            let untested = || {
-                Finding::new(
-                    Code::Undecided,
-                    format!("`{}` was not tested everywhere", task.net.name),
-                )
-                .help("raise `--samples` or `--effort`")
+        let mut own = explain_open(task, reason, standing);
+        if !unreached.is_empty() {
+            let mut of_loops = standing.loops.iter_mut().flat_map(|proof| &mut proof.findings);
+            let finding = match of_loops.find(|finding| finding.severity == Severity::Unknown) {
+                Some(of_loop) if own.is_none() => of_loop,
+                _ => own.get_or_insert_with(|| {
+                    let message = format!("`{}` was not tested everywhere", task.net.name);
+                    Finding::new(Code::Undecided, message).help("raise `--samples` or `--effort`")
+                }),
             };
-            findings.push(finding.unwrap_or_else(untested).detail("lacks", lacks));
+            let lacks = format!("no completed run for {}", joined(&unreached, ", "));
+            *finding = finding.clone().detail("lacks", lacks);
         }
+        findings.extend(own);
     }
 }
 
