@@ -78,7 +78,10 @@ pub fn examined_both_ways(
             ..error.finding.clone()
         }));
     }
-    found.left_waiting.extend(first.left_waiting);
+    // A token may have waited only for a loop that prose lets it leave.
+    if !has_livelock {
+        found.left_waiting.extend(first.left_waiting);
+    }
     found.timed_out |= first.timed_out;
     (found, changed)
 }
