@@ -50,6 +50,14 @@ impl Rules {
         matches!(self.of(place, name), Some(Left::Cosmetic(_)))
     }
 
+    /// The values with which `name` says nothing.
+    pub fn defaults(&self, place: &str, name: &str) -> &'static [&'static str] {
+        match self.of(place, name) {
+            Some(Left::Default(values)) => values,
+            _ => &[],
+        }
+    }
+
     /// Whether the entry would never be unread, so that nobody need keep it.
     pub fn passes(&self, place: &str, name: &str, value: &str) -> bool {
         match self.of(place, name) {

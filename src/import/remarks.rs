@@ -2,7 +2,8 @@
 //! multiplicities.
 
 use super::ledger::cited;
-use crate::model::{Bearing, Unread};
+use crate::model::{Bearing, Node, NodeKind, Unread};
+use crate::sofl::{is_formal, parse_formula};
 
 /// The keywords and stereotypes to which UML and SysML give a meaning that is not read. Any other
 /// stereotype only classifies, as a tagged value does.
@@ -17,6 +18,17 @@ const BEHAVIOURAL: &[&str] = &[
     "acceptChangeStructuralFeatureEventAction", "invocationOnNestedPortAction",
     "triggerOnNestedPort",
 ];
+
+/// Parts of the names of the kinds of action that only read or change values.
+#[rustfmt::skip]
+const ON_VALUES: &[&str] = &[
+    "StructuralFeature", "Variable", "Link", "Association", "Read", "CreateObject", "DestroyObject",
+    "ReclassifyObject", "TestIdentity", "ValueSpecification", "Unmarshall",
+];
+
+pub fn is_condition(text: &str) -> bool {
+    is_formal(text) || parse_formula(text).is_ok()
+}
 
 /// What a constraint is on, as far as that tells what it could change.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,13 +74,22 @@ impl Remarks {
     pub fn constraint(&mut self, subject: Subject, kind: &str, text: &str) {
         let label = text.split_once(':').map(|(label, _)| label.trim().to_lowercase());
         let kind = kind.to_lowercase().replace('-', "");
-        if matches!(label.as_deref(), Some("invariant" | "variant")) {
+        // A step with guards on its flows may be a loop's decision too.
+        let may_decide = matches!(subject, Subject::Decision | Subject::Step);
+        if matches!(label.as_deref(), Some("invariant" | "variant"))
+            && may_decide
+            && !kind.ends_with("condition")
+        {
             return self.note(text);
         }
         if subject == Subject::Decision && matches!(kind.as_str(), "invariant" | "variant") {
             return self.note(&format!("{kind}: {text}"));
         }
         let (noun, bearing) = match (kind.trim_start_matches("local"), subject) {
+            // It may be a claim, which no glossary entry makes true.
+            ("postcondition", Subject::Step) if is_condition(text) => {
+                ("postcondition", Bearing::Tokens)
+            }
             ("postcondition", Subject::Step | Subject::Behaviour) => {
                 ("postcondition", Bearing::Data)
             }
@@ -90,6 +111,16 @@ impl Remarks {
             if !self.unread.contains(&unread) {
                 self.unread.push(unread);
             }
+        }
+    }
+
+    /// A glossary entry can stand for an action on values, but not for one that raises, sends or waits.
+    pub fn kind_of(&mut self, node: &Node) {
+        if let NodeKind::Other(kind) = &node.kind
+            && node.is_step()
+            && !ON_VALUES.iter().any(|word| kind.contains(word))
+        {
+            self.refuse("may change which steps run, and a glossary entry cannot say how");
         }
     }
 

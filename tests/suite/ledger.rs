@@ -248,6 +248,25 @@ fn what_uml_can_say_of_behaviour_is_unread() {
                 Data,
             ),
             (main, r#"<generalization general="sub"/>"#, "inherits", Tokens),
+            (main, r#"<ownedRule name="invariant: y = 2"/>"#, "invariant", Tokens),
+            (
+                "<body>y = x;</body>",
+                r#"$<localPrecondition name="invariant: y = 2"/>"#,
+                "precondition",
+                Tokens,
+            ),
+            (
+                main,
+                r#"<node xmi:type="uml:RaiseExceptionAction" xmi:id="r"/>"#,
+                "which steps run",
+                Tokens,
+            ),
+            (
+                main,
+                r#"<node xmi:type="uml:CentralBufferNode" xmi:id="b"/><edge xmi:type="uml:ObjectFlow" source="b" target="argument"/>"#,
+                "nothing fills",
+                Tokens,
+            ),
             (main, r#"<variable xmi:id="v" name="y"/>"#, "variable", Data),
             (
                 main,
@@ -311,8 +330,21 @@ fn what_enterprise_architect_can_say_of_behaviour_is_unread() {
                 action,
                 r#"<constraints><constraint name="y = 2" type="Post-condition"/></constraints>"#,
                 "postcondition",
+                Tokens,
+            ),
+            (
+                action,
+                r#"<constraints><constraint name="It is paid" type="Post-condition"/></constraints>"#,
+                "postcondition",
                 Data,
             ),
+            (
+                flow,
+                r#"<constraints><constraint name="invariant: y = 2"/></constraints>"#,
+                "invariant",
+                Tokens,
+            ),
+            (action, &property("kind", "RaiseException"), "which steps run", Tokens),
             (
                 action,
                 r#"<constraints><constraint name="y = 2" type="Invariant"/></constraints>"#,
@@ -396,6 +428,83 @@ fn a_project_keeps_operations_and_constraints_in_tables_of_their_own() {
         Unread::tokens("has the constraint `paid`"),
     ];
     assert_eq!(unread(&model), expected.each_ref());
+}
+
+/// A project with more rows. Its Activity is object 1, and its diagram is 2; `y := 1` is object 4.
+fn project(rows: &[&str]) -> Model {
+    let mut database = Sketch::parse("start --> y := 1 --> || f --> end").database();
+    database.execute_batch("ALTER TABLE t_object ADD COLUMN Stereotype").unwrap();
+    database.execute_batch(&rows.join(";")).unwrap();
+    read_model("file", &database.serialize("main").unwrap()).unwrap()
+}
+
+/// Object 50.
+fn object(kind: &str, name: &str, notes: &str) -> String {
+    format!(
+        "INSERT INTO t_object (Object_ID, ea_guid, Object_Type, Name, Note) VALUES ('50', '{{O}}', '{kind}', '{name}', '{notes}')"
+    )
+}
+
+fn bearings(model: &Model) -> Vec<Bearing> {
+    model.activities[0].unread.iter().map(|unread| unread.bearing).collect()
+}
+
+#[test]
+fn a_box_that_holds_a_node_is_accounted_for() {
+    let around = "INSERT INTO t_diagramobjects VALUES ('2', '50', 0, -90, 300, -150)";
+    let aside = "INSERT INTO t_diagramobjects VALUES ('2', '50', 900, -90, 1200, -150)";
+    let owns = "UPDATE t_object SET ParentID = '50' WHERE Object_ID = '4'";
+    for (kind, place) in
+        [("Boundary", around), ("Activity", owns), ("StructuredActivityNode", owns)]
+    {
+        let model = project(&[&object(kind, "while y < 9", "y := 0"), place]);
+        assert_eq!(model.activities[0].headings, ["while y < 9"], "{kind}");
+        assert_eq!(model.activities[0].notes, "y := 0", "{kind}");
+    }
+    let looping = "UPDATE t_object SET Stereotype = 'loop' WHERE Object_ID = '50'";
+    for (kind, place, more, expected) in [
+        ("LoopNode", owns, "", &[Bearing::Tokens][..]),
+        ("InteractionFragment", around, "", &[Bearing::Tokens]),
+        ("Boundary", around, looping, &[Bearing::Tokens]),
+        ("Boundary", around, "", &[]),
+        ("Boundary", aside, looping, &[]),
+    ] {
+        assert_eq!(
+            bearings(&project(&[&object(kind, "B", ""), place, more])),
+            expected,
+            "{kind} {place}"
+        );
+    }
+    let loose = |text| bearings(&project(&[&object("Constraint", "", text), aside]));
+    assert_eq!([loose("{x > 0}"), loose("{Only on weekdays}")], [vec![Bearing::Tokens], vec![]]);
+}
+
+#[test]
+fn a_flow_off_the_diagram_is_unread_unless_it_belongs_to_another_activity() {
+    let flow = |source, target| {
+        format!(
+            "INSERT INTO t_connector VALUES ('{source}{target}', '{{F{source}}}', 'ControlFlow', '{source}', '{target}', '', '')"
+        )
+    };
+    let page = |owner| {
+        format!(
+            "INSERT INTO t_diagram VALUES ('60', '{{D}}', 'Activity', 'Two', '{owner}');
+        INSERT INTO t_diagramobjects (Diagram_ID, Object_ID) VALUES ('60', '4'), ('60', '50')"
+        )
+    };
+    let start = "INSERT INTO t_diagramobjects (Diagram_ID, Object_ID) VALUES ('60', '3')";
+    let (prose, formal) = (object("Action", "Pay", ""), object("Action", "y := 0", ""));
+    let cases: [(&[&str], &[Bearing]); 6] = [
+        (&[&prose, &flow(4, 50), &page(0)], &[Bearing::Tokens]),
+        (&[&prose, &flow(4, 50), &page(1), start], &[Bearing::Data]),
+        (&[&formal, &flow(4, 50), &page(0), start], &[]),
+        (&[&formal, &flow(4, 50)], &[Bearing::Tokens]),
+        (&[&prose, &flow(50, 5)], &[Bearing::Data]),
+        (&[&prose, &flow(4, 50)], &[]),
+    ];
+    for (rows, expected) in cases {
+        assert_eq!(bearings(&project(rows)), expected, "{rows:?}");
+    }
 }
 
 #[test]

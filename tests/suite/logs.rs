@@ -192,6 +192,28 @@ fn the_columns_for_times_and_stages_can_be_chosen() {
 }
 
 #[test]
+fn a_step_that_is_given_up_does_not_happen() {
+    for (stage, expected) in
+        [("ate_abort", "1B"), ("pi_abort", "1B"), ("withdraw", "1B"), ("suspend", "1A 1B")]
+    {
+        let log =
+            format!("case,activity,lifecycle\n1,A,start\n1,A,{stage}\n1,B,start\n1,B,complete");
+        assert_eq!(events_of(&log, &Columns::default()), expected, "{stage}");
+    }
+    let again = "case,activity,lifecycle\n1,A,start\n1,B,ate_abort\n1,A,ate_abort\n1,B,\n1,A,start";
+    assert_eq!(events_of(again, &Columns::default()), "1B 1A");
+}
+
+#[test]
+fn a_numbering_that_contradicts_the_file_is_an_error() {
+    let text = "case,activity,seq\n1,Ship,2\n1,Order,1";
+    let read = log::read("log.csv", std::io::Cursor::new(text), &Columns::default(), &mut |_| {});
+    assert!(read.unwrap_err().message.contains("by `seq`"));
+    let by_number = Columns { time: Some("seq".to_owned()), ..Columns::default() };
+    assert_eq!(events_of(text, &by_number), "1Order 1Ship");
+}
+
+#[test]
 fn a_classifier_says_which_key_names_the_step() {
     let event =
         "<event><string key='concept:name' value='e1'/><string key='Task' value='A'/></event>";

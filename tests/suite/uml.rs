@@ -124,6 +124,64 @@ fn a_postcondition_is_an_effect_only_where_it_can_only_be_an_assignment() {
 }
 
 #[test]
+fn a_postcondition_that_may_be_a_claim_is_no_effect() {
+    let stated = |name: &str, text: &str, sibling: &str| {
+        let own = node(&around(
+            &format!(
+                r#"<node xmi:type="uml:OpaqueAction" xmi:id="n" name="{name}"><localPostcondition name="{text}"/></node>
+            <node xmi:type="uml:OpaqueAction" xmi:id="m" name="{sibling}"/>"#
+            ),
+            "",
+        ));
+        (own.body, own.unread.first().map(|unread| unread.bearing))
+    };
+    assert_eq!(stated("Copy", "y = x", "Pay"), (Some("y := x".to_owned()), None));
+    assert_eq!(stated("Solve", "2 * y = x", "Pay"), (None, Some(Bearing::Data)));
+    for (name, text, sibling) in [
+        ("skip", "y = x", "Pay"),
+        ("print y", "y = x", "Pay"),
+        ("Verify total", "y = x", "Pay"),
+        ("Copy", "y = x", "y := 0"),
+        ("Copy", "y > 99", "Pay"),
+    ] {
+        assert_eq!(stated(name, text, sibling), (None, Some(Bearing::Tokens)), "{name}");
+    }
+}
+
+#[test]
+fn without_a_signal_an_accept_waits_for_what_its_trigger_or_event_names() {
+    let waits = |trigger: &str, event: &str| {
+        let own = node(&around(
+            &format!(
+                r#"<node xmi:type="uml:AcceptEventAction" xmi:id="n" name="Wait"><trigger xmi:id="t" name="{trigger}" event="e"/></node>"#
+            ),
+            &format!(r#"<packagedElement xmi:type="uml:SignalEvent" xmi:id="e" name="{event}"/>"#),
+        ));
+        own.unread.is_empty().then(|| own.reference.map(|signal| signal.name).unwrap_or_default())
+    };
+    assert_eq!(waits("Ack", "").as_deref(), Some("Ack"));
+    assert_eq!(waits("Trigger1", "Ack").as_deref(), Some("Ack"));
+    assert_eq!(waits("Trigger1", "SignalEvent2").as_deref(), Some(""));
+    assert_eq!(waits("Ack", "Nak"), None);
+}
+
+#[test]
+fn a_real_attribute_is_unread_where_code_divides() {
+    let unread = |ty: &str, body: &str| {
+        let content = format!(
+            r#"<ownedAttribute xmi:id="h" name="h"><type href="types.uml#{ty}"/></ownedAttribute>
+            <node xmi:type="uml:OpaqueAction" xmi:id="n"><language>Java</language><body>{body}</body></node>"#
+        );
+        read(&around(&content, "")).activities[0].unread.len()
+    };
+    let halves = "h = x; y = h / 2;";
+    assert_eq!(
+        [unread("Real", halves), unread("Integer", halves), unread("Real", "h = x;")],
+        [1, 0, 0]
+    );
+}
+
+#[test]
 fn a_stereotype_can_hold_the_effect() {
     let applied = |guard: &str| {
         action("").replace("</xmi:XMI>", &format!(r#"<FormalElement base_Element="n" guard="{guard}"><effects>y := x</effects></FormalElement></xmi:XMI>"#))

@@ -11,7 +11,7 @@ use crate::logic::{Map, OrderedMap, OrderedSet, Set};
 use crate::model::*;
 
 /// Kinds that run or hold steps, and so must not be passed over even when no flow touches them.
-const EXECUTABLE: [&str; 6] = [
+pub(super) const EXECUTABLE: [&str; 6] = [
     "LoopNode",
     "ConditionalNode",
     "SequenceNode",
@@ -70,6 +70,7 @@ impl Records {
         }
         activities.extend(self.undrawn(&nowhere, &beside, &drawn));
         activities.iter_mut().for_each(|activity| self.declare(activity, &beside));
+        self.account_for_strays(&mut activities);
         activities.extend(self.flowless(&activities, &beside));
         for activity in &mut activities {
             let at_nodes = activity.graph.node_weights().filter_map(|n| left_over_at.get(&*n.id));
@@ -99,6 +100,7 @@ impl Records {
                 &area.own_remarks().unread,
             );
         }
+        remarks.note(&activity.notes);
         activity.notes = remarks.notes;
         // Its frame may have said the same.
         remarks.unread.retain(|unread| !activity.unread.contains(unread));
@@ -306,7 +308,7 @@ impl Records {
                 nodes.insert(id, activity.graph.add_node(Node { bounds, ..node }));
                 continue;
             }
-            if node.kind == NodeKind::Call {
+            if node.kind == NodeKind::Call && activity.owner.as_deref() == Some(id) {
                 activity.unread.extend(node.unread);
             }
             if let Some(area) = element.and_then(|element| element.area(id)) {
@@ -329,6 +331,7 @@ impl Records {
             }
         }
         self.place_in_areas(&mut activity);
+        self.add_frames(&mut activity, &nodes, diagram, beside);
         for owner in activity
             .graph
             .node_weights()

@@ -20,6 +20,10 @@ fn size(bounds: Bounds) -> u64 {
         * u64::from(bounds.top_left.y.abs_diff(bounds.bottom_right.y))
 }
 
+pub(super) fn encloses(outer: Bounds, inner: Option<Bounds>) -> bool {
+    inner.is_some_and(|inner| outer.contains(inner.centre()) && size(inner) < size(outer))
+}
+
 impl Records {
     /// A node lies in the areas and the structured node that own it, or that it is drawn in.
     pub(super) fn place_in_areas(&self, activity: &mut Activity) {
@@ -38,10 +42,7 @@ impl Records {
             groups.filter_map(|node| Some((node, activity.graph[node].bounds?))).collect();
         groups.sort_by_key(|(_, bounds)| size(*bounds));
         for node in activity.graph.node_weights_mut() {
-            let is_in = |outer: Bounds| {
-                node.bounds
-                    .is_some_and(|own| outer.contains(own.centre()) && size(own) < size(outer))
-            };
+            let is_in = |outer: Bounds| encloses(outer, node.bounds);
             let is_owner = |area: &Area| self.owners(&node.id).any(|(owner, _)| owner == area.id);
             let areas = activity
                 .areas

@@ -28,7 +28,7 @@ const EXPORTED: &[Rule] = &[
     ("", "package package2 package_name namespace tpos ea_localid ea_guid ea_eleType", PLACE),
     ("", "scope visibility isAbstract isSpecification isRoot isLeaf isActive", ACCESS),
     ("", "linemode linecolor linewidth seqno headStyle lineStyle privatedata5", LOOKS),
-    ("", "classname ea_classified conditional", REPEAT),
+    ("", "classname ea_classified  conditional", REPEAT),
     ("", "gentype genfile product_name virtualInheritance", CODE),
     ("", "tagged eventflags modeldocument", PAPERS),
     ("", "direction", FORWARD),

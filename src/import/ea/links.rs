@@ -63,18 +63,18 @@ impl Records {
         for Link { kind, ends: [a, b] } in std::mem::take(&mut self.links) {
             let mut is_note = kind == "NoteLink";
             for (note, subject) in [(&a, &b), (&b, &a)] {
-                let Some(note) = self.elements.get(note).filter(|note| note.is_note()) else {
+                let on = self.elements.get(subject);
+                let is_attached =
+                    on.map_or(self.connectors.contains_key(subject), |on| !on.is_note());
+                let on = on.map_or(Subject::Other, |on| Element::subject(&on.kind));
+                let Some(note) = self.elements.get_mut(note).filter(|note| note.is_note()) else {
                     continue;
                 };
+                note.is_attached |= is_attached;
                 let mut remarks = note.remarks.clone();
                 if note.kind == "Constraint" {
-                    let text = std::mem::take(&mut remarks.notes);
-                    let text = if text.is_empty() { &note.name } else { &text };
-                    let on = self
-                        .elements
-                        .get(subject)
-                        .map_or(Subject::Other, |on| Element::subject(&on.kind));
-                    remarks.constraint(on, "", text.trim_matches(['{', '}']));
+                    remarks.notes.clear();
+                    remarks.constraint(on, "", note.condition());
                 } else {
                     remarks.note(&note.name);
                 }
@@ -84,6 +84,14 @@ impl Records {
             if !is_note {
                 self.links.push(Link { kind, ends: [a, b] });
             }
+        }
+    }
+
+    /// A pin's action, or else the element itself.
+    pub(super) fn acting<'a>(&'a self, id: &'a str) -> &'a str {
+        match self.elements.get(id) {
+            Some(pin) if pin.kind == "ActionPin" => pin.owner.as_deref().unwrap_or(id),
+            _ => id,
         }
     }
 
@@ -99,10 +107,7 @@ impl Records {
         let hidden =
             undrawn.iter().map(|own| (UNDRAWN, [own.source.as_str(), own.target.as_str()]));
         for (kind, ends) in links.chain(hidden) {
-            let acting = ends.map(|end| match self.elements.get(end) {
-                Some(pin) if pin.kind == "ActionPin" => pin.owner.as_deref().unwrap_or(end),
-                _ => end,
-            });
+            let acting = ends.map(|end| self.acting(end));
             acting
                 .into_iter()
                 .for_each(|end| beside.links.entry(end).or_default().push((kind, acting)));

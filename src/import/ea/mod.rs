@@ -8,11 +8,13 @@ mod areas;
 mod calls;
 pub mod cosmetic;
 mod fields;
+mod frames;
 mod links;
 pub mod native;
 mod nodes;
 mod packed;
 pub mod qea;
+mod strays;
 mod tables;
 mod view;
 pub mod xmi1;
@@ -56,6 +58,8 @@ struct Element {
     multiplicity: Option<String>,
     is_synchronous: bool,
     is_reentrant: bool,
+    /// Whether it is a note box whose text has gone to an element or a flow.
+    is_attached: bool,
     remarks: Remarks,
     line: Option<usize>,
 }

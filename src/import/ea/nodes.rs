@@ -45,6 +45,12 @@ impl Element {
         matches!(self.kind.as_str(), "Note" | "Text" | "Constraint")
     }
 
+    /// The text of a constraint box.
+    pub(super) fn condition(&self) -> &str {
+        let notes = &self.remarks.notes;
+        if notes.is_empty() { &self.name } else { notes }.trim_matches(['{', '}'])
+    }
+
     pub(super) fn is_behaviour(&self) -> bool {
         matches!(self.kind.as_str(), "Activity" | "Operation")
     }
@@ -112,6 +118,7 @@ impl Records {
         node.body = element.effect.clone();
         let mut remarks = element.own_remarks();
         self.refer(element, &mut node, beside, &mut remarks);
+        remarks.kind_of(&node);
         if let Some(multiplicity) = element.multiplicity.as_ref().filter(|_| is_connected) {
             remarks.multiplicity(multiplicity);
         }

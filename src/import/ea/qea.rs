@@ -1,5 +1,6 @@
 //! `.qea` and `.qeax` projects. SQLite gets a read-only copy in memory, and never sees the folder.
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::rc::Rc;
 
@@ -59,12 +60,18 @@ fn tables(bytes: &[u8]) -> rusqlite::Result<Tables> {
         let quoted = columns.iter().map(|name| format!("\"{}\"", name.replace('"', "\"\"")));
         let query =
             format!("SELECT {} FROM {table} LIMIT {}", joined(quoted, ", "), bytes.len() / 8);
+        let defaults: Vec<_> = (columns.iter())
+            .map(
+                |name| if wanted.is_empty() { cosmetic::TABLES.defaults(table, name) } else { &[] },
+            )
+            .collect();
         let row = |row: &rusqlite::Row| {
-            let cells = columns.iter().enumerate().filter_map(|(at, name)| {
-                let value = text(row.get_ref(at).ok()?)?;
-                (!wanted.is_empty() || !cosmetic::TABLES.passes(table, name, &value))
-                    .then(|| (name.clone(), value))
-            });
+            let cells =
+                columns.iter().zip(&defaults).enumerate().filter_map(|(at, (name, defaults))| {
+                    let value = text(row.get_ref(at).ok()?)?;
+                    (!defaults.iter().any(|default| default.eq_ignore_ascii_case(&value)))
+                        .then(|| (name.clone(), value.into_owned()))
+                });
             Ok(Row { columns: cells.collect(), line: None })
         };
         let rows = database.prepare(&query)?.query_map([], row)?.collect::<Result<_, _>>()?;
@@ -73,13 +80,13 @@ fn tables(bytes: &[u8]) -> rusqlite::Result<Tables> {
     Ok(tables)
 }
 
-fn text(value: ValueRef) -> Option<String> {
+fn text(value: ValueRef<'_>) -> Option<Cow<'_, str>> {
     match value {
         ValueRef::Null | ValueRef::Text([]) => None,
-        ValueRef::Integer(number) => Some(number.to_string()),
-        ValueRef::Real(number) => Some(number.to_string()),
-        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
-            Some(String::from_utf8_lossy(bytes).into_owned())
-        }
+        // Most numbers are flags that are off.
+        ValueRef::Integer(0) => Some("0".into()),
+        ValueRef::Integer(number) => Some(number.to_string().into()),
+        ValueRef::Real(number) => Some(number.to_string().into()),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => Some(String::from_utf8_lossy(bytes)),
     }
 }

@@ -202,7 +202,9 @@ impl Views {
                 .into_iter()
                 .find_map(|part| own.value(part))
                 .or_else(|| present(ledger.take("name")));
-            remarks.constraint(Subject::Step, node.name(), &text.unwrap_or_default());
+            let subject =
+                if node.name() == "postcondition" { Subject::Behaviour } else { Subject::Step };
+            remarks.constraint(subject, node.name(), &text.unwrap_or_default());
         }
         let lists =
             ledger.take_all(|name, _| matches!(name, "annotatedElement" | "constrainedElement"));

@@ -37,6 +37,13 @@ const TIMES: [&str; 14] = [
     "date",
 ];
 
+/// The keys of columns that may number the events.
+#[rustfmt::skip]
+const COUNTERS: [&str; 10] = [
+    "seq", "seqno", "seqnr", "seqnum", "sequence", "sequenceno", "sequencenumber", "eventindex",
+    "eventnumber", "eventorder",
+];
+
 /// Where a row has its parts.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Positions {
@@ -112,7 +119,9 @@ impl Columns {
                 keys.get(*at).is_some_and(|key| key.contains("timestamp"))
                     || sample(*at).is_some_and(looks_like_time)
             };
-            found.time = (0..keys.len()).filter(is_free).find(may_be_time);
+            let counts = |&at: &usize| sample(at).is_none_or(|text| text.parse::<u64>().is_ok());
+            let counter = || first_of(&keys, &COUNTERS).filter(is_free).filter(counts);
+            found.time = (0..keys.len()).filter(is_free).find(may_be_time).or_else(counter);
             found.doubtful_time = found.time.and_then(|at| Some((*names.get(at)?).to_owned()));
         }
         Ok(found)

@@ -1,4 +1,5 @@
-//! A step that is logged at its start and its end happens once, at its end. With no end, it happens at its start.
+//! A step that is logged at its start and its end happens once, at its end. With no end, it happens at its start,
+//! unless it is given up.
 
 use std::collections::VecDeque;
 
@@ -29,6 +30,9 @@ const ASIDE: [&str; 10] = [
     "ate_abort",
     "pi_abort",
 ];
+
+/// The position in `ASIDE` from which a stage says that its step is given up.
+const GIVEN_UP: u8 = 5;
 
 impl Stage {
     pub fn named(word: &str) -> Option<Self> {
@@ -69,7 +73,7 @@ enum State {
     Happened,
     /// With the position of the start of the same step before it, if that has no end either.
     Started(Option<u32>),
-    /// A start whose end has come.
+    /// A start whose end has come, or that was given up.
     Replaced,
 }
 
@@ -98,7 +102,10 @@ impl<'v> Lifecycle<'v> {
         if let Stage::Aside(at) = stage {
             (self.visit)(Record::Begin { case });
             let stage = ASIDE.get(usize::from(at)).copied().unwrap_or_default();
-            return (self.visit)(Record::LeftOut { stage });
+            (self.visit)(Record::LeftOut { stage });
+            if at < GIVEN_UP || !self.waiting.contains_key(case) {
+                return;
+            }
         }
         let waiting = match self.waiting.get_mut(case) {
             Some(waiting) => waiting,
@@ -159,6 +166,8 @@ impl Waiting {
         {
             self.started.insert(name, earlier);
         }
-        self.events.push_back(Held { name, line, state });
+        if !matches!(stage, Stage::Aside(_)) {
+            self.events.push_back(Held { name, line, state });
+        }
     }
 }

@@ -6,6 +6,7 @@ use crate::import::ledger::{Ledger, cited};
 use crate::import::remarks::Remarks;
 use crate::logic::{Map, OrderedSet, Set};
 use crate::model::Reference;
+use crate::sofl::is_formal;
 
 /// A document, with what refers to each item from elsewhere.
 pub struct Reader<'a> {
@@ -18,6 +19,10 @@ pub struct Reader<'a> {
     calls: Map<&'a str, Vec<&'a Item>>,
     /// The sends and accepts of each signal.
     pub signalling: Map<&'a str, Vec<&'a Item>>,
+    /// The ids of the activities in which the name or the body of some action is formal.
+    pub with_statements: Set<&'a str>,
+    /// Whether some body may hold a division, whose meaning in code depends on declared types.
+    pub divides: bool,
 }
 
 /// The properties and parts of an item that have not been taken yet.
@@ -62,9 +67,11 @@ impl<'a> Account<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(document: &'a Document) -> Self {
-        let (about, connected, calls, signalling) = Default::default();
-        let mut reader = Self { document, about, connected, calls, signalling };
+        let (about, connected, calls, signalling, with_statements, divides) = Default::default();
+        let mut reader =
+            Self { document, about, connected, calls, signalling, with_statements, divides };
         for item in document.items.rows() {
+            reader.divides |= item.all("body").any(|body| body.contains('/')) && !item.is_comment();
             if item.is_flow() {
                 reader.connected.extend(item.all("source").chain(item.all("target")));
                 continue;
@@ -90,6 +97,10 @@ impl<'a> Reader<'a> {
             }
         }
         for action in document.items.rows().filter(|item| item.kind.ends_with("Action")) {
+            if action.all("name").chain(action.all("body")).any(is_formal) {
+                let home = document.activity_around(action).map_or("", |home| &home.id);
+                reader.with_statements.insert(home);
+            }
             if let Some(called) = reader.behaviour(action) {
                 reader.calls.entry(&called.id).or_default().push(action);
             }

@@ -6,7 +6,7 @@ use crate::base::limits::NODE_DEPTH;
 use crate::import::ledger::cited;
 use crate::import::remarks::{Remarks, Subject};
 use crate::logic::{Map, OrderedMap, OrderedSet};
-use crate::model::{Activity, Area, Model, Node, NodeIndex, NodeKind, Origin};
+use crate::model::{Activity, Area, Model, Node, NodeIndex, NodeKind, Origin, Unread};
 
 /// The Activity, or for Visual Paradigm's loose nodes the diagram, that something belongs to.
 type Home = Option<ItemId>;
@@ -152,6 +152,15 @@ impl<'a> Reader<'a> {
                     .unwrap_or_else(|| activity.graph.add_node(missing()))
             });
             activity.graph.add_edge(source, target, self.flow(flow));
+        }
+        for (&at, &node) in &nodes {
+            if &*items[at].kind == "CentralBufferNode"
+                && activity.degree(node, petgraph::Incoming) == 0
+                && activity.degree(node, petgraph::Outgoing) > 0
+            {
+                let what = "is a buffer that nothing fills, so it is unclear whether it has a token to give";
+                activity.graph[node].unread.push(Unread::tokens(what));
+            }
         }
         self.add_areas(&mut activity, &members.areas, &nodes);
         let declared = owner.filter(|owner| owner.is_activity());

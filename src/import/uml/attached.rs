@@ -7,13 +7,17 @@ use crate::import::ledger::cited;
 use crate::import::remarks::{Remarks, Subject};
 use crate::import::rich_text::plain_text;
 use crate::model::{Bearing, Node, NodeKind, Unread};
-use crate::sofl::is_formal;
+use crate::sofl::{is_formal, statement};
 
 const CONDITIONS: [&str; 5] =
     ["precondition", "postcondition", "localPrecondition", "localPostcondition", "bodyCondition"];
 
+/// How the name of a step that only looks may start.
+const CHECKS: [&str; 8] =
+    ["assert", "check", "confirm", "ensure", "expect", "test", "validat", "verif"];
+
 impl Item {
-    fn is_comment(&self) -> bool {
+    pub fn is_comment(&self) -> bool {
         &*self.tag == "ownedComment" || &*self.kind == "Comment"
     }
 
@@ -28,14 +32,19 @@ impl Item {
     }
 }
 
-/// OCL's `x = 2 * x@pre` as an assignment, if it can only be one.
+fn is_equation(text: &str) -> bool {
+    text.split_once('=').is_some_and(|(left, right)| {
+        !is_formal(left) && !left.ends_with(['!', '/']) && !is_formal(right)
+    })
+}
+
+/// An equation such as OCL's `x = 2 * x@pre` as an assignment, if it can only be one.
 fn assignment(postcondition: &str) -> Option<String> {
     let (name, value) = postcondition.split_once('=')?;
     let is_word = |c: char| c.is_alphanumeric() || "_@".contains(c);
     let (name, mut words) = (name.trim(), value.split(|c| !is_word(c)));
     let is_plain = name.chars().all(is_word)
-        && !words.any(|word| [name, "and", "or", "xor", "implies"].contains(&word))
-        && !is_formal(value);
+        && !words.any(|word| [name, "and", "or", "xor", "implies"].contains(&word));
     is_plain.then(|| format!("{name} := {}", value.replace("@pre", "").trim()))
 }
 
@@ -86,19 +95,29 @@ impl<'a> Reader<'a> {
                 self.comment(other, remarks);
             } else if other.is_constraint() {
                 let (role, text) = (self.role(item, other), self.constraint(other, remarks));
-                match (without_effect(node), assignment(&text)) {
-                    (Some(action), Some(effect))
-                        if role == "localPostcondition" && !is_formal(&action.name) =>
-                    {
-                        action.body = Some(effect)
-                    }
-                    _ => remarks.constraint(subject, role, &text),
+                let acts = role == "localPostcondition"
+                    && is_equation(&text)
+                    && self.acts_by_postcondition(item);
+                match (without_effect(node).filter(|_| acts), assignment(&text)) {
+                    (Some(action), Some(effect)) => action.body = Some(effect),
+                    // It is the effect, and a glossary entry can say how it is solved.
+                    (Some(_), None) => remarks.constraint(Subject::Behaviour, role, &text),
+                    (None, _) => remarks.constraint(subject, role, &text),
                 }
             } else {
                 self.link(item, other, remarks);
             }
         }
         account.close()
+    }
+
+    /// Whether its postcondition says what `action` does. Beside statements, it is a claim about them.
+    fn acts_by_postcondition(&self, action: &Item) -> bool {
+        let name = action.name().trim_start().to_lowercase();
+        let home = self.document.activity_around(action).map_or("", |home| &home.id);
+        statement::parse(&name).is_err()
+            && !CHECKS.iter().any(|verb| name.starts_with(verb))
+            && !self.with_statements.contains(home)
     }
 
     fn owns(&self, owner: &Item, part: &Item) -> bool {

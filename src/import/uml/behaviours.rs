@@ -164,8 +164,22 @@ impl<'a> Reader<'a> {
                     format!("gives its attribute {} a default value", cited(attribute.name()));
                 account.remarks.unread.push(Unread::data(what));
             }
+            if self.divides && self.is_real(attribute) {
+                let name = cited(attribute.name());
+                let what = format!(
+                    "declares its attribute {name} as a real number, which changes what `/` means in code"
+                );
+                account.remarks.unread.push(Unread::data(what));
+            }
         }
         self.finish(account, Subject::Behaviour)
+    }
+
+    /// A library's type is known only by the end of its address.
+    fn is_real(&self, attribute: &Item) -> bool {
+        let Some(id) = attribute.get("type") else { return false };
+        let name = self.document.item(id).map_or(id, Item::name).to_lowercase();
+        ["real", "float", "double", "decimal"].iter().any(|word| name.contains(word))
     }
 
     fn take_parameters(&self, owner: &mut Account<'a>) {

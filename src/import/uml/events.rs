@@ -2,9 +2,28 @@
 
 use super::account::{Account, Reader};
 use super::items::Item;
+use super::values::is_generated;
+use crate::base::text::folded;
 use crate::import::ledger::cited;
 use crate::import::remarks::{Remarks, Subject};
-use crate::model::{Node, NodeKind};
+use crate::model::{Node, NodeKind, Reference};
+
+/// Where an accept refers to no signal, the name of its event or trigger says what it waits for.
+fn signal_by_name(item: &Item, node: &mut Node, remarks: &mut Remarks) {
+    const BY_NAME: &str = "the signal named ";
+    let says_more = |name: &&str| !is_generated(name, item) && folded(name) != folded(&node.name);
+    let Some(name) = item.get("name").filter(says_more) else { return };
+    let id = format!("{BY_NAME}{}", folded(name));
+    match &node.reference {
+        None if node.kind == NodeKind::Accept => {
+            node.reference = Some(Reference { id, name: name.to_owned(), is_missing: false })
+        }
+        Some(signal) if signal.id.starts_with(BY_NAME) && signal.id != id => remarks.refuse(
+            format!("names both {} and {}, but no signal", cited(name), cited(&signal.name)),
+        ),
+        _ => {}
+    }
+}
 
 impl<'a> Reader<'a> {
     /// The id of the signal that an action sends or accepts.
@@ -43,6 +62,7 @@ impl<'a> Reader<'a> {
             let event = own.part("event").or_else(|| self.follow(&mut own, "event"));
             let mut remarks = event.map(|event| self.event(event, node)).unwrap_or_default();
             remarks.add(&self.finish(own, Subject::Other));
+            signal_by_name(trigger, node, &mut remarks);
             remarks
         };
         account.remarks.note(&remarks.notes);
@@ -57,6 +77,7 @@ impl<'a> Reader<'a> {
             "SignalEvent" | "ReceiveSignalEvent" => {
                 let signal = account.take("signal");
                 self.signal(signal, node, &mut account.remarks);
+                signal_by_name(event, node, &mut account.remarks);
             }
             other => {
                 account.remarks.refuse(format!("waits for an event of the kind {}", cited(other)));

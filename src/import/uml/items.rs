@@ -158,7 +158,9 @@ impl Document {
     }
 
     fn add_property(&mut self, at: ItemId, name: &str, stored: &str) {
-        if RULES.passes("", name, stored) {
+        if RULES.passes("", name, stored)
+            && !(name == "type" && &*self.items[at].tag == "ownedAttribute")
+        {
             return;
         }
         let value = match self.exporter.as_deref() {
@@ -214,7 +216,7 @@ impl Document {
         for child in node.children().filter(Node::is_element) {
             let name = child.name();
             let kind = child.prefixed("type").and_then(|kind| kind.strip_prefix("uml:"));
-            if RULES.is_cosmetic("", name)
+            if RULES.is_cosmetic("", name) && !(is_attribute && name == "type")
                 || kind.is_some_and(|kind| RULES.is_cosmetic("", kind))
                 || is_attribute && matches!(name, "lowerValue" | "upperValue")
             {

@@ -217,6 +217,7 @@ impl<'a> Reader<'a> {
         } else if node.is_step() && item.is_node() {
             account.parts(Item::is_pin);
         }
+        account.remarks.kind_of(node);
         let subject = match node.kind {
             NodeKind::Diamond => Subject::Decision,
             _ if node.is_step() => Subject::Step,
