@@ -222,8 +222,8 @@ impl Code {
                 "If both are required, make the guards exclude each other.",
             ],
             Self::SuspiciousText => [
-                "Text of the specification has a meaning, but probably not the intended one.",
-                "`b = b - r` without a `~`.",
+                "A text has a meaning, but probably not the intended one.",
+                "`b = b - r` without a `~`, or a decision that has a flow for `yes` and none for `no`.",
                 "Follow the finding's help.",
             ],
             Self::LeftWaiting => [

@@ -1,91 +1,31 @@
 //! What the guards of a decision mean.
 
-use super::code::{self, Language};
+use super::code::Language;
 use super::context::Unguarded;
-use super::glossary::{Section, node_keys};
+use super::glossary::Section;
 use super::notes::Reading;
+use super::questions::parsed;
 use super::reader::Reader;
-use super::skeleton::LinkId;
 use super::step::{Branch, Choice, Doubt, FrameId};
 use super::tags::{tags_in, untagged};
 use super::text::Text;
-use super::words::{answer, has_formula, is_else, nearly, unbracketed};
-use crate::base::text::{name_key, quoted};
-use crate::logic::{Op, OrderedSet, Term, Type, Value, Var};
-use crate::model::{Flow, NodeIndex, NodeKind};
+use super::words::{answer, has_formula, is_else, nearly};
+use crate::base::text::quoted;
+use crate::logic::{Op, OrderedSet, Term, Type, Value};
+use crate::model::{NodeIndex, NodeKind};
 use crate::outcome::{Assumed, Assumption, Code, Finding};
-use crate::sofl::is_formal;
-use crate::sofl::statement::label;
-use crate::sofl::syntax::Expr;
+use crate::sofl::syntax::{Expr, Form};
 use crate::sofl::{Problem, is_built_in};
 
 #[derive(Clone, PartialEq)]
-enum Meaning {
+pub enum Meaning {
     Absent,
     Else,
     Formula(Term),
     Prose,
 }
 
-/// `text` as a condition, with the language that it turned out to be in.
-fn parsed(text: &Text) -> Result<(Text, Expr), Problem> {
-    let (expr, language) = code::condition(&text.text, &text.language)?;
-    Ok((Text { language, ..text.clone() }, expr))
-}
-
 impl Reader<'_> {
-    /// The guard texts of the flows that `node` chooses among.
-    fn guard_texts(&self, frame: FrameId, node: NodeIndex) -> Vec<(LinkId, &Flow, Option<Text>)> {
-        let (activity, skeleton) = (self.frames[frame].activity, &self.frames[frame].skeleton);
-        let text = |&link: &LinkId| {
-            let flow = &activity.graph[skeleton.links[link].from?.0];
-            let text = skeleton.links[link].label.as_ref().map(|label| {
-                let owner = format!("a guard of {}", activity.describe(node));
-                let drawn = Text {
-                    owner,
-                    id: flow.id.clone(),
-                    line: flow.line,
-                    language: Language::named(flow.language.as_deref().filter(|_| !label.is_name)),
-                    ..self.text_of(activity, node, &label.drawn)
-                };
-                let text = drawn.or_entry(label.entry.as_ref());
-                let plain = untagged(&text.text);
-                let plain = unbracketed(&plain);
-                // Some people ask a guard as they would a question.
-                text.part(if is_formal(plain) {
-                    plain.trim_end_matches(['?', '？'])
-                } else {
-                    plain
-                })
-            });
-            Some((link, flow, text))
-        };
-        skeleton.junctions[node].choices.iter().filter_map(text).collect()
-    }
-
-    /// The question that `yes` and `no` answer at `node`.
-    fn question(&self, frame: FrameId, node: NodeIndex) -> Option<Text> {
-        let activity = self.frames[frame].activity;
-        let drawn = &activity.graph[node];
-        let entry = self.context.glossary.lookup(activity, Section::Decisions, &node_keys(drawn));
-        let own =
-            drawn.body.as_deref().or(drawn.title()).filter(|_| drawn.kind == NodeKind::Diamond);
-        let text = self.text_of(activity, node, own.or(entry.map(|_| ""))?).or_entry(entry);
-        let plain = untagged(&text.text);
-        let asked = unbracketed(unbracketed(&plain).trim_end_matches(['?', '？']));
-        let labelled = label(asked).filter(|(_, length)| is_formal(asked.split_at(*length).1));
-        Some(text.part(asked.split_at(labelled.map_or(0, |(_, length)| length)).1))
-    }
-
-    /// The texts at `node` that parse as conditions.
-    pub fn conditions(&self, frame: FrameId, node: NodeIndex) -> Vec<(Text, Expr)> {
-        let texts = self.guard_texts(frame, node).into_iter().filter_map(|(.., text)| text);
-        let (answers, guards): (Vec<_>, Vec<_>) =
-            texts.partition(|text| answer(&text.text).is_some());
-        let question = if answers.is_empty() { None } else { self.question(frame, node) };
-        guards.into_iter().chain(question).filter_map(|text| parsed(&text).ok()).collect()
-    }
-
     /// Whether `expr` is about variables, so that it is no prose even where it is wrong.
     fn speaks_of_variables(&self, frame: FrameId, expr: &Expr) -> bool {
         let is_declared = |name: &str| {
@@ -100,14 +40,22 @@ impl Reader<'_> {
             !is_declared(name) && nearly(name, self.variable_names(frame).filter(fits)).is_some()
         };
         let names = expr.free_names();
+        let is_bool = |part: &Expr| {
+            let var = part.as_name().and_then(|name| self.variable(frame, name));
+            var.is_some_and(|var| *var.ty() == Type::Bool)
+        };
+        let joins_bool =
+            matches!(expr.form, Form::Op(Op::And | Op::Or)) && expr.parts.iter().any(is_bool);
         names.iter().any(|name| is_slip(name))
-            || expr.as_name().is_none()
+            || joins_bool
+            || self.strict
+                && expr.as_name().is_none()
                 && names.iter().any(|name| is_declared(name))
                 && names.iter().all(|name| is_declared(name) || is_built_in(name))
     }
 
     /// The formula that `text` at `node` is, or `None` if it is prose.
-    fn formula(&mut self, frame: FrameId, node: NodeIndex, text: &Text) -> Option<Term> {
+    pub fn formula(&mut self, frame: FrameId, node: NodeIndex, text: &Text) -> Option<Term> {
         let parsed = parsed(text);
         let term = parsed.clone().and_then(|(text, expr)| {
             self.refuse_slashes(frame, &text)?;
@@ -121,9 +69,7 @@ impl Reader<'_> {
         let is_call = text.language != Language::Unstated && text.text.ends_with(')');
         if text.from_glossary || (self.strict || is_foreign) && (text.is_formal() || is_call) {
             self.refuse_text(text, &problem);
-        } else if self.strict
-            && parsed.is_ok_and(|(_, expr)| self.speaks_of_variables(frame, &expr))
-        {
+        } else if parsed.is_ok_and(|(_, expr)| self.speaks_of_variables(frame, &expr)) {
             let help = problem.help.as_ref().map_or("correct it".to_owned(), Clone::clone);
             self.refuse_text(
                 text,
@@ -132,12 +78,17 @@ impl Reader<'_> {
         } else if ["++", "--", ":=", "+=", "-="].iter().any(|sign| text.text.contains(sign)) {
             let help = "change the variable in an action of its own";
             self.leave_unread(frame, node, "has a guard that may change a variable", help);
+        } else if has_formula(&text.text) {
+            let mut warning =
+                Finding::from_diagnostic(Code::SuspiciousText, &text.diagnostic(&problem));
+            warning.message += ", so it is taken for prose";
+            self.notes.warnings.push(warning.at(&text.id, None));
         }
         None
     }
 
     /// That `subject` has the value that `text` is, if it is one.
-    fn compared(&self, frame: FrameId, subject: &Term, text: &Text) -> Option<Term> {
+    pub fn compared(&self, frame: FrameId, subject: &Term, text: &Text) -> Option<Term> {
         let mut values = subject.ty().values().into_iter().flatten();
         let named = values.find(|value| matches!(value, Value::Enum(name) if **name == *text.text));
         let written = || {
@@ -154,81 +105,6 @@ impl Reader<'_> {
         let (text, expr) = parsed(question).ok()?;
         let term = self.term(frame, &text, &expr, &Type::Any).ok()?;
         Some(term).filter(|term| term.as_value().is_none() && *term.ty() != Type::Bool)
-    }
-
-    /// Refuses a formal question that has no part in the choice. One beside formal guards only sums them up.
-    fn account_for_question(
-        &mut self,
-        frame: FrameId,
-        node: NodeIndex,
-        question: &Text,
-        meanings: &[Meaning],
-    ) {
-        let is_decided = !meanings.is_empty()
-            && meanings.iter().all(|meaning| *meaning != Meaning::Prose)
-            && meanings.iter().any(|meaning| matches!(meaning, Meaning::Formula(_)));
-        let parsed = parsed(question).ok();
-        let is_condition = parsed
-            .as_ref()
-            .is_some_and(|(text, expr)| self.term(frame, text, expr, &Type::Bool).is_ok());
-        let word = parsed.as_ref().and_then(|(_, expr)| expr.as_name());
-        let about = word.and_then(|word| {
-            self.variable_names(frame).find(|name| name_key(name) == name_key(word))
-        });
-        let predicate = if question.from_glossary {
-            // A mistake in it is the better message.
-            if self.formula(frame, node, question).is_none() {
-                return;
-            }
-            "has an entry under [decisions] that is not applied, since no flow says `yes` or `no`"
-        } else if is_decided && (parsed.is_some() || !code::has_statement(&question.text)) {
-            return;
-        } else if let Some(name) = about.filter(|_| meanings.contains(&Meaning::Prose)) {
-            let predicate = format!("asks for `{name}`, but its guards are no values of that");
-            let help = "spell the variable and its values as they are declared, or write a condition on each flow";
-            return self.refuse(frame, node, &predicate, help);
-        } else if is_condition
-            || has_formula(&question.text)
-                && (self.strict || parsed.is_some() || code::has_statement(&question.text))
-        {
-            "has a formula in its name, but no flow says `yes` or `no`"
-        } else {
-            return;
-        };
-        let help =
-            "label its flows `yes` and `no`, or give each a guard of its own and drop the formula";
-        self.refuse(frame, node, predicate, help);
-    }
-
-    /// Refuses a decision whose guards are values of its `input`, where they cannot be read so.
-    fn account_for_input(
-        &mut self,
-        frame: FrameId,
-        node: NodeIndex,
-        input: Option<&(Var, bool)>,
-        asked: Option<&Term>,
-        texts: &[Option<Text>],
-    ) {
-        let Some((var, is_current)) = input else { return };
-        self.frames[frame].read.insert(var.name().to_owned());
-        let is_value = |text: &Text| {
-            *var.ty() == Type::Bool && answer(&text.text).is_some()
-                || self.compared(frame, var.term(), text).is_some()
-        };
-        let is_heeded = match asked {
-            Some(asked) => asked.vars().contains(var),
-            None => *is_current,
-        };
-        if !is_heeded && texts.iter().flatten().any(is_value) {
-            let name = var.name();
-            let predicate = match asked {
-                Some(_) => format!("gets `{name}` over a flow, but asks something else"),
-                None => {
-                    format!("gets `{name}` over a flow, and that variable may change meanwhile")
-                }
-            };
-            self.refuse(frame, node, &predicate, "write a condition on each of its flows");
-        }
     }
 
     fn meanings(
@@ -290,6 +166,7 @@ impl Reader<'_> {
             }
         };
         let meanings: Vec<Meaning> = texts.iter().map(meaning).collect();
+        self.account_for_answers(frame, node, texts, &meanings);
         if let (Some(subject), true) = (&named, is_compared) {
             // Beside values, a word that is none is a slip, and must not be assumed open.
             for (text, _) in

@@ -20,6 +20,7 @@ mod local_types;
 mod notes;
 mod open_words;
 mod pins;
+mod questions;
 mod reader;
 mod rules;
 mod signals;

@@ -166,7 +166,7 @@ impl Reader<'_> {
             return;
         };
         let activity = self.frames[caller].activity;
-        for pin in activity.graph.node_indices().filter(|&pin| activity.acting(pin) == node) {
+        for pin in self.pins_of(caller, node).to_vec() {
             let Some(name) = carried(activity, pin) else { continue };
             if !is_renamed(activity, pin) || self.frames[callee].names.shift_remove(name).is_none()
             {
@@ -193,13 +193,14 @@ impl Reader<'_> {
         }
     }
 
+    pub fn pins_of(&self, frame: FrameId, node: NodeIndex) -> &[NodeIndex] {
+        &self.frames[frame].skeleton.junctions[node].pins
+    }
+
     pub fn caller_has_pin(&self, frame: FrameId, name: &str) -> bool {
         self.frames[frame].caller.is_some_and(|(caller, node)| {
             let activity = self.frames[caller].activity;
-            activity
-                .graph
-                .node_indices()
-                .any(|pin| activity.acting(pin) == node && carried(activity, pin) == Some(name))
+            self.pins_of(caller, node).iter().any(|&pin| carried(activity, pin) == Some(name))
         })
     }
 
@@ -269,6 +270,7 @@ impl Reader<'_> {
                 .neighbors_directed(pin, petgraph::Incoming)
                 .all(|source| origins.contains(&source));
         let token = if is_result {
+            self.require_kept(frame, pin, name, &origins);
             to
         } else {
             self.slot(frame, &format!("the token for pin {name} ({})", pin.index()))

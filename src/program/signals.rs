@@ -2,10 +2,10 @@
 
 use super::actions::body_of;
 use super::glossary::{Section, node_keys};
-use super::reader::Reader;
+use super::reader::{Frame, Reader};
 use super::step::{FrameId, Routine, Signal};
 use super::tags::untagged;
-use super::words::{has_formula, mentions, nearly};
+use super::words::{has_formula, mentions, nearly, share_a_word};
 use crate::base::Table;
 use crate::base::text::{folded, one_line};
 use crate::logic::{Map, OrderedMap};
@@ -62,6 +62,9 @@ impl Reader<'_> {
             traffic.is_sent |= drawn.kind == NodeKind::Send;
             traffic.is_accepted |= drawn.kind == NodeKind::Accept;
         }
+        let is_unmatched =
+            |drawn: &Node| signals.get(&key(drawn)).is_some_and(|own| !own.is_accepted);
+        let unmatched: Vec<_> = ends.iter().copied().filter(|end| is_unmatched(end.2)).collect();
         for (frame, node, drawn) in ends {
             let (key, name) = (key(drawn), signal_name(drawn));
             let is_inside = signals.get(&key).is_some_and(|own| own.is_sent && own.is_accepted);
@@ -90,6 +93,7 @@ impl Reader<'_> {
             }
             self.review_event_name(frame, node);
             if !is_inside && drawn.kind == NodeKind::Accept {
+                self.review_partners(frame, node, &unmatched);
                 let shown = if name.is_empty() {
                     self.frames[frame].activity.describe(node)
                 } else {
@@ -101,6 +105,55 @@ impl Reader<'_> {
             routines[frame].steps[node].signal =
                 Some(Signal { name, channel: is_inside.then_some(key) });
         }
+    }
+
+    /// Refuses an accept that one of the `sends` in a parallel branch may be meant for, as "Send
+    /// order to shop" is for "Receive order from client".
+    fn review_partners(
+        &mut self,
+        frame: FrameId,
+        node: NodeIndex,
+        sends: &[(FrameId, NodeIndex, &Node)],
+    ) {
+        let drawn = &self.frames[frame].activity.graph[node];
+        let (name, skeleton) = (signal_name(drawn), &self.frames[frame].skeleton);
+        let may_be_meant = |&&(own, send, other): &&(FrameId, NodeIndex, &Node)| {
+            let mut around = self.callers(frame).chain(self.callers(own));
+            (drawn.reference.is_none() || other.reference.is_none())
+                && around.any(|frame| self.frames[frame].skeleton.is_concurrent())
+                && share_a_word(&name, &signal_name(other))
+                && !(own == frame && (skeleton.leads(send, node) || skeleton.leads(node, send)))
+        };
+        if let Some((.., other)) = sends.iter().find(may_be_meant) {
+            let predicate =
+                format!("may wait for the signal `{}`, or for another", signal_name(other));
+            let help = "give the two one name if it does, or else names with no word in common";
+            self.refuse(frame, node, &predicate, help);
+        }
+    }
+
+    /// An input that a loop tests each time that the event `node` has come, and that nothing assigns.
+    fn polled(&self, frame: FrameId, node: NodeIndex) -> Option<&str> {
+        let Frame { activity, skeleton, .. } = &self.frames[frame];
+        if self.strict || activity.graph[node].kind == NodeKind::Send || !skeleton.can_repeat {
+            return None;
+        }
+        let is_fixed = |name: &str| {
+            !self.frames.rows().flat_map(|frame| frame.actions.rows()).any(|own| own.writes(name))
+        };
+        let after = skeleton.downstream(skeleton.junctions[node].outgoing(), |_| false);
+        let tests = after.into_iter().filter(|&test| {
+            !skeleton.junctions[test].choices.is_empty() && skeleton.leads(test, node)
+        });
+        tests.flat_map(|test| self.conditions(frame, test)).find_map(|(_, condition)| {
+            let names = condition.free_names();
+            let mut read = self
+                .variable_names(frame)
+                .filter(|name| names.iter().any(|own| own == name))
+                .peekable();
+            let first = read.peek().copied();
+            first.filter(|_| read.all(is_fixed))
+        })
     }
 
     /// An event's name is no prose, so it must not speak of data.
@@ -130,7 +183,10 @@ impl Reader<'_> {
             Some(name) if body_of(drawn).is_none() => {
                 format!("names `{name}`, so it may change it")
             }
-            _ => return,
+            _ => match self.polled(frame, node).filter(|_| body_of(drawn).is_none()) {
+                Some(name) => format!("may bring a new value of `{name}`, which its loop tests"),
+                None => return,
+            },
         };
         let help = Section::Actions.suggest(drawn.title().unwrap_or(&drawn.id), "skip");
         self.leave_unread(frame, node, &predicate, &format!("{help}, or with its effect"));

@@ -8,8 +8,8 @@ use super::notes::{Reading, Unexplained};
 use super::reader::{Reader, about};
 use super::step::{FrameId, Statement};
 use super::text::Text;
-use super::words::{mentions, nearly};
-use crate::base::text::{joined, name_key, one_line, quoted};
+use super::words::{called_key, mentions, nearly};
+use crate::base::text::{joined, one_line, quoted};
 use crate::logic::{Data, Op, Stage, Term, Type, Value, Var};
 use crate::model::{NodeIndex, NodeKind};
 use crate::outcome::{Assumed, Assumption, Code};
@@ -168,13 +168,14 @@ impl Reader<'_> {
             return Some(format!("is prose, but gives `{name}` a value through a pin"));
         }
         // Without the user's word, prose is unexplained in any case.
-        let key = Some(name_key(&drawn.name)).filter(|_| self.context.prose == Prose::Skip)?;
+        let key = Some(called_key(&drawn.name))
+            .filter(|key| self.context.prose == Prose::Skip && !key.is_empty())?;
         let activities = self.context.model.activities.iter().flat_map(|other| other.names());
         let processes = self.context.specification.iter().flat_map(|own| &own.entries);
         let mut names = activities.chain(processes.map(|entry| entry.name.as_str()));
-        let is_own = activity.has_name(&drawn.name) || name_key(&self.process.name) == key;
-        let name =
-            names.find(|name| !is_own && drawn.kind != NodeKind::Group && name_key(name) == key)?;
+        let is_own = activity.has_name(&drawn.name) || called_key(&self.process.name) == key;
+        let name = names
+            .find(|name| !is_own && drawn.kind != NodeKind::Group && called_key(name) == key)?;
         Some(format!("is named after `{name}`, but the file does not say that it calls it"))
     }
 

@@ -7,13 +7,14 @@ use super::words::{mentions, nearly};
 use crate::base::text::name_key;
 use crate::logic::Set;
 use crate::model::{EdgeIndex, FlowKind, NodeIndex, NodeKind};
-use crate::sofl::Problem;
+use crate::sofl::{Problem, Role};
 
 impl Reader<'_> {
     /// Values that pins and objects take, and that no statement accounts for.
     pub fn review_values(&mut self, frame: FrameId, node: NodeIndex) {
         self.review_name(frame, node);
         self.review_arguments(frame, node);
+        self.review_callee_locals(frame, node);
         match self.frames[frame].activity.graph[node].kind {
             NodeKind::Pin if self.brings_value(frame, node) => {
                 let help = "give the accept the effect `input` with the name of its pin";
@@ -24,7 +25,10 @@ impl Reader<'_> {
                     help,
                 );
             }
-            NodeKind::Action | NodeKind::Call => self.review_bare_target(frame, node),
+            NodeKind::Action | NodeKind::Call | NodeKind::Diamond => {
+                self.review_bare_target(frame, node)
+            }
+            NodeKind::Parameter => self.review_result(frame, node),
             NodeKind::Object | NodeKind::DataStore => {
                 if let Some(name) = self.stored_in(frame, node) {
                     let predicate =
@@ -73,8 +77,12 @@ impl Reader<'_> {
             inside.graph.node_indices().filter(|&at| inside.graph[at].kind == NodeKind::Parameter)
         };
         for direction in [petgraph::Incoming, petgraph::Outgoing] {
-            let mut ends =
-                activity.graph.node_indices().filter(|&end| activity.acting(end) == node);
+            let mut ends = self.pins_of(frame, node).iter().copied().chain([node]);
+            let role = if direction == petgraph::Incoming { Role::Input } else { Role::Output };
+            let declared = || {
+                let variables = self.frames[callee].process.iter().flat_map(|own| &own.variables);
+                variables.filter(|own| own.role == role).map(|own| own.name.as_str())
+            };
             let is_stray = |end: NodeIndex| {
                 activity
                     .graph
@@ -82,23 +90,42 @@ impl Reader<'_> {
                     .any(|flow| flow.weight().kind == FlowKind::Object)
                     && !parameters()
                         .any(|parameter| carried(inside, parameter) == carried(activity, end))
+                    && !declared().any(|name| Some(name) == carried(activity, end))
             };
-            let open = parameters()
-                .filter(|&parameter| inside.degree(parameter, direction.opposite()) > 0);
-            let mut open = open.filter_map(|parameter| carried(inside, parameter));
+            let open = parameters().filter(|&parameter| inside.degree(parameter, direction) == 0);
+            let mut open =
+                open.filter_map(|parameter| carried(inside, parameter)).chain(declared());
             if let Some(name) =
                 open.find(|name| !self.caller_has_pin(callee, name) && self.is_used(callee, name))
                 && ends.any(is_stray)
             {
                 let predicate =
                     format!("has an object flow that may be meant for the parameter `{name}`");
-                return self.leave_unread(
-                    frame,
-                    node,
-                    &predicate,
-                    &format!("lead it through a pin called `{name}`"),
-                );
+                let help = format!("lead it through a pin called `{name}`");
+                drop(open);
+                return self.leave_unread(frame, node, &predicate, &help);
             }
+        }
+    }
+
+    /// Without a specification nothing says which variables a callee shares. One that it only assigns is surely not its own.
+    fn review_callee_locals(&mut self, frame: FrameId, node: NodeIndex) {
+        let callee = self.frames[frame].actions[node].callee().filter(|_| !self.strict);
+        let Some(callee) = callee.filter(|&callee| self.host(callee) == callee) else { return };
+        let is_meant = |name: &&str| {
+            self.callers(frame).any(|caller| self.frames[caller].read.contains(*name))
+                && !self.is_used(callee, name)
+                && !self.caller_has_pin(callee, name)
+        };
+        let meant = self.variable_names(callee).find(is_meant);
+        if let Some(name) = meant {
+            let predicate = format!("sets a local `{name}`, and may mean its caller's");
+            self.leave_unread(
+                frame,
+                node,
+                &predicate,
+                "pass it through a pin, or rename one of the two",
+            );
         }
     }
 
@@ -175,11 +202,54 @@ impl Reader<'_> {
         self.leave_unread(frame, target, &predicate, help);
     }
 
-    /// A step without a pin reads a variable, though the flow into it brings a value of that name.
+    /// A result's token stays in its parameter, where a later assignment would overwrite it.
+    pub fn require_kept(
+        &mut self,
+        frame: FrameId,
+        pin: NodeIndex,
+        name: &str,
+        origins: &[NodeIndex],
+    ) {
+        if self.writer_between(frame, origins, pin, name).is_some() {
+            self.require_unchanged(frame, pin, name, origins);
+        }
+    }
+
+    /// Refuses a flow into a parameter that is named after no output, while an output has no parameter.
+    fn review_result(&mut self, frame: FrameId, node: NodeIndex) {
+        let Frame { activity, process, caller, .. } = self.frames[frame];
+        let process = process.or(caller.is_none().then_some(&self.process));
+        let Some(name) = carried(activity, node) else { return };
+        let variables = process.iter().flat_map(|process| &process.variables);
+        let has_parameter = |name: &str| {
+            activity.graph.node_indices().any(|other| {
+                activity.graph[other].kind == NodeKind::Parameter
+                    && carried(activity, other) == Some(name)
+            })
+        };
+        let mut open =
+            variables.filter(|own| own.role == Role::Output && !has_parameter(&own.name));
+        let brings_variable = origins(activity, node).0.into_iter().any(|origin| {
+            let action = &self.frames[frame].actions[activity.acting(origin)];
+            action.callee().is_some()
+                || carried(activity, origin).is_some_and(|own| self.variable(frame, own).is_some())
+        });
+        if let Some(output) = open.next().filter(|_| brings_variable && !self.is_used(frame, name))
+        {
+            let predicate =
+                format!("gets a value that may be meant for the output `{}`", output.name);
+            self.leave_unread(frame, node, &predicate, "name the parameter after the output");
+        }
+    }
+
+    /// A step or a decision without a pin reads a variable, though the flow into it brings a value of that name.
     fn review_bare_target(&mut self, frame: FrameId, node: NodeIndex) {
         let activity = self.frames[frame].activity;
         let drawn = &activity.graph[node];
         let (origins, walked) = origins(activity, node);
+        if walked.is_empty() {
+            return;
+        }
         let sources = walked.iter().filter_map(|&flow| activity.graph.edge_endpoints(flow));
         let mut sources: Vec<NodeIndex> = sources.map(|(source, _)| source).collect();
         sources.sort_unstable();
@@ -187,8 +257,10 @@ impl Reader<'_> {
             NodeKind::Object => activity.graph[source].title(),
             _ => carried(activity, source),
         });
-        let text = drawn.body.as_deref().unwrap_or(&drawn.name);
-        for name in names.filter(|name| mentions(text, name)) {
+        let guards = activity.graph.edges(node).filter_map(|flow| flow.weight().guard.as_deref());
+        let texts: Vec<&str> =
+            guards.chain([drawn.body.as_deref().unwrap_or(&drawn.name)]).collect();
+        for name in names.filter(|name| texts.iter().any(|text| mentions(text, name))) {
             self.require_unchanged(frame, node, name, &origins);
         }
     }
@@ -229,10 +301,8 @@ impl Reader<'_> {
                 .node_indices()
                 .any(|other| !activity.graph[other].body_is_called && actions[other].writes(name))
         };
-        let pins = activity
-            .graph
-            .node_indices()
-            .filter(|&pin| activity.acting(pin) == node && is_renamed(activity, pin));
+        let pins =
+            self.pins_of(frame, node).iter().copied().filter(|&pin| is_renamed(activity, pin));
         let arguments: Vec<&str> = pins.filter_map(|pin| carried(activity, pin)).collect();
         let clashes = |&(name, &slot): &(&String, &SlotId)| match (
             arguments.contains(&name.as_str()),
@@ -283,11 +353,9 @@ impl Reader<'_> {
     /// A variable to which a pin of `node` leads, or that such a pin is named after.
     pub fn value_from_pin(&self, frame: FrameId, node: NodeIndex) -> Option<&str> {
         let activity = self.frames[frame].activity;
-        let is_own = |&pin: &NodeIndex| {
-            activity.acting(pin) == node && activity.degree(pin, petgraph::Incoming) == 0
-        };
-        let pins = activity.graph.node_indices().filter(|&pin| {
-            pin != node && is_own(&pin) && activity.degree(pin, petgraph::Outgoing) > 0
+        let pins = self.pins_of(frame, node).iter().copied().filter(|&pin| {
+            activity.degree(pin, petgraph::Incoming) == 0
+                && activity.degree(pin, petgraph::Outgoing) > 0
         });
         let reached = pins.flat_map(|pin| activity.graph.neighbors(pin).chain([pin]));
         reached.filter_map(|pin| carried(activity, pin)).find(|name| self.is_used(frame, name))

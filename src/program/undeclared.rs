@@ -188,6 +188,8 @@ fn literal_type(text: &str, expr: &Expr) -> Option<Type> {
             Some(Type::Real)
         }
         (Form::Literal(value), _) => Some(Type::of(value)),
+        (Form::Text(_), _) => Some(Type::seq(Type::Char)),
+        (Form::Char(_), _) => Some(Type::Char),
         _ => None,
     }
 }
@@ -251,7 +253,7 @@ impl Reader<'_> {
             for (text, expr) in &conditions {
                 // A bare word may be prose, so it says what a variable is, and makes none.
                 uses.add(expr, Type::Bool);
-                if text.is_formal() {
+                if text.is_formal() || text.text.contains("&&") || text.text.contains("||") {
                     uses.note(&text.text, expr, is_list);
                     read(expr, action.lines().len());
                 } else {

@@ -15,6 +15,28 @@ pub fn unbracketed(text: &str) -> &str {
         .trim()
 }
 
+/// A guard or a question, less the marks and the words that people put round a condition.
+pub fn condition_in(text: &str) -> &str {
+    let text = unbracketed(unbracketed(text).trim_end_matches(['?', '？', '.']));
+    let (word, rest) = text.split_at(text.find([' ', '(']).unwrap_or(0));
+    let rest = rest.trim_start();
+    let introduces = match word.to_lowercase().as_str() {
+        "if" => !rest.to_lowercase().contains("then"),
+        "while" | "is" | "which" => true,
+        "switch" => rest.starts_with('('),
+        _ => false,
+    };
+    let is_operand = rest.starts_with(|c: char| c.is_alphanumeric() || "(!".contains(c));
+    if introduces && is_operand { rest } else { text }
+}
+
+/// The key of the activity that a step called `name` would call, as in `3. Call a1: Pay()`.
+pub fn called_key(name: &str) -> String {
+    let name = name.rsplit(':').next().and_then(|name| name.split('(').next()).unwrap_or(name);
+    let is_filler = |word: &String| word == "call" || word.starts_with(char::is_numeric);
+    words(name).into_iter().skip_while(is_filler).collect()
+}
+
 pub fn is_else(text: &str) -> bool {
     ["else", "otherwise"].contains(&text.to_lowercase().as_str())
 }
@@ -44,6 +66,12 @@ fn words(text: &str) -> Vec<String> {
         last = letter;
     }
     words
+}
+
+/// Whether two texts have a word in common that is long enough to be a subject.
+pub fn share_a_word(a: &str, b: &str) -> bool {
+    let others = words(b);
+    words(a).iter().any(|word| word.len() > 3 && others.contains(word))
 }
 
 /// Whether some words in a row of `text` spell `name` or its plural, whatever the case and the separators.

@@ -182,12 +182,14 @@ pub fn is_blank(text: &str) -> bool {
 
 /// Whether some statement of `text` would act if it were read, although the whole may not parse.
 pub fn has_statement(text: &str) -> bool {
-    plain::statements(text).any(|(piece, written)| match written {
-        Ok(Written::Assign { .. }) => true,
-        Ok(Written::Assert(_) | Written::Input(..)) => !is_sentence(piece),
-        Ok(Written::Output(_) | Written::Skip) => false,
-        Err(_) => is_formal(piece) && c_family::action(piece, "").is_ok(),
-    })
+    let may_have = is_formal(text) || text.contains("assert") || text.contains("input");
+    may_have
+        && plain::statements(text).any(|(piece, written)| match written {
+            Ok(Written::Assign { .. }) => true,
+            Ok(Written::Assert(_) | Written::Input(..)) => !is_sentence(piece),
+            Ok(Written::Output(_) | Written::Skip) => false,
+            Err(_) => is_formal(piece) && c_family::action(piece, "").is_ok(),
+        })
 }
 
 /// Whether all of `text` is statements, of which one acts.
@@ -217,7 +219,10 @@ pub fn looks_like_code(text: &str, names_variable: impl Fn() -> bool) -> bool {
         .is_some_and(|rest| parse_formula(rest.trim_end_matches(';')).is_ok());
     returns
         || is_call
-            && (text.ends_with(';') || Language::shown_by(text).is_some() || names_variable())
+            && (text.ends_with(';')
+                || text.ends_with("()")
+                || Language::shown_by(text).is_some()
+                || names_variable())
 }
 
 /// Whether `x = 1` after this label can only be an assignment, as after `a1:` or `Set:`.

@@ -51,6 +51,7 @@ pub struct Junction {
     /// Each of these gets a token.
     pub always: Vec<LinkId>,
     pub reachable: bool,
+    pub(super) pins: Vec<NodeIndex>,
 }
 
 impl Junction {
@@ -83,6 +84,9 @@ impl Skeleton {
             junctions: Table::filled(graph.node_count(), Junction::default()),
             ..Self::default()
         };
+        for pin in graph.node_indices().filter(|&node| activity.acting(node) != node) {
+            skeleton.junctions[activity.acting(pin)].pins.push(pin);
+        }
         // Flows into one pin merge, and so, for now, do all control flows into an action.
         let mut groups: OrderedMap<(NodeIndex, Option<usize>), Vec<LinkId>> = OrderedMap::default();
         let mut fed = Table::<NodeIndex, usize>::filled(graph.node_count(), 0);
