@@ -31,6 +31,7 @@ pub type Log<'a> = &'a mut dyn FnMut(&mut dyn FnMut(Record)) -> Result<(), Diagn
 const MOST_GROUPS: usize = 100;
 const MOST_NAMED: usize = 5;
 
+#[derive(Clone)]
 struct Case {
     /// `None` once it is rejected.
     position: Option<Position>,
@@ -139,8 +140,13 @@ impl<'n> Comparison<'n> {
     }
 
     fn event(&mut self, id: &str, name: &str, line: usize) {
-        let (key, mut case) =
-            self.open.remove_entry(id).unwrap_or_else(|| (id.into(), self.begin(id)));
+        let case = match self.open.get_mut(id) {
+            Some(case) => case,
+            None => {
+                let case = self.begin(id);
+                self.open.entry(id.into()).or_insert(case)
+            }
+        };
         (case.events, case.line) = (case.events.saturating_add(1), line);
         let action = self.events.number(name).map(|number| (number, self.events.steps(number)));
         if let Some((_, [])) = action {
@@ -151,10 +157,10 @@ impl<'n> Comparison<'n> {
                 action.and_then(|(number, steps)| self.follower.after(&from, number, steps));
             case.is_cut |= std::mem::take(&mut self.follower.is_cut);
             if case.position.is_none() {
+                let case = case.clone();
                 self.reject(id, &case, &from, Some(name));
             }
         }
-        self.open.insert(key, case);
     }
 
     fn end(&mut self, id: &str, mut case: Case) {

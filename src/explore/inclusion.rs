@@ -15,8 +15,14 @@ use crate::logic::{Map, OrderedSet};
 use crate::system::{Clears, Net, TransitionId};
 
 /// The states in which a run can be after the events so far.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Eq)]
 pub struct Position(Rc<(u64, Vec<Situation>)>);
+
+impl PartialEq for Position {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+    }
+}
 
 impl Hash for Position {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
@@ -47,6 +53,8 @@ pub struct Follower<'n> {
     prompt: Table<TransitionId, bool>,
     /// By the position and the event's number; the end of the run has none.
     known: Map<(Position, Option<usize>), (Option<Position>, bool)>,
+    /// One copy of each position in `known`, so that equal ones are told by their address.
+    positions: OrderedSet<Position>,
     /// The steps of runs that fit the log so far.
     pub passed: Table<TransitionId, bool>,
     /// Whether a limit may have lost a run, since the caller last took this back.
@@ -75,6 +83,7 @@ impl<'n> Follower<'n> {
             unseen,
             prompt,
             known: Map::default(),
+            positions: OrderedSet::default(),
             passed: Table::filled(net.transitions.len(), false),
             is_cut: false,
         }
@@ -96,7 +105,12 @@ impl<'n> Follower<'n> {
             states.extend(offered.into_iter().filter_map(|step| self.take(&state, step)));
             at += 1;
         }
-        Position::new(states.into_iter().collect())
+        Position::new(states.into_iter().collect()).map(|start| self.shared(start))
+    }
+
+    fn shared(&mut self, position: Position) -> Position {
+        self.positions.insert(position.clone());
+        self.positions.get(&position).cloned().unwrap_or(position)
     }
 
     /// Where the event `number`, which is one of `steps`, leads.
@@ -130,9 +144,11 @@ impl<'n> Follower<'n> {
             return known.clone();
         } else if self.known.len() == MOST_REMEMBERED {
             self.known.clear();
+            self.positions.clear();
         }
         let (next, passed) = self.toward(from, goal);
         passed.into_iter().for_each(|step| self.passed[step] = true);
+        let next = next.map(|next| self.shared(next));
         self.known.entry(key).or_insert((next, self.is_cut)).0.clone()
     }
 
