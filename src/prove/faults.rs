@@ -13,7 +13,7 @@ use crate::witness::blame::{self, Blame};
 /// Steps of a counterexample that a report carries.
 pub const SHOWN_STEPS: usize = 2_000;
 
-pub const UNGUARDED_HELP: &str = "pass `--unguarded else` if that flow is the default branch, or `--unguarded open` if it is always open";
+pub const UNGUARDED_HELP: &str = "write `else` on that flow or pass `--unguarded else` if it is the default branch, or pass `--unguarded open` if it is always open";
 
 /// The findings of `failure`, and its row in the reviewers' table.
 pub fn describe(task: Task, failure: &Failure) -> (Vec<Finding>, Mismatch) {

@@ -76,7 +76,9 @@ pub fn conclude(
         }
         _ => (Verdict::Unknown, String::new()),
     };
-    if blocked || !runs.doubtful.is_empty() {
+    let mut of_loops = standing.loops.iter().flat_map(|proof| &proof.findings);
+    let ends_by_guess = of_loops.any(|finding| finding.code == Code::MissingGuard);
+    if blocked || ends_by_guess || !runs.doubtful.is_empty() {
         (outcome.verdict, outcome.grounds) = (Verdict::Unknown, String::new());
     }
     if let (Status::Open(reason), true) = (standing.status, runs.failures.is_empty()) {

@@ -16,6 +16,6 @@ pub use meaning::{Choice, Valuation, perform_all, pre_assertions, values_read};
 pub use moves::{ControlState, Move, StateId, overlap};
 pub use nesting::{Loop, Piece};
 pub use points::Point;
-pub use summary::{Hazard, Obligation, Summary};
+pub use summary::{Hazard, Obligation, Summary, Visit};
 pub use symbols::Symbols;
 pub use walk::{Loops, Walker};

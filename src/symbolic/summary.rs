@@ -31,6 +31,8 @@ pub struct Visit<'g> {
     /// That the run is where the move starts.
     pub at: Term,
     pub guard: Term,
+    /// That the move would be shut if a flow without a guard meant `else`.
+    pub shut_as_else: Term,
     pub taken: Term,
     pub choices: Vec<Choice>,
 }

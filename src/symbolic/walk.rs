@@ -307,12 +307,20 @@ impl<'g, 'f> Walker<'g, 'f> {
             self.summary.sure =
                 self.summary.sure.both(&taken.both(&point.at(&doubt.when)).negated());
         }
+        let shut_as_else = point.at(&self.net.shut_as_else(passing.step));
         let choices = step
             .statements
             .iter()
             .filter_map(|statement| self.perform(&mut point, passing.step, statement))
             .collect();
-        self.summary.visits.push(Visit { passing, at: at.clone(), guard, taken, choices });
+        self.summary.visits.push(Visit {
+            passing,
+            at: at.clone(),
+            guard,
+            shut_as_else,
+            taken,
+            choices,
+        });
         if !point.reach.is(false) {
             self.pending.entry(passing.to).or_default().push(point);
         }

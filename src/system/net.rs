@@ -219,6 +219,20 @@ impl Net {
         self.places.push(Place { kind, before, link: None, takers: Vec::new(), givers: Vec::new() })
     }
 
+    /// Where `step` is a flow without a guard that may mean `else`: when that would shut it.
+    pub fn shut_as_else(&self, step: TransitionId) -> Term {
+        let step = &self.transitions[step];
+        if step.doubt.as_ref().is_none_or(|doubt| doubt.code != Code::MissingGuard) {
+            return Term::bool(false);
+        }
+        let siblings = step.takes.iter().flat_map(|&place| &self.places[place].takers);
+        // Prose, and other flows without a guard, are always open and shut nothing.
+        let formulas = siblings.map(|&other| &self.transitions[other]).filter(|other| {
+            other.branch().is_some_and(|own| !own.is_else && (own.formal || !other.guard.is(true)))
+        });
+        Term::or(formulas.map(|other| other.guard.clone()))
+    }
+
     pub fn element_of(&self, transition: TransitionId) -> &Element {
         &self.elements[self.transitions[transition].element]
     }

@@ -187,6 +187,29 @@ impl Examination {
         }
     }
 
+    /// Takes back a proof that does not hold `as_else` too. That reading has fewer runs, so it may lack a way out.
+    pub fn require_as_else(&mut self, as_else: Option<Self>) {
+        let other = as_else.unwrap_or_default();
+        if other.exhausted().is_some() {
+            self.assumptions.retain(|own| other.assumptions.iter().all(|it| it.text != own.text));
+            self.assumptions.extend(other.assumptions);
+            return;
+        }
+        self.timed_out |= other.timed_out;
+        let code = Code::MissingGuard;
+        let finding = match other.errors.into_iter().next() {
+            Some(Found { finding, .. }) => {
+                let message =
+                    format!("{}, but only if a flow without a guard means `else`", finding.message);
+                Finding { code, message, ..finding }
+            }
+            None => {
+                Finding::new(code, "there is a proof only if a flow without a guard is always open")
+            }
+        };
+        self.reasons.push(Finding { severity: Severity::Unknown, ..finding }.help(UNGUARDED_HELP));
+    }
+
     /// Takes back the errors that rest on a guess. One that takes a flow without a guard stands if it is
     /// there when that flow means `else` too, as `as_else` tells.
     pub fn settle(&mut self, as_else: impl FnOnce() -> Option<Self>) {

@@ -4,7 +4,7 @@ use super::Checks;
 use super::examination::{Examination, Found, Gap};
 use crate::base::Diagnostic;
 use crate::model::Activity;
-use crate::outcome::{Code, Finding, Verdict};
+use crate::outcome::{Code, Finding, Severity, Verdict};
 use crate::program::Context;
 use crate::prove::activity::verify_net;
 use crate::prove::{Method, Options};
@@ -62,6 +62,7 @@ pub fn examined(
                 | Code::Unassigned
                 | Code::Assertion => found.errors.push(Found { finding, doubt: None }),
                 Code::MissingVariant | Code::MissingInvariant => advice.push(finding),
+                Code::MissingGuard if finding.severity == Severity::Unknown => advice.push(finding),
                 _ => {}
             }
         }

@@ -102,6 +102,10 @@ fn check_activity(
     let (mut found, searched) = examined_both_ways(context, subject.activity, &net, checks);
     if found.errors.iter().any(|error| error.doubt.is_some()) {
         found.settle(|| as_else(context, subject, checks));
+    } else if found.exhausted().is_some()
+        && net.transitions.ids().any(|step| !net.shut_as_else(step).is(false))
+    {
+        found.require_as_else(as_else(context, subject, checks));
     }
     reasons.extend(found.gaps.iter().map(|gap| findings::of_gap(&searched, gap, &found, checks)));
     reasons.extend(

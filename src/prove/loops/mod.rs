@@ -19,10 +19,11 @@ use self::houdini::strengthen;
 use self::search::{search, search_endless};
 use self::termination::{Ends, counter, why_it_ends};
 use crate::logic::{OrderedMap, Term};
-use crate::outcome::{Assumed, Assumption, Code, LoopRow};
+use crate::outcome::{Assumed, Assumption, Code, Finding, LoopRow, Severity};
 use crate::program::Section;
 use crate::prove::Method;
 use crate::prove::discharge::{discharge_all, discharge_end};
+use crate::prove::faults::UNGUARDED_HELP;
 use crate::prove::runs::Runs;
 use crate::prove::sampling::sweep_constants;
 use crate::prove::task::Task;
@@ -58,13 +59,13 @@ pub fn prove_loops(
             proof.status = safety.and(discharge_end(task, prover, runs, &summary));
         }
         for (cut, ends) in summary.cuts.iter().zip(&mut endings).filter(|(_, ends)| {
-            ends.is_none() && (family != Family::Counters || !proof.status.is_open())
+            !Ends::is_shown(ends) && (family != Family::Counters || !proof.status.is_open())
         }) {
             let topic = prover.turn_to(Some("termination"));
             *ends = why_it_ends(task, prover, graph, &summary, cut);
             prover.turn_to(topic);
         }
-        proof.ends = endings.iter().all(Option::is_some);
+        proof.ends = endings.iter().all(Ends::is_shown);
         if proof.status.is_proved() && !proof.ends && family == Family::Linear {
             search_endless(task, prover, runs, graph, &summary, &endings);
         }
@@ -93,7 +94,7 @@ pub fn prove_loops(
         (proof.is_safe, proof.ends) = (true, true);
         endings
             .iter_mut()
-            .filter(|ends| ends.is_none())
+            .filter(|ends| !Ends::is_shown(ends))
             .for_each(|ends| *ends = Some(Ends::Within(passes)));
     }
     explain(task, prover, runs, graph, &summary, &endings, &mut proof);
@@ -138,10 +139,10 @@ fn explain(
             label: decision.description.clone(),
             stated,
             inferred,
-            ends: ends.as_ref().map(|ends| ends.describe(net)),
+            ends: ends.as_ref().and_then(|ends| ends.describe(net)),
         };
         // With parallel branches, one drawn loop can be several here.
-        if rows.get(&decision.id).is_some_and(|first| first.ends.is_none() || ends.is_some()) {
+        if rows.get(&decision.id).is_some_and(|first| first.ends.is_none() || row.ends.is_some()) {
             continue;
         }
         let name = format!("the loop at {}", decision.description);
@@ -158,6 +159,13 @@ fn explain(
                     "{name} ends only if the way out that it offers is taken at some time"
                 ),
             }),
+            Some(Ends::IfOpen) => {
+                let message = format!(
+                    "{name} was shown to end only if a flow without a guard can be taken while another is open"
+                );
+                let finding = decision.finding(Code::MissingGuard, message).help(UNGUARDED_HELP);
+                proof.findings.push(Finding { severity: Severity::Unknown, ..finding });
+            }
             None if proof.status.is_proved() => {
                 let finding =
                     decision.finding(Code::MissingVariant, format!("{name} was not shown to end"));

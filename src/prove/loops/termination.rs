@@ -7,7 +7,7 @@ use crate::logic::{
 };
 use crate::prove::task::Task;
 use crate::solver::Prover;
-use crate::symbolic::{ControlGraph, CutLoop, Loops, Point, Summary, Valuation, Walker};
+use crate::symbolic::{ControlGraph, CutLoop, Loops, Point, Summary, Valuation, Visit, Walker};
 use crate::system::Net;
 
 #[derive(Clone)]
@@ -16,13 +16,20 @@ pub enum Ends {
     Falls(Vec<Term>),
     /// Unless it for ever declines a way out.
     WayOut,
+    /// There is a way out only if a flow without a guard is always open. That is no proof.
+    IfOpen,
     /// Unrolling found no run with more passes.
     Within(usize),
 }
 
 impl Ends {
-    pub fn describe(&self, net: &Net) -> String {
-        match self {
+    pub fn is_shown(ends: &Option<Self>) -> bool {
+        !matches!(ends, None | Some(Self::IfOpen))
+    }
+
+    pub fn describe(&self, net: &Net) -> Option<String> {
+        Some(match self {
+            Self::IfOpen => return None,
             Self::Falls(measures) if measures.is_empty() => "it never repeats".to_owned(),
             Self::Falls(measures) => format!(
                 "{} falls",
@@ -32,9 +39,12 @@ impl Ends {
             Self::Within(passes) => {
                 format!("no run repeats it more than {}", counted(passes, "time"))
             }
-        }
+        })
     }
 }
+
+/// When a way out must not count on a move, although its guard is open.
+type Shut = fn(&Visit) -> Term;
 
 /// Measures to try, and the least amounts by which a real one must fall.
 struct Measures {
@@ -163,15 +173,21 @@ pub(super) fn why_it_ends(
         return None;
     }
     let visits = summary.visits.get(cut.visits.clone()).unwrap_or_default();
-    let offers = visits
-        .iter()
-        .filter(|visit| !cut.found.holds(visit.passing.to))
-        .map(|visit| visit.at.both(&visit.guard));
-    let unoffered = repeats.both(&Term::or(offers).negated());
-    let is_offered = prover.probe(&unoffered).is_never()
-        || can_leave(task, prover, graph, cut, &measures)
-        || ranking(task, prover, cut, &clues, &measures, &unoffered, back).is_some();
-    is_offered.then_some(Ends::WayOut)
+    let mut is_offered = |shut: Shut| {
+        let offers = visits
+            .iter()
+            .filter(|visit| !cut.found.holds(visit.passing.to))
+            .map(|visit| visit.at.both(&visit.guard).both(&shut(visit).negated()));
+        let unoffered = repeats.both(&Term::or(offers).negated());
+        prover.probe(&unoffered).is_never()
+            || can_leave(task, prover, graph, cut, &measures, shut)
+            || ranking(task, prover, cut, &clues, &measures, &unoffered, back).is_some()
+    };
+    if is_offered(|visit| visit.shut_as_else.clone()) {
+        return Some(Ends::WayOut);
+    }
+    let is_unsettled = visits.iter().any(|visit| !visit.shut_as_else.is(false));
+    (is_unsettled && is_offered(|_| Term::bool(false))).then_some(Ends::IfOpen)
 }
 
 /// Measures under which the passes that satisfy `repeats` cannot go on for ever.
@@ -281,6 +297,7 @@ fn can_leave(
     graph: &ControlGraph,
     cut: &CutLoop,
     measures: &Measures,
+    shut: Shut,
 ) -> bool {
     let (mut open, mut leaves, mut backs) = (Vec::new(), Vec::new(), Vec::<(Term, Point)>::new());
     for _ in 0..3 {
@@ -288,6 +305,8 @@ fn can_leave(
             backs.last().cloned().unwrap_or_else(|| (Term::bool(true), cut.inside.clone()));
         let (summary, left, back) = Walker::new(task.net, graph, Loops::Unrolled(2), task.symbols)
             .one_pass(cut.found, &from);
+        let strays = Term::or(summary.visits.iter().map(|visit| visit.taken.both(&shut(visit))));
+        let so_far = so_far.both(&strays.negated());
         open.extend(summary.open);
         leaves.push(so_far.both(&left));
         backs.extend(back.map(|back| (so_far.both(&back.reach), back)));
