@@ -12,7 +12,7 @@ use super::{Done, Errors, Exit};
 use crate::base::limits::TEXT_BYTES;
 use crate::base::text::{counted, folded, joined, name_key, one_line};
 use crate::base::{Diagnostic, Source};
-use crate::logic::{OrderedMap, Set};
+use crate::logic::{OrderedMap, Set, Type, Value};
 use crate::model::{Activity, Origin};
 use crate::program::{
     Context, Glossary, OpenWord, Program, UNFILLED, Unguarded, open_words, understand,
@@ -298,12 +298,15 @@ fn add_processes(
                 if is_unique { activity.name.clone() } else { activity.id.clone() },
             );
         }
-        let inputs = program
-            .process
-            .variables
-            .iter()
-            .filter(|variable| variable.ty.enumerations().is_empty())
-            .map(|variable| format!("{}: {}", variable.name, variable.ty));
+        // A specification must declare each word, and a number can stand for any value.
+        let words = &program.notes.words;
+        let is_word = |value: Value| matches!(value, Value::Enum(name) if words.iter().any(|own| *own == *name));
+        let inputs = program.process.variables.iter().map(|variable| {
+            let is_enum = matches!(variable.ty, Type::Enum(_));
+            let holds_words = is_enum && variable.ty.values().into_iter().flatten().any(is_word);
+            format!("{}: {}", variable.name, if holds_words { &Type::Int } else { &variable.ty })
+        });
+        let inputs = inputs.chain(words.iter().map(|word| format!("{word}: int")));
         spec.text += &format!(
             "\nprocess {name}({})\npre  true\npost {UNWRITTEN}\nend_process\n",
             joined(inputs, ", ")

@@ -19,6 +19,8 @@ pub struct Notes {
     pub readings: OrderedMap<String, Reading>,
     /// The ids of the activities that are called.
     pub callees: Vec<String>,
+    /// Without a specification, the names that are taken for values.
+    pub words: Vec<String>,
     /// The processes whose contracts stand in for calls.
     pub contracts: Vec<String>,
     /// Whether there is only ever one token, in calls too.

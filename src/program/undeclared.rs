@@ -299,6 +299,7 @@ impl Reader<'_> {
             _ => None,
         });
         self.assigned_words = values.collect();
+        self.notes.words = uses.words.keys().filter(|word| *word != NULL).cloned().collect();
         if !uses.words.is_empty() {
             let text =
                 format!("these words are values, not variables: {}", quoted(uses.words.keys()));

@@ -144,6 +144,19 @@ fn init_confirms_the_prose_that_names_no_result() {
 }
 
 #[test]
+fn init_declares_all_that_formal_guards_name() {
+    let sketch = "start --> <> @d --[option == transfer]--> end\n<> @d --[tier = <gold>]--> end\n<> @d --[else]--> end";
+    let folder = Folder::with(sketch, "");
+    assert_eq!(folder.run("init d.xml").exit, 0);
+    let spec = folder.read("d.sofl");
+    assert!(spec.contains("option: int") && spec.contains("transfer: int"), "{spec}");
+    assert_eq!(
+        folder.write("d.sofl", spec.replace("post TODO", "post true")).run("verify").exit,
+        0
+    );
+}
+
+#[test]
 fn the_project_can_say_that_prose_changes_nothing() {
     let folder = Folder::with("start --> Greet --> end", "process Main() post true end_process");
     let model = "[[model]]\ndiagram = 'd.xml'\nspec = 's.sofl'\n";
