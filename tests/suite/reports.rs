@@ -65,6 +65,15 @@ fn a_hostile_name_stays_text_in_every_format() {
 }
 
 #[test]
+fn the_lines_to_paste_stay_lines_in_html() {
+    let folder =
+        Folder::with("start --> Greet --> Wave --> end", "process Main() post true end_process");
+    assert_eq!(folder.run("verify d.xml s.sofl --also html=r.html").exit, 3);
+    let page = folder.read("r.html").replace("&#34;", "'");
+    assert!(page.contains("<pre>'Greet' = 'skip'\n'Wave' = 'skip'</pre>"), "{page}");
+}
+
+#[test]
 fn one_run_writes_several_reports() {
     let folder = hostile();
     let line = "verify d.xml s.sofl --glossary g.toml";
