@@ -4,7 +4,7 @@ use super::code::Language;
 use super::context::Unguarded;
 use super::glossary::Section;
 use super::notes::Reading;
-use super::questions::parsed;
+use super::questions::{Meaning, parsed};
 use super::reader::Reader;
 use super::step::{Branch, Choice, Doubt, FrameId};
 use super::tags::{tags_in, untagged};
@@ -16,14 +16,6 @@ use crate::model::{NodeIndex, NodeKind};
 use crate::outcome::{Assumed, Assumption, Code, Finding};
 use crate::sofl::syntax::{Expr, Form};
 use crate::sofl::{Problem, is_built_in};
-
-#[derive(Clone, PartialEq)]
-pub enum Meaning {
-    Absent,
-    Else,
-    Formula(Term),
-    Prose,
-}
 
 impl Reader<'_> {
     /// Whether `expr` is about variables, so that it is no prose even where it is wrong.

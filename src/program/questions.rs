@@ -2,7 +2,6 @@
 
 use super::code::{self, Language};
 use super::glossary::{Section, node_keys};
-use super::guards::Meaning;
 use super::reader::{Reader, about};
 use super::skeleton::LinkId;
 use super::step::FrameId;
@@ -16,6 +15,14 @@ use crate::outcome::Code;
 use crate::sofl::statement::{Statement as Written, label};
 use crate::sofl::syntax::Expr;
 use crate::sofl::{Problem, is_formal};
+
+#[derive(Clone, PartialEq)]
+pub enum Meaning {
+    Absent,
+    Else,
+    Formula(Term),
+    Prose,
+}
 
 /// `text` as a condition, with the language that it turned out to be in.
 pub fn parsed(text: &Text) -> Result<(Text, Expr), Problem> {

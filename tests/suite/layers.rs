@@ -1,10 +1,11 @@
-//! Imports run one way: between the folders in the order of `src/lib.rs`, and between the prover's files.
+//! Imports run one way: between the folders in the order of `src/lib.rs`, and between the files of most folders.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// The folders inside which no files may import each other in a circle.
-const WITHOUT_CIRCLES: [&str; 4] = ["symbolic", "explore", "witness", "prove"];
+const WITHOUT_CIRCLES: [&str; 7] =
+    ["sofl", "program", "system", "symbolic", "explore", "witness", "prove"];
 
 /// A file's module, as `["prove", "loops", "horn"]`.
 type Module = Vec<String>;
@@ -110,7 +111,7 @@ fn a_folder_uses_only_those_above_it() {
 }
 
 #[test]
-fn the_provers_files_import_no_circle() {
+fn files_import_no_circle() {
     let sources = sources();
     for folder in WITHOUT_CIRCLES {
         assert!(sources.contains_key(&vec![folder.to_owned()]), "there is no folder {folder}");
