@@ -15,7 +15,7 @@ pub enum Assumed {
     Contract,
     /// Some flow of a decision is always open.
     CompleteDecision,
-    /// A word that nothing declares is a value, and no variable.
+    /// What a word is that nothing declares: a value, or a whole number.
     Value,
     /// A signal comes from outside.
     OutsideSignal,

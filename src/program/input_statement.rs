@@ -2,12 +2,14 @@
 
 use super::actions::Action;
 use super::code::Line;
-use super::reader::Reader;
+use super::reader::{Frame, Reader};
 use super::step::{FrameId, Statement};
 use crate::base::Id;
 use crate::logic::{Stage, Symbol, Term, Type, Value, Var};
+use crate::model::NodeIndex;
+use crate::outcome::{Assumed, Assumption};
 use crate::sofl::statement::Statement as Written;
-use crate::sofl::syntax::{Ident, TypeExpr};
+use crate::sofl::syntax::{Expr, Ident, TypeExpr};
 use crate::sofl::{Problem, Role};
 
 impl Reader<'_> {
@@ -34,6 +36,17 @@ impl Reader<'_> {
                 name.text,
                 var.ty()
             )));
+        }
+        if self.strict
+            && ty == Type::Int
+            && slot.is_some_and(|slot| slot.declared.is_none())
+            && stated.is_none()
+        {
+            let text = format!(
+                "`input {0}` reads a whole number; if not, write `input {0}: real`",
+                name.text
+            );
+            self.notes.assumptions.push(Assumption { about: Assumed::Value, text });
         }
         let choose = |skip| Statement::Choose {
             vars: vec![(var.clone(), ty)],
@@ -71,6 +84,37 @@ impl Reader<'_> {
             .into_iter()
             .chain([choose(when), Statement::Assign(first, Term::bool(false))])
             .collect())
+    }
+
+    /// Whether a statement or a guard of `node` reads `name`.
+    pub fn reads(&self, frame: FrameId, node: NodeIndex, name: &str) -> bool {
+        let has_name = |expr: &Expr| expr.free_names().iter().any(|own| *own == name);
+        self.frames[frame].actions[node].lines().iter().flat_map(Line::evaluated).any(has_name)
+            || self.conditions(frame, node).iter().any(|(_, expr)| has_name(expr))
+    }
+
+    /// The first `input` of a process's input only shows where it arrives. After a use, it may mean to ask again.
+    pub fn review_inputs(&mut self, frame: FrameId, node: NodeIndex) {
+        let Frame { skeleton, actions, .. } = &self.frames[frame];
+        let asked = |node: NodeIndex| {
+            let lines = actions[node].lines().iter();
+            lines.filter(|line| matches!(line.written, Written::Input(..))).flat_map(Line::targets)
+        };
+        let is_late = |name: &&Ident| {
+            let asks = |&other: &NodeIndex| asked(other).any(|own| own.text == name.text);
+            self.strict && self.input_of(frame, &name.text) == Some(frame) && {
+                let before =
+                    skeleton.fired_without(&actions.ids().filter(asks).collect::<Vec<_>>());
+                let is_use = |&other: &NodeIndex| self.reads(frame, other, &name.text);
+                before.into_iter().filter(is_use).any(|other| skeleton.leads(other, node))
+            }
+        };
+        let late = asked(node).find(is_late);
+        if let Some(Ident { text, .. }) = late {
+            let predicate = format!("may ask for `{text}` again, or show where that input arrives");
+            let help = format!("if it asks again, also write `input {text}` before its first use");
+            self.leave_unread(frame, node, &predicate, &help);
+        }
     }
 
     fn all_lines(&self) -> impl Iterator<Item = &Line> {

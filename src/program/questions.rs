@@ -72,7 +72,10 @@ impl Reader<'_> {
         let text = self.text_of(activity, node, own.or(entry.map(|_| ""))?).or_entry(entry);
         let plain = untagged(&text.text);
         let asked = condition_in(&plain);
-        let labelled = label(asked).filter(|(_, length)| is_formal(asked.split_at(*length).1));
+        let negates =
+            |word: &str| matches!(&*word.to_lowercase(), "not" | "no" | "unless" | "until");
+        let labelled = label(asked)
+            .filter(|&(word, length)| is_formal(asked.split_at(length).1) && !negates(word));
         Some(text.part(asked.split_at(labelled.map_or(0, |(_, length)| length)).1))
     }
 
@@ -110,6 +113,8 @@ impl Reader<'_> {
                 return;
             }
             "has an entry under [decisions] that is not applied, since no flow says `yes` or `no`"
+        } else if code::is_update(&question.text) {
+            "changes a variable in its name, where that is not read"
         } else if is_decided && (parsed.is_some() || !code::has_statement(&question.text)) {
             return;
         } else if let Some(name) = about.filter(|_| meanings.contains(&Meaning::Prose)) {
@@ -178,6 +183,7 @@ impl Reader<'_> {
                 let text = &listing.text;
                 matches!(listing.lines.as_slice(), [line] if matches!(line.written, Written::Assign { .. }))
                     && !text.from_glossary
+                    && !code::is_update(&text.text)
                     && text.language == Language::Unstated
                     && code::condition(&text.text, &text.language).is_ok()
             })

@@ -81,7 +81,11 @@ impl Reader<'_> {
             });
             let words = format!("{} {name}", drawn.name);
             if let Some((_, other)) = others.into_iter().find(|(_, other)| {
-                mentions(&words, &other.name) || nearly(&name, [other.name.as_str()]).is_some()
+                // `Ping` is no slip for `Pong`, nor `Message A` for `Message B`.
+                let may_be_slip =
+                    name.len() > 5 && name.chars().last() == other.name.chars().last();
+                mentions(&words, &other.name)
+                    || may_be_slip && nearly(&name, [other.name.as_str()]).is_some()
             }) {
                 let predicate =
                     format!("names the signal `{}`, but is not known to mean it", other.name);
@@ -117,6 +121,15 @@ impl Reader<'_> {
     ) {
         let drawn = &self.frames[frame].activity.graph[node];
         let (name, skeleton) = (signal_name(drawn), &self.frames[frame].skeleton);
+        // Only an accept that holds up a send can be half of a deadlock that we would miss.
+        let holds_up = |&(own, send, _): &(FrameId, NodeIndex, &Node)| {
+            own != frame || skeleton.leads(node, send)
+        };
+        if self.frames[frame].activity.degree(node, petgraph::Incoming) == 0
+            || !sends.iter().any(holds_up)
+        {
+            return;
+        }
         let may_be_meant = |&&(own, send, other): &&(FrameId, NodeIndex, &Node)| {
             let mut around = self.callers(frame).chain(self.callers(own));
             (drawn.reference.is_none() || other.reference.is_none())
@@ -156,6 +169,22 @@ impl Reader<'_> {
         })
     }
 
+    /// Whether the accept `node` comes once, and before all else that speaks of `name`. It then
+    /// only shows where that input arrives.
+    fn is_first_use(&self, frame: FrameId, node: NodeIndex, name: &str) -> bool {
+        let Frame { activity, skeleton, actions, caller, .. } = &self.frames[frame];
+        let speaks_of_it = |other: NodeIndex| {
+            let drawn = &activity.graph[other];
+            self.reads(frame, other, name)
+                || actions[other].writes(name)
+                || drawn.kind == NodeKind::Accept && mentions(&drawn.name, name)
+        };
+        let mut others = activity.graph.node_indices().filter(|&other| other != node);
+        caller.is_none()
+            && !skeleton.leads(node, node)
+            && !others.any(|other| speaks_of_it(other) && skeleton.leads(other, node))
+    }
+
     /// An event's name is no prose, so it must not speak of data.
     fn review_event_name(&mut self, frame: FrameId, node: NodeIndex) {
         let activity = self.frames[frame].activity;
@@ -173,7 +202,8 @@ impl Reader<'_> {
             let mut results =
                 self.frames[slot.home].process.unwrap_or(&self.process).variables.iter();
             let is_result = results.any(|variable| variable.name == **name && variable.is_result());
-            let is_received = drawn.kind == NodeKind::Accept && (!slot.shared || !self.strict);
+            let is_received = drawn.kind == NodeKind::Accept
+                && (!slot.shared || !self.strict || !self.is_first_use(frame, node, name));
             (is_result || is_received) && !self.frames[frame].actions[node].writes(name)
         };
         let named =
@@ -189,6 +219,11 @@ impl Reader<'_> {
             },
         };
         let help = Section::Actions.suggest(drawn.title().unwrap_or(&drawn.id), "skip");
-        self.leave_unread(frame, node, &predicate, &format!("{help}, or with its effect"));
+        self.leave_unread(
+            frame,
+            node,
+            &predicate,
+            &format!("{help}, or with its effect, such as `input x`"),
+        );
     }
 }

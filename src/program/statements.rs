@@ -281,6 +281,15 @@ impl Reader<'_> {
         let declared =
             self.slot_named(frame, &variable.text).and_then(|slot| slot.declared.as_ref());
         meaning.refuse_conversion(&value, declared.filter(|_| target.as_name().is_some()))?;
+        // The type of a process's variable is checked at the end. Nothing would check a local's.
+        if let Some(ty) = declared.filter(|ty| var.ty().is_wider_than(ty))
+            && self.slot_named(frame, &variable.text).is_some_and(|slot| !slot.shared)
+        {
+            let message = format!("`{}` is declared as `{ty}`, but gets a fraction", variable.text);
+            return Err(
+                Problem::error(&variable.span, message).help("declare it as `real`, or use `div`")
+            );
+        }
         let mut statements = Vec::from_iter(self.refused_write(frame, var.name(), when.as_ref()));
         if value.form == Form::Nil
             && target.as_name().is_some()

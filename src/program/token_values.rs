@@ -1,5 +1,6 @@
 //! Values on tokens that the variables cannot stand for, or that no statement accounts for.
 
+use super::code::Line;
 use super::pins::{carried, is_renamed, origins};
 use super::reader::{Frame, Reader, SlotId};
 use super::step::FrameId;
@@ -7,6 +8,7 @@ use super::words::{mentions, nearly};
 use crate::base::text::name_key;
 use crate::logic::Set;
 use crate::model::{EdgeIndex, FlowKind, NodeIndex, NodeKind};
+use crate::sofl::statement::Statement as Written;
 use crate::sofl::{Problem, Role};
 
 impl Reader<'_> {
@@ -15,6 +17,7 @@ impl Reader<'_> {
         self.review_name(frame, node);
         self.review_arguments(frame, node);
         self.review_callee_locals(frame, node);
+        self.review_inputs(frame, node);
         match self.frames[frame].activity.graph[node].kind {
             NodeKind::Pin if self.brings_value(frame, node) => {
                 let help = "give the accept the effect `input` with the name of its pin";
@@ -330,10 +333,32 @@ impl Reader<'_> {
         };
         let passed =
             || walked.iter().filter_map(|&flow| Some(activity.graph.edge_endpoints(flow)?.0));
-        let is_known = |&origin: &NodeIndex| match activity.graph[origin].kind {
-            NodeKind::Pin | NodeKind::Parameter => is_called_so(origin),
-            _ => actions[origin].writes(name) || passed().any(is_called_so),
+        let gives_only_it = |step: NodeIndex| match actions[step].lines() {
+            [Line { written: Written::Output(values), .. }] => {
+                values.iter().all(|value| value.as_name() == Some(name))
+            }
+            [line] => line.writes(name),
+            _ => false,
         };
+        let is_known = |&origin: &NodeIndex| match activity.graph[origin].kind {
+            NodeKind::Parameter => is_called_so(origin),
+            NodeKind::Pin => {
+                is_called_so(origin)
+                    || gives_only_it(activity.acting(origin))
+                        && carried(activity, origin)
+                            .is_none_or(|own| self.variable(frame, own).is_none())
+            }
+            _ => {
+                actions[origin].writes(name) || gives_only_it(origin) || passed().any(is_called_so)
+            }
+        };
+        // A token that only control nodes have made has no value of its own.
+        let is_bare = |node: NodeIndex| {
+            matches!(activity.graph[node].kind, NodeKind::Diamond | NodeKind::Bar)
+        };
+        if origins.is_empty() && !walked.is_empty() && passed().all(is_bare) {
+            return self.require_unchanged(frame, pin, name, &[pin]);
+        }
         if !origins.iter().all(is_known)
             || origins.is_empty() && !walked.is_empty() && !passed().any(is_called_so)
         {

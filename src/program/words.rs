@@ -129,7 +129,12 @@ pub fn says_when(text: &str) -> bool {
         "optionally",
         "maybe",
     ];
-    words(text).first().is_some_and(|first| WORDS.contains(&first.as_str()))
+    match words(text).iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["for", "the", ..] | [] => false,
+        // "Loop 1" is what tools call a new node.
+        ["loop", _, _, ..] | ["each" | "every" | "per" | "iterate", _, ..] => true,
+        [first, ..] => WORDS.contains(&first),
+    }
 }
 
 /// Whether a pin's `name` shows a property such as `{stream}`, or a multiplicity other than one.

@@ -1,8 +1,8 @@
 //! Checking what is applied, selected, listed or changed: operators, functions, collections, records.
 
 use super::check::{Checker, described};
+use super::problem::{Problem, Span};
 use super::syntax::{Collection, Expr, Form, Ident};
-use super::{Problem, Span};
 use crate::base::text::{counted, joined, quoted};
 use crate::logic::{Data, Function, Label, Op, Term, Type, Value, Var};
 

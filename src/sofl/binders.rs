@@ -1,8 +1,8 @@
 //! Checking quantifiers and comprehensions.
 
 use super::check::Checker;
+use super::problem::{Problem, Span};
 use super::syntax::{Collection, Expr, Form, Ident, Quantifier};
-use super::{Problem, Span};
 use crate::logic::{Binder, Data, Label, Op, Stage, Term, Type, Value, Var, finite_range};
 
 /// A bound variable, with its range or else with the condition that it has its type.

@@ -1,7 +1,8 @@
 //! The type checker: expressions to typed terms.
 
+use super::declarations::Declarations;
+use super::problem::{Problem, ProblemKind, Span};
 use super::syntax::{Expr, Form};
-use super::{Declarations, Problem, ProblemKind, Span};
 use crate::base::deep;
 use crate::base::limits::{TYPE_DEPTH, TYPE_PARTS};
 use crate::base::text::suggestion;

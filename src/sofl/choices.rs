@@ -2,8 +2,8 @@
 //! each, which has a meaning only where a condition is required and not tested.
 
 use super::check::{Checker, Logic};
+use super::problem::{Problem, Span};
 use super::syntax::{Expr, Form};
-use super::{Problem, Span};
 use crate::base::deep;
 use crate::logic::{Binder, Op, Set, Stage, Term, Type, Var};
 

@@ -1,7 +1,7 @@
 //! The types, constants and functions that a module can see.
 
+use super::problem::{Problem, ProblemKind};
 use super::syntax::Ident;
-use super::{Problem, ProblemKind};
 use crate::logic::{Function, Name, OrderedMap, Term, Type};
 
 /// A declaration that has a problem keeps it, so that each use fails for the same reason.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::check::{Binding, Checker, Logic, Scope};
 use super::declarations::{Declarations, repeated};
+use super::problem::{Problem, ProblemKind};
 use super::syntax::{Expr, Form, FunctionText, Ident, Module, Quantifier, TypeForm};
-use super::{Problem, ProblemKind};
 use crate::logic::{Evaluator, Function, OrderedMap, Refinement, State, Term, Type, Value};
 
 enum Definition<'a> {

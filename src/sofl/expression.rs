@@ -2,8 +2,8 @@
 
 use super::lexer::Kind;
 use super::parser::{Doubled, Parsed, Parser, too_deep};
+use super::problem::{Problem, Span};
 use super::syntax::{Expr, Form};
-use super::{Problem, Span};
 use crate::base::limits::EXPRESSION_DEPTH;
 use crate::logic::{Op, Value};
 

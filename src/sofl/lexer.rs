@@ -2,8 +2,8 @@
 
 use logos::Logos;
 
-use super::Span;
 use super::comments::{Place, prose_length};
+use super::problem::Span;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[\s\u{200B}\u{FEFF}\u{AD}]+")]

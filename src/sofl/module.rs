@@ -1,8 +1,8 @@
 //! The grammar of modules, with recovery after each mistake.
 
-use super::Problem;
 use super::lexer::Kind;
 use super::parser::{Doubled, Parsed, Parser};
+use super::problem::Problem;
 use super::process_text::ACCESS;
 use super::syntax::*;
 

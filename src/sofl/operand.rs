@@ -2,9 +2,9 @@
 
 use num_bigint::BigInt;
 
-use super::Problem;
 use super::lexer::Kind;
 use super::parser::{Doubled, Parsed, Parser};
+use super::problem::Problem;
 use super::syntax::{Collection, Expr, Form, Ident, Quantifier};
 use super::words::is_type_word;
 use crate::base::limits::NUMBER_DIGITS;

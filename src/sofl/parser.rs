@@ -1,8 +1,8 @@
 //! The cursor over tokens that the expression, type and module grammars share.
 
 use super::lexer::{Kind, Token, tokens};
+use super::problem::{Problem, Span};
 use super::syntax::{Expr, Ident, TypeExpr};
-use super::{Problem, Span};
 use crate::base::limits::EXPRESSION_DEPTH;
 use crate::base::text::shortened;
 

@@ -1,8 +1,9 @@
 //! Ports: one input port fires a process, and a run sets at most one output port.
 
+use super::problem::{Problem, Span};
 use super::process::Variables;
+use super::scenario::Scenario;
 use super::syntax::Declared;
-use super::{Problem, Scenario, Span};
 use crate::logic::{Term, Var};
 
 /// With several input ports, that the variables of exactly one have values.

@@ -1,6 +1,6 @@
 //! A postcondition as one expression, in either dialect.
 
-use super::Problem;
+use super::problem::Problem;
 use super::syntax::{Declared, Expr, Form, ProcessText};
 use crate::logic::{Op, Set};
 

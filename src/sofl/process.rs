@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Declarations, Problem, Scenario};
+use super::declarations::Declarations;
+use super::problem::Problem;
+use super::scenario::Scenario;
 use crate::logic::{OrderedMap, Stage, Term, Type, Var};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

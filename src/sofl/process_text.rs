@@ -1,8 +1,8 @@
 //! The grammar of processes and functions.
 
-use super::Problem;
 use super::lexer::Kind;
 use super::parser::{Doubled, Parsed, Parser};
+use super::problem::Problem;
 use super::syntax::*;
 
 const PARTS: [&str; 9] =
@@ -208,7 +208,7 @@ impl Parser<'_> {
                 && !self.word_ahead(2, &["and", "or", "in"])
                 && words().split([',', '.']).any(|part| {
                     !part.trim().is_empty()
-                        && super::parse_formula(part).ok().is_none_or(|formula| {
+                        && super::parser::parse_formula(part).ok().is_none_or(|formula| {
                             formula.as_name().is_some_and(|name| self.is_new_to_process(name))
                         })
                 })

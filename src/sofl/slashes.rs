@@ -2,8 +2,8 @@
 
 use super::lexer::{Kind, Token, comments, tokens};
 use super::parser::RESERVED;
+use super::problem::{Problem, Span};
 use super::syntax::{Expr, Form, Module};
-use super::{Problem, Span};
 use crate::logic::Set;
 
 /// Words that make a sentence of the name before them, as in `// fee is in cents`.

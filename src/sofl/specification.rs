@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::declarations::repeated;
 use super::module::parse_modules;
+use super::problem::{Problem, ProblemKind};
+use super::process::Process;
 use super::surroundings::{Surroundings, is_init};
 use super::syntax::{Contract, Expr, Ident, Module, ProcessText};
-use super::{Problem, ProblemKind, Process};
 use crate::base::{Diagnostic, Source};
 use crate::logic::{OrderedMap, OrderedSet};
 

@@ -1,8 +1,8 @@
 //! The statements in an action's text.
 
-use super::Span;
 use super::lexer::Kind;
 use super::parser::{Doubled, Parsed, Parser};
+use super::problem::Span;
 use super::syntax::{Expr, Form, Ident, TypeExpr};
 use crate::logic::{Op, Value};
 

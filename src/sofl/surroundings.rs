@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::check::{Binding, Checker, Logic, Scope};
+use super::declarations::Declarations;
 use super::declarations::repeated;
 use super::postcondition::{nil_tests, postcondition};
+use super::problem::Problem;
 use super::process::{Invariant, Process, Role, Variable, Variables};
 use super::syntax::{Access, Declared, Expr, Form, Ident, ProcessText};
-use super::{Declarations, Problem, ports, scenario, wt};
+use super::{ports, scenario, wt};
 use crate::base::limits::SCENARIOS;
 use crate::base::text::one_line;
 use crate::logic::{OrderedMap, Stage, Term, Type};
@@ -27,7 +29,8 @@ impl Surroundings<'_> {
     pub fn check(&self, problems: &mut Vec<Problem>) {
         let stores = self.stores();
         let errors = stores.values().filter_map(|store| store.clone().err());
-        problems.extend(errors.filter(|problem| problem.kind == super::ProblemKind::Error));
+        problems
+            .extend(errors.filter(|problem| problem.kind == super::problem::ProblemKind::Error));
         for (store, own) in &self.stores {
             if let (Ok(stated), Some(Ok(last))) =
                 (own.resolve(&store.ty), stores.get(&store.name.text))

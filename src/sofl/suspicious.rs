@@ -1,6 +1,6 @@
 //! Postconditions that parse, but probably do not say what was meant.
 
-use super::Problem;
+use super::problem::Problem;
 use super::syntax::{Expr, Form};
 use crate::logic::Op;
 

@@ -1,6 +1,6 @@
 //! SOFL as written, before names are resolved.
 
-use super::{Problem, Span};
+use super::problem::{Problem, Span};
 use crate::base::deep;
 pub use crate::logic::Collection;
 use crate::logic::{Op, Value};

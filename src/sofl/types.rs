@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::declarations::Declarations;
 use super::declarations::repeated;
+use super::problem::{Problem, Span};
 use super::syntax::{TypeExpr, TypeForm};
 use super::words::BASIC;
-use super::{Declarations, Problem, Span};
 use crate::base::deep;
 use crate::base::limits::{TYPE_DEPTH, TYPE_PARTS};
 use crate::logic::{Name, Shape, Type};

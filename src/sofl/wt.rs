@@ -3,8 +3,8 @@
 //! Within each alternative the first conjunct `x = e` defines the final value. Occurrences in e,
 //! before it, or in an alternative with no such conjunct are initial. Some alternative must define it.
 
+use super::problem::{Problem, Span};
 use super::syntax::{Expr, Form, Quantifier};
-use super::{Problem, Span};
 use crate::base::deep;
 use crate::logic::Op;
 

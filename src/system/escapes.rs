@@ -2,7 +2,7 @@
 //!
 //! Such a signal may never come, so a run that has nothing else left to do is stuck.
 
-use super::{Marking, Net, PlaceKind, TransitionId};
+use super::net::{Marking, Net, PlaceKind, TransitionId};
 use crate::logic::OrderedSet;
 
 impl Net {
@@ -52,7 +52,7 @@ impl Net {
             self.awaited(place).next().is_some()
                 && self.awaited(place).all(|id| self.escapes.contains(&id))
         };
-        let is_call = |place: super::PlaceId| {
+        let is_call = |place: super::net::PlaceId| {
             self.elements[self.places[place].before].opens_call
                 && self.places[place].kind == PlaceKind::Inner
         };

@@ -1,6 +1,6 @@
 //! The flags that `#mark` sets and `#guard` waits for.
 
-use super::{Net, Role, TransitionId};
+use super::net::{Net, Role, TransitionId};
 use crate::logic::{Stage, Term, Type, Value, Var};
 use crate::program::{Statement, Tag};
 

@@ -3,7 +3,7 @@
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{DfsPostOrder, Walker};
 
-use super::{Net, TransitionId};
+use super::net::{Net, TransitionId};
 use crate::base::{Id, Table};
 
 pub struct StepOrder {

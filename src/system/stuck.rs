@@ -1,6 +1,6 @@
 //! Whether a run is stuck, and which node is to blame. The interpreter and the search both ask here.
 
-use super::{Marking, Net, TransitionId};
+use super::net::{Marking, Net, TransitionId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stuck {

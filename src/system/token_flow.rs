@@ -1,6 +1,7 @@
 //! The behaviour of a net: what its steps have to do with each other.
 
-use super::{Behaviour, Marking, Net, PlaceId, TransitionId, Use};
+use super::behaviour::{Behaviour, Use};
+use super::net::{Marking, Net, PlaceId, TransitionId};
 use crate::base::Table;
 use crate::logic::{Map, OrderedSet, Set, Var};
 use crate::program::Statement;

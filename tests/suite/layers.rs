@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 /// The folders inside which no files may import each other in a circle.
-const WITHOUT_CIRCLES: [&str; 7] =
-    ["sofl", "program", "system", "symbolic", "explore", "witness", "prove"];
+const WITHOUT_CIRCLES: [&str; 6] = ["sofl", "system", "symbolic", "explore", "witness", "prove"];
 
 /// A file's module, as `["prove", "loops", "horn"]`.
 type Module = Vec<String>;

@@ -477,6 +477,7 @@ fn a_box_that_holds_a_node_is_accounted_for() {
     }
     let loose = |text| bearings(&project(&[&object("Constraint", "", text), aside]));
     assert_eq!([loose("{x > 0}"), loose("{Only on weekdays}")], [vec![Bearing::Tokens], vec![]]);
+    assert_eq!(project(&[&object("Note", "", "y := 0"), aside]).activities[0].notes, "y := 0");
 }
 
 #[test]

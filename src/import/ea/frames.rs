@@ -1,5 +1,5 @@
 //! The boxes that are no nodes or areas, but say something of the nodes: those that own or
-//! enclose one, and constraints that are attached to nothing.
+//! enclose one, and notes and constraints that are attached to nothing.
 
 use super::activities::EXECUTABLE;
 use super::areas::encloses;
@@ -30,12 +30,15 @@ impl Records {
             }) {
                 frames.insert(id);
             }
-            if let Some(element) = self.elements.get(id)
-                && element.kind == "Constraint"
-                && !element.is_attached
-                && is_condition(element.condition())
-            {
-                remarks.constraint(Subject::Other, "", element.condition());
+            let Some(loose) = self.elements.get(id).filter(|own| !own.is_attached) else {
+                continue;
+            };
+            match &*loose.kind {
+                "Constraint" if is_condition(loose.condition()) => {
+                    remarks.constraint(Subject::Other, "", loose.condition())
+                }
+                "Note" | "Text" => remarks.note(loose.condition()),
+                _ => {}
             }
         }
         // What holds the whole activity is no part of it.
