@@ -88,7 +88,7 @@ impl Reader<'_> {
 
     /// Whether a statement or a guard of `node` reads `name`.
     pub fn reads(&self, frame: FrameId, node: NodeIndex, name: &str) -> bool {
-        let has_name = |expr: &Expr| expr.free_names().iter().any(|own| *own == name);
+        let has_name = |expr: &Expr| expr.free_names().contains(&name);
         self.frames[frame].actions[node].lines().iter().flat_map(Line::evaluated).any(has_name)
             || self.conditions(frame, node).iter().any(|(_, expr)| has_name(expr))
     }

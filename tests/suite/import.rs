@@ -35,11 +35,12 @@ fn every_dialect_of_enterprise_architect_gives_the_same_model() {
     let [first, others @ ..] =
         [Dialect::Xmi21, Dialect::Xmi11, Dialect::Qea, Dialect::Native].map(|dialect| {
             let folder = Folder::new();
-            folder
-                .write("d.xml", Sketch::parse(SKETCH).export(dialect))
-                .run("inspect d.xml --format json")
-                .json()["activities"]
-                .clone()
+            folder.write("d.xml", Sketch::parse(SKETCH).export(dialect));
+            let mut activities =
+                folder.run("inspect d.xml --format json").json()["activities"].clone();
+            // The warning about the guard stands on another line in each file.
+            activities[0]["findings"][0]["line"].take();
+            activities
         });
     others.iter().for_each(|other| assert_eq!(&first, other));
     assert_eq!(
