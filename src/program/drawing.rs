@@ -134,16 +134,18 @@ impl Reader<'_> {
             (self.frames[frame].activity, self.frames[frame].skeleton.clone());
         let (drawn, junction, action) =
             (&activity.graph[node], &skeleton.junctions[node], &self.frames[frame].actions[node]);
-        let acts = action.callee().is_some()
-            || action.listing().is_some_and(|listing| {
-                listing.text.from_glossary
-                    && action
-                        .lines()
-                        .iter()
-                        .any(|line| !matches!(line.written, Written::Skip | Written::Output(_)))
-                    || code::has_statement(&listing.text.text)
-            });
-        if !junction.reachable && acts {
+        let acts = || {
+            action.callee().is_some()
+                || action.listing().is_some_and(|listing| {
+                    listing.text.from_glossary
+                        && action
+                            .lines()
+                            .iter()
+                            .any(|line| !matches!(line.written, Written::Skip | Written::Output(_)))
+                        || code::has_statement(&listing.text.text)
+                })
+        };
+        if !junction.reachable && acts() {
             let predicate = "is not connected to the start, so it is unclear whether it runs";
             self.refusals.push(about(
                 activity,

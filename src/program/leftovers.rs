@@ -172,9 +172,10 @@ impl Reader<'_> {
         let has_hints = (drawn.kind == NodeKind::Diamond || !step.choices.is_empty())
             && !drawn.notes.is_empty()
             && self.frames[frame].skeleton.leads(node, node);
-        let repeats_itself = say_the_same(&drawn.notes, body_of(drawn).unwrap_or(&drawn.name));
+        let repeats_itself = || say_the_same(&drawn.notes, body_of(drawn).unwrap_or(&drawn.name));
         unread.extend(
-            statement_in(&drawn.notes, has_hints).filter(|_| !(drawn.is_step() && repeats_itself)),
+            statement_in(&drawn.notes, has_hints)
+                .filter(|_| !(drawn.is_step() && repeats_itself())),
         );
         unread.extend(self.left_in_name(frame, node));
         if self.frames[frame].actions[node].callee().is_none_or(|_| step.call.is_none()) {

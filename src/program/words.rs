@@ -150,7 +150,7 @@ pub fn say_the_same(a: &str, b: &str) -> bool {
         let text = unbracketed(text).replace(":=", "=").replace("==", "=");
         text.chars().filter(|c| !c.is_whitespace() && *c != ';').collect::<String>()
     };
-    key(a) == key(b)
+    a == b || key(a) == key(b)
 }
 
 #[cfg(test)]

@@ -30,3 +30,4 @@ mod temporal;
 mod terms;
 mod test_cases;
 mod uml;
+mod unread;
