@@ -1,7 +1,7 @@
 //! What each format can say of behaviour is read, or is unread with the right bearing.
 
 use pathproof::import::read_model;
-use pathproof::model::{Bearing, Model, NodeKind};
+use pathproof::model::{Bearing, Model, NodeKind, Unread};
 
 use crate::ledger::{SKETCH, UML, XMI2, read, unread};
 use crate::support::{Dialect, Folder, Sketch};
