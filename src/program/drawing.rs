@@ -37,6 +37,7 @@ impl Reader<'_> {
             self.review_values(frame, node);
         }
         self.review_locals(frame);
+        self.review_inputs(frame);
     }
 
     fn unsupported(&self, frame: FrameId, node: NodeIndex) -> Option<(String, String)> {

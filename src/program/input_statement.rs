@@ -2,15 +2,24 @@
 
 use super::actions::Action;
 use super::code::Line;
+use super::pins::carried;
 use super::reader::{Frame, Reader};
 use super::step::{FrameId, Statement};
 use crate::base::Id;
-use crate::logic::{Stage, Symbol, Term, Type, Value, Var};
+use crate::logic::{OrderedSet, Stage, Symbol, Term, Type, Value, Var};
 use crate::model::NodeIndex;
 use crate::outcome::{Assumed, Assumption};
 use crate::sofl::statement::Statement as Written;
-use crate::sofl::syntax::{Expr, Ident, TypeExpr};
+use crate::sofl::syntax::{Ident, TypeExpr};
 use crate::sofl::{Problem, Role};
+
+fn line_reads(line: &Line, name: &str) -> bool {
+    line.evaluated().any(|expr| expr.free_names().contains(&name))
+}
+
+fn line_asks(line: &Line, name: &str) -> bool {
+    matches!(line.written, Written::Input(..)) && line.writes(name)
+}
 
 impl Reader<'_> {
     pub fn input(
@@ -86,35 +95,93 @@ impl Reader<'_> {
             .collect())
     }
 
-    /// Whether a statement or a guard of `node` reads `name`.
+    /// Whether `test` holds of `node`, or of a node in what it calls.
+    fn anywhere_in(
+        &self,
+        frame: FrameId,
+        node: NodeIndex,
+        test: &dyn Fn(FrameId, NodeIndex) -> bool,
+    ) -> bool {
+        test(frame, node)
+            || self.frames[frame].actions[node].callee().is_some_and(|callee| {
+                let mut inner = self.frames[callee].actions.ids();
+                inner.any(|inner| crate::base::deep(|| self.anywhere_in(callee, inner, test)))
+            })
+    }
+
+    /// Whether `node` may read `name`: in a statement, a guard, a question, a pin or a callee.
     pub fn reads(&self, frame: FrameId, node: NodeIndex, name: &str) -> bool {
-        let has_name = |expr: &Expr| expr.free_names().contains(&name);
-        self.frames[frame].actions[node].lines().iter().flat_map(Line::evaluated).any(has_name)
-            || self.conditions(frame, node).iter().any(|(_, expr)| has_name(expr))
+        self.anywhere_in(frame, node, &|frame, node| {
+            let Frame { activity, actions, .. } = &self.frames[frame];
+            let is_taken = |&pin: &NodeIndex| {
+                carried(activity, pin) == Some(name) && activity.degree(pin, petgraph::Incoming) > 0
+            };
+            actions[node].lines().iter().any(|line| line_reads(line, name))
+                || self
+                    .conditions(frame, node)
+                    .iter()
+                    .any(|(_, expr)| expr.free_names().contains(&name))
+                || self.question(frame, node).is_some_and(|question| question.text == name)
+                || self.pins_of(frame, node).iter().any(is_taken)
+        })
+    }
+
+    /// Whether `node`, or something that it calls, has `input name`.
+    pub fn asks_for(&self, frame: FrameId, node: NodeIndex, name: &str) -> bool {
+        self.anywhere_in(frame, node, &|frame, node| {
+            self.frames[frame].actions[node].lines().iter().any(|line| line_asks(line, name))
+        })
     }
 
     /// The first `input` of a process's input only shows where it arrives. After a use, it may mean to ask again.
-    pub fn review_inputs(&mut self, frame: FrameId, node: NodeIndex) {
-        let Frame { skeleton, actions, .. } = &self.frames[frame];
-        let asked = |node: NodeIndex| {
-            let lines = actions[node].lines().iter();
-            lines.filter(|line| matches!(line.written, Written::Input(..))).flat_map(Line::targets)
-        };
-        let is_late = |name: &&Ident| {
-            let asks = |&other: &NodeIndex| asked(other).any(|own| own.text == name.text);
-            self.strict && self.input_of(frame, &name.text) == Some(frame) && {
-                let before =
-                    skeleton.fired_without(&actions.ids().filter(asks).collect::<Vec<_>>());
-                let is_use = |&other: &NodeIndex| self.reads(frame, other, &name.text);
-                before.into_iter().filter(is_use).any(|other| skeleton.leads(other, node))
+    pub fn review_inputs(&mut self, frame: FrameId) {
+        let asked = self
+            .all_lines()
+            .filter(|line| self.strict && matches!(line.written, Written::Input(..)));
+        let names: OrderedSet<String> =
+            asked.flat_map(Line::targets).map(|name| name.text.clone()).collect();
+        for name in names {
+            if let Some(node) = self.late_input(frame, &name) {
+                let predicate =
+                    format!("may ask for `{name}` again, or show where that input arrives");
+                let help =
+                    format!("if it asks again, also write `input {name}` before its first use");
+                self.leave_unread(frame, node, &predicate, &help);
             }
-        };
-        let late = asked(node).find(is_late);
-        if let Some(Ident { text, .. }) = late {
-            let predicate = format!("may ask for `{text}` again, or show where that input arrives");
-            let help = format!("if it asks again, also write `input {text}` before its first use");
-            self.leave_unread(frame, node, &predicate, &help);
         }
+    }
+
+    fn late_input(&self, frame: FrameId, name: &str) -> Option<NodeIndex> {
+        self.input_of(frame, name)?;
+        let Frame { skeleton, actions, caller, .. } = &self.frames[frame];
+        let askers = |frame: FrameId| -> Vec<NodeIndex> {
+            self.frames[frame]
+                .actions
+                .ids()
+                .filter(|&node| self.asks_for(frame, node, name))
+                .collect()
+        };
+        // The input may have arrived before the call.
+        if let Some((outer, call)) = *caller
+            && self.input_of(outer, name) == self.input_of(frame, name)
+        {
+            let others: Vec<NodeIndex> =
+                askers(outer).into_iter().filter(|&node| node != call).collect();
+            self.frames[outer].skeleton.fired_without(&others).get(&call)?;
+        }
+        let askers = askers(frame);
+        let uses = skeleton
+            .fired_without(&askers)
+            .into_iter()
+            .filter(|&node| self.reads(frame, node, name));
+        let after = skeleton
+            .downstream(uses.flat_map(|node| skeleton.junctions[node].outgoing()), |_| false);
+        let reads_first = |node: NodeIndex| {
+            let mut before = actions[node].lines().iter().take_while(|line| !line_asks(line, name));
+            before.any(|line| line_reads(line, name))
+                && !askers.iter().any(|&other| other != node && skeleton.leads(other, node))
+        };
+        askers.iter().copied().find(|&node| after.contains(&node) || reads_first(node))
     }
 
     fn all_lines(&self) -> impl Iterator<Item = &Line> {

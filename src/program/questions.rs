@@ -72,10 +72,16 @@ impl Reader<'_> {
         let text = self.text_of(activity, node, own.or(entry.map(|_| ""))?).or_entry(entry);
         let plain = untagged(&text.text);
         let asked = condition_in(&plain);
-        let negates =
-            |word: &str| matches!(&*word.to_lowercase(), "not" | "no" | "unless" | "until");
+        // Any other word may change what is asked, as `Unless:` does.
+        let is_neutral = |word: &str| {
+            word.ends_with(char::is_numeric)
+                || matches!(
+                    &*word.to_lowercase(),
+                    "check" | "test" | "if" | "condition" | "decision" | "guard"
+                )
+        };
         let labelled = label(asked)
-            .filter(|&(word, length)| is_formal(asked.split_at(length).1) && !negates(word));
+            .filter(|&(word, length)| is_formal(asked.split_at(length).1) && is_neutral(word));
         Some(text.part(asked.split_at(labelled.map_or(0, |(_, length)| length)).1))
     }
 

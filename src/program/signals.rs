@@ -82,8 +82,8 @@ impl Reader<'_> {
             let words = format!("{} {name}", drawn.name);
             if let Some((_, other)) = others.into_iter().find(|(_, other)| {
                 // `Ping` is no slip for `Pong`, nor `Message A` for `Message B`.
-                let may_be_slip =
-                    name.len() > 5 && name.chars().last() == other.name.chars().last();
+                let is_lettered = name.rsplit(' ').next().is_some_and(|last| last.len() == 1);
+                let may_be_slip = name.len().min(other.name.len()) > 4 && !is_lettered;
                 mentions(&words, &other.name)
                     || may_be_slip && nearly(&name, [other.name.as_str()]).is_some()
             }) {
@@ -122,12 +122,12 @@ impl Reader<'_> {
         let drawn = &self.frames[frame].activity.graph[node];
         let (name, skeleton) = (signal_name(drawn), &self.frames[frame].skeleton);
         // Only an accept that holds up a send can be half of a deadlock that we would miss.
-        let holds_up = |&(own, send, _): &(FrameId, NodeIndex, &Node)| {
-            own != frame || skeleton.leads(node, send)
-        };
-        if self.frames[frame].activity.degree(node, petgraph::Incoming) == 0
-            || !sends.iter().any(holds_up)
-        {
+        let activity = self.frames[frame].activity;
+        let mut after =
+            skeleton.downstream(skeleton.junctions[node].outgoing(), |_| false).into_iter();
+        let holds_up = after.any(|next| activity.graph[next].kind == NodeKind::Send)
+            || sends.iter().any(|(own, ..)| *own != frame);
+        if activity.degree(node, petgraph::Incoming) == 0 || !holds_up {
             return;
         }
         let may_be_meant = |&&(own, send, other): &&(FrameId, NodeIndex, &Node)| {
@@ -177,12 +177,13 @@ impl Reader<'_> {
             let drawn = &activity.graph[other];
             self.reads(frame, other, name)
                 || actions[other].writes(name)
+                || self.asks_for(frame, other, name)
                 || drawn.kind == NodeKind::Accept && mentions(&drawn.name, name)
         };
         let mut others = activity.graph.node_indices().filter(|&other| other != node);
         caller.is_none()
             && !skeleton.leads(node, node)
-            && !others.any(|other| speaks_of_it(other) && skeleton.leads(other, node))
+            && !others.any(|other| speaks_of_it(other) && !skeleton.leads(node, other))
     }
 
     /// An event's name is no prose, so it must not speak of data.

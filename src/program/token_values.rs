@@ -17,7 +17,6 @@ impl Reader<'_> {
         self.review_name(frame, node);
         self.review_arguments(frame, node);
         self.review_callee_locals(frame, node);
-        self.review_inputs(frame, node);
         match self.frames[frame].activity.graph[node].kind {
             NodeKind::Pin if self.brings_value(frame, node) => {
                 let help = "give the accept the effect `input` with the name of its pin";
@@ -218,11 +217,20 @@ impl Reader<'_> {
         }
     }
 
-    /// Refuses a flow into a parameter that is named after no output, while an output has no parameter.
+    /// Refuses a parameter that gets two results, or that is named after no output while an output has none.
     fn review_result(&mut self, frame: FrameId, node: NodeIndex) {
         let Frame { activity, process, caller, .. } = self.frames[frame];
         let process = process.or(caller.is_none().then_some(&self.process));
         let Some(name) = carried(activity, node) else { return };
+        let givers: Vec<NodeIndex> =
+            origins(activity, node).0.into_iter().map(|origin| activity.acting(origin)).collect();
+        let follow = |a: NodeIndex| {
+            givers.iter().any(|&b| a != b && self.frames[frame].skeleton.leads(a, b))
+        };
+        if self.is_used(frame, name) && givers.iter().copied().any(follow) {
+            let help = "let only the last step give the result";
+            return self.leave_unread(frame, node, "may get two results in one run", help);
+        }
         let variables = process.iter().flat_map(|process| &process.variables);
         let has_parameter = |name: &str| {
             activity.graph.node_indices().any(|other| {
@@ -333,11 +341,22 @@ impl Reader<'_> {
         };
         let passed =
             || walked.iter().filter_map(|&flow| Some(activity.graph.edge_endpoints(flow)?.0));
+        // Any other name may say what else the pin carries.
+        let is_generic = |own: &str| {
+            matches!(&*name_key(own), "result" | "output" | "out" | "return")
+                && self.variable(frame, own).is_none()
+        };
         let gives_only_it = |step: NodeIndex| match actions[step].lines() {
             [Line { written: Written::Output(values), .. }] => {
                 values.iter().all(|value| value.as_name() == Some(name))
             }
-            [line] => line.writes(name),
+            [line] => {
+                let mut outputs = self
+                    .pins_of(frame, step)
+                    .iter()
+                    .filter(|&&pin| activity.degree(pin, petgraph::Incoming) == 0);
+                line.writes(name) && outputs.nth(1).is_none()
+            }
             _ => false,
         };
         let is_known = |&origin: &NodeIndex| match activity.graph[origin].kind {
@@ -345,8 +364,7 @@ impl Reader<'_> {
             NodeKind::Pin => {
                 is_called_so(origin)
                     || gives_only_it(activity.acting(origin))
-                        && carried(activity, origin)
-                            .is_none_or(|own| self.variable(frame, own).is_none())
+                        && carried(activity, origin).is_none_or(is_generic)
             }
             _ => {
                 actions[origin].writes(name) || gives_only_it(origin) || passed().any(is_called_so)

@@ -130,9 +130,12 @@ pub fn says_when(text: &str) -> bool {
         "maybe",
     ];
     match words(text).iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["for", "the", ..] | [] => false,
         // "Loop 1" is what tools call a new node.
-        ["loop", _, _, ..] | ["each" | "every" | "per" | "iterate", _, ..] => true,
+        ["for", "the", _] | [] => false,
+        ["loop", second, ..] if !second.starts_with(char::is_numeric) => true,
+        ["loop", _, _, ..] | ["each" | "every" | "per", _, ..] => true,
+        ["iterate" | "retry" | "only", ..] | ["in", "case", ..] | ["on", "error", ..] => true,
+        [.., "times" | "twice"] | [_, "until" | "while", ..] => true,
         [first, ..] => WORDS.contains(&first),
     }
 }

@@ -63,11 +63,13 @@ impl Meaning<'_> {
                 .is_some_and(|var| var.flag().is_none())
         };
         match (self.language, &expr.form, parts.as_slice()) {
-            (_, Form::Old(name), _)
-                if !self.is_sofl && matches!(self.type_of(expr), Ok(Type::Bool)) =>
+            (_, Form::Old(_) | Form::Field(_) | Form::Apply, _)
+                if !self.is_sofl
+                    && self.source(expr).starts_with('~')
+                    && matches!(self.type_of(expr), Ok(Type::Bool)) =>
             {
                 Err(Problem::error(&expr.span, "`~` may mean \"not\", or the value at the start")
-                    .help(format!("write `not {name}`, or keep the first value in a local")))
+                    .help("write `not`, or keep the first value in a local"))
             }
             (_, Form::Nil, _) if !self.has_process && self.scope.contains_key(NULL) => {
                 Ok(made.of(Form::Name(NULL.to_owned()), []))

@@ -194,12 +194,12 @@ pub fn has_statement(text: &str) -> bool {
 
 /// Whether `text` changes a variable by its own value, as `i++` and `i = i + 1` do. No test is written so.
 pub fn is_update(text: &str) -> bool {
-    let steps = |sign: &str| {
-        let mut around = text.split(sign).zip(text.split(sign).skip(1));
-        around.any(|(before, after)| {
-            before.ends_with(char::is_lowercase) != after.starts_with(char::is_lowercase)
-        })
-    };
+    let ends_operand = |c: char| c.is_alphanumeric() || c == ']';
+    let mut around = text.split("--").zip(text.split("--").skip(1));
+    let steps = text.replace("C++", "").contains("++")
+        || around.any(|(before, after)| {
+            before.ends_with(ends_operand) != after.starts_with(ends_operand)
+        });
     let reads_itself = |written: Written| match written {
         Written::Assign { variable, value, .. } => {
             value.free_names().iter().any(|name| *name == variable.text)
@@ -207,9 +207,7 @@ pub fn is_update(text: &str) -> bool {
         _ => false,
     };
     is_formal(text)
-        && (steps("++")
-            || steps("--")
-            || plain::statements(text).any(|(_, written)| written.is_ok_and(reads_itself)))
+        && (steps || plain::statements(text).any(|(_, written)| written.is_ok_and(reads_itself)))
 }
 
 /// Whether all of `text` is statements, of which one acts.
