@@ -2,7 +2,7 @@
 
 use super::actions::Action;
 use super::code::Line;
-use super::pins::carried;
+use super::pins::{carried, origins};
 use super::reader::{Frame, Reader};
 use super::step::{FrameId, Statement};
 use crate::base::Id;
@@ -114,7 +114,12 @@ impl Reader<'_> {
         self.anywhere_in(frame, node, &|frame, node| {
             let Frame { activity, actions, .. } = &self.frames[frame];
             let is_taken = |&pin: &NodeIndex| {
-                carried(activity, pin) == Some(name) && activity.degree(pin, petgraph::Incoming) > 0
+                let sources = origins(activity, pin).0;
+                !sources.is_empty()
+                    && sources
+                        .into_iter()
+                        .chain([pin])
+                        .any(|end| carried(activity, end) == Some(name))
             };
             actions[node].lines().iter().any(|line| line_reads(line, name))
                 || self
