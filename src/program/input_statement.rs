@@ -96,7 +96,7 @@ impl Reader<'_> {
     }
 
     /// Whether `test` holds of `node`, or of a node in what it calls.
-    fn anywhere_in(
+    pub fn anywhere_in(
         &self,
         frame: FrameId,
         node: NodeIndex,

@@ -208,7 +208,7 @@ impl Reader<'_> {
             (is_result || is_received) && !self.frames[frame].actions[node].writes(name)
         };
         let named =
-            self.variable_names(frame).filter(may_change).find(|name| mentions(&words, name));
+            self.variable_names(frame).filter(|name| mentions(&words, name)).find(may_change);
         let predicate = match named {
             _ if has_formula(&words) => "has a formula in its name, where none is read".to_owned(),
             Some(name) if body_of(drawn).is_none() => {

@@ -133,17 +133,12 @@ impl Reader<'_> {
 
     /// Whether `node`, or something that it calls, assigns `name`.
     fn may_write(&self, frame: FrameId, node: NodeIndex, name: &str) -> bool {
-        let action = &self.frames[frame].actions[node];
-        action.writes(name)
-            || action.callee().is_some_and(|callee| {
-                let mut results =
-                    self.frames[callee].process.iter().flat_map(|process| &process.variables);
-                results.any(|variable| variable.name == name && variable.is_result())
-                    || self.frames[callee]
-                        .actions
-                        .ids()
-                        .any(|inner| crate::base::deep(|| self.may_write(callee, inner, name)))
-            })
+        self.anywhere_in(frame, node, &|frame, node| {
+            let action = &self.frames[frame].actions[node];
+            let called = action.callee().and_then(|callee| self.frames[callee].process);
+            let mut results = called.iter().flat_map(|process| &process.variables);
+            action.writes(name) || results.any(|own| own.name == name && own.is_result())
+        })
     }
 
     /// A step that may change the variable `name` while a token is on its way from `origins` to `target`.
@@ -222,8 +217,9 @@ impl Reader<'_> {
         let Frame { activity, process, caller, .. } = self.frames[frame];
         let process = process.or(caller.is_none().then_some(&self.process));
         let Some(name) = carried(activity, node) else { return };
+        let (origins, _) = origins(activity, node);
         let givers: Vec<NodeIndex> =
-            origins(activity, node).0.into_iter().map(|origin| activity.acting(origin)).collect();
+            origins.iter().map(|&origin| activity.acting(origin)).collect();
         let follow = |a: NodeIndex| {
             givers.iter().any(|&b| a != b && self.frames[frame].skeleton.leads(a, b))
         };
@@ -240,7 +236,7 @@ impl Reader<'_> {
         };
         let mut open =
             variables.filter(|own| own.role == Role::Output && !has_parameter(&own.name));
-        let brings_variable = origins(activity, node).0.into_iter().any(|origin| {
+        let brings_variable = origins.into_iter().any(|origin| {
             let action = &self.frames[frame].actions[activity.acting(origin)];
             action.callee().is_some()
                 || carried(activity, origin).is_some_and(|own| self.variable(frame, own).is_some())
