@@ -171,7 +171,7 @@ impl Reader<'_> {
 
     /// Whether the accept `node` comes once, and before all else that speaks of `name`. It then
     /// only shows where that input arrives.
-    fn is_first_use(&self, frame: FrameId, node: NodeIndex, name: &str) -> bool {
+    pub fn is_first_use(&self, frame: FrameId, node: NodeIndex, name: &str) -> bool {
         let Frame { activity, skeleton, actions, caller, .. } = &self.frames[frame];
         let speaks_of_it = |other: NodeIndex| {
             let drawn = &activity.graph[other];

@@ -293,9 +293,11 @@ impl Reader<'_> {
                     .nth(1)
                     .is_none()
         };
-        self.is_used(frame, name)
-            && origins(activity, pin).0.iter().chain([&pin]).any(is_received)
-            && !arrives_once()
+        let is_new = |at: &NodeIndex| {
+            is_received(at)
+                && !(arrives_once() && self.is_first_use(frame, activity.acting(*at), name))
+        };
+        self.is_used(frame, name) && origins(activity, pin).0.iter().chain([&pin]).any(is_new)
     }
 
     /// A name that is the own of the behaviour whose body `node` has, and that its caller uses too.
