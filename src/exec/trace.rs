@@ -66,6 +66,7 @@ impl Run {
 pub fn step_shown(net: &Net, id: crate::system::TransitionId, number: usize) -> Step {
     let (branch, element) = (net.transitions[id].branch(), net.element_of(id));
     Step {
+        turn: None,
         number,
         node: element.id.clone(),
         label: element.label.clone(),

@@ -1,5 +1,7 @@
 //! The diagram as drawn: ids, texts and geometry. Nothing here gives a text a meaning.
 
+pub mod machine;
+
 use petgraph::graph::DiGraph;
 pub use petgraph::graph::{EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
@@ -12,6 +14,7 @@ pub struct Model {
     /// The tool and dialect, in words.
     pub format: String,
     pub activities: Vec<Activity>,
+    pub machines: Vec<machine::Machine>,
     /// What the file has that is part of no activity, in words.
     pub left_out: Vec<String>,
 }

@@ -58,6 +58,7 @@ codes! {
         Livelock "livelock",
         UnexpectedSignal "unexpected-signal",
         QueueOverflow "queue-overflow",
+        StateInvariant "state-invariant",
         Temporal "temporal",
         RejectedTrace "rejected-trace",
     }
@@ -79,6 +80,7 @@ codes! {
         ImplicitMerge "implicit-merge",
         ImplicitFork "implicit-fork",
         DeadNode "dead-node",
+        DeadTransition "dead-transition",
         UnusedLocal "unused-local",
         UnconstrainedWrite "unconstrained-write",
         BadInvariant "bad-invariant",

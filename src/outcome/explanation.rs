@@ -101,6 +101,11 @@ impl Code {
                 "A loop sends without waiting for the receiver.",
                 "Make the sender wait for an answer, or raise `--queue`.",
             ],
+            Self::StateInvariant => [
+                "A state is active while its invariant is false.",
+                "`Filling` has the note `invariant: water = 0`, and is entered with the drum full.",
+                "Correct the transition that leads there, or the invariant.",
+            ],
             Self::Temporal => [
                 "A run breaks a rule over tags such as `#open:valve`.",
                 "The alarm branch ends without the step that is tagged `#close:valve`.",
@@ -185,6 +190,11 @@ impl Code {
                 "No run reaches a node.",
                 "A branch for `n < 0`, where n is a `nat`.",
                 "Check the guards before it, connect it, or delete it.",
+            ],
+            Self::DeadTransition => [
+                "No run takes a transition of a state machine.",
+                "Its event is only sent while the machine is in another state.",
+                "Check its trigger and its guard, or delete it.",
             ],
             Self::UnusedLocal => [
                 "A local variable is set and never read.",

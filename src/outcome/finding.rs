@@ -152,6 +152,8 @@ pub struct Step {
     pub token: usize,
     /// The signal that it sends or accepts, with whether it sends.
     pub signal: Option<(String, bool)>,
+    /// Set in the run of a system of machines.
+    pub turn: Option<super::Turn>,
 }
 
 impl Step {

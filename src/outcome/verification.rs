@@ -27,6 +27,11 @@ impl Report {
 /// What was found for one activity and its process.
 #[derive(Clone, Debug)]
 pub struct Outcome {
+    pub kind: Kind,
+    /// For a system, the name of each instance and the id of its machine.
+    pub instances: Vec<(String, String)>,
+    /// For `check`, how many states were stored.
+    pub states: Option<usize>,
     /// The activity's id and name.
     pub activity: Option<(String, String)>,
     pub process: Option<String>,
@@ -52,6 +57,14 @@ pub struct Outcome {
     pub traces: Vec<TraceRow>,
     /// For `check` and `trace`, how much of the activity was reached.
     pub reach: Option<Reach>,
+}
+
+/// What a result is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Activity,
+    /// A system of state machines. Its actions and flows are states and transitions.
+    Machines,
 }
 
 /// One question to the solver.
@@ -107,6 +120,9 @@ impl Outcome {
     /// An outcome that says nothing yet.
     pub fn unknown(activity: Option<(String, String)>, process: Option<String>) -> Self {
         Self {
+            kind: Kind::Activity,
+            instances: Vec::new(),
+            states: None,
             activity,
             process,
             verdict: Verdict::Unknown,

@@ -17,6 +17,7 @@ mod input_statement;
 mod leftovers;
 mod listeners;
 mod local_types;
+pub mod machines;
 mod notes;
 mod open_words;
 mod pins;

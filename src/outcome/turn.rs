@@ -1,0 +1,41 @@
+//! One run-to-completion step of a state machine, as a run shows it.
+
+#[derive(Clone, Debug, Default)]
+pub struct Turn {
+    /// The id of the machine that the instance runs. The instance's name is the step's lane.
+    pub machine: String,
+    pub cause: Cause,
+    /// The event with its arguments, as in `Vote(3)`. Empty where there is none.
+    pub event: String,
+    pub sent: Vec<Sent>,
+    /// The texts of the exits, effects and entries, in the order in which they ran.
+    pub actions: Vec<String>,
+    /// The ids of all the instance's active states afterwards.
+    pub active: Vec<String>,
+    /// The names of the innermost of those.
+    pub states: Vec<String>,
+    /// The instance's queue afterwards, the oldest first.
+    pub queue: Vec<String>,
+    /// Whether it took a message for which no transition fired.
+    pub is_dropped: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Cause {
+    #[default]
+    StartUp,
+    /// A transition without a trigger.
+    Completion,
+    DoActivity,
+    /// From the queue, with the number of the step that sent it.
+    Message(usize),
+    Outside,
+    Time,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Sent {
+    /// The receiver's name. Absent if it leaves the system.
+    pub to: Option<String>,
+    pub event: String,
+}
