@@ -7,6 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use serde::Deserialize;
 
 use crate::outcome::{Code, Severity};
+use crate::report::Detail;
 
 const EXIT_CODES: &str =
     "Exit codes: 0 proved, 1 violated, 2 unusable input, 3 neither proved nor violated.";
@@ -67,7 +68,7 @@ pub enum Command {
     Tests(Tests),
     /// Perform one run, step by step
     Run(Run),
-    /// Look for deadlocks, livelocks, lost signals and broken temporal rules; needs no specification
+    /// Look for deadlocks, lost signals and broken rules in activities and state machines
     #[command(after_help = EXIT_CODES)]
     Check(Check),
     /// Tell whether logged runs of the real system are runs of the diagram
@@ -89,26 +90,87 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Check {
-    /// The model file
-    pub diagram: PathBuf,
-    /// A specification, for the types of the variables and for the precondition
-    pub spec: Option<PathBuf>,
-    /// A file of further templates for `#tag:subject` annotations, in CTL and LTL
+    /// The model files. One may be a specification, for types, preconditions and shared variables
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// A file of rules in CTL and LTL, about states or about `#tag:subject` annotations
     #[arg(long, value_name = "FILE")]
     pub rules: Vec<PathBuf>,
-    /// How many signals of one kind may wait
-    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..=1000))]
-    pub queue: u16,
+    #[command(flatten)]
+    pub queues: Queues,
+    /// Start without this machine or part, as if what it can send came at any time
+    #[arg(long = "abstract", value_name = "PART")]
+    pub abstracted: Vec<String>,
+    /// Start with this composite state taken as one state
+    #[arg(long = "aggregate", value_name = "STATE")]
+    pub aggregated: Vec<String>,
     /// Past the limit, go on with a partial search, which can find faults and proves nothing
     #[arg(long)]
     pub bitstate: bool,
     /// Multiplies the budget of the search and of the solver
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = effort)]
     pub effort: f64,
+    /// What the chart of a run of state machines shows
+    #[arg(long, value_enum, value_name = "DETAIL", default_value_t, help_heading = "Output")]
+    pub chart: Chart,
     #[command(flatten)]
     pub reading: Reading,
     #[command(flatten)]
     pub gate: Gate,
+}
+
+/// How events reach a state machine.
+#[derive(Args, Clone, Copy)]
+pub struct Queues {
+    /// How many events may wait for a state machine; in an activity, how many signals of one kind
+    #[arg(long, value_name = "N", default_value_t = Self::USUAL, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    pub queue: u16,
+    /// When an event from outside may reach a state machine
+    #[arg(long, value_enum, value_name = "WHEN", default_value_t = Outside::Any)]
+    pub outside: Outside,
+}
+
+impl Queues {
+    const USUAL: u16 = 8;
+
+    pub fn is_quiet(self) -> bool {
+        self.outside == Outside::Quiet
+    }
+
+    /// The options that say the same to another command.
+    pub fn words(self) -> Vec<String> {
+        let queue = (self.queue != Self::USUAL).then(|| format!("--queue {}", self.queue));
+        queue.into_iter().chain(self.is_quiet().then(|| "--outside quiet".to_owned())).collect()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Outside {
+    /// At any time
+    Any,
+    /// Only when no machine has anything else to do
+    Quiet,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Chart {
+    /// Only the events that are sent and taken
+    Messages,
+    /// Also the states that each step leads to
+    #[default]
+    States,
+    /// Also the actions, and the values that they change
+    Actions,
+}
+
+impl From<Chart> for Detail {
+    fn from(chart: Chart) -> Self {
+        match chart {
+            Chart::Messages => Self::Messages,
+            Chart::States => Self::States,
+            Chart::Actions => Self::Actions,
+        }
+    }
 }
 
 #[derive(Args)]
@@ -179,6 +241,9 @@ pub struct Reading {
     /// Only this activity, by its name, its diagram's name or its id
     #[arg(long, value_name = "NAME")]
     pub activity: Option<String>,
+    /// Only the system that has this state machine; in UML-RT, the capsule to take as the top
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["activity", "process"])]
+    pub machine: Option<String>,
     /// Only this process
     #[arg(long, value_name = "NAME")]
     pub process: Option<String>,

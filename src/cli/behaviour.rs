@@ -1,26 +1,43 @@
 //! `check` and `trace`.
 
-use super::arguments::{Check, Format, Gate, Trace};
+use super::arguments::{Check, Format, Trace};
 use super::files::{Files, Loaded};
 use super::progress::showing;
 use super::{Done, Errors};
 use crate::base::Diagnostic;
 use crate::commands::{self, Checks, Tracing};
 use crate::import::log::{self, Columns, Record};
-use crate::outcome::Report;
+use crate::logic::OrderedSet;
 use crate::program::Template;
 use crate::prove::Progress;
-use crate::report::{Judgement, Part, Task};
+use crate::report::{Judgement, Task};
 
-fn judged(task: Task, loaded: &Loaded, report: Report, gate: &Gate, formats: &[Format]) -> Done {
-    let parts = vec![Part { model: &loaded.model, invocation: &loaded.invocation, report }];
-    gate.judge(Judgement { task, parts, shows_derivations: false }, formats)
+/// The models that `check` was given, less those that lack what it was asked for.
+fn models(arguments: &Check, files: &mut Files) -> Result<Vec<Loaded>, Errors> {
+    let (paths, spec) = files.sorted(&arguments.files)?;
+    let (mut all, mut errors) = (Vec::new(), OrderedSet::default());
+    for path in paths {
+        match files.load(path, spec, &arguments.reading) {
+            Ok(mut loaded) => {
+                loaded.invocation.queues = arguments.queues.words();
+                all.push(loaded);
+            }
+            Err(own) => errors.extend(own),
+        }
+    }
+    if all.iter().any(Loaded::has_selection) {
+        all.retain(Loaded::has_selection);
+    }
+    if errors.is_empty() { Ok(all) } else { Err(errors.into_iter().collect()) }
 }
 
 pub fn check(arguments: &Check, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
-    let loaded = files.load(&arguments.diagram, arguments.spec.as_deref(), &arguments.reading)?;
+    let models = models(arguments, files)?;
     let mut checks = Checks {
-        queue: arguments.queue.into(),
+        queue: arguments.queues.queue.into(),
+        quiet: arguments.queues.is_quiet(),
+        abstracted: arguments.abstracted.clone(),
+        aggregated: arguments.aggregated.clone(),
         bitstate: arguments.bitstate,
         effort: arguments.effort,
         ..Checks::default()
@@ -28,10 +45,21 @@ pub fn check(arguments: &Check, formats: &[Format], files: &mut Files) -> Result
     for path in &arguments.rules {
         checks.templates.extend(Template::parse(&files.text(path)?)?);
     }
-    let report = showing(&checks.progress, || {
-        commands::check(loaded.context(), &loaded.selection, &checks)
-    })?;
-    Ok(judged(Task::Check, &loaded, report, &arguments.gate, formats))
+    let (mut parts, mut errors) = (Vec::new(), OrderedSet::default());
+    showing(&checks.progress, || {
+        for loaded in &models {
+            match commands::check(loaded.context(), &loaded.selection, &checks) {
+                Ok(report) => parts.push(loaded.part(report)),
+                Err(own) => errors.extend(own),
+            }
+        }
+    });
+    if !errors.is_empty() {
+        return Err(errors.into_iter().collect());
+    }
+    let judgement =
+        Judgement { detail: arguments.chart.into(), ..Judgement::new(Task::Check, parts) };
+    Ok(arguments.gate.judge(judgement, formats))
 }
 
 pub fn trace(arguments: &Trace, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
@@ -64,5 +92,5 @@ pub fn trace(arguments: &Trace, formats: &[Format], files: &mut Files) -> Result
     let report = showing(&progress, || {
         commands::trace(loaded.context(), &loaded.selection, &file, &mut read, tracing)
     })?;
-    Ok(judged(Task::Trace, &loaded, report, &arguments.gate, formats))
+    Ok(arguments.gate.judge(Judgement::new(Task::Trace, vec![loaded.part(report)]), formats))
 }

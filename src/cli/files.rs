@@ -7,11 +7,13 @@ use super::Errors;
 use super::arguments::{Prose, Reading, Unguarded};
 use super::output::folder_of;
 use crate::base::limits::{MODEL_BYTES, TEXT_BYTES};
+use crate::base::text::name_key;
 use crate::base::{Diagnostic, Source};
 use crate::commands::Selection;
 use crate::import;
 use crate::model::Model;
-use crate::report::Invocation;
+use crate::outcome::Report;
+use crate::report::{Invocation, Part};
 use crate::sofl::Specification;
 
 use crate::program::{self, Context, Glossary};
@@ -36,6 +38,24 @@ impl Loaded {
     pub fn context(&self) -> Context<'_> {
         Context::new(&self.model, &self.glossary, self.specification.as_ref(), self.unguarded)
             .with_prose(self.prose)
+    }
+
+    pub fn part(&self, report: Report) -> Part<'_> {
+        Part { model: &self.model, invocation: &self.invocation, report }
+    }
+
+    /// Whether the model has the activity or the machine that is asked for.
+    pub fn has_selection(&self) -> bool {
+        let Self { model, selection, .. } = self;
+        let has_machine = |name: &String| {
+            model.machines.iter().any(|machine| {
+                let mut names =
+                    machine.owner.iter().map(|owner| &owner.name).chain([&machine.name]);
+                machine.id == *name || names.any(|own| name_key(own) == name_key(name))
+            })
+        };
+        let has_activity = |name: &String| model.activities.iter().any(|own| own.has_name(name));
+        selection.activity.iter().all(has_activity) && selection.machine.iter().all(has_machine)
     }
 }
 
@@ -151,6 +171,40 @@ impl Files {
         Ok(model)
     }
 
+    /// The models among `paths`, and the specification if there is one.
+    pub fn sorted<'p>(
+        &mut self,
+        paths: &'p [PathBuf],
+    ) -> Result<(Vec<&'p Path>, Option<&'p Path>), Diagnostic> {
+        const MODELS: [&str; 8] = ["xml", "xmi", "uml", "qea", "eap", "eapx", "mdzip", "vfsm"];
+        let (mut models, mut specifications) = (Vec::<&Path>::new(), Vec::new());
+        for path in paths {
+            let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+            let is_model = ending != "sofl"
+                && (models.is_empty()
+                    || MODELS.contains(&ending.as_str())
+                    || path.is_file() && self.model(path).is_ok());
+            if !is_model {
+                specifications.push(path.as_path());
+            } else if !models.contains(&path.as_path()) {
+                models.push(path);
+            }
+        }
+        match specifications.as_slice() {
+            [first, second, ..] => Err(Diagnostic::new(format!(
+                "neither `{}` nor `{}` is a model, and only one can be the specification",
+                name(first),
+                name(second)
+            ))
+            .help("give rules with `--rules`, and a glossary with `--glossary`")),
+            _ if models.is_empty() => {
+                Err(Diagnostic::new("a specification alone has no runs")
+                    .help("give a model file too"))
+            }
+            _ => Ok((models, specifications.pop())),
+        }
+    }
+
     /// Reads all the files, so that the mistakes of each are reported at once.
     pub fn load(
         &mut self,
@@ -203,13 +257,15 @@ impl Files {
                 .activities
                 .iter()
                 .flat_map(|a| a.names())
-                .filter(|name| !seen.insert(crate::base::text::name_key(name)))
+                .filter(|name| !seen.insert(name_key(name)))
                 .map(str::to_owned)
                 .collect(),
+            queues: Vec::new(),
         };
         let selection = Selection {
             activity: reading.activity.clone(),
             process: reading.process.clone(),
+            machine: reading.machine.clone(),
             pairs: Vec::new(),
         };
         Ok(Loaded { model, glossary, specification, selection, invocation, unguarded, prose })

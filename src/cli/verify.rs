@@ -12,7 +12,7 @@ use crate::base::limits::STACK;
 use crate::base::text::name_key;
 use crate::commands;
 use crate::prove::{Method, Options};
-use crate::report::{Judgement, Part, Task};
+use crate::report::{Judgement, Task};
 
 impl Search {
     fn over(self, options: Options) -> Options {
@@ -65,6 +65,7 @@ fn load<'p>(
         let reading = Reading {
             glossary: asked.glossary.clone().or(entry.glossary.clone()),
             activity: asked.activity.clone().or(entry.activity.clone()),
+            machine: asked.machine.clone(),
             process: asked.process.clone().or(entry.process.clone()),
             unguarded: asked.unguarded.or(entry.unguarded),
             prose: asked.prose.or(entry.prose),
@@ -86,10 +87,7 @@ fn load<'p>(
                 .flat_map(|s| &s.entries)
                 .any(|entry| name_key(&entry.name) == name_key(name))
         };
-        asked
-            .activity
-            .as_ref()
-            .is_none_or(|name| loaded.model.activities.iter().any(|a| a.has_name(name)))
+        (asked.activity.is_none() || loaded.has_selection())
             && asked.process.as_ref().is_none_or(has_process)
     };
     if all.iter().any(|(loaded, _)| is_asked(loaded)) {
@@ -130,17 +128,15 @@ pub fn verify(arguments: &Verify, formats: &[Format], files: &mut Files) -> Resu
                 ..options.clone()
             };
             match commands::verify(loaded.context(), &loaded.selection, &options) {
-                Ok(report) => parts.push(Part {
-                    model: &loaded.model,
-                    invocation: &loaded.invocation,
-                    report,
-                }),
+                Ok(report) => parts.push(loaded.part(report)),
                 Err(own) => errors.extend(own),
             }
         }
     });
-    let judgement =
-        Judgement { task: Task::Verify, parts, shows_derivations: arguments.derivation };
+    let judgement = Judgement {
+        shows_derivations: arguments.derivation,
+        ..Judgement::new(Task::Verify, parts)
+    };
     let is_listed = |id: &&String| {
         judgement
             .outcomes()

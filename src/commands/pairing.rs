@@ -13,6 +13,8 @@ use crate::sofl::{Entry, Process, Specification, Unusable};
 pub struct Selection {
     pub activity: Option<String>,
     pub process: Option<String>,
+    /// Keeps only the system that has this state machine.
+    pub machine: Option<String>,
     /// Processes, each with the activity that it is for whatever their names.
     pub pairs: Vec<(String, String)>,
 }

@@ -125,6 +125,7 @@ fn outcome(judgement: &Judgement, part: &Part, outcome: &Outcome) -> Json {
     let reach = |Reach { totals: [actions, flows], missed: [a, f] }: &Reach| json!({ "actions": actions, "flows": flows, "unreached_actions": missed(a), "unreached_flows": missed(f) });
     let about = json!({
         "model": part.model.file,
+        "kind": if outcome.kind == Kind::Machines { "machines" } else { "activity" },
         "activity": outcome.activity.as_ref().map(|(_, name)| name),
         "verdict": outcome.verdict.name(),
         "grounds": outcome.grounds,
@@ -145,7 +146,11 @@ fn outcome(judgement: &Judgement, part: &Part, outcome: &Outcome) -> Json {
                 "loops": each(&outcome.loops, of_loop),
                 "sampling": outcome.sampling.as_ref().map(sampling),
             }),
-            Task::Check | Task::Trace => json!({ "coverage": outcome.reach.as_ref().map(reach) }),
+            Task::Check | Task::Trace => json!({
+                "states": outcome.states,
+                "instances": each(&outcome.instances, |(name, machine)| json!({ "name": name, "machine": machine })),
+                "coverage": outcome.reach.as_ref().map(reach),
+            }),
         },
     )
 }

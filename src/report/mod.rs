@@ -59,6 +59,16 @@ pub struct Judgement<'a> {
     pub parts: Vec<Part<'a>>,
     /// Whether the table shows the derivations that the outcomes have.
     pub shows_derivations: bool,
+    pub detail: Detail,
+}
+
+/// What the chart of a run of state machines shows. Each has all of the one before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    Messages,
+    #[default]
+    States,
+    Actions,
 }
 
 pub struct Part<'a> {
@@ -82,7 +92,11 @@ impl Part<'_> {
     }
 }
 
-impl Judgement<'_> {
+impl<'a> Judgement<'a> {
+    pub fn new(task: Task, parts: Vec<Part<'a>>) -> Self {
+        Self { task, parts, shows_derivations: false, detail: Detail::default() }
+    }
+
     pub fn outcomes(&self) -> impl Iterator<Item = (&Part<'_>, &Outcome)> {
         self.parts
             .iter()

@@ -12,6 +12,8 @@ pub struct Invocation {
     pub names_pair: bool,
     /// Names that several activities bear.
     pub ambiguous: Vec<String>,
+    /// The options that say how events reach a state machine.
+    pub queues: Vec<String>,
 }
 
 impl Invocation {

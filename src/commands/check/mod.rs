@@ -23,6 +23,12 @@ pub struct Checks {
     /// Beside the built-in ones.
     pub templates: Vec<Template>,
     pub queue: usize,
+    /// Whether an outside event comes only when no machine has another step.
+    pub quiet: bool,
+    /// The parts that are dropped at first, by name.
+    pub abstracted: Vec<String>,
+    /// The composite states that are taken as one at first, by name.
+    pub aggregated: Vec<String>,
     pub bitstate: bool,
     pub effort: f64,
     /// Only tests turn the reductions off.
@@ -35,6 +41,9 @@ impl Default for Checks {
         Self {
             templates: Vec::new(),
             queue: 8,
+            quiet: false,
+            abstracted: Vec::new(),
+            aggregated: Vec::new(),
             bitstate: false,
             effort: 1.0,
             reduces: true,
