@@ -106,8 +106,14 @@ impl Case {
 
     fn folder(&self, dialect: Dialect) -> (Folder, String) {
         let folder = Folder::new();
-        folder.write("d.xml", Sketch::parse(&self.parts["diagram"]).export(dialect));
         let mut line = self.get("command").unwrap_or("verify d.xml s.sofl".to_owned());
+        let diagram = &self.parts["diagram"];
+        if diagram.lines().any(|line| line.starts_with("VFSM ")) {
+            folder.write("d.vfsm", diagram);
+            line = line.replace("d.xml", "d.vfsm");
+        } else {
+            folder.write("d.xml", Sketch::parse(diagram).export(dialect));
+        }
         for (part, name) in [
             ("spec", "s.sofl"),
             ("glossary", "g.toml"),

@@ -16,16 +16,21 @@ fn example(command: &str, diagram: &str, more: &str) -> String {
 fn the_examples_are_their_sketches() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("diagrams");
     for path in folder.join("sketches").read_dir().unwrap().map(|entry| entry.unwrap().path()) {
-        let (exported, file) = (
-            Sketch::parse(&std::fs::read_to_string(&path).unwrap()).export(Dialect::Xmi21),
-            folder.join(path.file_name().unwrap()).with_extension("xml"),
-        );
-        if std::env::var("INSTA_UPDATE").is_ok_and(|update| update == "always")
-            && std::fs::read(&file).ok().as_ref() != Some(&exported)
+        let sketch = Sketch::parse(&std::fs::read_to_string(&path).unwrap());
+        let ending = if sketch.machines.is_empty() { "xml" } else { "uml" };
+        let notation = crate::support::machines::notation(&sketch);
+        let notation = notation.map(|text| ("notation", text.into_bytes()));
+        for (ending, exported) in
+            notation.into_iter().chain([(ending, sketch.export(Dialect::Xmi21))])
         {
-            std::fs::write(&file, &exported).unwrap();
+            let file = folder.join(path.file_name().unwrap()).with_extension(ending);
+            if std::env::var("INSTA_UPDATE").is_ok_and(|update| update == "always")
+                && std::fs::read(&file).ok().as_ref() != Some(&exported)
+            {
+                std::fs::write(&file, &exported).unwrap();
+            }
+            assert!(std::fs::read(&file).unwrap() == exported, "{} is out of date", file.display());
         }
-        assert!(std::fs::read(&file).unwrap() == exported, "{} is out of date", file.display());
     }
 }
 

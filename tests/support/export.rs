@@ -42,8 +42,10 @@ pub struct Record {
 }
 
 impl Sketch {
+    /// Machines are always written as Eclipse UML.
     pub fn export(&self, dialect: Dialect) -> Vec<u8> {
         let text = match dialect {
+            _ if !self.machines.is_empty() => self.uml(),
             Dialect::Xmi21 => self.xmi21(),
             Dialect::Xmi11 => self.xmi11(),
             Dialect::Qea => return self.qea(),

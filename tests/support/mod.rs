@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 pub mod export;
+pub mod machines;
 pub mod sketch;
 pub mod tables;
 pub mod uml;

@@ -2,9 +2,13 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use super::machines::{Machine, Signal};
+
 #[derive(Default)]
 pub struct Sketch {
     pub activities: Vec<Activity>,
+    pub machines: Vec<Machine>,
+    pub signals: Vec<Signal>,
 }
 
 #[derive(Default)]
@@ -80,11 +84,23 @@ fn arrow(line: &str) -> Option<(usize, usize, Flow)> {
 impl Sketch {
     pub fn parse(text: &str) -> Self {
         let mut sketch = Self::default();
-        let mut last = None;
+        let (mut last, mut is_in_machine) = (None, false);
         for line in
             text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("# "))
         {
             let name = line.strip_prefix("activity ");
+            is_in_machine &= name.is_none();
+            if let Some(name) = line.strip_prefix("machine ") {
+                sketch.machines.push(Machine::new(sketch.machines.len() + 1, name));
+                is_in_machine = true;
+                continue;
+            } else if let Some(signal) = line.strip_prefix("signal ") {
+                sketch.signals.push(Signal::parse(signal));
+                continue;
+            } else if is_in_machine {
+                sketch.machines.last_mut().unwrap().read(line);
+                continue;
+            }
             if name.is_some() || sketch.activities.is_empty() {
                 let (id, name) = (
                     format!("EAID_A{}", sketch.activities.len() + 1),

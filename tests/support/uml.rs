@@ -11,7 +11,7 @@ pub fn model(content: &str) -> String {
     )
 }
 
-fn element(
+pub fn element(
     tag: &str,
     kind: &str,
     id: &str,
@@ -24,7 +24,7 @@ fn element(
     )
 }
 
-fn text(tag: &str, kind: &str, owner: &str, body: Option<&str>) -> String {
+pub fn text(tag: &str, kind: &str, owner: &str, body: Option<&str>) -> String {
     let body = body
         .filter(|body| !body.is_empty())
         .map(|body| format!("<body>{}</body>", html_escape::encode_text(body)));
@@ -33,41 +33,40 @@ fn text(tag: &str, kind: &str, owner: &str, body: Option<&str>) -> String {
 
 impl Sketch {
     pub fn uml(&self) -> String {
-        let activity = |activity: &Activity| {
-            let edges = activity.flows.iter().map(|flow| {
-                let [source, target] = [flow.source, flow.target].map(|end| &activity.nodes[end]);
-                let region = source
-                    .owner
-                    .filter(|_| flow.kind == "interrupt")
-                    .map(|region| activity.nodes[region].id.as_str());
-                let more = [
-                    ("name", flow.name.as_deref()),
-                    ("source", Some(&source.id)),
-                    ("target", Some(&target.id)),
-                    ("interrupts", region),
-                ];
-                let kind = if flow.kind == "object" { "ObjectFlow" } else { "ControlFlow" };
-                element(
-                    "edge",
-                    kind,
-                    &flow.id,
-                    &more,
-                    &text("guard", "OpaqueExpression", &flow.id, flow.guard.as_deref()),
-                )
-            });
-            let content = self.uml_nodes(activity, None) + &edges.collect::<String>();
+        let (mut content, embedded) = super::machines::elements(self);
+        if !self.activities.is_empty() {
+            content += &element("packagedElement", "TimeEvent", "time", &[], "");
+        }
+        for activity in self.activities.iter().filter(|own| !embedded.contains(&own.id)) {
+            content += &self.uml_activity("packagedElement", activity);
+        }
+        model(&content)
+    }
+
+    pub fn uml_activity(&self, tag: &str, activity: &Activity) -> String {
+        let edges = activity.flows.iter().map(|flow| {
+            let [source, target] = [flow.source, flow.target].map(|end| &activity.nodes[end]);
+            let region = source
+                .owner
+                .filter(|_| flow.kind == "interrupt")
+                .map(|region| activity.nodes[region].id.as_str());
+            let more = [
+                ("name", flow.name.as_deref()),
+                ("source", Some(&source.id)),
+                ("target", Some(&target.id)),
+                ("interrupts", region),
+            ];
+            let kind = if flow.kind == "object" { "ObjectFlow" } else { "ControlFlow" };
             element(
-                "packagedElement",
-                "Activity",
-                &activity.id,
-                &[("name", Some(&activity.name))],
-                &content,
+                "edge",
+                kind,
+                &flow.id,
+                &more,
+                &text("guard", "OpaqueExpression", &flow.id, flow.guard.as_deref()),
             )
-        };
-        model(
-            &(element("packagedElement", "TimeEvent", "time", &[], "")
-                + &self.activities.iter().map(activity).collect::<String>()),
-        )
+        });
+        let content = self.uml_nodes(activity, None) + &edges.collect::<String>();
+        element(tag, "Activity", &activity.id, &[("name", Some(&activity.name))], &content)
     }
 
     fn uml_nodes(&self, activity: &Activity, owner: Option<usize>) -> String {
