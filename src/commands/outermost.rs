@@ -31,7 +31,9 @@ pub fn outermost<'a>(
         }
     }
     read.retain(|(subject, _)| {
-        subject.contract.is_some() || !covered.contains(&subject.activity.id)
+        // A machine's behaviour likewise gets its values from the machine.
+        let is_in_machine = subject.activity.is_machine_behaviour && selection.activity.is_none();
+        subject.contract.is_some() || !covered.contains(&subject.activity.id) && !is_in_machine
     });
     let undrawn = others.iter().map(|subject| subject.activity).filter(|activity| {
         activity.origin == Origin::Undrawn

@@ -3,6 +3,7 @@
 mod ea;
 mod ledger;
 pub mod log;
+mod machines;
 mod mdzip;
 mod papyrus;
 mod remarks;
@@ -23,15 +24,19 @@ const EXPORT_HELP: &str = "give a `.qea` project, or export the package as XMI, 
 /// Reads the model file `file`, whose content is `bytes`.
 pub fn read_model(file: &str, bytes: &[u8]) -> Result<Model, Diagnostic> {
     let mut model = read(file, bytes).map_err(|error| error.in_file(file))?;
-    if model.activities.is_empty() {
-        let error = Diagnostic::new(format!("this {} file has no activity diagram", model.format));
-        return Err(error.in_file(file).help("export the package that holds the activity"));
+    if model.activities.is_empty() && model.machines.is_empty() {
+        let message =
+            format!("this {} file has no activity diagram or state machine", model.format);
+        return Err(Diagnostic::new(message)
+            .in_file(file)
+            .help("export the package that holds it"));
     }
     for activity in &mut model.activities {
-        compose(activity);
+        compose_activity(activity);
         give_values_to_actions(activity);
     }
     model.activities = model.activities.into_iter().flat_map(structured::lifted).collect();
+    machines::complete(&mut model);
     Ok(Model { file: file.to_owned(), ..model })
 }
 
@@ -42,13 +47,14 @@ pub fn why_cosmetic(name: &str) -> Option<&'static str> {
         .find_map(|rules| rules.reason(name))
 }
 
-/// Puts every text into Unicode NFC, so that names that look alike are equal.
-fn compose(activity: &mut Activity) {
-    let compose = |text: &mut String| {
-        if !text.is_ascii() && is_nfc_quick(text.chars()) != IsNormalized::Yes {
-            *text = text.nfc().collect();
-        }
-    };
+/// Puts a text into Unicode NFC, so that names that look alike are equal.
+fn compose(text: &mut String) {
+    if !text.is_ascii() && is_nfc_quick(text.chars()) != IsNormalized::Yes {
+        *text = text.nfc().collect();
+    }
+}
+
+fn compose_activity(activity: &mut Activity) {
     [&mut activity.name, &mut activity.notes]
         .into_iter()
         .chain(&mut activity.diagram)
@@ -126,6 +132,10 @@ fn read_xml(text: &str) -> Result<Model, Diagnostic> {
         }
         ("Package", _) if root.attribute("guid").is_some() => {
             ("Native XML".to_owned(), ea::native::read(text)?)
+        }
+        ("scxml", _) => {
+            let message = "this is SCXML, whose steps differ from UML's and are not read";
+            return Err(Diagnostic::new(message).help("give the state machine as UML XMI"));
         }
         _ => Default::default(),
     };

@@ -42,6 +42,12 @@ pub struct Attribute {
 }
 
 #[derive(Clone, Debug, Default)]
+pub struct Enumeration {
+    pub name: String,
+    pub literals: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Region {
     pub id: String,
     pub name: String,
@@ -106,6 +112,8 @@ pub struct Text {
     pub id: String,
     /// Its body, or without one, its name.
     pub text: String,
+    /// Whether it has no body, so that `text` is its name.
+    pub is_name: bool,
     /// The language that the file states, as it spells it.
     pub language: Option<String>,
     /// The activity that it is.
@@ -163,6 +171,16 @@ pub enum TriggerKind {
     Change(String),
     /// Any message that the state has no other transition for.
     Any,
+}
+
+impl Machine {
+    /// Its guards, effects, state behaviours and invariants.
+    pub fn texts(&self) -> impl Iterator<Item = &Text> {
+        let of_states = self.vertices.rows().flat_map(|state| {
+            [&state.entry, &state.exit, &state.during, &state.invariants].into_iter().flatten()
+        });
+        of_states.chain(self.transitions.rows().flat_map(|own| own.guard.iter().chain(&own.effect)))
+    }
 }
 
 impl Vertex {

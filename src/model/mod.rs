@@ -15,6 +15,7 @@ pub struct Model {
     pub format: String,
     pub activities: Vec<Activity>,
     pub machines: Vec<machine::Machine>,
+    pub enumerations: Vec<machine::Enumeration>,
     /// What the file has that is part of no activity, in words.
     pub left_out: Vec<String>,
 }
@@ -28,6 +29,8 @@ pub struct Activity {
     /// The element that owns it, by which calls refer to it.
     pub owner: Option<String>,
     pub origin: Origin,
+    /// Whether it is an effect or a state's behaviour, and so runs within a machine.
+    pub is_machine_behaviour: bool,
     pub graph: DiGraph<Node, Flow>,
     pub line: Option<usize>,
     pub areas: Vec<Area>,

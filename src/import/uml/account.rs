@@ -15,6 +15,8 @@ pub struct Reader<'a> {
     about: Map<&'a str, Vec<&'a Item>>,
     /// The ids of the nodes that a flow touches.
     connected: Set<&'a str>,
+    /// The ids of the constraints that are set as a guard or as a state's invariant.
+    pub conditions: Set<&'a str>,
     /// The actions that call each behaviour.
     calls: Map<&'a str, Vec<&'a Item>>,
     /// The sends and accepts of each signal.
@@ -68,13 +70,26 @@ impl<'a> Account<'a> {
 impl<'a> Reader<'a> {
     pub fn new(document: &'a Document) -> Self {
         let (about, connected, calls, signalling, with_statements, divides) = Default::default();
-        let mut reader =
-            Self { document, about, connected, calls, signalling, with_statements, divides };
+        let conditions = Set::default();
+        let mut reader = Self {
+            document,
+            about,
+            connected,
+            conditions,
+            calls,
+            signalling,
+            with_statements,
+            divides,
+        };
         for item in document.items.rows() {
             reader.divides |= item.all("body").any(|body| body.contains('/')) && !item.is_comment();
             if item.is_flow() {
                 reader.connected.extend(item.all("source").chain(item.all("target")));
                 continue;
+            }
+            if item.is_machine_member() {
+                let roles = ["guard", "guard reference", "stateInvariant"];
+                reader.conditions.extend(roles.into_iter().flat_map(|role| item.all(role)));
             }
             let subjects = item.properties().filter(|(name, _)| {
                 matches!(
@@ -82,6 +97,8 @@ impl<'a> Reader<'a> {
                     "annotatedElement"
                         | "constrainedElement"
                         | "base"
+                        | "classifierBehavior"
+                        | "general"
                         | "specification"
                         | "redefinedOperation"
                         | "source"

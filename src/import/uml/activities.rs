@@ -19,7 +19,7 @@ struct Members {
 }
 
 impl Document {
-    fn ancestors(&self, at: ItemId) -> impl Iterator<Item = ItemId> {
+    pub(super) fn ancestors(&self, at: ItemId) -> impl Iterator<Item = ItemId> {
         std::iter::successors(self.items[at].parent, |&at| self.items[at].parent)
     }
 
@@ -39,7 +39,7 @@ impl Document {
         self.owning_activity(at).or_else(|| shown(at)).or_else(|| shown(self.items[at].parent?))
     }
 
-    fn end(&self, flow: &Item, role: &'static str) -> Option<ItemId> {
+    pub(super) fn end(&self, flow: &Item, role: &'static str) -> Option<ItemId> {
         self.find(flow.get(role)?)
     }
 
@@ -97,7 +97,8 @@ impl Document {
         let format = self.exporter.as_ref().map_or("UML XMI".to_owned(), |tool| {
             format!("UML XMI ({})", crate::base::text::one_line(tool))
         });
-        Model { format, activities, ..Model::default() }
+        let (machines, enumerations) = (reader.machines(), reader.enumerations());
+        Model { format, activities, machines, enumerations, ..Model::default() }
     }
 }
 

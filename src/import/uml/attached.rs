@@ -77,6 +77,13 @@ impl<'a> Reader<'a> {
             }
         }
         attached.extend(self.about(item).filter(|other| !self.owns(item, other)));
+        if item.is_machine() || item.is_machine_member() {
+            attached.retain(|other| !other.is_transition() && !self.is_read_elsewhere(item, other));
+            // Those of a state are its invariants.
+            attached.retain(|other| {
+                !(other.is_constraint() && matches!(&*item.kind, "State" | "FinalState"))
+            });
+        }
         let remarks = &mut account.remarks;
         for stereotype in attached.iter().filter(|other| other.is_stereotype()) {
             // A condition here could hold tokens back. On a branch it only says more of a choice
@@ -130,6 +137,26 @@ impl<'a> Reader<'a> {
             remark.ids("annotatedElement").chain(remark.ids("constrainedElement")).peekable();
         let is_member = |id| self.document.item(id).is_some_and(Item::is_member);
         ids.peek().is_some() && ids.all(is_member)
+    }
+
+    /// Whether a remark at a part of a machine is a guard or an invariant, or is about other parts.
+    pub fn is_read_elsewhere(&self, item: &Item, remark: &Item) -> bool {
+        let mut ids =
+            remark.ids("annotatedElement").chain(remark.ids("constrainedElement")).peekable();
+        let is_other =
+            |id| id != item.id && self.document.item(id).is_some_and(Item::is_machine_member);
+        self.conditions.contains(remark.id.as_str()) || ids.peek().is_some() && ids.all(is_other)
+    }
+
+    /// Takes the constraints on a state, wherever they lie.
+    pub fn take_constraints(&self, account: &mut Account<'a>) -> Vec<&'a Item> {
+        let item = account.item;
+        let mut constraints = account.parts(Item::is_constraint);
+        constraints.extend(
+            self.about(item).filter(|other| other.is_constraint() && !self.owns(item, other)),
+        );
+        constraints.retain(|constraint| !self.is_read_elsewhere(item, constraint));
+        constraints
     }
 
     fn role(&self, owner: &Item, constraint: &'a Item) -> &'a str {

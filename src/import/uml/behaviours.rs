@@ -7,7 +7,7 @@ use crate::import::remarks::{Remarks, Subject};
 use crate::model::{Bearing, Node, NodeKind, Unread};
 
 impl<'a> Reader<'a> {
-    fn methods(&self, operation: &'a Item) -> impl Iterator<Item = &'a str> {
+    pub fn methods(&self, operation: &'a Item) -> impl Iterator<Item = &'a str> {
         let specifying = self.about(operation).filter(|other| other.get("specification").is_some());
         operation.ids("method").chain(specifying.map(|method| method.id.as_str()))
     }
@@ -90,7 +90,7 @@ impl<'a> Reader<'a> {
         method.or(Some(id))
     }
 
-    fn operation(&self, operation: &'a Item) -> Remarks {
+    pub fn operation(&self, operation: &'a Item) -> Remarks {
         let mut account = self.open(operation, "operation");
         account.take("name");
         account.take_ids("method");
@@ -115,15 +115,18 @@ impl<'a> Reader<'a> {
                 let caller = self.document.activity_around(call);
                 let may_overlap = self.calls_of(behaviour) > 1
                     || caller.is_some_and(|caller| self.calls_of(caller) > 0);
-                let has_flow =
-                    behaviour.children.iter().any(|&part| self.document.items[part].is_member());
-                if behaviour.get("isReentrant").is_some() && may_overlap && has_flow {
+                if behaviour.get("isReentrant").is_some() && may_overlap && self.has_flow(behaviour)
+                {
                     own.remarks.refuse("is not reentrant");
                 }
             }
             other => own.remarks.refuse(format!("is of the kind {}", cited(other))),
         }
         own.remarks
+    }
+
+    pub fn has_flow(&self, activity: &Item) -> bool {
+        activity.children.iter().any(|&part| self.document.items[part].is_member())
     }
 
     /// All that is said of an activity itself, beside its nodes, flows and groups.

@@ -55,6 +55,22 @@ const COSMETIC: &[Rule] = &[
         "context OwningRegion parameterName _HideUmlLinks _defaultDiagramType",
         Cosmetic("is the tool's own bookkeeping"),
     ),
+    (
+        "vertex region transition",
+        "container state stateMachine redefinitionContext",
+        Cosmetic("repeats where it lies in the file"),
+    ),
+    (
+        "vertex",
+        "isSimple isComposite isOrthogonal isSubmachineState",
+        Cosmetic("follows from its regions and its submachine"),
+    ),
+    ("behaviour", "submachineState", Cosmetic("repeats a link that is kept elsewhere")),
+    (
+        "attribute",
+        "aggregation association isID isComposite class datatype",
+        Cosmetic("describes a link between classes"),
+    ),
     ("signal", "ownedAttribute", Cosmetic("describes values, which arrive only through pins")),
     ("event", "when isRelative", Cosmetic("says when, and a time event may come at any time")),
     (
@@ -68,7 +84,7 @@ const COSMETIC: &[Rule] = &[
 const DEFAULTS: &[Rule] = &[
     (
         "",
-        "isStream isException isControl isMulticast isMultireceive isUnmarshall \
+        "isDerived isDerivedUnion isStream isException isControl isMulticast isMultireceive isUnmarshall \
          isLocallyReentrant isSingleExecution mustIsolate",
         FALSE,
     ),
@@ -87,7 +103,8 @@ const UNREAD: &[Rule] = &[
     ("", "ownedParameterSet parameterSet", Tokens("has alternative sets of parameters")),
     (
         "",
-        "generalization redefinedBehavior redefinedClassifier redefinedNode redefinedEdge",
+        "generalization redefinedBehavior redefinedClassifier redefinedNode redefinedEdge \
+         extendedStateMachine extendedRegion redefinedState redefinedVertex redefinedTransition",
         Tokens("inherits from another element, or redefines it"),
     ),
     ("", "variable", Data("declares a variable of its own")),

@@ -40,6 +40,11 @@ impl Item {
         self.all(name).find(|value| !value.trim().is_empty())
     }
 
+    /// Whether its type may be that of a variable.
+    fn is_typed(&self) -> bool {
+        matches!(&*self.tag, "ownedAttribute" | "ownedParameter")
+    }
+
     /// The ids in a property that may list several.
     pub fn ids(&self, name: &'static str) -> impl Iterator<Item = &str> {
         self.all(name).flat_map(str::split_whitespace)
@@ -52,6 +57,8 @@ pub struct Shape {
     pub bends: Vec<Point>,
     /// The activity diagram that shows it, where the tool says so.
     pub diagram: Option<ItemId>,
+    /// Likewise the state diagram.
+    pub chart: Option<ItemId>,
 }
 
 #[derive(Default)]
@@ -69,6 +76,22 @@ pub struct Document {
 /// The id that `node` refers to. A reference to another file is kept as an id, and never opened.
 fn reference<'a>(node: Node<'a, '_>) -> Option<&'a str> {
     node.prefixed("idref").or(node.plain("href").map(|href| href.strip_prefix('#').unwrap_or(href)))
+}
+
+/// An attribute's type. MagicDraw says beside the address of a library's type what it is called.
+fn type_of<'a>(ty: Node<'a, '_>) -> Option<&'a str> {
+    let path = || ty.descendants().find_map(|part| part.plain("referentPath"));
+    ty.plain("href").and_then(|_| path()).or_else(|| reference(ty))
+}
+
+/// A bound of a multiplicity. A literal that states no value is 0.
+fn bound_of<'a>(bound: Node<'a, '_>) -> &'a str {
+    let written = || {
+        ["value", "body"]
+            .into_iter()
+            .find_map(|name| bound.plain(name).or_else(|| bound.child(name)?.text()))
+    };
+    written().unwrap_or("0")
 }
 
 impl Document {
@@ -134,18 +157,18 @@ impl Document {
         let numbers: Vec<i32> =
             geometry.split([',', ';']).filter_map(|number| number.trim().parse().ok()).collect();
         let points = || numbers.as_chunks().0.iter().map(|&[x, y]| Point { x, y });
-        let shape = match numbers.as_slice() {
-            &[x, y, width, height] if !geometry.contains(';') => Shape {
-                bounds: Some(Bounds::sized(x, y, width, height)),
-                bends: Vec::new(),
-                diagram,
-            },
-            _ => Shape {
-                bounds: None,
-                bends: points().take(points().len().saturating_sub(1)).skip(1).collect(),
-                diagram,
-            },
+        let of_kind = |kind| diagram.filter(|&at| self.items[at].get("diagramType") == Some(kind));
+        let mut shape = Shape {
+            diagram: of_kind("ActivityDiagram"),
+            chart: of_kind("StateDiagram"),
+            ..Shape::default()
         };
+        match numbers.as_slice() {
+            &[x, y, width, height] if !geometry.contains(';') => {
+                shape.bounds = Some(Bounds::sized(x, y, width, height))
+            }
+            _ => shape.bends = points().take(points().len().saturating_sub(1)).skip(1).collect(),
+        }
         self.shapes.entry(id.to_owned()).or_insert(shape);
     }
 
@@ -159,7 +182,7 @@ impl Document {
 
     fn add_property(&mut self, at: ItemId, name: &str, stored: &str) {
         if RULES.passes("", name, stored)
-            && !(name == "type" && &*self.items[at].tag == "ownedAttribute")
+            && !(matches!(name, "type" | "isStatic") && self.items[at].is_typed())
         {
             return;
         }
@@ -201,7 +224,7 @@ impl Document {
         if node.name() == "Diagram" {
             let diagram = node
                 .plain("diagramType")
-                .is_some_and(|kind| kind == "ActivityDiagram")
+                .is_some_and(|kind| matches!(kind, "ActivityDiagram" | "StateDiagram"))
                 .then_some(at);
             return node.descendants().filter(|_| diagram.is_some()).for_each(|part| {
                 self.place(part.plain("subject"), part.plain("geometry"), diagram)
@@ -211,15 +234,22 @@ impl Document {
     }
 
     fn add_children(&mut self, node: Node, at: ItemId, counted: &mut (usize, usize)) {
-        // The bounds of classes' attributes are most of a large file.
-        let is_attribute = node.name() == "ownedAttribute";
+        let is_attribute = &*self.items[at].tag == "ownedAttribute";
         for child in node.children().filter(Node::is_element) {
             let name = child.name();
             let kind = child.prefixed("type").and_then(|kind| kind.strip_prefix("uml:"));
-            if RULES.is_cosmetic("", name) && !(is_attribute && name == "type")
-                || kind.is_some_and(|kind| RULES.is_cosmetic("", kind))
-                || is_attribute && matches!(name, "lowerValue" | "upperValue")
-            {
+            if name == "type" && self.items[at].is_typed() {
+                self.add_property(at, name, type_of(child).unwrap_or_default());
+                continue;
+            }
+            // The bounds of classes' attributes are most of a large file, so they get no items.
+            if is_attribute && matches!(name, "lowerValue" | "upperValue") {
+                if bound_of(child) != "1" {
+                    self.add_property(at, name.trim_end_matches("Value"), bound_of(child));
+                }
+                continue;
+            }
+            if RULES.is_cosmetic("", name) || kind.is_some_and(|kind| RULES.is_cosmetic("", kind)) {
                 continue;
             }
             let is_plain = child.prefixed("id").or(child.prefixed("type")).is_none()

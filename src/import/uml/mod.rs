@@ -3,11 +3,15 @@
 mod account;
 mod activities;
 mod attached;
+mod attributes;
 mod behaviours;
 mod cosmetic;
 mod events;
 mod items;
+mod machines;
 mod nodes;
+mod states;
+mod triggers;
 mod values;
 
 pub use cosmetic::RULES;

@@ -71,6 +71,11 @@ pub fn is_generated(name: &str, item: &Item) -> bool {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_' || c == ' ');
     [&*item.tag, &*item.kind].iter().any(|own| own.eq_ignore_ascii_case(stem))
         || &*item.tag == "guard" && (stem.ends_with("_guard") || stem.ends_with("Guard"))
+        || matches!(
+            (&*item.tag, stem),
+            ("ownedRule", "unnamed" | "Constraint" | "guard" | "Guard")
+                | ("specification", "constraintSpec")
+        )
 }
 
 impl<'a> Reader<'a> {
@@ -96,7 +101,7 @@ impl<'a> Reader<'a> {
         read.text
     }
 
-    fn take_text(&self, account: &mut Account<'a>) -> Text {
+    pub fn take_text(&self, account: &mut Account<'a>) -> Text {
         let value = account.item;
         let mut read = account.body(" ", Bearing::Tokens);
         let name = account.take("name").filter(|_| read.text.is_none());
