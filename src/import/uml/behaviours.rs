@@ -90,14 +90,19 @@ impl<'a> Reader<'a> {
         method.or(Some(id))
     }
 
-    pub fn operation(&self, operation: &'a Item) -> Remarks {
+    fn operation(&self, operation: &'a Item) -> Remarks {
+        let mut account = self.open_operation(operation);
+        self.take_parameters(&mut account);
+        self.finish(account, Subject::Behaviour)
+    }
+
+    pub fn open_operation(&self, operation: &'a Item) -> Account<'a> {
         let mut account = self.open(operation, "operation");
         account.take("name");
         account.take_ids("method");
         // It is the redefined one whose calls are in doubt.
         account.take_ids("redefinedOperation");
-        self.take_parameters(&mut account);
-        self.finish(account, Subject::Behaviour)
+        account
     }
 
     /// What a call must know of the behaviour that it runs.

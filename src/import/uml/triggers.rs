@@ -112,13 +112,15 @@ impl<'a> Reader<'a> {
             }
             self.finish(account, Subject::Other)
         } else {
-            let mut own = self.operation(message);
+            let mut account = self.open_operation(message);
+            // What it gives back goes to a caller outside the machine.
+            account.parts(|part| &*part.tag == "ownedParameter");
             trigger.parameters =
                 self.parameters(message, "argument").map(|own| self.attribute(own)).collect();
             if self.methods(message).next().is_some() {
-                own.refuse("has a method, which a call would run too");
+                account.remarks.refuse("has a method, which a call would run too");
             }
-            own
+            self.finish(account, Subject::Behaviour)
         };
         remarks.add_unread(|| format!("waits for {}, which", cited(message.name())), &own.unread);
     }
