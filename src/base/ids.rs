@@ -45,7 +45,7 @@ impl Id for petgraph::graph::EdgeIndex {
 }
 
 /// A vector that hands out the ids of its rows, and never removes one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Table<I, T>(Vec<T>, PhantomData<I>);
 
 impl<I: Id, T> Table<I, T> {

@@ -12,6 +12,52 @@ pub fn run(net: &Net, initial: &State, chooser: &mut dyn Chooser, limit: usize) 
     Machine::new(net, initial).finish(chooser, limit)
 }
 
+pub(super) fn value_in(state: &State, term: &Term) -> Result<Value, Ending> {
+    Evaluator::new(state).value(term).map_err(|stop| {
+        let code = match stop {
+            Stop::Unassigned(_) => Code::Unassigned,
+            Stop::Undefined { .. } => Code::Undefined,
+            Stop::Beyond(what) => return Ending::Abandoned(what),
+        };
+        Ending::Failed(Fault { stop: Some(stop), ..Fault::new(code, None, term.to_string()) })
+    })
+}
+
+fn holds_in(state: &State, term: &Term) -> Result<bool, Ending> {
+    Ok(value_in(state, term)? == Value::Bool(true))
+}
+
+/// Performs a statement that chooses nothing.
+pub(super) fn perform_plain(state: &mut State, statement: &Statement) -> Result<(), Ending> {
+    match statement {
+        Statement::AssignIf { when, .. } if !holds_in(state, when)? => {}
+        Statement::Assign(var, term) | Statement::AssignIf { var, value: term, .. } => {
+            let value = value_in(state, term)?;
+            state.insert(var.clone(), value);
+        }
+        Statement::Unset(var) => drop(state.swap_remove(var)),
+        Statement::Require { code, condition, text } => {
+            // A precondition that is undefined is not met; only an assertion is evaluated.
+            let met = match holds_in(state, condition) {
+                Err(Ending::Failed(_)) if *code == Code::CallPrecondition => false,
+                other => other?,
+            };
+            if !met {
+                return Err(Ending::Failed(Fault::new(*code, None, text)));
+            }
+        }
+        Statement::Choose { .. } => return Err(Ending::Abandoned("a choice of values")),
+    }
+    Ok(())
+}
+
+fn located(ending: Ending, at: TransitionId) -> Ending {
+    match ending {
+        Ending::Failed(fault) => Ending::Failed(Fault { at: Some(at), ..fault }),
+        other => other,
+    }
+}
+
 #[derive(Clone)]
 pub struct Machine<'a> {
     pub net: &'a Net,
@@ -39,22 +85,8 @@ impl<'a> Machine<'a> {
         Self { net, marking, state, steps: Vec::new(), witness: Witness::default(), doubt: None }
     }
 
-    fn value(&self, term: &Term, at: TransitionId) -> Result<Value, Ending> {
-        Evaluator::new(&self.state).value(term).map_err(|stop| {
-            let code = match stop {
-                Stop::Unassigned(_) => Code::Unassigned,
-                Stop::Undefined { .. } => Code::Undefined,
-                Stop::Beyond(what) => return Ending::Abandoned(what),
-            };
-            Ending::Failed(Fault {
-                stop: Some(stop),
-                ..Fault::new(code, Some(at), term.to_string())
-            })
-        })
-    }
-
     fn holds(&self, term: &Term, at: TransitionId) -> Result<bool, Ending> {
-        Ok(self.value(term, at)? == Value::Bool(true))
+        holds_in(&self.state, term).map_err(|ending| located(ending, at))
     }
 
     /// The steps that can happen next, or how the run ends because there is none.
@@ -97,22 +129,6 @@ impl<'a> Machine<'a> {
         chooser: &mut dyn Chooser,
     ) -> Result<(), Ending> {
         match statement {
-            Statement::AssignIf { when, .. } if !self.holds(when, at)? => {}
-            Statement::Assign(var, term) | Statement::AssignIf { var, value: term, .. } => {
-                let value = self.value(term, at)?;
-                self.state.insert(var.clone(), value);
-            }
-            Statement::Unset(var) => drop(self.state.swap_remove(var)),
-            Statement::Require { code, condition, text } => {
-                // A precondition that is undefined is not met; only an assertion is evaluated.
-                let met = match self.holds(condition, at) {
-                    Err(Ending::Failed(_)) if *code == Code::CallPrecondition => false,
-                    other => other?,
-                };
-                if !met {
-                    return Err(Ending::Failed(Fault::new(*code, Some(at), text)));
-                }
-            }
             Statement::Choose { skip, .. } if self.holds(skip, at)? => {}
             Statement::Choose { vars, such_that, .. } => {
                 let unfit = Ending::Abandoned("a value that does not fit where it is read");
@@ -129,6 +145,7 @@ impl<'a> Machine<'a> {
                     return Err(unfit);
                 }
             }
+            _ => perform_plain(&mut self.state, statement).map_err(|ending| located(ending, at))?,
         }
         Ok(())
     }

@@ -4,10 +4,14 @@
 mod chooser;
 mod judge;
 mod machine;
+mod performance;
+mod simulation;
 mod trace;
 
 pub use chooser::{Chooser, Request, Script};
 pub use machine::{Machine, run};
+pub use performance::{Decider, Message};
+pub use simulation::{Conditions, Mishap, Offer, REPEATS, Simulation, Taken};
 pub use trace::{initial_values, step_shown, values_in, values_of};
 
 use crate::logic::{State, Stop};
@@ -52,6 +56,18 @@ pub struct Fault {
 impl Fault {
     fn new(code: Code, at: Option<TransitionId>, required: impl Into<String>) -> Self {
         Self { code, at, required: required.into(), stop: None }
+    }
+
+    /// What was required, or why a term has no value.
+    fn in_words(&self) -> String {
+        match &self.stop {
+            Some(Stop::Unassigned(var)) => format!("`{}` has no value yet", var.name()),
+            Some(Stop::Undefined { cause, term }) => {
+                let term = term.as_ref().map_or(self.required.clone(), ToString::to_string);
+                format!("in `{term}`, {cause}")
+            }
+            _ => self.required.clone(),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod behaviour;
 mod escapes;
 mod firing;
 mod interrupts;
+pub mod machines;
 mod marks;
 mod net;
 mod order;

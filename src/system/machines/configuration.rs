@@ -1,0 +1,148 @@
+//! Where an instance is between two steps, apart from its variables and its queue.
+
+use super::{Plan, Stimulus};
+use crate::base::Table;
+use crate::logic::OrderedSet;
+use crate::program::machines::{EventId, RegionId, VertexId, VertexKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Phase {
+    /// An optional instance that has not been created.
+    Absent,
+    Starting,
+    Running,
+    Ended,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Configuration {
+    pub phase: Phase,
+    pub(super) active: Table<RegionId, Option<VertexId>>,
+    /// The state in which each region was left, where a history may still ask for it.
+    pub(super) history: Table<RegionId, Option<VertexId>>,
+    /// The states whose completion events wait, in order.
+    pub(super) pending: Vec<VertexId>,
+    /// The states whose do activities run, in order, each with how many of its parts are done.
+    pub(super) doing: Vec<(VertexId, usize)>,
+    /// The states in which the start-up and the completions after it left the instance.
+    home: Option<Table<RegionId, Option<VertexId>>>,
+}
+
+impl Configuration {
+    pub fn first(plan: &Plan) -> Self {
+        Self::new(plan, if plan.instance.is_optional { Phase::Absent } else { Phase::Starting })
+    }
+
+    pub fn new(plan: &Plan, phase: Phase) -> Self {
+        let nowhere = Table::filled(plan.chart.regions.len(), None);
+        let (pending, doing) = Default::default();
+        Self { phase, active: nowhere.clone(), history: nowhere, pending, doing, home: None }
+    }
+
+    pub fn states(&self) -> impl Iterator<Item = VertexId> {
+        self.active.rows().flatten().copied()
+    }
+
+    pub fn innermost(&self, plan: &Plan) -> impl Iterator<Item = VertexId> {
+        self.states().filter(|&state| plan.inner[state].is_empty())
+    }
+
+    pub fn is_in(&self, plan: &Plan, state: VertexId) -> bool {
+        self.active[plan.chart.vertices[state].region] == Some(state)
+    }
+
+    /// Whether it drops what it is sent.
+    pub fn is_gone(&self) -> bool {
+        matches!(self.phase, Phase::Absent | Phase::Ended)
+    }
+
+    /// Whether its next step may take an event.
+    pub fn listens(&self) -> bool {
+        self.phase == Phase::Running && self.pending.is_empty()
+    }
+
+    /// Whether it is at rest whatever the other instances do.
+    pub fn is_at_rest(&self, plan: &Plan) -> bool {
+        self.is_gone()
+            || self.listens() && self.innermost(plan).all(|state| plan.chart.vertices[state].is_end)
+    }
+
+    pub fn is_at_home(&self) -> bool {
+        self.home.as_ref() == Some(&self.active)
+    }
+
+    pub(super) fn is_complete(&self, plan: &Plan, state: VertexId) -> bool {
+        self.is_in(plan, state)
+            && self.doing.iter().all(|(own, _)| *own != state)
+            && self.have_finished(plan, &plan.inner[state])
+    }
+
+    fn have_finished(&self, plan: &Plan, regions: &[RegionId]) -> bool {
+        let is_final = |state| plan.kind(state) == VertexKind::Final;
+        regions.iter().all(|&region| self.active[region].is_some_and(is_final))
+    }
+
+    /// The events that some active state has a transition for.
+    pub fn triggers(&self, plan: &Plan) -> impl Iterator<Item = EventId> {
+        let leaving = self.states().flat_map(|state| &plan.leaving[state]);
+        leaving.flat_map(|&id| &plan.chart.segments[id].triggers).copied()
+    }
+
+    pub fn may_defer(&self, plan: &Plan, event: EventId) -> bool {
+        self.states().any(|state| plan.chart.vertices[state].defers.contains(&event))
+    }
+
+    /// What may begin its next step, apart from the messages in its queue.
+    pub fn stimuli(&self, plan: &Plan) -> Vec<Stimulus> {
+        if self.phase == Phase::Starting {
+            return vec![Stimulus::StartUp];
+        } else if !self.listens() {
+            return self.pending.iter().copied().map(Stimulus::Completion).collect();
+        }
+        let outside = self.triggers(plan).filter(|&id| plan.instance.events[id].outside.is_some());
+        let retried = self.states().filter(|&state| {
+            plan.leaving[state].iter().any(|&id| plan.retried[id].is_some())
+                && self.is_complete(plan, state)
+        });
+        (self.doing.iter().map(|(state, _)| Stimulus::During(*state)))
+            .chain(outside.collect::<OrderedSet<_>>().into_iter().map(Stimulus::Outside))
+            .chain(retried.map(Stimulus::Retry))
+            .collect()
+    }
+
+    /// Brings it into the one form that it has between steps.
+    pub(super) fn settle(&mut self, plan: &Plan) {
+        let mut pending = std::mem::take(&mut self.pending);
+        pending.retain(|&state| plan.completes(state) && self.is_complete(plan, state));
+        pending.sort_unstable();
+        pending.dedup();
+        self.pending = pending;
+        self.doing.sort_unstable();
+        if self.doing.is_empty() && self.states().all(|state| plan.outgoing[state].is_empty())
+            || self.have_finished(plan, &plan.top)
+        {
+            *self = Self { active: self.active.clone(), ..Self::new(plan, Phase::Ended) };
+            return;
+        }
+        for region in self.history.ids() {
+            if self.history[region].is_some()
+                && plan.remembers[region].is_none()
+                && !self.is_deeply_remembered(plan, region)
+            {
+                self.history[region] = None;
+            }
+        }
+        if self.home.is_none() && self.pending.is_empty() {
+            self.home = Some(self.active.clone());
+        }
+    }
+
+    /// Whether the deep history of a region around this one leads to it.
+    fn is_deeply_remembered(&self, plan: &Plan, region: RegionId) -> bool {
+        let Some(owner) = plan.chart.regions[region].owner else { return false };
+        let around = plan.lineage(owner).map(|state| (state, plan.chart.vertices[state].region));
+        around
+            .take_while(|&(state, region)| self.history[region] == Some(state))
+            .any(|(_, region)| plan.remembers[region] == Some(true))
+    }
+}
