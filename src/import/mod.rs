@@ -10,6 +10,7 @@ mod remarks;
 mod rich_text;
 mod structured;
 mod uml;
+mod vfsm;
 mod xml;
 
 pub use papyrus::add_layout;
@@ -94,6 +95,8 @@ fn read(file: &str, bytes: &[u8]) -> Result<Model, Diagnostic> {
         Ok(of_enterprise_architect("project", ea::qea::read(bytes)?))
     } else if bytes.starts_with(b"PK\x03\x04") {
         mdzip::read(bytes)
+    } else if vfsm::is_vfsm(file, bytes) {
+        vfsm::read(file, bytes)
     } else {
         read_xml(&xml::decode(bytes).map_err(|error| unreadable(file, bytes).unwrap_or(error))?)
     }

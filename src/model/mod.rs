@@ -1,6 +1,7 @@
 //! The diagram as drawn: ids, texts and geometry. Nothing here gives a text a meaning.
 
 pub mod machine;
+pub mod vfsm;
 
 use petgraph::graph::DiGraph;
 pub use petgraph::graph::{EdgeIndex, NodeIndex};
@@ -16,6 +17,8 @@ pub struct Model {
     pub activities: Vec<Activity>,
     pub machines: Vec<machine::Machine>,
     pub enumerations: Vec<machine::Enumeration>,
+    /// In VFSM text, one for each of the machines.
+    pub vfsms: Vec<vfsm::Vfsm>,
     /// What the file has that is part of no activity, in words.
     pub left_out: Vec<String>,
 }

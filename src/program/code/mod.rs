@@ -1,6 +1,6 @@
 //! Statements and conditions as modellers type them, each in its own language's meaning.
 
-mod c_family;
+pub mod c_family;
 mod meaning;
 mod plain;
 
