@@ -1,5 +1,6 @@
 //! The diagram as drawn: ids, texts and geometry. Nothing here gives a text a meaning.
 
+pub mod capsule;
 pub mod machine;
 pub mod vfsm;
 
@@ -17,6 +18,7 @@ pub struct Model {
     pub activities: Vec<Activity>,
     pub machines: Vec<machine::Machine>,
     pub enumerations: Vec<machine::Enumeration>,
+    pub classes: capsule::Classes,
     /// In VFSM text, one for each of the machines.
     pub vfsms: Vec<vfsm::Vfsm>,
     /// What the file has that is part of no activity, in words.

@@ -98,7 +98,14 @@ impl Document {
             format!("UML XMI ({})", crate::base::text::one_line(tool))
         });
         let (machines, enumerations) = (reader.machines(), reader.enumerations());
-        Model { format, activities, machines, enumerations, ..Model::default() }
+        Model {
+            format,
+            activities,
+            machines,
+            enumerations,
+            classes: reader.classes(),
+            ..Model::default()
+        }
     }
 }
 

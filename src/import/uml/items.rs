@@ -43,6 +43,7 @@ impl Item {
     /// Whether its type may be that of a variable.
     fn is_typed(&self) -> bool {
         matches!(&*self.tag, "ownedAttribute" | "ownedParameter")
+            || matches!(&*self.tag, "AttributeProperties" | "ParameterProperties")
     }
 
     /// The ids in a property that may list several.

@@ -83,7 +83,8 @@ pub fn starts_machine(text: &str) -> bool {
 }
 
 pub fn parse(source: &Source) -> Parsed<Vec<Block<'_>>> {
-    let word = |span: Range<usize>| Word { text: source.text.get(span.clone()).unwrap_or(""), span };
+    let word =
+        |span: Range<usize>| Word { text: source.text.get(span.clone()).unwrap_or(""), span };
     let tokens = Token::lexer(&source.text).spanned().map(|(token, span)| (token.ok(), word(span)));
     let mut parser = Parser { source, tokens: tokens.collect(), at: 0, help: MACHINE };
     let mut blocks = vec![parser.machine()?];
@@ -128,7 +129,8 @@ impl<'t> Parser<'t> {
     }
 
     fn name(&mut self, of: &str) -> Parsed<Word<'t>> {
-        let is_reserved = ["always", "none"].iter().any(|it| it.eq_ignore_ascii_case(self.ahead(0)));
+        let is_reserved =
+            ["always", "none"].iter().any(|it| it.eq_ignore_ascii_case(self.ahead(0)));
         let name = if is_reserved { None } else { self.take(Token::Name) };
         name.ok_or_else(|| self.unexpected(of))
     }

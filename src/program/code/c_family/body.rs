@@ -79,8 +79,11 @@ impl Parser<'_> {
             }
             "if" => {
                 let (test, then) = (self.bracketed()?, self.nested(Self::code)?);
-                let otherwise =
-                    if self.eat("else") { self.nested(Self::code)? } else { Code::Block(Vec::new()) };
+                let otherwise = if self.eat("else") {
+                    self.nested(Self::code)?
+                } else {
+                    Code::Block(Vec::new())
+                };
                 Code::If(test, Box::new(then), Box::new(otherwise))
             }
             "while" => {

@@ -87,7 +87,8 @@ impl Parser<'_> {
             }
             self.at += 1;
             let right = self.binary(level + 1)?;
-            left = self.node(op.map_or_else(|| signed(sign), Form::Op), vec![left, right], start)?;
+            left =
+                self.node(op.map_or_else(|| signed(sign), Form::Op), vec![left, right], start)?;
         }
     }
 
@@ -120,7 +121,8 @@ impl Parser<'_> {
         let start = self.at;
         self.at += 1;
         let ty = self.type_name().filter(|ty| {
-            let is_plain = ty.ends_with(['*', '&']) || ty.split(' ').all(|it| BUILT_IN.contains(&it));
+            let is_plain =
+                ty.ends_with(['*', '&']) || ty.split(' ').all(|it| BUILT_IN.contains(&it));
             let has_operand = [Token::Word, Token::Number].iter().any(|&it| self.is_ahead(1, it));
             self.peek() == ")" && (is_plain || has_operand)
         });

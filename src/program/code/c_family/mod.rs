@@ -3,12 +3,11 @@
 //! The trees are SOFL's, but `/`, `%` and indices in them keep their own meaning until
 //! [`super::Meaning`] has translated them. What is not in this grammar does not parse.
 
-
+pub mod body;
 mod expressions;
 mod tokens;
 
-pub use expressions::updating;
-pub use tokens::words;
+use expressions::updating;
 
 use tokens::{Parsed, Parser, Token};
 
