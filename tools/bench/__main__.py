@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import json
 import os
+import re
 import shutil
 import signal
 import statistics
@@ -17,7 +19,9 @@ from pathlib import Path
 from random import Random
 
 import families
+import charts
 import programs
+import protocols
 
 ROOT = Path(__file__).resolve().parents[2]
 PATHPROOF, SKETCH, Z3 = (str(ROOT / path) for path in ("target/release/pathproof", "target/debug/examples/sketch", ".z3/z3"))
@@ -25,6 +29,9 @@ PATIENCE = 10
 SPIN = "spin -a peer.pml && cc -O2 -DSAFETY -DVECTORSZ=4096 -DMEMLIM=2048 -o pan pan.c && ./pan -n"
 SMALL = ["table 50", "diamonds 10", "chain 20", "parallel 4", "shared 4", "loops 3"]
 LARGE = ["table 500", "diamonds 100", "chain 200", "parallel 40", "shared 40", "loops 30", "project 50", "project 500"]
+# Each with the depth of stack and the bits of hash table that SPIN just needs.
+SYSTEMS = {"philosophers 6": (160_000, 20), "election 10": (1_000, 22), "window 20": (40_000, 23), "exchange 6": (900_000, 21), "lights 5": (700_000, 22)}
+COMPILE_PAN = "spin -a peer.pml && cc -O2 -w -DSAFETY -DNOFAIR -DNOBOUNDCHECK -o pan pan.c"
 
 
 @dataclass
@@ -61,11 +68,11 @@ def ours(expected: int, *arguments: str) -> Timing:
     return timing
 
 
-def peak(*arguments: str) -> str:
+def peak(*arguments: str, program: str = PATHPROOF) -> str:
     """In MB. A child's own figure would include this script's memory, so GNU time measures it."""
     if not shutil.which("time"):
         return "-"
-    ran = subprocess.run(["time", "-f", "%M", PATHPROOF, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    ran = subprocess.run(["time", "-f", "%M", program, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     return f"{int(ran.stderr.split()[-1]) / 1024:,.0f}"
 
 
@@ -145,8 +152,51 @@ def behaviour(seed: int) -> None:
         row(f"`trace`, {events:,} events in CSV, 50 cases open", ours(0, "trace", "model.xml", "log.csv"), peak("trace", "model.xml", "log.csv"))
 
 
+def drawn(workload: str, bug: bool) -> tuple[charts.System, list[str]]:
+    """The system, which is now in the model file, and the arguments that check it."""
+    family, size = workload.split()
+    system = protocols.FAMILIES[family](int(size), bug)
+    export(charts.sketch(system))
+    Path("rules.tadl").write_text(system.rules(), encoding="utf-8")
+    return system, ["check", "model.xml", "--queue", str(system.queue), *["--rules", "rules.tadl"] * bool(system.apart)]
+
+
+def pan(system: charts.System, bug: bool, depth: int, bits: int) -> tuple[Timing, str, str]:
+    """The time, the memory and the states of SPIN's search alone, without its compilation."""
+    Path("peer.pml").write_text(charts.promela(system), encoding="utf-8")
+    subprocess.run(COMPILE_PAN, shell=True, stdout=subprocess.DEVNULL, check=True)
+    options = ["-n", f"-m{depth}", f"-w{bits}"]
+    said = subprocess.run(["./pan", *options], stdout=subprocess.PIPE, text=True).stdout
+    states = re.search(r"(\S+) states, stored", said)
+    if not states or f"errors: {int(bug)}" not in said or "depth too small" in said and not bug:
+        sys.exit(f"SPIN does not give the verdict that is expected:\n{said}")
+    return best("./pan", *options, patience=300), peak(*options, program="./pan"), f"{float(states[1]):,.0f}"
+
+
+def machines(_seed: int) -> None:
+    has_spin = shutil.which("spin") and shutil.which("cc")
+    if not has_spin:
+        print("\nSPIN or a C compiler is not installed, so SPIN's columns are empty.")
+    header("Workload", "`check`", "Peak MB", "States", "`pan`", "Peak MB", "States", "× `pan`")
+    for workload, room in SYSTEMS.items():
+        budget = None
+        for bug in (False, True):
+            system, check = drawn(workload, bug)
+            timing = ours(int(bug), *check)
+            report = json.loads(subprocess.run([PATHPROOF, *check, "--format", "json"], stdout=subprocess.PIPE).stdout)
+            theirs = pan(system, bug, *room) if has_spin else (None, None, None)
+            budget = budget or theirs[0]
+            ratio = budget and f"{timing.ms / budget.ms:.2f}"
+            row(workload + ", with a bug" * bug, timing, peak(*check), f"{report['results'][0]['states']:,}", *theirs, ratio)
+    header("Workload", "`check`", "Peak MB", "`verify` on the bundled example", "× that")
+    for bug in (False, True):
+        _, check = drawn("lights 100", bug)
+        timing, example = ours(int(bug), *check), ours(0, "verify", str(ROOT / "diagrams/cash_withdraw.xml"), str(ROOT / "specs/cash_withdraw.sofl"))
+        row("lights 100" + ", with a bug" * bug, timing, peak(*check), example, f"{timing.ms / example.ms:.1f}")
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (verify, growth, behaviour)}
+    parts = {part.__name__: part for part in (verify, growth, behaviour, machines)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of {', '.join(parts)} (default: all)")
     parser.add_argument("--seed", type=int, default=0, help="varies the constants, operators and nesting")
@@ -160,4 +210,5 @@ def main() -> None:
             parts[name](arguments.seed)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -48,7 +48,7 @@ class Program:
 
 
 def sofl(text: str) -> str:
-    return text.replace("==", "=").replace("%", "mod")
+    return text.replace("==", "=").replace("!=", "<>").replace("%", "mod")
 
 
 def like_c(text: str) -> str:
