@@ -1,16 +1,45 @@
 //! What is done to the machines of every format, once they are read.
 
 use super::compose;
+use super::ledger::cited;
+use super::remarks::Remarks;
 use crate::base::text::name_key;
 use crate::logic::Set;
-use crate::model::Model;
 use crate::model::machine::{Attribute, Machine, Text, Trigger, TriggerKind};
+use crate::model::{Model, Unread};
 
 /// Whether a tool gave a machine or its diagram this name.
 pub fn is_made_up(name: &str) -> bool {
     let key = name_key(name);
     let stem = key.trim_end_matches(|c: char| c.is_ascii_digit());
     matches!(stem, "" | "statemachine" | "eastatemachine" | "statemachinediagram")
+}
+
+/// The attributes of `owners` and of all that they inherit from. A name hides the same name further
+/// on. `declared` gives an element's own attributes and the ids of its generals, if the file has it.
+pub fn inherited<'a>(
+    owners: &[&'a str],
+    remarks: &mut Remarks,
+    declared: impl Fn(&'a str) -> Option<(Vec<Attribute>, Vec<&'a str>)>,
+) -> Vec<Attribute> {
+    let mut pending: Vec<&str> = owners.iter().rev().copied().collect();
+    let (mut attributes, mut seen) = (Vec::<Attribute>::new(), Set::default());
+    while let Some(owner) = pending.pop() {
+        if !seen.insert(owner) {
+            continue;
+        }
+        let Some((mut own, generals)) = declared(owner) else {
+            let what =
+                format!("inherits attributes from {}, which is not in the file", cited(owner));
+            remarks.unread.push(Unread::data(what));
+            continue;
+        };
+        let hidden: Set<&str> = attributes.iter().map(|known| known.name.as_str()).collect();
+        own.retain(|own| !own.name.is_empty() && !hidden.contains(own.name.as_str()));
+        attributes.append(&mut own);
+        pending.extend(generals);
+    }
+    attributes
 }
 
 pub fn complete(model: &mut Model) {

@@ -133,6 +133,13 @@ impl Remarks {
         }
     }
 
+    /// For an attribute. That it may have no value is how every variable starts.
+    pub fn variable_bounds(&mut self, multiplicity: &str) {
+        if multiplicity != "0..1" {
+            self.multiplicity(multiplicity);
+        }
+    }
+
     /// For a pin or parameter that a flow touches. Without a flow it takes and gives no tokens.
     pub fn multiplicity(&mut self, multiplicity: &str) {
         if multiplicity.split("..").any(|bound| bound.trim() != "1") {

@@ -45,6 +45,8 @@ pub struct Attribute {
 pub struct Enumeration {
     pub name: String,
     pub literals: Vec<String>,
+    /// For each literal, the value that the file gives it, as a C enumerator has one.
+    pub values: Vec<Option<String>>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -43,7 +43,7 @@ impl Records {
         let (mut activities, beside) = (Vec::new(), self.beside(&nowhere));
         let shown = self.diagrams.iter().zip(&by_diagram).filter(|(_, flows)| !flows.is_empty());
         let drawn: Set<&str> = shown.filter_map(|(diagram, _)| diagram.parent.as_deref()).collect();
-        let mut other_diagrams: OrderedMap<&str, usize> = OrderedMap::default();
+        let mut others = Vec::new();
         for (diagram, flows) in self.diagrams.iter().zip(&by_diagram) {
             let controlled = flows.iter().any(|connector| connector.flow.kind == FlowKind::Control);
             let activity = (controlled || diagram.kind == "Activity")
@@ -65,7 +65,7 @@ impl Records {
                     activities.push(activity)
                 }
                 Some(activity) => activities.push(Activity { origin: Origin::Sketch, ..activity }),
-                None => *other_diagrams.entry(&diagram.kind).or_default() += 1,
+                None => others.push(diagram),
             }
         }
         activities.extend(self.undrawn(&nowhere, &beside, &drawn));
@@ -76,13 +76,19 @@ impl Records {
             let at_nodes = activity.graph.node_weights().filter_map(|n| left_over_at.get(&*n.id));
             activity.left_over = at_nodes.flatten().map(|&id| id.clone()).collect();
         }
+        let mut model = Model { activities, left_out, ..Model::default() };
+        let of_machines = self.add_machines(&mut model, &beside);
+        let mut other_diagrams: OrderedMap<&str, usize> = OrderedMap::default();
+        for diagram in others.into_iter().filter(|diagram| !of_machines.contains(&*diagram.id)) {
+            *other_diagrams.entry(&diagram.kind).or_default() += 1;
+        }
         for (kind, count) in other_diagrams {
-            left_out.push(format!(
+            model.left_out.push(format!(
                 "{} of type {kind}, with no control flow",
                 counted(count, "diagram")
             ));
         }
-        Model { activities, left_out, ..Model::default() }
+        model
     }
 
     /// Adds what is said of the element that owns the activity, and of its areas.

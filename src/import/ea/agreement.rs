@@ -66,7 +66,7 @@ impl Views {
 }
 
 /// Fills in what the tool's own record lacks. Where both say something, it must be the same.
-fn agree(role: &str, own: &mut Option<String>, viewed: Option<String>, remarks: &mut Remarks) {
+pub fn agree(role: &str, own: &mut Option<String>, viewed: Option<String>, remarks: &mut Remarks) {
     match (own.as_deref(), viewed) {
         (None, viewed) => *own = viewed,
         (Some(own), Some(viewed)) if own != viewed && folded(own) != folded(&viewed) => remarks

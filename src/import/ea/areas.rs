@@ -15,7 +15,7 @@ impl Element {
     }
 }
 
-fn size(bounds: Bounds) -> u64 {
+pub(super) fn size(bounds: Bounds) -> u64 {
     u64::from(bounds.top_left.x.abs_diff(bounds.bottom_right.x))
         * u64::from(bounds.top_left.y.abs_diff(bounds.bottom_right.y))
 }

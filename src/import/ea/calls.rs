@@ -7,7 +7,7 @@ use crate::import::remarks::Remarks;
 use crate::model::{Node, NodeKind, Reference, Unread};
 
 impl Records {
-    fn reference(&self, id: &str) -> Reference {
+    pub(super) fn reference(&self, id: &str) -> Reference {
         Reference {
             id: id.to_owned(),
             name: self.name_of(id),

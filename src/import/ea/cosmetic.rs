@@ -18,6 +18,7 @@ const CODE: Left = Cosmetic("is for generating code from classes");
 const ENDS: Left = Cosmetic("describes an association's end, and is written on every connector");
 const PAPERS: Left = Cosmetic("is a tagged value, a requirement or other documentation");
 const SIGNATURE: Left = Cosmetic("describes an operation's signature");
+const STORAGE: Left = Cosmetic("says how generated code keeps an attribute");
 const FORWARD: Left = Default(&["Source -> Destination", "Unspecified"]);
 const TRIGGER: Left = Tokens("has a trigger");
 const STATE: Left = Data("has a run state");
@@ -41,6 +42,13 @@ const EXPORTED: &[Rule] = &[
         "type const static synchronised position pure isQuery returnarray ownerScope",
         SIGNATURE,
     ),
+    ("operation", "isAsynchronous", FALSE),
+    (
+        "attribute",
+        "containment ordered duplicates position static const changeable changeability ownerScope targetScope length precision scale",
+        STORAGE,
+    ),
+    ("attribute", "derived collection", FALSE),
 ];
 
 const ONLY_XMI1: &[Rule] = &[
@@ -57,6 +65,8 @@ const ONLY_XMI1: &[Rule] = &[
     ),
     ("", "Namespace.ownedElement", Cosmetic("holds elements that are read on their own")),
     ("", "Transition.trigger", TRIGGER),
+    ("attribute", "StructuralFeature.type", REPEAT),
+    ("attribute", "description styleex stereotype ModelElement.stereotype", PAPERS),
 ];
 
 const ONLY_XMI2: &[Rule] = &[
@@ -107,13 +117,22 @@ const COLUMNS: &[Rule] = &[
          DestChangeable DestTS DestStyle",
         ENDS,
     ),
+    (
+        "t_attribute",
+        "Containment IsStatic IsOrdered AllowDuplicates Const Length Precision Scale",
+        STORAGE,
+    ),
+    ("t_attribute", "ID ea_guid", PLACE),
+    ("t_attribute", "Classifier", REPEAT),
+    ("t_attribute", "Notes Stereotype Style StyleEx", PAPERS),
+    ("t_attribute", "Derived IsCollection", FALSE),
     ("t_connector", "IsSignal IsStimulus", FALSE),
     ("t_connector", "Direction", FORWARD),
     ("t_connector", "PDATA1", TRIGGER),
     ("t_connector", "SourceCard DestCard", ONE),
     (
         "t_operation",
-        "Object_ID Type ReturnArray Stereotype IsStatic Synchronized Pos Const Style StyleEx Pure Classifier IsQuery",
+        "ReturnArray Stereotype IsStatic Synchronized Const Style StyleEx Pure Classifier IsQuery",
         SIGNATURE,
     ),
 ];

@@ -1,12 +1,16 @@
 //! The fields of an element or connector, whatever a dialect calls them, and what they mean.
 
+use super::features::{Features, StateOperation, partitions};
 use super::packed::{self, Xref};
+use super::transitions::StateFlow;
 use super::{Connector, Element, Link, Records, flow_kind};
 use crate::import::ledger::{Ledger, cited};
 use crate::import::remarks::{Remarks, Subject};
 use crate::import::rich_text::plain_text;
 use crate::import::{present, uml};
+use crate::model::machine::Attribute;
 use crate::model::{Flow, Unread};
+use crate::sofl::is_formal;
 
 /// The connectors that link to requirements, allocate, or attach a note, by type or stereotype.
 const TRACES: [&str; 12] = [
@@ -23,6 +27,8 @@ const TRACES: [&str; 12] = [
     "allocate",
     "realize",
 ];
+
+pub const INITIAL_VALUE: &str = "has an attribute or parameter with an initial value";
 
 pub struct Constraint<'a> {
     pub kind: Option<&'a str>,
@@ -54,10 +60,14 @@ pub struct Fields<'a> {
     pub has_initial_value: bool,
     /// The connectors that a note box is attached to.
     pub attached_to: Vec<String>,
+    pub attributes: Vec<Attribute>,
+    pub operations: Vec<StateOperation>,
 
     pub ends: [String; 2],
     pub guard: Option<&'a str>,
+    /// On a transition, the same field holds the effect.
     pub weight: Option<&'a str>,
+    pub trigger: Option<&'a str>,
 }
 
 impl<'a> Fields<'a> {
@@ -76,7 +86,7 @@ impl<'a> Fields<'a> {
     }
 
     /// What elements and connectors have alike, and the ledger of the custom properties.
-    fn remarks(&self, subject: Subject, ledger: Ledger) -> (Remarks, Ledger<'a>) {
+    pub fn remarks(&self, subject: Subject, ledger: Ledger) -> (Remarks, Ledger<'a>) {
         let (mut remarks, mut custom) = (Remarks::default(), Ledger::new(&uml::RULES));
         for text in [self.notes, self.alias].into_iter().flatten() {
             remarks.note(&plain_text(text));
@@ -92,6 +102,9 @@ impl<'a> Fields<'a> {
                 ("CustomProperties", _) => packed::unpack(xref.description, &mut custom),
                 ("MOFProps", role @ ("trigger" | "event" | "signal")) => {
                     custom.enter("custom", role, xref.description)
+                }
+                ("MOFProps", "effect") if self.kind == "StateFlow" => {
+                    custom.enter("custom", "behaviour", xref.description)
                 }
                 ("DefaultDiagram", _) => custom.enter("custom", "diagram", xref.supplier),
                 // These give the role of a pin, which its flows show, and the regions of a state.
@@ -109,6 +122,45 @@ impl<'a> Fields<'a> {
         (remarks, custom)
     }
 
+    /// Takes what only state machines read.
+    fn take_features(&mut self) -> Features {
+        let described = |name| {
+            self.xrefs.iter().filter(move |xref| xref.name == name).map(|xref| xref.description)
+        };
+        let mut features = Features::default();
+        if is_state(self.kind) {
+            features.regions = described("Partitions").flat_map(partitions).collect();
+            let is_invariant = |own: &mut Constraint| {
+                own.kind.is_none_or(|kind| kind.eq_ignore_ascii_case("invariant"))
+            };
+            // The name may be only a title for the notes.
+            let text = |own: Constraint| {
+                [own.notes.map(plain_text), packed::text(own.name)]
+                    .into_iter()
+                    .flatten()
+                    .max_by_key(|text| is_formal(text))
+            };
+            let is_plain = |own: &mut Constraint| {
+                !own.name
+                    .zip(own.notes)
+                    .is_some_and(|(name, notes)| is_formal(name) && is_formal(notes))
+            };
+            features.invariants = self
+                .constraints
+                .extract_if(.., |own| is_invariant(own) && is_plain(own))
+                .filter_map(text)
+                .collect();
+        } else if self.kind == "Trigger" {
+            features.event =
+                packed::text(described("MOFProps").find_map(|own| packed::field(own, "RefName")));
+        }
+        features.is_enumeration = self.kind == "Enumeration"
+            || self.stereotypes().any(|own| own.eq_ignore_ascii_case("enumeration"));
+        features.attributes = std::mem::take(&mut self.attributes);
+        features.operations = std::mem::take(&mut self.operations);
+        features
+    }
+
     fn stereotypes(&self) -> impl Iterator<Item = &'a str> {
         let lists = self.xrefs.iter().filter(|xref| xref.name == "Stereotypes");
         self.stereotype
@@ -117,22 +169,31 @@ impl<'a> Fields<'a> {
     }
 }
 
+/// Whether an element of this kind can have regions, and operations that are its behaviours.
+pub fn is_state(kind: &str) -> bool {
+    matches!(kind, "State" | "StateMachine")
+}
+
 impl Records {
     /// Whether `id` is new. If not, it is noted as repeated.
     pub(super) fn is_new(&mut self, id: &str) -> bool {
-        let is_new = !self.elements.contains_key(id) && !self.connectors.contains_key(id);
+        let is_new = !self.elements.contains_key(id)
+            && !self.connectors.contains_key(id)
+            && !self.transitions.contains_key(id);
         if !is_new {
             self.repeated.insert(id.to_owned());
         }
         is_new
     }
 
-    pub(super) fn add_element(&mut self, id: String, fields: Fields, mut ledger: Ledger) {
+    pub(super) fn add_element(&mut self, id: String, mut fields: Fields, mut ledger: Ledger) {
         if matches!(fields.kind, "Note" | "Text") {
             // Here a note box says which feature of an element it shows, and that is read with the element.
             ledger.take_all(|name, _| name.starts_with("PDATA") || name.starts_with("privatedata"));
         }
+        let mut features = fields.take_features();
         let (mut remarks, mut custom) = fields.remarks(Element::subject(fields.kind), ledger);
+        features.region = custom.take("OwningRegion").map(packed::xmi_id);
         let subtype = fields.subtype.map_or(0, |text| {
             text.parse().unwrap_or_else(|_| {
                 remarks.refuse(format!("has the subtype {}", cited(text)));
@@ -140,9 +201,7 @@ impl Records {
             })
         });
         if fields.has_initial_value {
-            remarks
-                .unread
-                .push(Unread::data("has an attribute or parameter with an initial value"));
+            remarks.unread.push(Unread::data(INITIAL_VALUE));
         }
         let linked =
             custom.take("diagram").filter(|_| matches!(subtype, 8 | 16)).map(packed::xmi_id);
@@ -173,6 +232,7 @@ impl Records {
                 .any(|style| packed::field(style, "ShowBeh").is_some_and(|shown| shown != "0")),
             is_reentrant,
             is_synchronous,
+            features: features.boxed(),
             line: fields.line,
             ..Element::default()
         };
@@ -191,6 +251,9 @@ impl Records {
 
     pub(super) fn add_connector(&mut self, id: String, fields: Fields, ledger: Ledger) {
         let Some(kind) = flow_kind(fields.kind) else {
+            if fields.kind == "StateFlow" && self.is_new(&id) {
+                self.transitions.insert(id.clone(), Box::new(StateFlow::new(&fields, ledger)));
+            }
             // ArchiMate's flows are control flows, and its other relations are structure.
             let is_trace = |word: &str| {
                 word.starts_with("ArchiMate_")

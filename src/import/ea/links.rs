@@ -55,6 +55,8 @@ impl Records {
             element.remarks.add_new(remarks);
         } else if let Some(connector) = self.connectors.get_mut(id) {
             connector.add(remarks);
+        } else if let Some(transition) = self.transitions.get_mut(id) {
+            transition.remarks.add_new(remarks);
         }
     }
 
@@ -64,15 +66,25 @@ impl Records {
             let mut is_note = kind == "NoteLink";
             for (note, subject) in [(&a, &b), (&b, &a)] {
                 let on = self.elements.get(subject);
-                let is_attached =
-                    on.map_or(self.connectors.contains_key(subject), |on| !on.is_note());
+                let is_connector =
+                    self.connectors.contains_key(subject) || self.transitions.contains_key(subject);
+                let is_attached = on.map_or(is_connector, |on| !on.is_note());
+                let is_state = on.is_some_and(|on| on.kind == "State");
                 let on = on.map_or(Subject::Other, |on| Element::subject(&on.kind));
                 let Some(note) = self.elements.get_mut(note).filter(|note| note.is_note()) else {
                     continue;
                 };
                 note.is_attached |= is_attached;
                 let mut remarks = note.remarks.clone();
-                if note.kind == "Constraint" {
+                if note.kind == "Constraint" && is_state {
+                    remarks.notes.clear();
+                    let invariant = note.condition().to_owned();
+                    self.elements[subject]
+                        .features
+                        .get_or_insert_default()
+                        .invariants
+                        .push(invariant);
+                } else if note.kind == "Constraint" {
                     remarks.notes.clear();
                     remarks.constraint(on, "", note.condition());
                 } else {
@@ -203,6 +215,10 @@ impl Records {
 const UNDRAWN: &str = "undrawn flow";
 
 impl Beside<'_> {
+    pub(super) fn links_at(&self, id: &str) -> &[(&str, [&str; 2])] {
+        self.links.get(id).map_or(&[], Vec::as_slice)
+    }
+
     pub(super) fn inherits(&self, id: &str) -> bool {
         let mut links = self.links.get(id).into_iter().flatten();
         links.any(|&(kind, [special, _])| kind == "Generalization" && special == id)

@@ -7,18 +7,29 @@ mod agreement;
 mod areas;
 mod calls;
 pub mod cosmetic;
+mod features;
 mod fields;
 mod frames;
 mod links;
+mod machines;
 pub mod native;
+mod nesting;
 mod nodes;
 mod packed;
 pub mod qea;
+mod state_view;
+mod states;
 mod strays;
 mod tables;
+mod transitions;
 mod view;
 pub mod xmi1;
 pub mod xmi2;
+
+use std::sync::LazyLock;
+
+use features::Features;
+use transitions::StateFlow;
 
 use super::remarks::Remarks;
 use crate::logic::{OrderedMap, Set};
@@ -29,6 +40,9 @@ pub struct Records {
     /// Boxed, since a map that grows holds its old and its new rows at once.
     elements: OrderedMap<String, Box<Element>>,
     connectors: OrderedMap<String, Box<Connector>>,
+    transitions: OrderedMap<String, Box<StateFlow>>,
+    /// Whether the file may have a transition. Without one, attributes are not kept.
+    has_transitions: bool,
     links: Vec<Link>,
     /// The ids of the connectors that are no flows.
     other_connectors: Set<String>,
@@ -60,6 +74,7 @@ struct Element {
     is_reentrant: bool,
     /// Whether it is a note box whose text has gone to an element or a flow.
     is_attached: bool,
+    features: Option<Box<Features>>,
     remarks: Remarks,
     line: Option<usize>,
 }
@@ -93,6 +108,13 @@ struct Placement {
     bounds: Option<Bounds>,
     bends: Vec<Point>,
     hidden: bool,
+}
+
+impl Element {
+    fn features(&self) -> &Features {
+        static NONE: LazyLock<Features> = LazyLock::new(Features::default);
+        self.features.as_deref().unwrap_or(&NONE)
+    }
 }
 
 impl Records {

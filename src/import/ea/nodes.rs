@@ -64,8 +64,17 @@ impl Element {
         }
     }
 
-    /// Its remarks, and the fields that mean nothing on an element of its kind.
+    /// Its remarks as a part of an activity.
     pub(super) fn own_remarks(&self) -> Remarks {
+        let mut remarks = self.misplaced();
+        for invariant in &self.features().invariants {
+            remarks.constraint(Subject::Other, "", invariant);
+        }
+        remarks
+    }
+
+    /// Its remarks, and the fields that mean nothing on an element of its kind.
+    pub(super) fn misplaced(&self) -> Remarks {
         let mut remarks = self.remarks.clone();
         // A pin's direction and a bar's kind follow from their flows.
         let is_told = |variety: &&str| {

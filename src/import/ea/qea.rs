@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 
-use super::tables::{Row, TABLES, Tables, is_wanted};
+use super::tables::{INITIAL_VALUES, Row, TABLES, Tables, is_wanted};
 use super::{Records, cosmetic};
 use crate::base::Diagnostic;
 use crate::base::text::joined;
@@ -46,6 +46,11 @@ fn tables(bytes: &[u8]) -> rusqlite::Result<Tables> {
     )?;
     let mut tables = Tables::default();
     for (table, wanted) in TABLES {
+        let wanted = if table == "t_attribute" && !tables.has_transitions() {
+            INITIAL_VALUES
+        } else {
+            wanted
+        };
         let present: Vec<String> =
             stored.query_map([table], |row| row.get(0))?.collect::<Result<_, _>>()?;
         let columns: Vec<Rc<str>> = present

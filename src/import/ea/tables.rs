@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
-use super::fields::{Constraint, Fields};
+use super::features::{AttributeFields, StateOperation};
+use super::fields::{Constraint, Fields, is_state};
 use super::packed::{self, Xref, xmi_id};
 use super::{Diagram, Placement, Records, cosmetic};
 use crate::import::ledger::Ledger;
 use crate::logic::{Map, OrderedMap, Set};
+use crate::model::machine::Attribute;
 use crate::model::{Bounds, Point};
 
 /// The tables that are read, each with its columns. Where none is named, all go into a ledger. The
@@ -24,12 +26,15 @@ pub const TABLES: [(&str, &[&str]); 14] = [
     ("t_objectconstraint", &["Object_ID", "Constraint", "ConstraintType", "Notes"]),
     ("t_connectorconstraint", &["ConnectorID", "Constraint", "ConstraintType", "Notes"]),
     ("t_roleconstraint", &["ConnectorID", "Constraint", "ConstraintType", "Notes"]),
-    ("t_attribute", &["Object_ID", "Default"]),
+    ("t_attribute", &[]),
     ("t_operation", &[]),
     ("t_operationparams", &["OperationID", "Default"]),
     ("t_operationpres", &["OperationID", "PreCondition"]),
     ("t_operationposts", &["OperationID", "PostCondition"]),
 ];
+
+/// All that is read of attributes where there is no transition.
+pub const INITIAL_VALUES: &[&str] = &["Object_ID", "Default"];
 
 /// Whether a column is read, given the columns that are `named` for its table.
 pub fn is_wanted(table: &str, named: &[&str], column: &str) -> bool {
@@ -79,6 +84,14 @@ impl Row {
         }
     }
 
+    fn attribute(&self) -> Attribute {
+        let mut ledger = self.ledger("t_attribute");
+        let [_, _, name, ty, default, lower, upper] =
+            ["Object_ID", "Pos", "Name", "Type", "Default", "LowerBound", "UpperBound"]
+                .map(|column| ledger.take(column));
+        AttributeFields { name, ty, default, bounds: [lower, upper], line: self.line }.close(ledger)
+    }
+
     fn point(&self, x: &str, y: &str) -> Option<Point> {
         let number = |column| self.get(column).map_or(Some(0), |text| text.parse::<i32>().ok());
         Some(Point { x: number(x)?, y: number(y)?.checked_neg()? })
@@ -108,6 +121,49 @@ impl<'a> Grouped<'a> {
     }
 }
 
+/// The parameters, preconditions and postconditions of the operations.
+struct Operations<'a>([Grouped<'a>; 3]);
+
+impl<'a> Operations<'a> {
+    fn open(&self, row: &'a Row) -> (Fields<'a>, Ledger<'a>) {
+        let [parameters, pre, post] = &self.0;
+        let mut ledger = row.ledger("t_operation");
+        let [number, _] = ["OperationID", "ea_guid"].map(|column| ledger.take(column));
+        let conditions = [(pre, "PreCondition"), (post, "PostCondition")].into_iter().flat_map(
+            |(table, kind)| {
+                table.of(number).map(move |row| Constraint {
+                    kind: Some(kind),
+                    name: row.get(kind),
+                    notes: None,
+                })
+            },
+        );
+        let fields = Fields {
+            name: ledger.take("Name"),
+            notes: ledger.take("Notes"),
+            constraints: conditions.collect(),
+            has_initial_value: parameters.of(number).any(|row| row.get("Default").is_some()),
+            line: row.line,
+            ..Fields::operation(ledger.take("Behaviour"), ledger.take("Code"))
+        };
+        ledger.take_all(|name, _| {
+            ["Object_ID", "Type", "Pos"].iter().any(|own| own.eq_ignore_ascii_case(name))
+        });
+        (fields, ledger)
+    }
+
+    fn of_state(&self, row: &'a Row) -> StateOperation {
+        let (fields, ledger) = self.open(row);
+        StateOperation::new(
+            xmi_id(row.text("ea_guid")),
+            row.get("Type"),
+            row.get("Pos"),
+            fields,
+            ledger,
+        )
+    }
+}
+
 #[derive(Default)]
 pub struct Tables(pub Map<&'static str, Vec<Row>>);
 
@@ -125,6 +181,10 @@ impl Tables {
         )
     }
 
+    pub fn has_transitions(&self) -> bool {
+        self.rows("t_connector").any(|row| row.get("Connector_Type") == Some("StateFlow"))
+    }
+
     pub fn records(&self) -> Records {
         let (objects, connectors, diagrams) = (
             self.ids("t_object", "Object_ID"),
@@ -133,18 +193,25 @@ impl Tables {
         );
         let mut records = Records {
             diagrams: self.diagrams(&objects, &connectors, &diagrams),
+            has_transitions: self.has_transitions(),
             ..Records::default()
         };
         let xrefs = self.grouped("t_xref", "Client");
-        self.add_elements(&mut records, [&objects, &connectors, &diagrams], &xrefs);
-        self.add_operations(&mut records);
+        let operations = Operations(
+            ["t_operationparams", "t_operationpres", "t_operationposts"]
+                .map(|table| self.grouped(table, "OperationID")),
+        );
+        self.add_elements(&mut records, [&objects, &connectors, &diagrams], &xrefs, &operations);
+        self.add_operations(&mut records, &operations);
         let constraints = ["t_connectorconstraint", "t_roleconstraint"]
             .map(|table| self.grouped(table, "ConnectorID"));
         for (at, row) in self.rows("t_connector").enumerate() {
             let mut ledger = row.ledger("t_connector");
             let (number, guid) = (ledger.take("Connector_ID"), ledger.take("ea_guid"));
+            let kind = ledger.take("Connector_Type").unwrap_or("connector");
             let fields = Fields {
-                kind: ledger.take("Connector_Type").unwrap_or("connector"),
+                kind,
+                trigger: if kind == "StateFlow" { ledger.take("PDATA1") } else { None },
                 name: ledger.take("Name"),
                 notes: ledger.take("Notes"),
                 stereotype: ledger.take("Stereotype"),
@@ -178,9 +245,10 @@ impl Tables {
         records: &mut Records,
         [objects, connectors, diagrams]: [&Ids; 3],
         xrefs: &Grouped,
+        operations: &Operations,
     ) {
-        let [constraints, attributes] =
-            ["t_objectconstraint", "t_attribute"].map(|table| self.grouped(table, "Object_ID"));
+        let [constraints, attributes, owned] = ["t_objectconstraint", "t_attribute", "t_operation"]
+            .map(|table| self.grouped(table, "Object_ID"));
         for row in self.rows("t_object") {
             let mut ledger = row.ledger("t_object");
             let (number, guid) = (ledger.take("Object_ID"), ledger.take("ea_guid"));
@@ -193,9 +261,18 @@ impl Tables {
             let is_composite = matches!(subtype, Some("8" | "16"));
             let is_note = matches!(kind, "Note" | "Text" | "Constraint");
             let attached_to = packed::related(if is_note { ledger.take("PDATA4") } else { None });
+            let mut kept: Vec<&Row> =
+                attributes.of(number).filter(|_| records.has_transitions).collect();
+            kept.sort_by_key(|row| row.text("Pos").parse().unwrap_or(0));
             let fields = Fields {
                 kind,
                 subtype,
+                attributes: kept.into_iter().map(Row::attribute).collect(),
+                operations: owned
+                    .of(number)
+                    .filter(|_| is_state(kind))
+                    .map(|row| operations.of_state(row))
+                    .collect(),
                 name: ledger.take("Name"),
                 notes: ledger.take("Note"),
                 alias: ledger.take("Alias"),
@@ -222,34 +299,20 @@ impl Tables {
         }
     }
 
-    fn add_operations(&self, records: &mut Records) {
-        let [parameters, pre, post] = ["t_operationparams", "t_operationpres", "t_operationposts"]
-            .map(|table| self.grouped(table, "OperationID"));
-        let called: Set<&str> =
+    /// Those that an element or a transition refers to.
+    fn add_operations(&self, records: &mut Records, operations: &Operations) {
+        let mut called: Set<&str> =
             self.rows("t_object").filter_map(|row| row.get("Classifier_guid")).collect();
-        for row in self.rows("t_operation").filter(|row| called.contains(row.text("ea_guid"))) {
-            let mut ledger = row.ledger("t_operation");
-            let (number, Some(guid)) = (ledger.take("OperationID"), ledger.take("ea_guid")) else {
-                continue;
-            };
-            let conditions = [(&pre, "PreCondition"), (&post, "PostCondition")]
-                .into_iter()
-                .flat_map(|(table, kind)| {
-                    table.of(number).map(move |row| Constraint {
-                        kind: Some(kind),
-                        name: row.get(kind),
-                        notes: None,
-                    })
-                });
-            let fields = Fields {
-                name: ledger.take("Name"),
-                notes: ledger.take("Notes"),
-                constraints: conditions.collect(),
-                has_initial_value: parameters.of(number).any(|row| row.get("Default").is_some()),
-                line: row.line,
-                ..Fields::operation(ledger.take("Behaviour"), ledger.take("Code"))
-            };
-            records.add_element(xmi_id(guid), fields, ledger);
+        if records.has_transitions {
+            let referred = self.rows("t_xref").map(|row| row.text("Description"));
+            called.extend(referred.map(|text| packed::field(text, "RefGUID").unwrap_or(text)));
+            called.extend(self.rows("t_operation").filter_map(|row| row.get("Behaviour")));
+        }
+        for row in self.rows("t_operation") {
+            if let Some(guid) = row.get("ea_guid").filter(|guid| called.contains(guid)) {
+                let (fields, ledger) = operations.open(row);
+                records.add_element(xmi_id(guid), fields, ledger);
+            }
         }
     }
 

@@ -72,7 +72,7 @@ pub struct Views {
 }
 
 /// The attributes of `node`, and its children that only give a text or refer to something. The others are returned.
-fn open<'a, 'i>(node: Node<'a, 'i>, place: &'static str) -> (Ledger<'a>, Vec<Node<'a, 'i>>) {
+pub fn open<'a, 'i>(node: Node<'a, 'i>, place: &'static str) -> (Ledger<'a>, Vec<Node<'a, 'i>>) {
     let (mut ledger, mut parts) = (Ledger::new(&uml::RULES), Vec::new());
     node.stated().for_each(|(name, value)| ledger.enter(place, name, value));
     for child in node.children().filter(Node::is_element) {
@@ -87,13 +87,13 @@ fn open<'a, 'i>(node: Node<'a, 'i>, place: &'static str) -> (Ledger<'a>, Vec<Nod
     (ledger, parts)
 }
 
-fn kind_of<'a>(node: Node<'a, '_>) -> &'a str {
+pub fn kind_of<'a>(node: Node<'a, '_>) -> &'a str {
     node.prefixed("type").and_then(|kind| kind.rsplit(':').next()).unwrap_or_default()
 }
 
 impl More {
     /// The text of a value specification or an opaque behaviour.
-    fn value(&mut self, node: Node) -> Option<String> {
+    pub fn value(&mut self, node: Node) -> Option<String> {
         let (mut ledger, parts) = open(node, "value");
         parts.iter().for_each(|part| ledger.enter_part("value", part.name()));
         let default = match kind_of(node) {

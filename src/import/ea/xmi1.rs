@@ -1,13 +1,15 @@
 //! XMI 1.1, in which the tool's own fields are tagged values.
 
 use super::cosmetic::XMI1;
-use super::fields::{Constraint, Fields};
+use super::features::{AttributeFields, StateOperation};
+use super::fields::{Constraint, Fields, is_state};
 use super::{Diagram, Records, packed};
 use crate::base::Diagnostic;
 use crate::base::text::folded;
 use crate::import::ledger::Ledger;
 use crate::import::present;
 use crate::import::xml::{self, Node, Walk};
+use crate::model::machine::Attribute;
 
 const LISTS: [&str; 5] = [
     "XMI.content",
@@ -19,7 +21,7 @@ const LISTS: [&str; 5] = [
 const CONTAINERS: [&str; 4] = ["Model", "Package", "ActivityModel", "Collaboration"];
 
 pub fn read(text: &str) -> Result<Records, Diagnostic> {
-    let mut records = Records::default();
+    let mut records = Records { has_transitions: text.contains("StateFlow"), ..Records::default() };
     let is_record =
         |start: &xml::Start| LISTS.contains(&start.parent) && !CONTAINERS.contains(&start.name);
     xml::records(text, is_record, |record, line| {
@@ -73,25 +75,21 @@ fn add_parts<'a>(node: Node<'a, '_>, fields: &mut Fields<'a>, ledger: &mut Ledge
             "ModelElement.stereotype" => inner
                 .filter_map(|own| own.plain("name"))
                 .for_each(|name| ledger.enter("", "stereotype", name)),
-            "Transition.guard" => {
-                for own in inner {
-                    for (name, value) in own.stated() {
-                        let is_known = |guard| {
-                            folded(&packed::text(Some(guard)).unwrap_or_default())
-                                == folded(&packed::text(Some(value)).unwrap_or_default())
-                        };
-                        match name {
-                            "body" if fields.guard.is_none() => fields.guard = Some(value),
-                            "body" if fields.guard.is_some_and(is_known) => {}
-                            _ => ledger.enter("", name, value),
-                        }
-                    }
-                    if !matches!(own.name(), "Guard" | "Guard.expression" | "BooleanExpression") {
-                        ledger.enter_part("", own.name());
-                    }
-                }
+            "Transition.guard" => add_repeated(part, "body", &mut fields.guard, ledger),
+            "Transition.trigger" if fields.kind == "StateFlow" => {
+                add_repeated(part, "name", &mut fields.trigger, ledger)
             }
-            "Classifier.feature" | "BehavioralFeature.parameter" => {
+            "Transition.effect" if fields.kind == "StateFlow" => {
+                add_repeated(part, "name", &mut fields.weight, ledger)
+            }
+            "State.entry" | "State.exit" | "State.doActivity" | "State.internalTransition"
+                if is_state(fields.kind) =>
+            {
+                add_state_operations(part, fields, ledger)
+            }
+            "Classifier.feature" | "BehavioralFeature.parameter" | "XMI.extension"
+                if part.name() != "XMI.extension" || node.name() == "UninterpretedAction" =>
+            {
                 let is_value =
                     |own: Node| own.name() == "Expression" && present(own.plain("body")).is_some();
                 fields.has_initial_value |= inner.any(is_value);
@@ -107,18 +105,95 @@ fn add_parts<'a>(node: Node<'a, '_>, fields: &mut Fields<'a>, ledger: &mut Ledge
     }
 }
 
-fn add_operation(records: &mut Records, node: Node, line: usize) {
+/// The elements that only wrap a guard, a trigger or an action.
+const WRAPPERS: [&str; 9] = [
+    "Guard",
+    "Guard.expression",
+    "BooleanExpression",
+    "Event",
+    "Transition",
+    "Transition.effect",
+    "ActionSequence",
+    "ActionSequence.action",
+    "UninterpretedAction",
+];
+
+/// Reads a part whose attribute `role` says again what a tag has said in `known`.
+fn add_repeated<'a>(
+    part: Node<'a, '_>,
+    role: &str,
+    known: &mut Option<&'a str>,
+    ledger: &mut Ledger<'a>,
+) {
+    let plain = |text| folded(&packed::text(Some(text)).unwrap_or_default());
+    for own in part.descendants().filter(Node::is_element).skip(1) {
+        for (name, value) in own.stated() {
+            if name == role && known.is_none() {
+                *known = Some(value);
+            } else if name != role || known.map(plain) != Some(plain(value)) {
+                ledger.enter("", name, value);
+            }
+        }
+        if !WRAPPERS.contains(&own.name()) {
+            ledger.enter_part("", own.name());
+        }
+    }
+}
+
+fn add_state_operations<'a>(part: Node<'a, '_>, fields: &mut Fields<'a>, ledger: &mut Ledger<'a>) {
+    for own in part.children().filter(Node::is_element) {
+        if own.name() == "UninterpretedAction" {
+            fields.operations.push(state_operation(own, fields.line));
+        } else if WRAPPERS.contains(&own.name()) {
+            own.stated().for_each(|(name, value)| ledger.enter("", name, value));
+            crate::base::deep(|| add_state_operations(own, fields, ledger));
+        } else {
+            ledger.enter_part("", own.name());
+        }
+    }
+}
+
+fn open_operation<'a>(
+    node: Node<'a, '_>,
+    line: Option<usize>,
+) -> (Option<String>, Fields<'a>, Ledger<'a>) {
     let mut ledger = ledger(node, "operation");
-    let Some(id) = ledger.take("ea_guid").map(packed::xmi_id) else { return };
+    let id = ledger.take("ea_guid").map(packed::xmi_id);
     let mut fields = Fields {
         name: ledger.take("name"),
         notes: ledger.take("documentation"),
-        line: Some(line),
+        line,
         ..Fields::operation(ledger.take("behaviour"), ledger.take("code"))
     };
     add_parts(node, &mut fields, &mut ledger);
     fields.stereotype = ledger.take("stereotype");
-    records.add_element(id, fields, ledger);
+    (id, fields, ledger)
+}
+
+fn add_operation(records: &mut Records, node: Node, line: usize) {
+    if let (Some(id), fields, ledger) = open_operation(node, Some(line)) {
+        records.add_element(id, fields, ledger);
+    }
+}
+
+fn state_operation(node: Node, line: Option<usize>) -> StateOperation {
+    let (id, fields, mut ledger) = open_operation(node, line);
+    let (role, position) = (ledger.take("type"), ledger.take("position"));
+    StateOperation::new(id.unwrap_or_default(), role, position, fields, ledger)
+}
+
+fn attribute(node: Node, line: Option<usize>) -> Attribute {
+    let mut ledger = ledger(node, "attribute");
+    for part in node.children().filter(Node::is_element) {
+        if !matches!(part.name(), "ModelElement.taggedValue" | "Attribute.initialValue") {
+            ledger.enter_part("attribute", part.name());
+        }
+    }
+    let default =
+        node.child("Attribute.initialValue").and_then(|value| value.inner("Expression", "body"));
+    let [name, ty, lower, upper] =
+        ["name", "type", "lowerBound", "upperBound"].map(|name| ledger.take(name));
+    AttributeFields { name, ty, default, bounds: [lower, upper], line }.close(ledger)
 }
 
 fn add(records: &mut Records, id: &str, node: Node, line: usize) {
@@ -153,6 +228,8 @@ fn add(records: &mut Records, id: &str, node: Node, line: usize) {
         alias: ledger.take("alias"),
         xrefs: packed::xrefs(ledger.take("$ea_xref_property")),
         guard: connector.and_then(|_| ledger.take("privatedata2")),
+        weight: connector.and_then(|_| ledger.take("privatedata3")),
+        trigger: if kind == "StateFlow" { ledger.take("privatedata1") } else { None },
         line,
         ..Fields::default()
     };
@@ -171,8 +248,14 @@ fn add(records: &mut Records, id: &str, node: Node, line: usize) {
                         .or_else(|| ends.next()?.plain("type")),
                 )
             });
-        fields.weight = ledger.take("privatedata3");
         return records.add_connector(id.to_owned(), fields, ledger);
+    }
+    let features = |name| node.all("Classifier.feature").flat_map(move |list| list.all(name));
+    if records.has_transitions {
+        fields.attributes = features("Attribute").map(|own| attribute(own, line)).collect();
+    }
+    if is_state(kind) {
+        fields.operations.extend(features("Operation").map(|own| state_operation(own, line)));
     }
     let fields = Fields {
         subtype: ledger.take("ea_ntype"),

@@ -1,16 +1,19 @@
 //! XMI 2.x, in which the tool's own records are in `xmi:Extension`, after a UML view of them.
 
 use super::cosmetic::XMI2;
-use super::fields::{Constraint, Fields};
+use super::features::{AttributeFields, StateOperation};
+use super::fields::{Constraint, Fields, is_state};
 use super::view::Views;
-use super::{Diagram, Records, packed};
+use super::{Diagram, Records, packed, state_view};
 use crate::base::Diagnostic;
 use crate::import::ledger::Ledger;
 use crate::import::present;
 use crate::import::xml::{self, Cut, Node, Start, Walk};
+use crate::model::machine::Attribute;
 
 pub fn read(text: &str) -> Result<Records, Diagnostic> {
-    let (mut records, mut views) = (Records::default(), Views::default());
+    let mut records = Records { has_transitions: text.contains("StateFlow"), ..Records::default() };
+    let mut views = Views::default();
     let cut_of = |start: &Start| match (start.parent, start.name) {
         ("elements" | "connectors" | "diagrams", _) | (_, "EAStub") => Cut::Whole,
         _ => Views::cut_of(start),
@@ -32,6 +35,9 @@ pub fn read(text: &str) -> Result<Records, Diagnostic> {
     })?;
     // Without records of the tool's own, the file is plain UML.
     if !records.is_empty() {
+        if records.has_transitions {
+            state_view::merge(text, &mut records)?;
+        }
         views.merge_into(&mut records);
     }
     Ok(records)
@@ -72,6 +78,10 @@ fn enter<'a>(
                 })
             }
             "operations" => {}
+            "states"
+                if node.parent().is_some_and(|record| {
+                    is_state(record.inner("properties", "sType").unwrap_or_default())
+                }) => {}
             "xrefs" => {
                 fields.xrefs.extend(packed::xrefs(part.plain("value")));
                 enter_others(part, &["value"], ledger);
@@ -106,7 +116,7 @@ fn open<'a>(record: Node<'a, '_>, place: Option<&'a str>, line: usize) -> (Field
     let (mut fields, mut ledger) = (Fields::default(), Ledger::new(&XMI2));
     enter(record, place, &mut fields, &mut ledger);
     let fields = Fields {
-        name: ledger.take_in(record.name(), "name"),
+        name: ledger.take_in(place.unwrap_or(record.name()), "name"),
         notes: ledger.take("documentation").or_else(|| ledger.take_in("documentation", "value")),
         alias: ledger.take("alias"),
         stereotype: ledger.take("stereotype"),
@@ -120,8 +130,22 @@ fn add_element(records: &mut Records, id: String, record: Node, line: usize) {
     let declared = record.prefixed("type").and_then(|kind| kind.rsplit(':').next());
     let (fields, mut ledger) = open(record, None, line);
     let Some(kind) = ledger.take_in("properties", "sType").or(declared) else { return };
+    let operations = || record.all("operations").flat_map(|list| list.all("operation"));
+    let of_state =
+        record.all("extendedProperties").flat_map(|list| list.all("states")).chain(operations());
+    let attributes = record.all("attributes").flat_map(|list| list.all("attribute"));
     let fields = Fields {
         kind,
+        operations: if is_state(kind) {
+            of_state.map(|own| state_operation(own, line)).collect()
+        } else {
+            Vec::new()
+        },
+        attributes: if records.has_transitions {
+            attributes.map(|own| attribute(own, line)).collect()
+        } else {
+            Vec::new()
+        },
         subtype: ledger.take_in("properties", "nType"),
         owner: present(ledger.take_in("model", "owner")),
         classifier: present(ledger.take("classifier")),
@@ -132,14 +156,41 @@ fn add_element(records: &mut Records, id: String, record: Node, line: usize) {
         ..fields
     };
     records.add_element(id, fields, ledger);
-    for operation in record.all("operations").flat_map(|list| list.all("operation")) {
-        let (fields, mut ledger) = open(operation, Some("operation"), line);
-        let [behaviour, code, _] =
-            ["behaviour", "code", "styleex"].map(|part| ledger.take_in(part, "value"));
-        let Fields { kind, classifier, code, .. } = Fields::operation(behaviour, code);
-        let id = operation.prefixed("idref").unwrap_or_default().to_owned();
-        records.add_element(id, Fields { kind, classifier, code, ..fields }, ledger);
+    for operation in operations() {
+        let (fields, ledger) = open_operation(operation, line);
+        records.add_element(
+            operation.prefixed("idref").unwrap_or_default().to_owned(),
+            fields,
+            ledger,
+        );
     }
+}
+
+fn open_operation<'a>(operation: Node<'a, '_>, line: usize) -> (Fields<'a>, Ledger<'a>) {
+    let (fields, mut ledger) = open(operation, Some("operation"), line);
+    let [behaviour, code, _] =
+        ["behaviour", "code", "styleex"].map(|part| ledger.take_in(part, "value"));
+    let Fields { kind, classifier, code, .. } = Fields::operation(behaviour, code);
+    (Fields { kind, classifier, code, ..fields }, ledger)
+}
+
+fn state_operation(operation: Node, line: usize) -> StateOperation {
+    let (fields, ledger) = open_operation(operation, line);
+    let id =
+        operation.inner("model", "ea_guid").or(operation.prefixed("idref")).map(packed::xmi_id);
+    let (role, position) =
+        (operation.inner("type", "type"), operation.inner("properties", "position"));
+    StateOperation::new(id.unwrap_or_default(), role, position, fields, ledger)
+}
+
+fn attribute(attribute: Node, line: usize) -> Attribute {
+    let (fields, mut ledger) = open(attribute, Some("attribute"), line);
+    fields.constraints.iter().for_each(|_| ledger.enter_part("attribute", "constraint"));
+    ledger.take_in("styleex", "value");
+    let [ty, default, lower, upper] =
+        ["type", "body", "lower", "upper"].map(|name| ledger.take(name));
+    AttributeFields { name: fields.name, ty, default, bounds: [lower, upper], line: fields.line }
+        .close(ledger)
 }
 
 fn add_connector(records: &mut Records, id: String, record: Node, line: usize) {
@@ -150,8 +201,14 @@ fn add_connector(records: &mut Records, id: String, record: Node, line: usize) {
     for role in ["source", "target"].into_iter().filter(|role| record.all(role).nth(1).is_some()) {
         ledger.enter_part("", role);
     }
+    let kind = ledger.take_in("properties", "ea_type").unwrap_or("connector");
     let fields = Fields {
-        kind: ledger.take_in("properties", "ea_type").unwrap_or("connector"),
+        kind,
+        trigger: if kind == "StateFlow" {
+            ledger.take_in("extendedProperties", "privatedata1")
+        } else {
+            None
+        },
         ends: ["source", "target"].map(end),
         guard: ledger.take_in("extendedProperties", "privatedata2"),
         weight: ledger.take_in("extendedProperties", "privatedata3"),

@@ -2,42 +2,27 @@
 
 use super::account::Reader;
 use super::items::Item;
-use crate::import::ledger::cited;
+use crate::import::machines::inherited;
 use crate::import::present;
 use crate::import::remarks::{Remarks, Subject};
-use crate::logic::Set;
-use crate::model::Unread;
 use crate::model::machine::{Attribute, Enumeration};
 
 impl<'a> Reader<'a> {
-    /// Those of `owners` and of all that they inherit from, less their ports. A name hides the same
-    /// name further on.
+    /// Those of `owners` and of all that they inherit from, less their ports.
     pub fn attributes(&self, owners: &[&'a Item], remarks: &mut Remarks) -> Vec<Attribute> {
-        let mut pending: Vec<&Item> = owners.iter().rev().copied().collect();
-        let (mut attributes, mut seen, mut names) = (Vec::new(), Set::default(), Set::default());
-        while let Some(owner) = pending.pop() {
-            if !seen.insert(&owner.id) {
-                continue;
-            }
-            let own =
-                self.document.children(owner, "ownedAttribute").filter(|own| &*own.kind != "Port");
-            let own: Vec<_> =
-                own.filter(|own| !own.name().is_empty() && !names.contains(own.name())).collect();
-            names.extend(own.iter().map(|own| own.name()));
-            attributes.extend(own.into_iter().map(|own| self.attribute(own)));
-            for id in
-                self.document.children(owner, "generalization").flat_map(|own| own.ids("general"))
-            {
-                match self.document.item(id) {
-                    Some(general) => pending.push(general),
-                    None => remarks.unread.push(Unread::data(format!(
-                        "inherits attributes from {}, which is not in the file",
-                        cited(id)
-                    ))),
-                }
-            }
-        }
-        attributes
+        let document = self.document;
+        let ids: Vec<&str> = owners.iter().map(|owner| owner.id.as_str()).collect();
+        inherited(&ids, remarks, |id| {
+            let owner = owners
+                .iter()
+                .copied()
+                .find(|owner| owner.id == id)
+                .or_else(|| document.item(id))?;
+            let own = document.children(owner, "ownedAttribute").filter(|own| &*own.kind != "Port");
+            let generals =
+                document.children(owner, "generalization").flat_map(|own| own.ids("general"));
+            Some((own.map(|own| self.attribute(own)).collect(), generals.collect()))
+        })
     }
 
     pub fn attribute(&self, item: &'a Item) -> Attribute {
@@ -51,30 +36,36 @@ impl<'a> Reader<'a> {
         let default = self.value(&mut account, "defaultValue").text;
         let default = default
             .or_else(|| present(account.take("default").or_else(|| account.take("defaultValue"))));
-        // That it may have no value is how every variable starts.
         let bounds = self.take_multiplicity(&mut account);
-        if !matches!(bounds.as_str(), "1..1" | "0..1") {
-            account.remarks.multiplicity(&bounds);
-        }
+        account.remarks.variable_bounds(&bounds);
         Attribute {
             name,
             ty: present(ty),
-            literals: declared.map(|ty| self.literals(ty)).unwrap_or_default(),
+            literals: declared.map(|ty| self.enumeration(ty).literals).unwrap_or_default(),
             default,
             unread: self.finish(account, Subject::Other).unread,
             line: Some(item.line),
         }
     }
 
-    fn literals(&self, ty: &Item) -> Vec<String> {
-        let literals = self.document.children(ty, "ownedLiteral");
-        literals.filter_map(|literal| present(literal.get("name"))).collect()
+    fn enumeration(&self, ty: &'a Item) -> Enumeration {
+        let literals =
+            || self.document.children(ty, "ownedLiteral").filter(|own| own.get("name").is_some());
+        let value = |literal| {
+            self.bare_text(
+                self.document.children(literal, "specification").next()?,
+                &mut Remarks::default(),
+            )
+        };
+        Enumeration {
+            name: ty.name().to_owned(),
+            literals: literals().map(|literal| literal.name().to_owned()).collect(),
+            values: literals().map(value).collect(),
+        }
     }
 
     pub fn enumerations(&self) -> Vec<Enumeration> {
         let items = self.document.items.rows().filter(|item| &*item.kind == "Enumeration");
-        items
-            .map(|item| Enumeration { name: item.name().to_owned(), literals: self.literals(item) })
-            .collect()
+        items.map(|item| self.enumeration(item)).collect()
     }
 }

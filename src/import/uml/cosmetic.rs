@@ -52,7 +52,7 @@ const COSMETIC: &[Rule] = &[
     ),
     (
         "custom",
-        "context OwningRegion parameterName _HideUmlLinks _defaultDiagramType",
+        "context isEffect isActive parameterName _HideUmlLinks _defaultDiagramType",
         Cosmetic("is the tool's own bookkeeping"),
     ),
     (
@@ -61,7 +61,7 @@ const COSMETIC: &[Rule] = &[
         Cosmetic("repeats where it lies in the file"),
     ),
     (
-        "vertex",
+        "vertex custom",
         "isSimple isComposite isOrthogonal isSubmachineState",
         Cosmetic("follows from its regions and its submachine"),
     ),

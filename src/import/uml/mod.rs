@@ -18,3 +18,4 @@ mod values;
 pub use cosmetic::RULES;
 pub use items::Document;
 pub use nodes::kind_named;
+pub use states::pseudostate_named;

@@ -1,0 +1,346 @@
+//! From records to state machines.
+
+use super::links::Beside;
+use super::nesting::{Group, Nesting};
+use super::states::Filling;
+use super::{Diagram, Records};
+use crate::base::text::counted;
+use crate::import::ledger::cited;
+use crate::import::machines::{inherited, is_made_up};
+use crate::import::remarks::{Remarks, Subject, is_condition};
+use crate::logic::{Map, OrderedMap, OrderedSet, Set};
+use crate::model::machine::{
+    Attribute, Enumeration, Machine, Place, Vertex, VertexIndex, VertexKind,
+};
+use crate::model::{Activity, Model, NodeKind};
+use crate::sofl::is_formal;
+
+/// The indexes that are worked out once for all machines.
+#[derive(Default)]
+pub(super) struct Known<'a> {
+    /// The ids by which the activities are called.
+    pub activities: Set<&'a str>,
+    /// The words in behaviours, and the signals that actions send.
+    pub sent: Set<&'a str>,
+    /// What each element inherits from.
+    pub generals: Map<&'a str, Vec<&'a str>>,
+    /// The literals of the enumerations, by name.
+    literals: Map<&'a str, &'a [String]>,
+    /// The `StateMachine` elements that have states.
+    pub machines: Set<&'a str>,
+    /// Those that each state owns.
+    pub held: Map<&'a str, Vec<&'a str>>,
+    /// The states that have vertices in them.
+    pub composites: Set<&'a str>,
+    pub diagrams: Map<&'a str, &'a Diagram>,
+    /// The kinds of the flows at each element.
+    pub flows: Map<&'a str, &'a str>,
+}
+
+impl Records {
+    /// Adds the machines to `model`, and gives the ids of the diagrams that show them.
+    pub(super) fn add_machines(&self, model: &mut Model, beside: &Beside) -> Set<&str> {
+        let mut nesting = Nesting::new(self);
+        let groups = nesting.groups();
+        let mut homes: Map<&str, usize> = Map::default();
+        for (home, group) in groups.iter().enumerate() {
+            homes.extend(
+                group
+                    .vertices
+                    .iter()
+                    .filter_map(|&at| Some((*nesting.vertices.get_index(at)?.0, home))),
+            );
+        }
+        let mut flows: Map<usize, Vec<&str>> = Map::default();
+        for (id, flow) in &self.transitions {
+            let [source, target] = &flow.ends;
+            let ends = [(source, target), (target, source)]
+                .map(|(end, other)| self.entered_machine(end, other).unwrap_or(end));
+            // A transition between two machines is in both, and each misses the other's end.
+            let own: OrderedSet<usize> =
+                ends.iter().filter_map(|end| homes.get(end).copied()).collect();
+            own.into_iter().for_each(|home| flows.entry(home).or_default().push(id));
+        }
+        let groups = groups
+            .into_iter()
+            .enumerate()
+            .map(|(home, group)| (group, flows.remove(&home).unwrap_or_default()));
+        let mut groups: Vec<_> = groups.collect();
+        groups.retain(|(group, flows)| {
+            let vertices = || group.vertices.iter().map(|&at| &nesting.vertices[at]);
+            let is_drawn = vertices()
+                .any(|own| own.shown.iter().any(|(diagram, _)| diagram.is_state_diagram()));
+            let has_state = vertices().any(|own| own.element.vertex_kind() == VertexKind::State);
+            let has_start = vertices().any(|own| own.element.vertex_kind() == VertexKind::Initial);
+            // What is neither drawn nor can start is a remnant, or the states of an object in an activity.
+            has_state && (is_drawn || !flows.is_empty() && (has_start || group.declared.is_some()))
+        });
+        if groups.is_empty() {
+            return Set::default();
+        }
+        model.enumerations = self.enumerations();
+        let mut known = self.known(&model.activities, &model.enumerations);
+        known.machines = groups.iter().filter_map(|(group, _)| group.declared).collect();
+        for &machine in &known.machines {
+            let owner = self.owners(machine).next().filter(|(_, owner)| owner.kind == "State");
+            owner
+                .into_iter()
+                .for_each(|(state, _)| known.held.entry(state).or_default().push(machine));
+        }
+        let holders =
+            nesting.vertices.values().filter_map(|own| nesting.vertices.get_index(own.state?));
+        known.composites = holders.map(|(id, _)| *id).collect();
+        let mut shown = Set::default();
+        let mut diagram_names = Vec::new();
+        for (group, flows) in &groups {
+            // The first shows an outermost vertex.
+            let all = group.vertices.iter().flat_map(|&at| &nesting.vertices[at].shown);
+            let diagrams: OrderedMap<&str, &Diagram> =
+                all.map(|&(own, _)| (own.id.as_str(), own)).collect();
+            let diagrams: Vec<&Diagram> = diagrams.into_values().collect();
+            shown.extend(
+                diagrams.iter().filter(|own| own.is_state_diagram()).map(|own| own.id.as_str()),
+            );
+            let mut filling = Filling::new(&nesting, &known, beside, diagrams.first().copied());
+            self.declare_machine(group, &diagrams, &mut filling);
+            group.vertices.iter().for_each(|&at| filling.add_vertex(at));
+            let left = flows.iter().filter(|id| !self.add_transition(id, &mut filling)).count();
+            let gone =
+                group.vertices.iter().filter(|&&at| nesting.vertices[at].is_left_over).count();
+            let Filling { machine, remarks, .. } = filling;
+            if gone > 0 {
+                let (vertices, transitions) =
+                    (counted(gone, "element"), counted(left, "transition"));
+                model.left_out.push(format!(
+                    "{vertices} and {transitions} of the machine {} that no diagram shows",
+                    cited(&machine.name)
+                ));
+            }
+            let ids = machine
+                .vertices
+                .rows()
+                .map(|own| &own.id)
+                .chain(machine.transitions.rows().map(|own| &own.id));
+            let duplicate_ids = ids
+                .chain([&machine.id])
+                .filter(|id| self.repeated.contains(*id))
+                .cloned()
+                .collect();
+            model.machines.push(Machine {
+                notes: remarks.notes,
+                unread: remarks.unread,
+                duplicate_ids,
+                ..machine
+            });
+            diagram_names.push(diagrams.first().map(|diagram| &diagram.name));
+        }
+        // The name of an owner does not tell its several machines apart.
+        let mut uses: Map<String, usize> = Map::default();
+        model
+            .machines
+            .iter()
+            .for_each(|machine| *uses.entry(machine.name.clone()).or_default() += 1);
+        for (machine, diagram) in model.machines.iter_mut().zip(diagram_names) {
+            let is_owners = machine.owner.as_ref().is_some_and(|owner| owner.name == machine.name);
+            if let Some(diagram) =
+                diagram.filter(|name| is_owners && !is_made_up(name) && uses[&machine.name] > 1)
+            {
+                machine.name.clone_from(diagram);
+            }
+        }
+        shown
+    }
+
+    fn known<'a>(
+        &'a self,
+        activities: &'a [Activity],
+        enumerations: &'a [Enumeration],
+    ) -> Known<'a> {
+        let mut known = Known::default();
+        for activity in activities {
+            known
+                .activities
+                .extend(activity.owner.iter().chain([&activity.id]).map(String::as_str));
+            let sends = activity.graph.node_weights().filter(|node| node.kind == NodeKind::Send);
+            known
+                .sent
+                .extend(sends.filter_map(|node| Some(node.reference.as_ref()?.name.as_str())));
+        }
+        let operations = self.elements.values().flat_map(|element| &element.features().operations);
+        let texts = operations.map(|own| own.code.as_ref().unwrap_or(&own.name));
+        let texts =
+            texts.chain(self.elements.values().filter_map(|element| element.effect.as_ref()));
+        let texts = texts.chain(self.transitions.values().filter_map(|flow| flow.effect.as_ref()));
+        let words = texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        known.sent.extend(words.filter(|word| !word.is_empty()));
+        for link in self.links.iter().filter(|link| link.kind == "Generalization") {
+            let [special, general] = &link.ends;
+            known.generals.entry(special).or_default().push(general);
+        }
+        known.diagrams =
+            self.diagrams.iter().map(|diagram| (diagram.id.as_str(), diagram)).collect();
+        known.literals =
+            enumerations.iter().map(|own| (own.name.as_str(), own.literals.as_slice())).collect();
+        for connector in self.connectors.values() {
+            known.flows.extend(
+                [&connector.source, &connector.target]
+                    .map(|end| (end.as_str(), connector.flow.kind.name())),
+            );
+        }
+        known
+    }
+
+    fn enumerations(&self) -> Vec<Enumeration> {
+        let all = self.elements.values().filter(|element| element.features().is_enumeration);
+        all.map(|element| Enumeration {
+            name: element.name.clone(),
+            literals: element.features().attributes.iter().map(|own| own.name.clone()).collect(),
+            values: element.features().attributes.iter().map(|own| own.default.clone()).collect(),
+        })
+        .collect()
+    }
+
+    /// Those of `owners` and of all that they inherit from.
+    pub(super) fn attributes<'a>(
+        &'a self,
+        owners: &[&'a str],
+        known: &Known<'a>,
+        remarks: &mut Remarks,
+    ) -> Vec<Attribute> {
+        let mut attributes = inherited(owners, remarks, |id| {
+            let own = self.elements.get(id)?.features().attributes.clone();
+            Some((own, known.generals.get(id).cloned().unwrap_or_default()))
+        });
+        for attribute in &mut attributes {
+            let literals = attribute.ty.as_deref().and_then(|ty| known.literals.get(ty));
+            attribute.literals = literals.map(|literals| literals.to_vec()).unwrap_or_default();
+        }
+        attributes
+    }
+
+    /// All that is said of a machine itself, and the attributes that it can see.
+    fn declare_machine<'a>(
+        &'a self,
+        group: &Group<'a>,
+        diagrams: &[&'a Diagram],
+        filling: &mut Filling<'a, '_>,
+    ) {
+        let Filling { machine, remarks, nesting, known, .. } = filling;
+        let Some((&first, _)) =
+            group.vertices.first().and_then(|&at| nesting.vertices.get_index(at))
+        else {
+            return;
+        };
+        let declared = group.declared.and_then(|id| self.elements.get(id));
+        let main = diagrams.first();
+        let parent = main.and_then(|diagram| self.elements.get_key_value(diagram.parent.as_ref()?));
+        let around = self
+            .owners(group.declared.unwrap_or(first))
+            .chain(parent.map(|(id, own)| (id.as_str(), &**own)));
+        let mut scopes: Vec<&str> = group.declared.into_iter().collect();
+        for (id, element) in around.filter(|(_, own)| !matches!(&*own.kind, "State" | "Package")) {
+            scopes.push(id);
+            if element.kind != "StateMachine" {
+                machine.owner = Some(self.reference(id));
+                break;
+            }
+        }
+        machine.attributes = self.attributes(&scopes, known, remarks);
+        group
+            .declared
+            .or(main.map(|diagram| &*diagram.id))
+            .unwrap_or(first)
+            .clone_into(&mut machine.id);
+        machine.line =
+            declared.map_or(main.and_then(|diagram| diagram.line), |element| element.line);
+        let names = [
+            declared.map(|own| &own.name),
+            machine.owner.as_ref().map(|own| &own.name),
+            main.map(|own| &own.name),
+        ];
+        let mut names = names.into_iter().flatten().filter(|name| !name.is_empty());
+        let name = names.clone().find(|name| !is_made_up(name)).or(names.next());
+        machine.name = name.map_or("states on no diagram", String::as_str).to_owned();
+        if let Some((id, element)) = group.declared.zip(declared) {
+            remarks.add(&element.state_remarks());
+            if known.generals.contains_key(id) {
+                remarks.refuse("inherits from another element");
+            }
+            // Drawn as a state, it has these as a state does.
+            let features = element.features();
+            if !nesting.vertices.contains_key(id)
+                && (!features.operations.is_empty() || !features.invariants.is_empty())
+            {
+                remarks.refuse("has operations or constraints of its own");
+            }
+            if features.regions.len() > 1 {
+                filling.top = Some((id, element));
+            }
+        }
+        let members = diagrams
+            .iter()
+            .filter(|own| own.is_state_diagram())
+            .flat_map(|diagram| diagram.members.keys());
+        for loose in members
+            .filter_map(|id| self.elements.get(id))
+            .filter(|own| own.is_note() && !own.is_attached)
+        {
+            if loose.kind != "Constraint" {
+                remarks.note(loose.condition());
+            } else if is_condition(loose.condition()) {
+                remarks.constraint(Subject::Other, "", loose.condition());
+            }
+        }
+    }
+
+    /// Whether the transition is a part of the machine, and was not deleted with one of its ends.
+    fn add_transition(&self, id: &str, filling: &mut Filling) -> bool {
+        let Some(flow) = self.transitions.get(id) else { return false };
+        let vertex = |end: &str| filling.nesting.vertices.get(end);
+        let [source, target] = &flow.ends;
+        if [source, target].into_iter().filter_map(|end| vertex(end)).any(|end| end.is_left_over) {
+            // Real files are full of such transitions in prose.
+            let mut texts = flow.guard.iter().chain(&flow.effect).chain(&flow.name);
+            let is_sent = flow.label.as_ref().is_some_and(|label| {
+                filling.known.sent.contains(label.split('(').next().unwrap_or(label).trim())
+            });
+            if vertex(source).is_some_and(|source| !source.is_left_over)
+                && (is_sent || texts.any(|text| is_formal(text)))
+            {
+                let (from, to) = (cited(&self.name_of(source)), cited(&self.name_of(target)));
+                filling.remarks.refuse(format!(
+                    "has a transition from {from} to {to}, which no diagram shows"
+                ));
+            }
+            return false;
+        }
+        let ends =
+            [(source, target), (target, source)].map(|(end, other)| self.end(end, other, filling));
+        let mut transition = self.transition(id, flow, ends, filling.known);
+        if let Some(placed) = filling.main.and_then(|diagram| diagram.members.get(id)) {
+            transition.bends.clone_from(&placed.bends);
+        }
+        filling.machine.transitions.push(transition);
+        true
+    }
+
+    /// The vertex for the end `id`. It may be a point of a machine that is drawn as a state here.
+    fn end(&self, id: &str, other: &str, filling: &mut Filling) -> VertexIndex {
+        if let Some(&vertex) = filling.vertices.get(id) {
+            return vertex;
+        }
+        let state =
+            self.entered_machine(id, other).and_then(|machine| filling.vertices.get(machine));
+        let vertex = match state.zip(self.elements.get(id)) {
+            Some((&state, point)) => Vertex {
+                reference: Some(self.reference(id)),
+                bounds: filling.main.and_then(|diagram| diagram.members.get(id)?.bounds),
+                ..Vertex::new(format!("{id}_outside"), point.vertex_kind(), Place::On(Some(state)))
+            },
+            None => Vertex::new(id, VertexKind::Missing, Place::On(None)),
+        };
+        let vertex = filling.machine.vertices.push(Vertex { name: self.name_of(id), ..vertex });
+        filling.vertices.insert(id.to_owned(), vertex);
+        vertex
+    }
+}

@@ -1,0 +1,268 @@
+//! What one element means as a vertex, and which region it lies in.
+
+use super::features::Partition;
+use super::links::Beside;
+use super::machines::Known;
+use super::nesting::{Nested, Nesting};
+use super::{Diagram, Element};
+use crate::import::ledger::cited;
+use crate::import::remarks::Remarks;
+use crate::logic::Map;
+use crate::model::machine::{
+    Machine, Place, Region, RegionIndex, Text, Vertex, VertexIndex, VertexKind,
+};
+use crate::model::{Bounds, Reference};
+
+/// A machine that is being filled.
+pub(super) struct Filling<'a, 'b> {
+    pub nesting: &'b Nesting<'a>,
+    pub known: &'b Known<'a>,
+    beside: &'b Beside<'a>,
+    /// The diagram that gives the geometry.
+    pub main: Option<&'a Diagram>,
+    /// The machine's own element, if that has several regions.
+    pub top: Option<(&'a str, &'a Element)>,
+    pub machine: Machine,
+    pub remarks: Remarks,
+    pub vertices: Map<String, VertexIndex>,
+    regions: Map<Option<VertexIndex>, Vec<RegionIndex>>,
+}
+
+/// The box of each region within `outer`. The topmost also has the room of the state's name.
+fn bands(regions: &[Partition], outer: Bounds) -> Option<Vec<Bounds>> {
+    let (mut bands, mut rest) = (Vec::new(), outer);
+    for region in regions.iter().skip(1).rev() {
+        let mut band = rest;
+        band.top_left.y = rest.bottom_right.y.checked_sub(region.height)?;
+        if region.height <= 0 || band.top_left.y <= rest.top_left.y {
+            return None;
+        }
+        rest.bottom_right.y = band.top_left.y;
+        bands.push(band);
+    }
+    bands.push(rest);
+    bands.reverse();
+    Some(bands)
+}
+
+impl Element {
+    /// Its remarks as a machine or a vertex, whose attributes are read.
+    pub(super) fn state_remarks(&self) -> Remarks {
+        let mut remarks = self.misplaced();
+        if self.kind == "StateMachine" {
+            remarks.unread.retain(|unread| unread.what != super::fields::INITIAL_VALUE);
+        }
+        if let Some(multiplicity) = &self.multiplicity {
+            remarks.multiplicity(multiplicity);
+        }
+        if self.trigger.is_some() || self.join_spec.is_some() {
+            remarks.refuse("has a trigger or a join specification of its own");
+        }
+        remarks
+    }
+}
+
+impl<'a, 'b> Filling<'a, 'b> {
+    pub fn new(
+        nesting: &'b Nesting<'a>,
+        known: &'b Known<'a>,
+        beside: &'b Beside<'a>,
+        main: Option<&'a Diagram>,
+    ) -> Self {
+        let (machine, remarks, vertices, regions) = Default::default();
+        Self { nesting, known, beside, main, top: None, machine, remarks, vertices, regions }
+    }
+
+    pub fn add_vertex(&mut self, at: usize) {
+        let Some((&id, nested)) =
+            self.nesting.vertices.get_index(at).filter(|(_, own)| !own.is_left_over)
+        else {
+            return;
+        };
+        let (element, records) = (nested.element, self.nesting.records);
+        let mut remarks = element.state_remarks();
+        remarks.add(&nested.remarks);
+        let holder = nested.state.and_then(|state| self.nesting.vertices.get_index(state));
+        let state = holder.and_then(|(id, _)| self.vertices.get(*id)).copied();
+        let place = if element.is_point() {
+            Place::On(state)
+        } else {
+            let holder = holder.map(|(id, own)| (*id, own.element)).or(self.top);
+            Place::In(self.region(nested, holder, state, &mut remarks))
+        };
+        let mut vertex = Vertex::new(id, element.vertex_kind(), place);
+        if vertex.kind == VertexKind::State {
+            self.add_behaviours(element, &mut vertex, &mut remarks);
+            vertex.reference = self.submachine(id, element, &mut remarks);
+        } else if let Some(machine) =
+            state.and_then(|state| self.machine.vertices[state].reference.as_ref())
+        {
+            vertex.reference = self.point_of(machine, element, &mut remarks);
+        } else if let Some(classifier) = &element.classifier {
+            remarks.refuse(format!("refers to {}", cited(&records.name_of(classifier))));
+        }
+        for (at, text) in element.features().invariants.iter().enumerate() {
+            let id = format!("{id}_invariant_{at}");
+            vertex.invariants.push(Text {
+                id,
+                text: text.clone(),
+                line: element.line,
+                ..Text::default()
+            });
+        }
+        if let Some(kind) = self.known.flows.get(id) {
+            remarks.refuse(format!("has an activity's {kind} flow, which is no transition"));
+        }
+        // Any arrow between two vertices looks like a transition.
+        for &(kind, [source, target]) in self.beside.links_at(id) {
+            if source == id && kind != "StateFlow" && self.nesting.vertices.contains_key(target) {
+                remarks.refuse(format!("has a connector of the kind {}", cited(kind)));
+            }
+        }
+        let vertex = self.machine.vertices.push(Vertex {
+            name: element.name.clone(),
+            notes: remarks.notes,
+            unread: remarks.unread,
+            bounds: self.main.and_then(|diagram| nested.bounds_on(diagram)),
+            line: element.line,
+            ..vertex
+        });
+        self.vertices.insert(id.to_owned(), vertex);
+    }
+
+    fn add_behaviours(&self, element: &Element, state: &mut Vertex, remarks: &mut Remarks) {
+        let (records, features) = (self.nesting.records, element.features());
+        let mut operations: Vec<_> = features.operations.iter().collect();
+        operations.sort_by_key(|operation| operation.position);
+        for operation in operations {
+            remarks.note(&operation.remarks.notes);
+            match operation.role.as_str() {
+                "entry" => &mut state.entry,
+                "exit" => &mut state.exit,
+                "do" => &mut state.during,
+                _ => {
+                    remarks.refuse(format!(
+                        "has the operation {}, which is no `entry`, `exit` or `do`",
+                        cited(&operation.name)
+                    ));
+                    continue;
+                }
+            }
+            .push(records.behaviour(operation, self.known));
+        }
+        for id in &features.defers {
+            match records.elements.get(id) {
+                Some(trigger) => state.defers.extend(records.trigger(trigger, self.known, remarks)),
+                None => remarks.refuse("defers a trigger that is not in the file"),
+            }
+        }
+    }
+
+    /// A state stands for its classifier, or for the machine whose diagram it opens. A machine that
+    /// is drawn as a state stands for itself.
+    fn submachine(&self, id: &str, element: &Element, remarks: &mut Remarks) -> Option<Reference> {
+        let records = self.nesting.records;
+        let opened = element
+            .child_diagram
+            .as_ref()
+            .and_then(|shown| self.known.diagrams.get(shown.as_str()));
+        let is_machine = |own: &&str| self.known.machines.contains(own) && *own != self.machine.id;
+        let shown = opened.and_then(|diagram| diagram.parent.as_deref()).filter(is_machine);
+        let Some(machine) = Some(id).filter(is_machine).or(element.classifier.as_deref()).or(shown)
+        else {
+            let mut held = self.known.held.get(id).into_iter().flatten();
+            if let Some(held) = held.next() {
+                remarks.refuse(format!("holds the machine {}", cited(&records.name_of(held))));
+            } else if element.child_diagram.is_some()
+                && opened.is_none()
+                && !self.known.composites.contains(id)
+            {
+                remarks.refuse("opens a diagram that is not in the file");
+            }
+            return None;
+        };
+        if !self.known.machines.contains(machine) {
+            remarks.refuse(format!(
+                "stands for {}, which is no machine with states",
+                cited(&records.name_of(machine))
+            ));
+            return None;
+        }
+        Some(records.reference(machine))
+    }
+
+    /// The point of a submachine that a point on its state's border stands for.
+    fn point_of(
+        &self,
+        machine: &Reference,
+        point: &Element,
+        remarks: &mut Remarks,
+    ) -> Option<Reference> {
+        let mut points = self.nesting.vertices.iter().filter(|(id, own)| {
+            own.element.owner.as_ref() == Some(&machine.id)
+                && own.element.is_point()
+                && own.element.vertex_kind() == point.vertex_kind()
+                && point
+                    .classifier
+                    .as_ref()
+                    .map_or(own.element.name == point.name, |stated| stated == *id)
+        });
+        if let (Some((id, _)), None) = (points.next(), points.next()) {
+            return Some(self.nesting.records.reference(id));
+        }
+        remarks.refuse(format!(
+            "lies in a state that stands for {}, and is none of its points",
+            cited(&machine.name)
+        ));
+        None
+    }
+
+    /// The region of `holder` that `vertex` lies in.
+    fn region(
+        &mut self,
+        vertex: &Nested,
+        holder: Option<(&str, &Element)>,
+        owner: Option<VertexIndex>,
+        remarks: &mut Remarks,
+    ) -> RegionIndex {
+        let stated = holder.map_or(&[][..], |(_, holder)| &holder.features().regions);
+        let bands_on = |diagram: &Diagram| bands(stated, diagram.members.get(holder?.0)?.bounds?);
+        let id = holder.map_or(&*self.machine.id, |(id, _)| id).to_owned();
+        let regions = self.regions.entry(owner).or_insert_with(|| {
+            let bands =
+                self.main.and_then(bands_on).filter(|_| stated.len() > 1).unwrap_or_default();
+            let region = |at: usize| Region {
+                id: format!("{id}_region_{at}"),
+                name: stated.get(at).map(|own| own.name.clone()).unwrap_or_default(),
+                owner,
+                bounds: bands.get(at).copied(),
+            };
+            (0..stated.len().max(1)).map(|at| self.machine.regions.push(region(at))).collect()
+        });
+        let mut chosen = 0;
+        if stated.len() > 1 {
+            let features = vertex.element.features();
+            let drawn = vertex.shown.iter().filter_map(|(diagram, bounds)| {
+                let centre = (*bounds)?.centre();
+                bands_on(diagram)?.iter().position(|band| band.contains(centre))
+            });
+            let by_id = stated.iter().position(|own| own.id.is_some() && own.id == features.region);
+            let named = (0..)
+                .zip(stated)
+                .filter(|(_, own)| Some(&own.name) == features.viewed_region.as_ref());
+            let by_name = match named.collect::<Vec<_>>()[..] {
+                [(at, _)] => Some(at),
+                _ => None,
+            };
+            let mut votes = drawn.chain(by_id).chain(by_name);
+            match votes.next() {
+                Some(first) if votes.all(|vote| vote == first) => chosen = first,
+                Some(_) => remarks.refuse("is drawn in one region, but belongs to another"),
+                None => remarks.refuse(
+                    "lies in a state with several regions, and the file does not say in which",
+                ),
+            }
+        }
+        regions.get(chosen).copied().unwrap_or_else(|| self.machine.regions.push(Region::default()))
+    }
+}
