@@ -8,7 +8,7 @@ use pathproof::sofl::{Specification, Unusable};
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     pathproof::import::log::read("log", std::io::Cursor::new(bytes), &Default::default(), &mut |_| {}).ok();
     let Ok(source) = Source::decode("spec", bytes) else { return };
-    pathproof::program::Template::parse(&source).ok();
+    pathproof::program::Rules::parse(&source).ok();
     let specification = Specification::parse(&source);
     errors(&specification.errors);
     for entry in specification.entries {

@@ -8,7 +8,7 @@ use crate::base::Diagnostic;
 use crate::commands::{self, Checks, Tracing};
 use crate::import::log::{self, Columns, Record};
 use crate::logic::OrderedSet;
-use crate::program::Template;
+use crate::program::Rules;
 use crate::prove::Progress;
 use crate::report::{Judgement, Task};
 
@@ -43,7 +43,9 @@ pub fn check(arguments: &Check, formats: &[Format], files: &mut Files) -> Result
         ..Checks::default()
     };
     for path in &arguments.rules {
-        checks.templates.extend(Template::parse(&files.text(path)?)?);
+        let rules = Rules::parse(&files.text(path)?)?;
+        checks.templates.extend(rules.templates);
+        checks.rules.extend(rules.written);
     }
     let (mut parts, mut errors) = (Vec::new(), OrderedSet::default());
     showing(&checks.progress, || {

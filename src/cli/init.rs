@@ -238,7 +238,7 @@ fn add_words(
         for word in open_words(program) {
             let is_confirmed =
                 confirms.is_some_and(|specification| word.may_be_skipped(specification));
-            if glossary.lists(activity, word.section, &word.keys()) {
+            if glossary.lists(*activity, word.section, &word.keys()) {
                 words.added +=
                     usize::from(is_confirmed && confirm(document.as_table_mut(), &name, &word));
                 continue;

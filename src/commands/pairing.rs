@@ -57,7 +57,7 @@ pub fn select_processes<'a>(
     specification: &'a Specification,
     name: Option<&str>,
 ) -> Result<Vec<&'a Entry>, Vec<Diagnostic>> {
-    let Specification { file, entries, errors } = specification;
+    let Specification { file, entries, errors, .. } = specification;
     let found: Vec<&Entry> = entries
         .iter()
         .filter(|entry| name.is_none_or(|name| name_key(name) == name_key(&entry.name)))

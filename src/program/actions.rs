@@ -73,6 +73,15 @@ impl Action {
         let whole = Text { text: untagged(own), language, ..blank() }.or_entry(entry);
         let is_variable =
             |word: &str| process.variables.iter().any(|variable| variable.name == word);
+        let is_missing = entry.is_none() && drawn.callee().is_some_and(|callee| callee.is_missing);
+        if is_missing && body_of(drawn).is_none() {
+            return Self::Prose(whole);
+        }
+        Self::of_text(whole, is_variable)
+    }
+
+    /// `whole` as statements, as prose, or as neither. A word that `is_variable` is no label.
+    pub fn of_text(whole: Text, is_variable: impl Fn(&str) -> bool) -> Self {
         let label = statement::label(&whole.text)
             .filter(|(word, _)| whole.language == Language::Unstated && !is_variable(word));
         let (label, text) = match label.map(|(word, length)| (word, whole.text.split_at(length).1))
@@ -86,9 +95,7 @@ impl Action {
             Some((word, rest)) => (Some(word.to_owned()), whole.part(rest)),
             None => (None, whole.clone()),
         };
-        let is_missing = entry.is_none() && drawn.callee().is_some_and(|callee| callee.is_missing);
-        match code::action(&text.text, &text.language, &drawn.id) {
-            _ if is_missing && body_of(drawn).is_none() => Self::Prose(whole),
+        match code::action(&text.text, &text.language, &text.id) {
             // A name that only looks like a comment is still prose about the action.
             Ok((lines, _)) if lines.is_empty() && !text.from_glossary => Self::Prose(whole),
             Ok((lines, _)) if lines.is_empty() => {

@@ -59,7 +59,8 @@ impl Reader<'_> {
     }
 }
 
-fn in_notes(notes: &str) -> Vec<(bool, String)> {
+/// The annotations in `notes`, each with whether it is a variant.
+pub fn in_notes(notes: &str) -> Vec<(bool, String)> {
     let mut found: Vec<(bool, String)> = Vec::new();
     let mut open = false;
     for line in crate::sofl::statement::pieces(notes).into_iter().filter_map(|span| notes.get(span))

@@ -6,6 +6,7 @@ use toml::de::{DeTable, DeValue};
 use crate::base::text::{folded, joined, name_key, nearest, one_line, suggestion};
 use crate::base::{Diagnostic, Source};
 use crate::logic::{OrderedMap, Set};
+use crate::model::machine::Machine;
 use crate::model::{Activity, Model, NodeKind};
 
 /// The meaning of an entry that is still to be filled in.
@@ -21,9 +22,12 @@ pub enum Section {
     Locals,
     Tags,
     Events,
+    Triggers,
+    Shared,
 }
+
 impl Section {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 10] = [
         Self::Tags,
         Self::Events,
         Self::Actions,
@@ -32,6 +36,8 @@ impl Section {
         Self::Invariants,
         Self::Variants,
         Self::Locals,
+        Self::Triggers,
+        Self::Shared,
     ];
 
     pub fn name(self) -> &'static str {
@@ -44,6 +50,8 @@ impl Section {
             Self::Locals => "locals",
             Self::Tags => "tags",
             Self::Events => "events",
+            Self::Triggers => "triggers",
+            Self::Shared => "shared",
         }
     }
 
@@ -60,14 +68,14 @@ impl Section {
 
     fn key(self, text: &str) -> String {
         match self {
-            Self::Locals => text.trim().to_owned(),
+            Self::Locals | Self::Shared => text.trim().to_owned(),
             Self::Guards => folded(super::words::unbracketed(text)),
             _ => folded(text),
         }
     }
 
     /// The texts and ids of `activity` that an entry of this section can be for.
-    fn keys(self, activity: &Activity) -> Vec<&str> {
+    pub(super) fn keys(self, activity: &Activity) -> Vec<&str> {
         if self == Self::Guards {
             let flows = activity.graph.edge_weights();
             return flows
@@ -77,6 +85,7 @@ impl Section {
         }
         let nodes = activity.graph.node_indices().filter(|&node| match self {
             Self::Tags => true,
+            Self::Triggers => false,
             Self::Actions => {
                 activity.graph[node].is_step()
                     || matches!(activity.graph[node].kind, NodeKind::Other(_))
@@ -87,6 +96,24 @@ impl Section {
             }
         });
         nodes.flat_map(|node| node_keys(&activity.graph[node])).collect()
+    }
+}
+
+/// An activity or a machine.
+pub trait Glossed {
+    /// The names and ids under which it may have tables of its own, the most specific first.
+    fn table_names(&self) -> impl Iterator<Item = &str>;
+}
+
+impl Glossed for Activity {
+    fn table_names(&self) -> impl Iterator<Item = &str> {
+        self.names().chain([self.id.as_str()]).chain(self.hosts.iter().map(String::as_str))
+    }
+}
+
+impl Glossed for Machine {
+    fn table_names(&self) -> impl Iterator<Item = &str> {
+        [self.name.as_str(), self.id.as_str()].into_iter()
     }
 }
 
@@ -131,7 +158,12 @@ impl Glossary {
     }
 
     /// The entry for an element with these `keys`, the most specific first.
-    pub fn lookup(&self, activity: &Activity, section: Section, keys: &[&str]) -> Option<&Entry> {
+    pub fn lookup(
+        &self,
+        activity: &impl Glossed,
+        section: Section,
+        keys: &[&str],
+    ) -> Option<&Entry> {
         if self.entries.is_empty() {
             return None;
         }
@@ -144,7 +176,7 @@ impl Glossary {
     }
 
     /// Whether it has a line for one of `keys`, filled in or not.
-    pub fn lists(&self, activity: &Activity, section: Section, keys: &[&str]) -> bool {
+    pub fn lists(&self, activity: &impl Glossed, section: Section, keys: &[&str]) -> bool {
         self.scopes(activity).any(|scope| {
             keys.iter()
                 .any(|key| self.entries.contains_key(&(scope.clone(), section, section.key(key))))
@@ -152,32 +184,36 @@ impl Glossary {
     }
 
     /// The entries of `section` that apply to `activity`.
-    pub fn all(&self, activity: &Activity, section: Section) -> Vec<&Entry> {
+    pub fn all(&self, activity: &impl Glossed, section: Section) -> Vec<&Entry> {
         let own = self.entries.iter().filter(|((scope, own, _), _)| {
             *own == section && self.scopes(activity).any(|known| known == *scope)
         });
         own.filter_map(|(_, entry)| self.lookup(activity, section, &[&entry.key])).collect()
     }
 
-    fn scopes(&self, activity: &Activity) -> impl Iterator<Item = Option<String>> {
-        activity
-            .names()
-            .chain([activity.id.as_str()])
-            .chain(activity.hosts.iter().map(String::as_str))
-            .map(|name| Some(name_key(name)))
-            .chain([None])
+    /// The variables that all machines have in common, each with its type.
+    pub fn shared(&self) -> impl Iterator<Item = &Entry> {
+        let shared = self.entries.iter().filter(|((_, section, _), _)| *section == Section::Shared);
+        shared.map(|(_, entry)| entry).filter(|entry| entry.value != UNFILLED)
+    }
+
+    fn scopes(&self, activity: &impl Glossed) -> impl Iterator<Item = Option<String>> {
+        activity.table_names().map(|name| Some(name_key(name))).chain([None])
     }
 
     /// The entries that match nothing in `model`: its diagrams have changed.
     pub fn stale(&self, model: &Model) -> Vec<Diagnostic> {
         let mut errors = Vec::new();
-        for entry in self
-            .activities
-            .values()
-            .filter(|e| !model.activities.iter().any(|a| a.has_name(&e.key)))
-        {
-            let names = model.activities.iter().flat_map(Activity::names);
-            errors.push(unmatched(entry, "no activity", nearest(&entry.key, names), model));
+        let machine_names = || model.machines.iter().flat_map(Glossed::table_names);
+        for (key, entry) in &self.activities {
+            if !model.activities.iter().any(|activity| activity.has_name(&entry.key))
+                && !machine_names().any(|name| name_key(name) == *key)
+            {
+                let names = model.activities.iter().flat_map(Activity::names);
+                let near = nearest(&entry.key, names.chain(machine_names()));
+                let what = if model.machines.is_empty() { "" } else { " or machine" };
+                errors.push(unmatched(entry, &format!("no activity{what}"), near, model));
+            }
         }
         let mut known: OrderedMap<_, (Set<String>, Vec<&str>)> = OrderedMap::default();
         // An event is a word of the log, and a line that is not filled in says nothing.
@@ -188,10 +224,14 @@ impl Glossary {
         {
             let (keys, texts) = known.entry((scope, section)).or_insert_with(|| {
                 let within =
-                    model.activities.iter().filter(|a| self.scopes(a).any(|own| own == *scope));
+                    model.activities.iter().filter(|a| self.scopes(*a).any(|own| own == *scope));
+                let machines =
+                    model.machines.iter().filter(|m| self.scopes(*m).any(|own| own == *scope));
+                let drawn = machines.flat_map(|own| super::machines::keys(model, own, *section));
                 let texts: Vec<&str> = match section {
-                    Section::Locals => within.flat_map(|activity| self.words(activity)).collect(),
-                    _ => within.flat_map(|activity| section.keys(activity)).collect(),
+                    Section::Locals => self.words(within.flat_map(texts_of).chain(drawn)),
+                    Section::Shared => self.words(drawn),
+                    _ => within.flat_map(|activity| section.keys(activity)).chain(drawn).collect(),
                 };
                 (texts.iter().map(|text| section.key(text)).collect(), texts)
             });
@@ -208,14 +248,21 @@ impl Glossary {
         errors
     }
 
-    /// The words that could name a local of `activity`.
-    fn words<'a>(&'a self, activity: &'a Activity) -> impl Iterator<Item = &'a str> {
-        let drawn = activity.graph.node_weights().flat_map(node_keys);
-        let guards = activity.graph.edge_weights().filter_map(|flow| flow.guard.as_deref());
-        let texts =
-            drawn.chain(guards).chain(self.entries.values().map(|entry| entry.value.as_str()));
-        texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'))
+    /// The words that could name a variable, in the `drawn` texts or in what the entries say of them.
+    fn words<'a>(&'a self, drawn: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+        let mut texts: Vec<&str> = drawn.collect();
+        if !texts.is_empty() {
+            texts.extend(self.entries.values().map(|entry| entry.value.as_str()));
+        }
+        let words = |text: &'a str| text.split(|c: char| !c.is_alphanumeric() && c != '_');
+        texts.into_iter().flat_map(words).collect()
     }
+}
+
+/// The texts of `activity` that may name variables.
+pub(super) fn texts_of(activity: &Activity) -> impl Iterator<Item = &str> {
+    let guards = activity.graph.edge_weights().filter_map(|flow| flow.guard.as_deref());
+    activity.graph.node_weights().flat_map(node_keys).chain(guards)
 }
 
 fn unmatched(entry: &Entry, what: &str, nearest: Option<&str>, model: &Model) -> Diagnostic {
@@ -252,8 +299,13 @@ impl Reader<'_> {
             let lower = name.get_ref().to_lowercase();
             if let Some(section) = Section::ALL.into_iter().find(|section| section.name() == lower)
             {
+                if section == Section::Shared && activity.is_some() {
+                    let error =
+                        self.source.at(&name.span(), "shared variables belong to all machines");
+                    self.errors.push(error.help("put them under the heading [shared]"));
+                }
                 table.iter().for_each(|(key, value)| self.entry(activity, section, key, value));
-            } else if lower == "activity" && activity.is_none() {
+            } else if matches!(lower.as_str(), "activity" | "machine") && activity.is_none() {
                 for (name, value) in table {
                     let (key, place) =
                         (name.get_ref().to_string(), self.source.at(&name.span(), ""));
@@ -266,10 +318,11 @@ impl Reader<'_> {
                 }
             } else {
                 let names = Section::ALL.map(Section::name);
-                let help = match suggestion(&lower, names.into_iter().chain(["activity"])) {
-                    Some(near) => format!("did you mean [{near}]?"),
-                    None => format!("the tables are {}", joined(names, ", ")),
-                };
+                let help =
+                    match suggestion(&lower, names.into_iter().chain(["activity", "machine"])) {
+                        Some(near) => format!("did you mean [{near}]?"),
+                        None => format!("the tables are {}", joined(names, ", ")),
+                    };
                 let message = format!("a glossary has no table [{}]", name.get_ref());
                 self.errors.push(self.source.at(&name.span(), message).help(help));
             }

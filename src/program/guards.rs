@@ -17,6 +17,12 @@ use crate::outcome::{Assumed, Assumption, Code, Finding};
 use crate::sofl::syntax::{Expr, Form};
 use crate::sofl::{Problem, is_built_in};
 
+#[derive(PartialEq, Eq)]
+pub enum NoFormula {
+    Prose,
+    MayAssign,
+}
+
 impl Reader<'_> {
     /// Whether `expr` is about variables, so that it is no prose even where it is wrong.
     fn speaks_of_variables(&self, frame: FrameId, expr: &Expr) -> bool {
@@ -48,13 +54,27 @@ impl Reader<'_> {
 
     /// The formula that `text` at `node` is, or `None` if it is prose.
     pub fn formula(&mut self, frame: FrameId, node: NodeIndex, text: &Text) -> Option<Term> {
-        let parsed = parsed(text);
+        let term = self.formula_of(frame, text, parsed(text));
+        if term == Err(NoFormula::MayAssign) {
+            let help = "change the variable in an action of its own";
+            self.leave_unread(frame, node, "has a guard that may change a variable", help);
+        }
+        term.ok()
+    }
+
+    /// The formula that `text` is, given what it was `parsed` as.
+    pub fn formula_of(
+        &mut self,
+        frame: FrameId,
+        text: &Text,
+        parsed: Result<(Text, Expr), Problem>,
+    ) -> Result<Term, NoFormula> {
         let term = parsed.clone().and_then(|(text, expr)| {
             self.refuse_slashes(frame, &text)?;
             self.term(frame, &text, &expr, &Type::Bool)
         });
         let problem = match term {
-            Ok(term) => return Some(term),
+            Ok(term) => return Ok(term),
             Err(problem) => problem,
         };
         let is_foreign = matches!(text.language, Language::Unknown(_));
@@ -68,15 +88,14 @@ impl Reader<'_> {
                 &problem.help(format!("{help}\nif it is prose, say in the glossary what it means")),
             );
         } else if ["++", "--", ":=", "+=", "-="].iter().any(|sign| text.text.contains(sign)) {
-            let help = "change the variable in an action of its own";
-            self.leave_unread(frame, node, "has a guard that may change a variable", help);
+            return Err(NoFormula::MayAssign);
         } else if has_formula(&text.text) {
             let mut warning =
                 Finding::from_diagnostic(Code::SuspiciousText, &text.diagnostic(&problem));
             warning.message += ", so it is taken for prose";
             self.notes.warnings.push(warning.at(&text.id, None));
         }
-        None
+        Err(NoFormula::Prose)
     }
 
     /// That `subject` has the value that `text` is, if it is one.
@@ -93,7 +112,7 @@ impl Reader<'_> {
     }
 
     /// The variable that `question` is the name of.
-    fn asked_for(&self, frame: FrameId, question: &Text) -> Option<Term> {
+    pub fn asked_for(&self, frame: FrameId, question: &Text) -> Option<Term> {
         let (text, expr) = parsed(question).ok()?;
         let term = self.term(frame, &text, &expr, &Type::Any).ok()?;
         Some(term).filter(|term| term.as_value().is_none() && *term.ty() != Type::Bool)
@@ -184,7 +203,12 @@ impl Reader<'_> {
 
     /// Without a specification, a decision that lists several words is assumed complete. Gives the
     /// condition on which its variable is none of them, if it can be.
-    fn unlisted(&mut self, frame: FrameId, node: NodeIndex, meanings: &[Meaning]) -> Option<Term> {
+    pub fn unlisted(
+        &mut self,
+        frame: FrameId,
+        described: impl Fn() -> String,
+        meanings: &[Meaning],
+    ) -> Option<Term> {
         let listed = |meaning: &Meaning| {
             let Meaning::Formula(term) = meaning else { return None };
             let (Op::Eq, subject, value) = term.as_comparison()? else { return None };
@@ -210,7 +234,7 @@ impl Reader<'_> {
             others.filter(|test| !tests.contains(test) && !is_assigned(test)).collect();
         let text = format!(
             "{} lists all the values of `{}` that reach it from outside",
-            self.frames[frame].activity.describe(node),
+            described(),
             name.name()
         );
         self.notes.assumptions.push(Assumption { about: Assumed::CompleteDecision, text });
@@ -232,7 +256,8 @@ impl Reader<'_> {
             .map(|(link, flow, text)| ((link, flow.id.clone()), text))
             .unzip();
         let meanings = self.meanings(frame, node, &texts);
-        let unlisted = self.unlisted(frame, node, &meanings);
+        let activity = self.frames[frame].activity;
+        let unlisted = self.unlisted(frame, || activity.describe(node), &meanings);
         let formulas = meanings.iter().filter_map(|meaning| match meaning {
             Meaning::Formula(term) => Some(term.clone()),
             _ => None,

@@ -26,7 +26,7 @@ use crate::sofl::{Logic, parse_formula};
 const REDRAW: &str = "say the same with plain actions, decisions and flows, or remove it";
 const NOT_ONCE: &str = "which may mean that its steps do not run exactly once";
 
-fn shown(text: &str) -> String {
+pub fn shown(text: &str) -> String {
     shortened(&one_line(text), 80)
 }
 
@@ -56,7 +56,7 @@ fn bearing_of(line: &str, has_hints: bool) -> Option<Bearing> {
 }
 
 /// The first line of `notes` that is more than a remark.
-fn statement_in(notes: &str, has_hints: bool) -> Option<Unread> {
+pub fn statement_in(notes: &str, has_hints: bool) -> Option<Unread> {
     untagged(notes).lines().find_map(|line| {
         let bearing = bearing_of(line, has_hints)?;
         let what = format!("has `{}` in its notes, where that is not read", shown(line));

@@ -45,7 +45,7 @@ impl Reader<'_> {
         slot.var = Some(Var::of(slot.var.as_ref().map_or(local, |var| var.symbol().clone()), ty));
     }
 
-    fn bind(&mut self, frame: FrameId, name: &str) {
+    pub fn bind(&mut self, frame: FrameId, name: &str) {
         let Some(slot) = self.frames[frame].names.get(name).map(|&slot| &self.slots[slot]) else {
             return;
         };

@@ -37,10 +37,10 @@ mod variables;
 mod words;
 
 pub use context::{Context, Prose, Unguarded};
-pub use glossary::{Glossary, Section, UNFILLED};
+pub use glossary::{Glossary, Glossed, Section, UNFILLED};
 pub use notes::{Notes, Reading, Reservation, Unexplained};
 pub use open_words::{OpenWord, open_words};
-pub use rules::{Formula, Letter, Rule, Runs, Template};
+pub use rules::{Formula, Letter, Rule, Rules, Runs, Template, WrittenRule};
 pub use skeleton::{Link, LinkId, Skeleton, is_generated, is_or_join};
 pub use step::{Branch, Call, Choice, Doubt, FrameId, Hint, Routine, Signal, Statement, Step};
 pub use tags::{Tag, tags_in, untagged};

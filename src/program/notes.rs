@@ -1,6 +1,7 @@
 //! What reading an activity has to say about it, whether or not it gave a program.
 
-use crate::logic::{OrderedMap, Var};
+use super::open_words::OpenWord;
+use crate::logic::{OrderedMap, OrderedSet, Set, Var};
 use crate::outcome::{Assumption, Finding};
 
 #[derive(Clone, Debug, Default)]
@@ -15,6 +16,8 @@ pub struct Notes {
     pub skipped_prose: usize,
     /// The questions and guards that were taken for prose.
     pub prose_conditions: Vec<String>,
+    /// The texts of machines that a glossary could explain, each with the id of its machine.
+    pub open_words: Vec<(String, OpenWord)>,
     /// How each text was understood, by element id.
     pub readings: OrderedMap<String, Reading>,
     /// The ids of the activities that are called.
@@ -54,7 +57,24 @@ pub struct Reservation {
     pub vars: Vec<Var>,
 }
 
+pub(super) fn keep_once<T: std::hash::Hash + Eq>(list: &mut Vec<T>) {
+    *list = list.drain(..).collect::<OrderedSet<_>>().into_iter().collect();
+}
+
 impl Notes {
+    /// Drops what is said twice, here or among the `refusals`.
+    pub(super) fn keep_once(&mut self, refusals: &mut Vec<Finding>) {
+        let mut seen = Set::default();
+        let mut is_new = |f: &Finding| seen.insert((f.code, f.message.clone(), f.nodes.clone()));
+        refusals.retain(&mut is_new);
+        self.warnings.retain(&mut is_new);
+        self.unexplained.retain(|step| is_new(&step.finding));
+        self.reservations.retain(|open| is_new(&open.finding));
+        keep_once(&mut self.assumptions);
+        keep_once(&mut self.callees);
+        keep_once(&mut self.contracts);
+    }
+
     /// All that an answer could depend on, for a command that does not find out whether it does.
     pub fn doubts(&self) -> impl Iterator<Item = &Finding> {
         self.unread().chain(self.reservations.iter().map(|open| &open.finding))

@@ -11,6 +11,7 @@ use crate::logic::Set;
 use crate::model::{Bearing, NodeKind};
 use crate::sofl::Specification;
 
+#[derive(Clone, Debug)]
 pub struct OpenWord {
     pub section: Section,
     pub key: String,
@@ -23,6 +24,12 @@ pub struct OpenWord {
 }
 
 impl OpenWord {
+    /// For a text that a glossary may also list under its `id`.
+    pub(super) fn new(section: Section, text: &str, id: &str, is_plain_step: bool) -> Self {
+        let aliases = vec![id.to_owned()];
+        Self { section, key: one_line(text), remark: None, is_plain_step, aliases }
+    }
+
     pub fn keys(&self) -> Vec<&str> {
         [&self.key].into_iter().chain(&self.aliases).map(String::as_str).collect()
     }

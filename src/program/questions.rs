@@ -30,6 +30,29 @@ pub fn parsed(text: &Text) -> Result<(Text, Expr), Problem> {
     Ok((Text { language, ..text.clone() }, expr))
 }
 
+/// A guard, less its tags and what people put round a condition.
+pub fn guard_in(text: &Text) -> Text {
+    let plain = untagged(&text.text);
+    text.part(if text.from_glossary { unbracketed(&plain) } else { condition_in(&plain) })
+}
+
+/// The same for the name of a decision.
+pub fn asked_in(text: &Text) -> Text {
+    let plain = untagged(&text.text);
+    let asked = condition_in(&plain);
+    // Any other word may change what is asked, as `Unless:` does.
+    let is_neutral = |word: &str| {
+        word.ends_with(char::is_numeric)
+            || matches!(
+                &*word.to_lowercase(),
+                "check" | "test" | "if" | "condition" | "decision" | "guard"
+            )
+    };
+    let labelled = label(asked)
+        .filter(|&(word, length)| is_formal(asked.split_at(length).1) && is_neutral(word));
+    text.part(asked.split_at(labelled.map_or(0, |(_, length)| length)).1)
+}
+
 impl Reader<'_> {
     /// The guard texts of the flows that `node` chooses among.
     pub fn guard_texts(
@@ -49,13 +72,7 @@ impl Reader<'_> {
                     language: Language::named(flow.language.as_deref().filter(|_| !label.is_name)),
                     ..self.text_of(activity, node, &label.drawn)
                 };
-                let text = drawn.or_entry(label.entry.as_ref());
-                let plain = untagged(&text.text);
-                text.part(if text.from_glossary {
-                    unbracketed(&plain)
-                } else {
-                    condition_in(&plain)
-                })
+                guard_in(&drawn.or_entry(label.entry.as_ref()))
             });
             Some((link, flow, text))
         };
@@ -70,19 +87,7 @@ impl Reader<'_> {
         let own =
             drawn.body.as_deref().or(drawn.title()).filter(|_| drawn.kind == NodeKind::Diamond);
         let text = self.text_of(activity, node, own.or(entry.map(|_| ""))?).or_entry(entry);
-        let plain = untagged(&text.text);
-        let asked = condition_in(&plain);
-        // Any other word may change what is asked, as `Unless:` does.
-        let is_neutral = |word: &str| {
-            word.ends_with(char::is_numeric)
-                || matches!(
-                    &*word.to_lowercase(),
-                    "check" | "test" | "if" | "condition" | "decision" | "guard"
-                )
-        };
-        let labelled = label(asked)
-            .filter(|&(word, length)| is_formal(asked.split_at(length).1) && is_neutral(word));
-        Some(text.part(asked.split_at(labelled.map_or(0, |(_, length)| length)).1))
+        Some(asked_in(&text))
     }
 
     /// The texts at `node` that parse as conditions.

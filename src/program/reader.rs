@@ -33,6 +33,15 @@ pub struct Slot {
     pub initial: Option<Var>,
 }
 
+impl Slot {
+    /// Its variable, with the declared type unless that is too narrow for what it is given.
+    pub fn typed(&self) -> Option<(Var, Type)> {
+        let var = self.var.clone()?;
+        let ty = self.declared.clone().filter(|ty| !var.ty().is_wider_than(ty));
+        Some((var.clone(), ty.unwrap_or_else(|| var.ty().clone())))
+    }
+}
+
 /// A value that a pin passes on.
 #[derive(Clone, Copy)]
 pub struct Transfer {
@@ -90,7 +99,23 @@ pub fn about(
     finding.at(&activity.graph[node].id, activity.graph[node].line).help(help)
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(context: Context<'a>, process: Option<&Process>) -> Self {
+        Self {
+            context,
+            strict: process.is_some(),
+            process: process.cloned().unwrap_or_else(Process::unconstrained),
+            frames: Table::default(),
+            slots: Table::default(),
+            bookkeeping: State::default(),
+            assigned_words: Set::default(),
+            nodes: 0,
+            notes: Notes::default(),
+            errors: Vec::new(),
+            refusals: Vec::new(),
+        }
+    }
+
     /// `frame` and the frames that call it, innermost first.
     pub fn callers(&self, frame: FrameId) -> impl Iterator<Item = FrameId> {
         std::iter::successors(Some(frame), |&frame| Some(self.frames[frame].caller?.0))
@@ -186,7 +211,7 @@ impl Reader<'_> {
     /// Notes that `text` cannot be used, and gives the finding that says so.
     pub fn unusable(&mut self, text: &Text, problem: &Problem) -> Finding {
         self.notes.readings.insert(text.id.clone(), Reading::Unusable(problem.message.clone()));
-        Finding::from_diagnostic(Code::Unsupported, &text.diagnostic(problem)).at(&text.id, None)
+        text.finding(problem)
     }
 
     /// Leaves the activity without a program, since `node` `predicate`.

@@ -71,7 +71,7 @@ impl Reader<'_> {
     }
 
     /// "Print ticket" and "Input password" parse, but are prose unless their names are variables.
-    fn is_prose(&self, frame: FrameId, text: &Text, written: &Written) -> bool {
+    pub fn is_prose(&self, frame: FrameId, text: &Text, written: &Written) -> bool {
         if text.must_parse() {
             return false;
         }
@@ -205,7 +205,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn typed(&mut self, frame: FrameId, text: &Text, line: &Line) -> Result<Typed, Problem> {
+    pub fn typed(&mut self, frame: FrameId, text: &Text, line: &Line) -> Result<Typed, Problem> {
         self.refuse_slashes(frame, text)?;
         let when =
             line.when.as_ref().map(|when| self.term(frame, text, when, &Type::Bool)).transpose()?;

@@ -3,10 +3,11 @@
 use super::code::Language;
 use super::glossary::Entry;
 use crate::base::{Diagnostic, Excerpt};
+use crate::outcome::{Code, Finding};
 use crate::sofl::Problem;
 use crate::sofl::is_formal;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Text {
     pub text: String,
     pub language: Language,
@@ -39,6 +40,11 @@ impl Text {
 
     pub fn part(&self, text: &str) -> Self {
         Self { text: text.trim().to_owned(), ..self.clone() }
+    }
+
+    /// That it has `problem`, and so no meaning.
+    pub fn finding(&self, problem: &Problem) -> Finding {
+        Finding::from_diagnostic(Code::Unsupported, &self.diagnostic(problem)).at(&self.id, None)
     }
 
     pub fn diagnostic(&self, problem: &Problem) -> Diagnostic {

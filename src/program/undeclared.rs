@@ -3,10 +3,11 @@
 
 use petgraph::unionfind::UnionFind;
 
-use super::code::NULL;
+use super::code::{Line, NULL};
 use super::glossary::Section;
 use super::reader::Reader;
 use super::step::FrameId;
+use super::text::Text;
 use super::words::nearly;
 use crate::base::text::{name_key, quoted};
 use crate::logic::{Op, OrderedMap, OrderedSet, Set, Type, Value};
@@ -28,6 +29,8 @@ pub struct Uses {
     partners: Vec<(String, String)>,
     /// Each `left = right`, `left <> right` and `left := right` between two bare words.
     equations: Vec<(String, String)>,
+    /// The bare words that are assigned to something.
+    assigned: Set<String>,
     /// The names that stand anywhere else.
     calculated: Set<String>,
     /// The right sides of comparisons in lower case, each with whether all its decisions list several values and no `else`.
@@ -49,6 +52,17 @@ fn equation(expr: &Expr) -> Option<(&str, &str)> {
     }
 }
 
+/// A bare word as a guard may be prose, so it says what a variable is, and makes none.
+pub fn makes_variables(guard: &Text) -> bool {
+    guard.is_formal() || guard.text.contains("&&") || guard.text.contains("||")
+}
+
+/// What is wrong with a `name` that is never assigned, and is `near` another.
+pub fn slip(name: &str, near: &str) -> Problem {
+    Problem::error(&(0..name.len()), format!("`{name}` is never assigned, and is nearly `{near}`"))
+        .help("spell them alike if they are one variable, or else give them names that differ more")
+}
+
 impl Uses {
     /// Notes an expression of `text` that is evaluated. `is_listed` says that it is one of a decision's list of values.
     fn note(&mut self, text: &str, expr: &Expr, is_listed: bool) {
@@ -59,6 +73,59 @@ impl Uses {
         self.calculated.extend(expr.as_name().map(str::to_owned));
         self.note_types(text, expr);
         expr.parts.iter().for_each(|part| crate::base::deep(|| self.note(text, part, false)));
+    }
+
+    /// Notes a statement of `text`.
+    pub fn note_line(&mut self, text: &str, line: &Line) {
+        if let Written::Assign { value, .. } = &line.written {
+            self.assigned.extend(word(value).map(str::to_owned));
+        }
+        match &line.written {
+            Written::Assign { variable, target, value } => {
+                match target.as_name().zip(word(value)) {
+                    Some((left, right)) if line.declares.is_none() => self.equate(left, right),
+                    _ => {
+                        self.calculated.insert(variable.text.clone());
+                        [target, value].into_iter().for_each(|expr| self.note(text, expr, false));
+                    }
+                }
+            }
+            Written::Assert(condition) => {
+                self.add(condition, Type::Bool);
+                self.note(text, condition, false);
+            }
+            Written::Input(names, Some(_)) => {
+                self.calculated.extend(names.iter().map(|name| name.text.clone()))
+            }
+            _ => {}
+        }
+    }
+
+    /// Notes the guards that parse, of a decision with so many `ways`.
+    pub fn note_conditions(&mut self, conditions: &[(Text, Expr)], ways: usize) {
+        let subjects: Vec<_> = conditions
+            .iter()
+            .filter(|(_, expr)| expr.form == Form::Op(Op::Eq))
+            .filter_map(|(_, expr)| equation(expr))
+            .collect();
+        let pairs = || subjects.iter().zip(subjects.iter().skip(1));
+        let is_list = pairs().any(|(a, b)| a.1.to_lowercase() != b.1.to_lowercase())
+            && subjects.len() == ways
+            && pairs().all(|(a, b)| a.0 == b.0);
+        for (text, expr) in conditions {
+            self.add(expr, Type::Bool);
+            if makes_variables(text) {
+                self.note(&text.text, expr, is_list);
+            } else {
+                self.note_types(&text.text, expr);
+            }
+        }
+    }
+
+    /// Notes that `name` is no word, and holds none.
+    pub fn declare(&mut self, name: &str, ty: Option<Type>) {
+        self.calculated.insert(name.to_owned());
+        self.types.entry(name.to_owned()).or_default().extend(ty);
     }
 
     fn equate(&mut self, left: &str, right: &str) {
@@ -123,7 +190,7 @@ impl Uses {
         both_ways.filter(move |(own, _)| *own == name).map(|(_, other)| other.as_str())
     }
 
-    fn type_of_input(&self, name: &str) -> Type {
+    pub fn type_of_input(&self, name: &str) -> Type {
         if let Some(ty) = self.holders.get(name) {
             return ty.clone();
         }
@@ -136,7 +203,7 @@ impl Uses {
     }
 
     /// Finds the names that only stand right of `=` or `<>`, among names that nothing calculates with.
-    fn find_words(&mut self, is_variable: impl Fn(&str) -> bool) {
+    pub fn find_words(&mut self, is_variable: impl Fn(&str) -> bool) {
         let names: OrderedSet<&String> = self.equations.iter().flat_map(|(a, b)| [a, b]).collect();
         let mut classes = UnionFind::new(names.len());
         for (a, b) in &self.equations {
@@ -215,50 +282,13 @@ impl Reader<'_> {
                     continue;
                 }
                 line.evaluated().for_each(|expr| read(expr, at));
-                match &line.written {
-                    Written::Assign { variable, target, value } => match target
-                        .as_name()
-                        .zip(word(value))
-                    {
-                        Some((left, right)) if line.declares.is_none() => uses.equate(left, right),
-                        _ => {
-                            uses.calculated.insert(variable.text.clone());
-                            [target, value]
-                                .into_iter()
-                                .for_each(|expr| uses.note(&text.text, expr, false));
-                        }
-                    },
-                    Written::Assert(condition) => {
-                        uses.add(condition, Type::Bool);
-                        uses.note(&text.text, condition, false);
-                    }
-                    Written::Input(names, Some(_)) => {
-                        uses.calculated.extend(names.iter().map(|name| name.text.clone()))
-                    }
-                    _ => {}
-                }
+                uses.note_line(&text.text, line);
             }
             let conditions = self.conditions(frame, node);
-            let subjects: Vec<_> = conditions
-                .iter()
-                .filter(|(_, expr)| expr.form == Form::Op(Op::Eq))
-                .filter_map(|(_, expr)| equation(expr))
-                .collect();
-            let is_list = subjects
-                .iter()
-                .zip(subjects.iter().skip(1))
-                .any(|(a, b)| a.1.to_lowercase() != b.1.to_lowercase())
-                && subjects.len() == self.frames[frame].skeleton.junctions[node].choices.len()
-                && subjects.iter().zip(subjects.iter().skip(1)).all(|(a, b)| a.0 == b.0);
-            for (text, expr) in &conditions {
-                // A bare word may be prose, so it says what a variable is, and makes none.
-                uses.add(expr, Type::Bool);
-                if text.is_formal() || text.text.contains("&&") || text.text.contains("||") {
-                    uses.note(&text.text, expr, is_list);
-                    read(expr, action.lines().len());
-                } else {
-                    uses.note_types(&text.text, expr);
-                }
+            let ways = self.frames[frame].skeleton.junctions[node].choices.len();
+            uses.note_conditions(&conditions, ways);
+            for (_, expr) in conditions.iter().filter(|(text, _)| makes_variables(text)) {
+                read(expr, action.lines().len());
             }
         }
         readers
@@ -294,17 +324,7 @@ impl Reader<'_> {
             .flat_map(|frame| self.context.glossary.all(frame.activity, Section::Locals));
         uses.calculated.extend(typed.map(|entry| entry.key.trim().to_owned()));
         uses.find_words(|name| assigned.contains(name) || pins.contains(name));
-        let values = lines().filter_map(|line| match &line.written {
-            Written::Assign { value, .. } => uses.words.get(word(value)?).cloned(),
-            _ => None,
-        });
-        self.assigned_words = values.collect();
-        self.notes.words = uses.words.keys().filter(|word| *word != NULL).cloned().collect();
-        if !uses.words.is_empty() {
-            let text =
-                format!("these words are values, not variables: {}", quoted(uses.words.keys()));
-            self.notes.assumptions.push(Assumption { about: Assumed::Value, text });
-        }
+        self.accept_words(&uses);
         let mut inputs: OrderedMap<String, Type> = OrderedMap::default();
         for (frame, readers) in self.frames.ids().zip(readers) {
             let activity = self.frames[frame].activity;
@@ -328,12 +348,7 @@ impl Reader<'_> {
                 if let (Some(near), Some(&(node, _)), false) =
                     (nearly(&name, known), readers.first(), assigned.contains(&name))
                 {
-                    let problem = Problem::error(
-                        &(0..name.len()),
-                        format!("`{name}` is never assigned, and is nearly `{near}`"),
-                    );
-                    let help = "spell them alike if they are one variable, or else give them names that differ more";
-                    self.refuse_text(&self.text_of(activity, node, &name), &problem.help(help));
+                    self.refuse_text(&self.text_of(activity, node, &name), &slip(&name, near));
                 }
                 let entry = self.context.glossary.lookup(activity, Section::Locals, &[&name]);
                 let stated = entry.and_then(|entry| {
@@ -345,6 +360,18 @@ impl Reader<'_> {
         self.process.variables =
             inputs.into_iter().map(|(name, ty)| Variable::new(&name, Role::Input, ty)).collect();
         uses
+    }
+
+    /// Says which words are taken for values.
+    pub fn accept_words(&mut self, uses: &Uses) {
+        let assigned = uses.assigned.iter().filter_map(|word| uses.words.get(word).cloned());
+        self.assigned_words = assigned.collect();
+        self.notes.words = uses.words.keys().filter(|word| *word != NULL).cloned().collect();
+        if !uses.words.is_empty() {
+            let text =
+                format!("these words are values, not variables: {}", quoted(uses.words.keys()));
+            self.notes.assumptions.push(Assumption { about: Assumed::Value, text });
+        }
     }
 
     /// Whether a token can reach one of `readers` with `name` not yet assigned.

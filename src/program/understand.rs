@@ -3,12 +3,12 @@
 use super::actions::Action;
 use super::context::Context;
 use super::glossary::{Section, node_keys};
-use super::notes::Notes;
-use super::reader::{Frame, Reader};
+use super::notes::{Notes, keep_once};
+use super::reader::{Frame, Reader, Slot};
 use super::step::{Call, Doubt, FrameId, Routine, Statement, Step, steps_within};
 use super::tags::tags_in;
 use crate::base::{Diagnostic, Id, Table};
-use crate::logic::{OrderedSet, Set, State, Term, Type, Var};
+use crate::logic::{Set, State, Term, Type, Var};
 use crate::model::{Activity, NodeIndex, NodeKind};
 use crate::outcome::Finding;
 use crate::sofl::Process;
@@ -66,19 +66,7 @@ pub fn understand<'a>(
     activity: &'a Activity,
     process: Option<&Process>,
 ) -> Result<Program<'a>, Box<Refusals<'a>>> {
-    let mut reader = Reader {
-        context,
-        strict: process.is_some(),
-        process: process.cloned().unwrap_or_else(Process::unconstrained),
-        frames: Table::default(),
-        slots: Table::default(),
-        bookkeeping: State::default(),
-        assigned_words: Set::default(),
-        nodes: 0,
-        notes: Notes::default(),
-        errors: Vec::new(),
-        refusals: Vec::new(),
-    };
+    let mut reader = Reader::new(context, process);
     reader.open(activity, None, None);
     reader.declare_variables();
     let mut routines: Table<FrameId, Routine> =
@@ -198,23 +186,10 @@ impl<'a> Reader<'a> {
         notes.self_contained = self.frames.rows().all(is_contained);
         notes.sequential = self.frames.rows().all(|frame| !frame.skeleton.is_concurrent());
         // An activity that is called twice says everything twice.
-        let mut seen = Set::default();
-        let mut is_new = |f: &Finding| seen.insert((f.code, f.message.clone(), f.nodes.clone()));
-        self.refusals.retain(&mut is_new);
-        notes.warnings.retain(&mut is_new);
-        notes.unexplained.retain(|step| is_new(&step.finding));
-        notes.reservations.retain(|open| is_new(&open.finding));
+        notes.keep_once(&mut self.refusals);
         keep_once(&mut self.errors);
-        keep_once(&mut notes.assumptions);
-        keep_once(&mut notes.callees);
-        keep_once(&mut notes.contracts);
-        let variables = self.slots.rows().filter_map(|slot| {
-            let var = slot.var.clone()?;
-            let ty = slot.declared.clone().filter(|ty| !var.ty().is_wider_than(ty));
-            Some((var.clone(), ty.unwrap_or_else(|| var.ty().clone())))
-        });
         let program = Program {
-            variables: variables.collect(),
+            variables: self.slots.rows().filter_map(Slot::typed).collect(),
             process: self.process,
             routines,
             bookkeeping: self.bookkeeping,
@@ -227,8 +202,4 @@ impl<'a> Reader<'a> {
             Err(Box::new(Refusals { errors: self.errors, findings: self.refusals, draft: program }))
         }
     }
-}
-
-fn keep_once<T: std::hash::Hash + Eq>(list: &mut Vec<T>) {
-    *list = list.drain(..).collect::<OrderedSet<_>>().into_iter().collect();
 }

@@ -204,12 +204,7 @@ impl Reader<'_> {
                 continue;
             }
             let slot = self.slot(frame, &name);
-            let stated = match declares {
-                Some(Declared::Whole) => Some(Type::Int),
-                Some(Declared::Real) => Some(Type::Real),
-                Some(Declared::Bool) => Some(Type::Bool),
-                Some(Declared::Inferred) | None => None,
-            };
+            let stated = declares.and_then(Declared::ty);
             if let Some(ty) = stated.filter(|_| self.slots[slot].var.is_none()) {
                 self.set_type(slot, &ty);
                 self.slots[slot].declared = Some(ty);

@@ -39,6 +39,26 @@ impl Declarations {
         );
     }
 
+    /// Adds those of another module. A name that the two give different meanings has none.
+    pub fn adopt(&mut self, other: &Self) {
+        fn merge<T: Clone + PartialEq>(
+            own: &mut OrderedMap<String, Result<T, Problem>>,
+            other: &OrderedMap<String, Result<T, Problem>>,
+        ) {
+            for (name, meaning) in other {
+                let known = own.entry(name.clone()).or_insert_with(|| meaning.clone());
+                if known != meaning {
+                    let problem = Problem::error(&(0..0), format!("two modules declare `{name}`"));
+                    *known = Err(problem.help("rename one of them"));
+                }
+            }
+        }
+        merge(&mut self.types, &other.types);
+        merge(&mut self.constants, &other.constants);
+        merge(&mut self.functions, &other.functions);
+        self.bare_values.extend(other.bare_values.iter().cloned());
+    }
+
     /// Whether `name` means something without being a variable.
     pub fn declares(&self, name: &str) -> bool {
         self.constants.contains_key(name)

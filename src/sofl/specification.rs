@@ -17,6 +17,8 @@ pub struct Specification {
     pub entries: Vec<Entry>,
     /// Mistakes outside any process. One of them may hide an invariant, so no process is usable.
     pub errors: Vec<Diagnostic>,
+    /// The stores and invariants of each module, as a process that does nothing. Machines share them.
+    pub modules: Vec<Result<Process, Unusable>>,
 }
 
 #[derive(Debug)]
@@ -89,7 +91,13 @@ impl Specification {
                 entries.push(entry(&text.name, body, target, own, source));
             }
         }
+        let stores = |(module, surroundings): &(&Module, Surroundings)| {
+            let mut own = module.problems.clone();
+            own.extend(surroundings.declarations.shared_problems.iter().cloned());
+            usable(surroundings.at_rest(&mut own), &own, source)
+        };
         Self {
+            modules: checked.iter().map(stores).collect(),
             file: source.name.clone(),
             entries,
             errors: located(&problems, ProblemKind::Error, source),
@@ -205,14 +213,18 @@ fn entry(
     // Text that was not understood may have declared the names that now seem to be missing.
     found.retain(|problem| parsed || !problem.message.ends_with("is not declared"));
     problems.append(&mut found);
-    let of_kind = |kind| located(&problems, kind, source);
-    let process = match (of_kind(ProblemKind::Error), of_kind(ProblemKind::Unsupported)) {
+    let (place, process) = (source.at(&name.span, ""), usable(process, &problems, source));
+    let warnings = located(&problems, ProblemKind::Suspicious, source);
+    Entry { name: name.text.clone(), place, process, warnings }
+}
+
+fn usable(process: Process, problems: &[Problem], source: &Source) -> Result<Process, Unusable> {
+    let of_kind = |kind| located(problems, kind, source);
+    match (of_kind(ProblemKind::Error), of_kind(ProblemKind::Unsupported)) {
         (errors, _) if !errors.is_empty() => Err(Unusable::Invalid(errors)),
         (_, constructs) if !constructs.is_empty() => Err(Unusable::Unsupported(constructs)),
         _ => Ok(process),
-    };
-    let place = source.at(&name.span, "");
-    Entry { name: name.text.clone(), place, process, warnings: of_kind(ProblemKind::Suspicious) }
+    }
 }
 
 /// The problems of one kind, each once, in the order of the text.

@@ -46,6 +46,18 @@ impl Surroundings<'_> {
         self.invariants(&stores, problems);
     }
 
+    /// The stores and their invariants, as a process that does nothing.
+    pub fn at_rest(&self, problems: &mut Vec<Problem>) -> Process {
+        let stores = self.stores();
+        problems.extend(stores.values().filter_map(|store| store.clone().err()));
+        Process {
+            invariants: self.invariants(&stores, problems),
+            variables: stores.into_values().flatten().collect(),
+            declarations: self.declarations.clone(),
+            ..Process::unconstrained()
+        }
+    }
+
     fn stores(&self) -> Variables {
         self.stores.iter().map(|(store, own)| variable(own, store, Role::Unlisted)).collect()
     }

@@ -3,7 +3,7 @@
 use pathproof::base::Source;
 use pathproof::commands::Checks;
 use pathproof::outcome::{Code, Verdict};
-use pathproof::program::Template;
+use pathproof::program::Rules;
 use pathproof::system::{Net, Role, TransitionId};
 use proptest::prelude::*;
 
@@ -207,7 +207,7 @@ fn compare(
         let outcome = checked(
             &job,
             Checks {
-                templates: Template::parse(&Source::new("rules", &text)).unwrap(),
+                templates: Rules::parse(&Source::new("rules", &text)).unwrap().templates,
                 reduces,
                 ..Checks::default()
             },

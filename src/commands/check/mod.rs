@@ -14,7 +14,7 @@ use super::pairing::{Selection, Subject};
 use super::reach::reach;
 use crate::base::Diagnostic;
 use crate::outcome::{Behaviour, Code, Conclusion, Finding, Report};
-use crate::program::{Context, Template, Unguarded, understand};
+use crate::program::{Context, Template, Unguarded, WrittenRule, understand};
 use crate::prove::Progress;
 use crate::system::Net;
 
@@ -22,6 +22,8 @@ use crate::system::Net;
 pub struct Checks {
     /// Beside the built-in ones.
     pub templates: Vec<Template>,
+    /// The rules about machines.
+    pub rules: Vec<WrittenRule>,
     pub queue: usize,
     /// Whether an outside event comes only when no machine has another step.
     pub quiet: bool,
@@ -40,6 +42,7 @@ impl Default for Checks {
     fn default() -> Self {
         Self {
             templates: Vec::new(),
+            rules: Vec::new(),
             queue: 8,
             quiet: false,
             abstracted: Vec::new(),

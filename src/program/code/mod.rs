@@ -7,14 +7,16 @@ mod plain;
 pub use meaning::{Meaning, NULL};
 pub use plain::is_equals;
 
+use crate::logic::Type;
 use crate::sofl::is_formal;
 use crate::sofl::statement::Statement as Written;
 use crate::sofl::syntax::{Expr, Ident};
 use crate::sofl::{Problem, Span, parse_formula};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Language {
     /// None, or a natural one: SOFL, unless the text is plainly code.
+    #[default]
     Unstated,
     /// C, C++, C# or Java, where `/` on whole numbers drops the remainder.
     Typed,
@@ -52,7 +54,7 @@ impl Language {
     }
 
     /// The language that a text without a stated one shows by its spelling.
-    fn shown_by(text: &str) -> Option<Self> {
+    pub fn shown_by(text: &str) -> Option<Self> {
         let starts_word = |start: &str| {
             let is_inside =
                 |before: &str| before.ends_with(|c: char| c.is_alphanumeric() || c == '_');
@@ -116,6 +118,17 @@ pub enum Declared {
     Real,
     Bool,
     Inferred,
+}
+
+impl Declared {
+    pub fn ty(self) -> Option<Type> {
+        match self {
+            Self::Whole => Some(Type::Int),
+            Self::Real => Some(Type::Real),
+            Self::Bool => Some(Type::Bool),
+            Self::Inferred => None,
+        }
+    }
 }
 
 /// Tries the grammars that `stated` allows, the likeliest first. The first one's problem is the one to show.

@@ -144,6 +144,8 @@ pub enum Action {
     Unexplained {
         text: String,
         changes: Vec<(Var, Type)>,
+        /// Whether it is more than prose, and surely does something. A run that passes it shows no fault.
+        is_unread: bool,
     },
     /// Passes a part that is no vertex or segment here, such as a VFSM's input action.
     Pass(PartId),

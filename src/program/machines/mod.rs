@@ -1,7 +1,35 @@
 //! State machines with their texts understood, and linked into systems.
+//!
+//! A drawn machine becomes an `outline` of states and transitions, and with its texts parsed, a
+//! `draft`. `links` finds which drafts belong together. `assemble` gives their names types, and
+//! turns their texts into actions.
 
+mod addresses;
+mod assemble;
+mod atoms;
+mod behaviours;
 mod chart;
+mod conditions;
+mod draft;
+mod effects;
 mod ensemble;
+mod flows;
+mod keys;
+mod labels;
+mod links;
+mod names;
+mod outline;
+mod parameters;
+mod pseudostates;
+mod remarks;
+mod scan;
+mod script;
+mod sends;
+mod shared;
+mod systems;
+mod variables;
 
 pub use chart::*;
 pub use ensemble::*;
+pub(super) use keys::keys;
+pub use systems::{Refused, open_words, systems};

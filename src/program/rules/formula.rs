@@ -55,6 +55,19 @@ impl Formula {
         self.negated().until(runs.dual(), other.negated()).negated()
     }
 
+    /// The same formula, with each tag `by` positions earlier.
+    pub(super) fn shifted(self, by: usize) -> Self {
+        let inner = |formula: Box<Self>| Box::new(crate::base::deep(|| formula.shifted(by)));
+        match self {
+            True => True,
+            Tag(at) => Tag(at - by),
+            Not(a) => Not(inner(a)),
+            And(a, b) => And(inner(a), inner(b)),
+            Next(runs, a) => Next(runs, inner(a)),
+            Until(runs, a, b) => Until(runs, inner(a), inner(b)),
+        }
+    }
+
     pub fn size(&self) -> usize {
         match self {
             True | Tag(_) => 1,

@@ -1,15 +1,24 @@
-//! Templates of temporal rules, in FOAM's notation (TADL).
+//! Temporal rules: templates in FOAM's notation (TADL), and single rules about machines.
 
 mod formula;
+mod written;
 
 use std::ops::Range;
 
 use logos::Logos;
 
 pub use self::formula::{Formula, Letter, Runs};
+pub use self::written::{Named, WrittenAtom, WrittenRule};
 use crate::base::limits::FORMULA_PARTS;
 use crate::base::text::{one_line, quoted};
 use crate::base::{Diagnostic, Source};
+
+/// What a file of rules says.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    pub templates: Vec<Template>,
+    pub written: Vec<WrittenRule>,
+}
 
 /// A group of tags, and the rules that hold for each subject that they are used with.
 #[derive(Clone, Debug)]
@@ -34,6 +43,11 @@ enum Token {
     Message,
     #[regex(r"<->|<=>|->|=>|&&|\|\||[()\[\]!&|,:;~¬∧∨→↔]")]
     Sign,
+    #[regex(r"[\p{L}\p{N}][\p{L}\p{N}_]*([-.][\p{L}\p{N}_]+)+[ \t]*:")]
+    Label,
+    #[regex(r#"(?i:in|queued)[ \t]*\(([^()"\n]|"[^"\n]*"|\([^()\n]*\))*\)"#)]
+    #[token("{", written::to_closing_brace)]
+    Atom,
 }
 
 struct Parser<'s> {
@@ -42,20 +56,25 @@ struct Parser<'s> {
     tokens: Vec<(Token, Range<usize>)>,
     end: usize,
     tags: Vec<String>,
+    /// Those of the rule at hand. In its formula they are numbered after the tags.
+    atoms: Vec<WrittenAtom>,
+    has_tag: bool,
     is_linear: bool,
     depth: usize,
 }
 
 type Parsed = Result<Formula, Diagnostic>;
 
-const FORM: &str = "a template is a line `Annotations: open, close`, and rules such as `LTL G(open -> F close) \"message\"`";
+const FORM: &str = "a rule about machines reads `never in(Door.Open) and in(Lift.Moving)`; a template is a line `Annotations: open, close`, and rules such as `LTL G(open -> F close) \"message\"`";
 
 impl Template {
     pub fn built_in() -> Result<Vec<Self>, Diagnostic> {
-        Self::parse(&Source::new("the built-in rules", include_str!("rules.tadl")))
+        Ok(Rules::parse(&Source::new("the built-in rules", include_str!("rules.tadl")))?.templates)
     }
+}
 
-    pub fn parse(source: &Source) -> Result<Vec<Self>, Diagnostic> {
+impl Rules {
+    pub fn parse(source: &Source) -> Result<Self, Diagnostic> {
         let token = |(token, span): (Result<Token, ()>, Range<usize>)| {
             Ok((
                 token.map_err(|()| source.at(&span, "this has no meaning in a rule").help(FORM))?,
@@ -67,13 +86,28 @@ impl Template {
             .map(token)
             .collect::<Result<Vec<_>, Diagnostic>>()?;
         tokens.reverse();
-        let mut parser =
-            Parser { source, tokens, end: 0, tags: Vec::new(), is_linear: true, depth: 0 };
-        let mut templates = vec![parser.template()?];
-        while !parser.tokens.is_empty() {
-            templates.push(parser.template()?);
+        let mut parser = Parser {
+            source,
+            tokens,
+            end: 0,
+            tags: Vec::new(),
+            atoms: Vec::new(),
+            has_tag: false,
+            is_linear: true,
+            depth: 0,
+        };
+        let mut rules = Self::default();
+        loop {
+            if parser.peek().eq_ignore_ascii_case("Annotations") {
+                parser.template(&mut rules)?;
+            } else {
+                rules.written.push(parser.written()?);
+            }
+            parser.eat(&[";"]);
+            if parser.tokens.is_empty() {
+                return Ok(rules);
+            }
         }
-        Ok(templates)
     }
 }
 
@@ -112,8 +146,7 @@ impl<'s> Parser<'s> {
         self.source.at(&self.span(), format!("expected {what}")).help(FORM)
     }
 
-    fn template(&mut self) -> Result<Template, Diagnostic> {
-        self.tags.clear();
+    fn template(&mut self, all: &mut Rules) -> Result<(), Diagnostic> {
         if !(self.eat(&["Annotations"]) && self.eat(&[":"])) {
             return Err(self.expected("`Annotations:`, `LTL` or `CTL`"));
         }
@@ -132,21 +165,22 @@ impl<'s> Parser<'s> {
             self.eat(&[";"]);
             self.is_linear = self.eat(&["LTL"]);
             if !self.is_linear && !self.eat(&["CTL"]) {
-                return if rules.is_empty() {
-                    Err(self.expected("`LTL` or `CTL`"))
-                } else {
-                    Ok(Template { tags: self.tags.clone(), rules })
-                };
+                if rules.is_empty() {
+                    return Err(self.expected("`LTL` or `CTL`"));
+                }
+                all.templates.push(Template { tags: std::mem::take(&mut self.tags), rules });
+                return Ok(());
             }
             let start = self.span().start;
+            self.has_tag = false;
             let formula = self.formula(0)?;
+            if !self.atoms.is_empty() {
+                all.written.push(self.finished(None, start, formula)?);
+                continue;
+            }
             let text = one_line(self.source.text.get(start..self.end).unwrap_or_default());
             let message = self.take_kind(Token::Message, "the rule's message, in quotes")?;
-            rules.push(Rule {
-                formula,
-                text,
-                message: message.trim_matches(['"', '“', '”', '„']).to_owned(),
-            });
+            rules.push(Rule { formula, text, message: unquoted(message).to_owned() });
         }
     }
 
@@ -205,8 +239,12 @@ impl<'s> Parser<'s> {
         } else if self.eat(&["false"]) {
             return Ok(Formula::True.negated());
         }
+        if let Some(atom) = self.atom()? {
+            return Ok(atom);
+        }
         let span = self.span();
-        let word = self.take_kind(Token::Word, "a tag or an operator")?;
+        let wanted = if self.tags.is_empty() { written::ATOMS } else { "a tag or an operator" };
+        let word = self.take_kind(Token::Word, wanted)?;
         let upper = word.to_uppercase();
         let (runs, operators) = match upper.split_at_checked(1) {
             Some(("A", rest)) => (Runs::All, rest),
@@ -219,7 +257,11 @@ impl<'s> Parser<'s> {
             self.tags.iter().position(|tag| *tag == word.trim_start_matches('#').to_lowercase());
         // A tag `a` and the quantifier `A` differ only in case.
         if let Some(tag) = tag.filter(|_| !is_operator || word != upper) {
+            self.has_tag = true;
             return Ok(Formula::Tag(tag));
+        } else if !is_operator && self.tags.is_empty() {
+            let message = format!("expected {wanted}, found `{word}`");
+            return Err(self.source.at(&span, message).help(FORM));
         } else if !is_operator {
             return Err(self
                 .source
@@ -255,6 +297,10 @@ impl<'s> Parser<'s> {
             _ => Formula::True.negated().releases(runs, inner),
         }))
     }
+}
+
+fn unquoted(text: &str) -> &str {
+    text.trim().trim_matches(['"', '“', '”', '„'])
 }
 
 fn binary(sign: &str, runs: Runs, left: Formula, right: Formula) -> Formula {
