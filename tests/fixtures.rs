@@ -111,6 +111,8 @@ impl Case {
         if diagram.lines().any(|line| line.starts_with("VFSM ")) {
             folder.write("d.vfsm", diagram);
             line = line.replace("d.xml", "d.vfsm");
+        } else if support::capsules::is_sketch(diagram) {
+            folder.write("d.xml", support::capsules::export(diagram));
         } else {
             folder.write("d.xml", Sketch::parse(diagram).export(dialect));
         }

@@ -43,6 +43,12 @@ pub const CONTROL_STATES: usize = 20_000;
 pub const NODES_WITH_CALLS: usize = 200_000;
 /// Levels of calls.
 pub const CALL_DEPTH: usize = 100;
+/// Instances of capsules in one system, and replicas of one port.
+pub const CAPSULES: usize = 2_000;
+/// Plain values in one record or array of a capsule. A larger one is not followed.
+pub const LEAVES: usize = 256;
+/// Variables of one instance of a capsule, with its calls opened.
+pub const CAPSULE_VARIABLES: usize = 100_000;
 /// Steps of one concrete run.
 pub const RUN_STEPS: usize = 5_000_000;
 /// Parts of a temporal formula, with `W` and `<->` written out.

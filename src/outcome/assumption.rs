@@ -19,6 +19,8 @@ pub enum Assumed {
     Value,
     /// A signal comes from outside.
     OutsideSignal,
+    /// How the messages between machines are ordered.
+    Queues,
     /// A run takes a way out of a loop that stays on offer.
     WayOut,
     /// Events of a log that were not compared.

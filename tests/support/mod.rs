@@ -1,6 +1,7 @@
 //! What the tests share: diagrams from a few lines of text, and ways to run Pathproof on them.
 #![allow(dead_code)]
 
+pub mod capsules;
 pub mod export;
 pub mod machines;
 pub mod sketch;

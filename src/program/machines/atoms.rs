@@ -246,7 +246,7 @@ impl Lookup<'_> {
         scope
     }
 
-    fn holds(&self, text: &str, language: &Language, expr: &Expr) -> Result<Atom, Missing> {
+    pub fn holds(&self, text: &str, language: &Language, expr: &Expr) -> Result<Atom, Missing> {
         let (scope, mut expr, mut has_machine) = (self.scope(), expr.clone(), false);
         rewrite(&mut expr, &mut |part| {
             if let (Form::Field(field), [whole]) = (&part.form, part.parts.as_slice())

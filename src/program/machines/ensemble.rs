@@ -3,8 +3,8 @@
 //! INVARIANT: no two instances have a [`Var`] in common, but for the shared ones.
 
 use super::chart::{Action, Chart, VertexId};
-use crate::base::{Table, id};
-use crate::logic::{Term, Type, Value, Var};
+use crate::base::{Id, Table, id};
+use crate::logic::{Stage, Symbol, Term, Type, Value, Var};
 use crate::outcome::Code;
 use crate::program::{Formula, Notes};
 
@@ -46,6 +46,12 @@ pub struct Variable {
     pub var: Var,
     pub ty: Type,
     pub kind: VariableKind,
+}
+
+/// The variable `name` of `instance`.
+pub(super) fn own_variable(instance: InstanceId, name: &str, ty: &Type) -> Var {
+    let plain = Var::new(name, ty, Stage::Current);
+    Var::of(Symbol { scope: instance.index() as u32 + 1, ..plain.symbol().clone() }, ty)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

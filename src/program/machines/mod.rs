@@ -22,12 +22,14 @@ mod outline;
 mod parameters;
 mod pseudostates;
 mod remarks;
+mod rt;
 mod scan;
 mod script;
 mod sends;
 mod shared;
 mod systems;
 mod variables;
+mod vfsm;
 
 pub use chart::*;
 pub use ensemble::*;

@@ -78,8 +78,13 @@ pub fn systems(
 ) -> Result<Vec<System>, Vec<Diagnostic>> {
     let machines = machines_of(context.model);
     let shared = if machines.is_empty() { Shared::default() } else { Shared::of(context)? };
-    // Kinds of model that have systems of their own come in here.
-    let mut all = linked(context, &machines, &shared, rules, machine);
+    let mut all = if !context.model.vfsms.is_empty() {
+        vec![Ok(super::vfsm::system(context.model))]
+    } else if !context.model.classes.classes.is_empty() {
+        super::rt::systems(context, machine, !rules.is_empty())
+    } else {
+        linked(context, &machines, &shared, rules, machine)
+    };
     let mut errors = Vec::new();
     let applied: Vec<Vec<usize>> = rules
         .iter()
@@ -163,15 +168,20 @@ fn linked<'a>(
     let system = |group: super::links::Group<'a>| {
         let id = group.drafts.first().map(|first| first.machine.id.clone()).unwrap_or_default();
         let names: Vec<&str> = group.drafts.iter().map(|own| own.name.as_str()).collect();
-        let name = match names.split_at_checked(3) {
-            Some((first, rest)) if rest.len() > 1 => {
-                format!("{} and {} more", joined(first, ", "), rest.len())
-            }
-            _ => joined(&names, ", "),
-        };
+        let name = name_of(&names);
         assemble(context, (id, name), group.drafts, (shared, &group.shared))
     };
     grouped(drafts.collect(), shared, rules).into_iter().map(system).collect()
+}
+
+/// That of a system whose instances have these `names`.
+pub fn name_of(names: &[&str]) -> String {
+    match names.split_at_checked(3) {
+        Some((first, rest)) if rest.len() > 1 => {
+            format!("{} and {} more", joined(first, ", "), rest.len())
+        }
+        _ => joined(names, ", "),
+    }
 }
 
 /// Their own names, or where several have one name, those of their classes, or else with numbers.

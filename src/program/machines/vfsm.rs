@@ -25,7 +25,10 @@ pub fn system(model: &Model) -> Ensemble {
         sent.extend(deliveries.map(|delivery| (delivery.to, from, delivery.event)));
     }
     let queued: Set<_> = sent.iter().filter_map(|&(to, _, event)| Some((to?, event))).collect();
-    let mut ensemble = Ensemble::default();
+    let names: Vec<&str> = model.machines.iter().map(|machine| machine.name.as_str()).collect();
+    let id = model.machines.first().map(|first| first.id.clone()).unwrap_or_default();
+    let mut ensemble =
+        Ensemble { id, name: super::systems::name_of(&names), ..Ensemble::default() };
     for (at, (drawn, vfsm)) in model.machines.iter().zip(&model.vfsms).enumerate() {
         let sources = vfsm.events.ids().map(|event| match () {
             () if queued.contains(&(at, event)) => Source::Queue,
@@ -167,14 +170,14 @@ impl Lowering<'_> {
                     Source::Queue | Source::Outside if is_expected => {
                         alternatives.push(self.changes(changes))
                     }
-                    Source::Queue => {
-                        alternatives.push([vec![Action::Unexpected], self.changes(changes)].concat())
-                    }
+                    Source::Queue => alternatives
+                        .push([vec![Action::Unexpected], self.changes(changes)].concat()),
                     Source::Outside | Source::Feedback => {}
                 }
             }
             if !alternatives.is_empty() {
-                self.segment(state, react, either(alternatives)).triggers = vec![Id::new(at.index())];
+                self.segment(state, react, either(alternatives)).triggers =
+                    vec![Id::new(at.index())];
             }
         }
         // A state that waits for what no event brings has not ended.
@@ -258,7 +261,9 @@ fn slips(drawn: &Machine, vfsm: &Vfsm) -> Vec<Finding> {
     let inserted: Set<_> =
         lists.flatten().filter(|change| change.inserts).map(|change| change.input).collect();
     let given: Set<_> = (vfsm.states.rows())
-        .flat_map(|state| state.input_actions.iter().flat_map(|line| &line.then).chain(&state.entry))
+        .flat_map(|state| {
+            state.input_actions.iter().flat_map(|line| &line.then).chain(&state.entry)
+        })
         .collect();
     let warning = |message: String, line, help| {
         Finding::new(Code::SuspiciousText, message).at(&drawn.id, Some(line)).help(help)

@@ -7,7 +7,8 @@ pub mod body;
 mod expressions;
 mod tokens;
 
-use expressions::updating;
+pub use expressions::updating;
+pub use tokens::words;
 
 use tokens::{Parsed, Parser, Token};
 
