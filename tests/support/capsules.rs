@@ -97,6 +97,7 @@ impl File {
             let id = format!("{name}.{message}");
             xml += &format!(
                 r#"<packagedElement xmi:type="uml:Interface" xmi:id="{id}.set"><ownedOperation xmi:id="{id}" name="{message}">{parameters}</ownedOperation></packagedElement>
+                <packagedElement xmi:type="uml:Usage" client="{name}" supplier="{id}.set"/>
                 <packagedElement xmi:type="uml:CallEvent" xmi:id="{id}.event" operation="{id}"/>"#
             );
             self.stereotype("RTMessageSet", &format!("{id}.set"), &format!("rtMsgKind=\"{way}\""));

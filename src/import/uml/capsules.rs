@@ -266,13 +266,16 @@ impl<'a> Capsules<'_, 'a> {
         Operation { unread: account.close().unread, ..operation }
     }
 
-    /// Its messages are the operations of the interfaces beside it.
+    /// Its messages are the operations of the interfaces that it realises or uses.
     fn protocol(&self, item: &'a Item) -> Protocol {
-        let (mut account, items) = (self.open(item), &self.reader.document.items);
-        account.parts(|part| &*part.tag == "interfaceRealization");
+        let mut account = self.open(item);
+        let mut links = account.parts(|part| &*part.tag == "interfaceRealization");
+        links.extend(self.reader.about(item).filter(|link| &*link.kind == "Usage"));
+        let sets = links.iter().flat_map(|link| link.ids("contract").chain(link.ids("supplier")));
         let mut protocol = Protocol { name: item.name().to_owned(), ..Protocol::default() };
-        let beside = item.parent.iter().flat_map(|&package| &items[package].children);
-        for set in beside.map(|&at| &items[at]).filter(|set| &*set.kind == "Interface") {
+        for id in sets.collect::<OrderedSet<_>>() {
+            let set = self.reader.resolve("message set", id, &mut account.remarks);
+            let Some(set) = set.filter(|set| &*set.kind == "Interface") else { continue };
             let mut own = self.open(set);
             let way = own.take("rtMsgKind").unwrap_or("in");
             for message in own.parts(|part| &*part.tag == "ownedOperation") {
@@ -283,9 +286,6 @@ impl<'a> Capsules<'_, 'a> {
                 protocol.outgoing.extend((way != "in").then_some(message));
             }
             account.remarks.add(&own.close());
-        }
-        if item.parent.is_none() {
-            account.remarks.refuse("lies in no package of its own");
         }
         Protocol { unread: account.close().unread, ..protocol }
     }
