@@ -198,9 +198,7 @@ impl Reader<'_> {
         let may_be_test =
             code::is_equals(sign) && !value.free_names().contains(&variable.text.as_str());
         if may_be_test && !code::announces_assignment(label) {
-            let message = format!("after `{label}:`, this `=` may compare or assign");
-            return Err(Problem::error(&(target.span.end..value.span.start), message)
-                .help("write `:=` to assign, or `assert` before a condition that must hold"));
+            return Err(code::may_compare(label, &(target.span.end..value.span.start)));
         }
         Ok(())
     }

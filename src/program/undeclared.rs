@@ -57,9 +57,9 @@ pub fn makes_variables(guard: &Text) -> bool {
     guard.is_formal() || guard.text.contains("&&") || guard.text.contains("||")
 }
 
-/// What is wrong with a `name` that is never assigned, and is `near` another.
-pub fn slip(name: &str, near: &str) -> Problem {
-    Problem::error(&(0..name.len()), format!("`{name}` is never assigned, and is nearly `{near}`"))
+/// What is wrong with a `name` that is `never` assigned or read, and is `near` another.
+pub fn slip(name: &str, never: &str, near: &str) -> Problem {
+    Problem::error(&(0..name.len()), format!("`{name}` is never {never}, and is nearly `{near}`"))
         .help("spell them alike if they are one variable, or else give them names that differ more")
 }
 
@@ -348,7 +348,10 @@ impl Reader<'_> {
                 if let (Some(near), Some(&(node, _)), false) =
                     (nearly(&name, known), readers.first(), assigned.contains(&name))
                 {
-                    self.refuse_text(&self.text_of(activity, node, &name), &slip(&name, near));
+                    self.refuse_text(
+                        &self.text_of(activity, node, &name),
+                        &slip(&name, "assigned", near),
+                    );
                 }
                 let entry = self.context.glossary.lookup(activity, Section::Locals, &[&name]);
                 let stated = entry.and_then(|entry| {

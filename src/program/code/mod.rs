@@ -264,3 +264,9 @@ pub fn announces_assignment(label: &str) -> bool {
         &label.to_lowercase().trim_end_matches(|c: char| c.is_numeric() || "_-".contains(c)),
     )
 }
+
+/// What is wrong with `x = 1` after any other `label`.
+pub fn may_compare(label: &str, sign: &Span) -> Problem {
+    Problem::error(sign, format!("after `{label}:`, this `=` may compare or assign"))
+        .help("write `:=` to assign, or `assert` before a condition that must hold")
+}

@@ -60,6 +60,11 @@ impl Directory {
         let own = [sender];
         let meant = match (self.called(name), roles.get(name)) {
             ([], _) if matches!(name, "self" | "this") => &own,
+            ([], Some(class)) if roles.values().filter(|other| *other == class).count() > 1 => {
+                let message =
+                    format!("`{name}` is one of several `{class}`, but a machine runs only once");
+                return Err((message, "draw a machine for each, and name that".to_owned()));
+            }
             ([], Some(class)) => self.called(class),
             (meant, _) => meant,
         };
@@ -122,9 +127,8 @@ impl Directory {
                 return Piece::Send(Send { to: Address::Outside, ..send.clone() });
             }
             (_, [one]) => return to(*one),
-            (Address::All, all) => {
-                return Piece::Either(vec![all.iter().copied().map(to).collect()]);
-            }
+            (Address::All, all) => return Piece::Each(all.iter().copied().map(to).collect()),
+
             (_, several) => (
                 format!("{} all have the trigger `{}`", self.shown(several), send.signal),
                 format!("say which is meant, as in `send {} to Machine`", send.signal),
@@ -189,6 +193,10 @@ pub fn deliver(drafts: &mut [Draft]) -> Table<InstanceId, OrderedMap<EventId, Se
         }
     }
     for (draft, sent) in drafts.iter_mut().zip(all.rows()) {
+        for (_, place) in draft.misplaced.iter().filter(|(event, _)| sent.contains_key(event)) {
+            let predicate = "has a trigger that the system sends, but does not leave a state";
+            draft.found.reasons.push(unsupported(place, predicate, super::labels::WAIT));
+        }
         refuse_look_alikes(draft, sent);
         spell_out_any(draft, sent.is_empty());
     }

@@ -39,6 +39,8 @@ pub struct Assembler<'a> {
     /// What prose may change.
     pub changeable: Vec<(Var, Type)>,
     pub temporaries: Vec<Variable>,
+    /// Those in prose on transitions that leave states.
+    pub prose_guards: Vec<String>,
     /// The inputs that no term has read so far.
     unused: Set<Var>,
 }
@@ -97,6 +99,7 @@ pub fn assemble<'a>(
         unguarded: context.unguarded,
         changeable: Vec::new(),
         temporaries: Vec::new(),
+        prose_guards: Vec::new(),
         unused: Set::default(),
     };
     let mut found = Found { reasons: shared.reasons.clone(), ..Found::default() };
@@ -241,28 +244,24 @@ impl Assembler<'_> {
         let inputs = variables.iter().filter(|own| own.kind == VariableKind::Input);
         let what = "these names are outside inputs, which may change between any two steps";
         self.assume(Assumed::Value, what, inputs.map(|own| own.var.name()).collect());
+        let guards = std::mem::take(&mut self.prose_guards);
+        let what = "these guards are prose, and may hold or not; of several for one state and event, one holds";
+        self.assume(Assumed::CompleteDecision, what, guards.iter().map(String::as_str).collect());
         let overridden = draft.attributes.iter().filter(|own| {
             own.default.is_some() && ensemble.shared.iter().any(|(var, _)| var.name() == own.name)
         });
         let what =
             "these attributes are shared, and so start with any value and not with their defaults";
         self.assume(Assumed::Value, what, overridden.map(|own| own.name.as_str()).collect());
-        let Draft { name, machine, is_optional, chart, .. } = draft;
-        Instance { name, machine: machine.id.clone(), is_optional, variables, events, chart }
+        let Draft { name, machine, chart, .. } = draft;
+        Instance { name, machine: machine.id.clone(), is_optional: false, variables, events, chart }
     }
 
     fn outside(&mut self, origin: &Origin, is_outside: bool) -> Option<Outside> {
         let always = |is_time| Outside { is_time, when: Term::bool(true), first: Vec::new() };
         match origin {
             Origin::Open | Origin::Inside => is_outside.then(|| always(false)),
-            Origin::Timer { when, first } => {
-                let when = when.clone().and_then(|when| self.formula(&when.into()));
-                Some(Outside {
-                    when: when.unwrap_or(Term::bool(true)),
-                    first: self.actions(first),
-                    is_time: true,
-                })
-            }
+            Origin::Time => Some(always(true)),
             Origin::Change(test) => {
                 let when = self.formula(test);
                 if when.is_none() {

@@ -7,6 +7,7 @@ use super::scan;
 use super::script::{Address, Condition, Piece};
 use super::sends::send;
 use crate::base::text::one_line;
+use crate::logic::OrderedMap;
 use crate::model::machine::Text as Drawn;
 use crate::program::actions::{Action as Read, Listing};
 use crate::program::code::{self, Language};
@@ -17,12 +18,15 @@ use crate::program::words::mentions;
 use crate::sofl::statement::Statement as Written;
 use crate::sofl::{Problem, ProblemKind};
 
-/// The variable whose assignment stands in for a statement that was taken out.
-const STAND_IN: &str = "taken_out__";
+/// The statements that were taken out of a text, by the offsets at which they start.
+type Taken = OrderedMap<usize, Vec<Piece>>;
 
 /// Whether `text`, which has `problem`, is plainly meant as a formula and mistyped. Other text
 /// that does not parse may be prose, or code that is only not read.
 pub fn is_mistake(text: &Text, problem: &Problem) -> bool {
+    let mut lines = scan::statements(&text.text).into_iter().rev();
+    let at_fault =
+        lines.find(|own| own.start <= problem.span.start).and_then(|own| text.text.get(own));
     let words: Vec<&str> = text.text.split_whitespace().collect();
     let is_word = |word: &str| {
         scan::is_name(word) && !matches!(word, "and" | "or" | "not" | "div" | "mod" | "assert")
@@ -38,11 +42,11 @@ pub fn is_mistake(text: &Text, problem: &Problem) -> bool {
         || pairs().any(|(a, b)| is_operator(a) && is_operator(b));
     problem.kind != ProblemKind::Unsupported
         && (text.from_glossary
-            || text.text.contains(":=")
+            || at_fault.is_some_and(|own| own.contains(":="))
             || text.is_formal() && is_garbled && !pairs().any(|(a, b)| is_word(a) && is_word(b)))
 }
 
-impl<'a> Drafter<'a, '_> {
+impl<'a> Drafter<'a> {
     pub fn entry(&self, section: Section, keys: &[&str]) -> Option<&'a Entry> {
         self.draft.context.glossary.lookup(self.machine, section, keys)
     }
@@ -76,62 +80,65 @@ impl<'a> Drafter<'a, '_> {
     }
 
     pub fn script(&mut self, text: Text) -> Vec<Piece> {
-        if let Some(script) = self.dialect.behaviour(&text) {
-            return script;
-        } else if code::is_blank(&text.text) && !text.from_glossary {
+        if code::is_blank(&text.text) && !text.from_glossary {
             return Vec::new();
         }
         // A label has a slash before its effect.
         let plain = untagged(&text.text);
         let after_slash = plain.strip_prefix('/').filter(|rest| !rest.starts_with(['/', '*']));
         let text = text.part(after_slash.unwrap_or(&plain));
-        let (mut rest, mut taken, mut from) = (String::new(), Vec::new(), 0);
-        let (statements, mut has_call) = (scan::statements(&text.text), false);
-        for span in &statements {
+        // An assignment of the same length stands in for each, so that all spans stay right.
+        let (mut rest, mut taken, mut is_bare) = (String::new(), Taken::default(), true);
+        for span in scan::statements(&text.text) {
             let part = text.part(text.text.get(span.clone()).unwrap_or_default());
             let Some(pieces) = self.taken_out(&part) else { continue };
-            has_call |= matches!(pieces[..], [Piece::Prose(_)]);
-            rest += text.text.get(from..span.start).unwrap_or_default();
-            rest += &format!("{STAND_IN}{} = 0", taken.len());
-            taken.push(Some(pieces));
-            from = span.end;
+            let between = text.text.get(rest.len()..span.start).unwrap_or_default();
+            is_bare &= is_empty(between);
+            rest += &format!("{between}{:<1$}=0", "x", span.len().saturating_sub(2));
+            rest.truncate(span.end);
+            taken.insert(span.start, pieces);
         }
-        if taken.is_empty() {
-            return self
-                .listed(text.clone())
-                .unwrap_or_else(|problem| self.unreadable(text, problem));
+        let after = text.text.split_at(rest.len()).1;
+        if !taken.is_empty() && is_bare && is_empty(after) {
+            return taken.into_values().flatten().collect();
         }
-        rest += text.text.split_at(from).1;
-        let is_bare = |line: &str| line.trim().is_empty() || line.trim().starts_with(STAND_IN);
-        if taken.len() == statements.len() && rest.split([';', '\n']).all(is_bare) {
-            return taken.into_iter().flatten().flatten().collect();
-        }
-        let is_code = has_call && text.text.contains(';') && !text.text.contains(":=");
+        let is_sure = |piece: &Piece| match piece {
+            Piece::Send(send) => !matches!(send.to, Address::Unsure(_)),
+            _ => false,
+        };
+        let sends = taken.values().flatten().any(is_sure);
+        let calls = taken.values().flatten().any(|piece| matches!(piece, Piece::Prose(_)));
+        let is_code = calls && text.text.contains(';') && !text.text.contains(":=");
         let language = match &text.language {
             Language::Unstated if is_code && !text.from_glossary => {
                 Language::shown_by(&text.text).unwrap_or(Language::CFamily)
             }
             stated => stated.clone(),
         };
-        let is_sure = |piece: &Piece| matches!(piece, Piece::Send(send) if !matches!(send.to, Address::Unsure(_)));
-        let sends = taken.iter().flatten().flatten().any(is_sure);
-        let rest = Text { text: rest, language, ..text.clone() };
-        match self.listed(rest).and_then(|script| put_back(script, taken)) {
+        let is_explained = taken.values().flatten().any(|piece| matches!(piece, Piece::Line(..)));
+        match self.listed(&text, Text { text: rest + after, language, ..text.clone() }, taken) {
             Ok(script) => script,
-            Err(_) if !sends && !has_call && !text.must_parse() => vec![Piece::Prose(text)],
+            Err(_)
+                if !(sends
+                    || is_explained
+                    || text.must_parse()
+                    || code::has_statement(&text.text)) =>
+            {
+                vec![Piece::Prose(text)]
+            }
             Err(problem) => {
-                let problem = Problem { span: 0..text.text.len(), ..problem };
-                if sends && !is_mistake(&text, &problem) {
-                    self.refuse_text(&text, &problem);
+                if is_mistake(&text, &problem) {
+                    self.draft.found.errors.push(text.diagnostic(&problem));
+                } else if sends || mentions(&text.text, "assert") {
+                    self.draft.found.reasons.push(text.finding(&problem));
                 }
-                self.unreadable(text, problem)
+                vec![Piece::Unreadable(text, problem)]
             }
         }
     }
 
     /// What the simple statement `text` does, if that is nothing that an activity's action can.
     fn taken_out(&mut self, text: &Text) -> Option<Vec<Piece>> {
-        let is_call = scan::is_call(&text.text);
         let entry = self.entry(Section::Actions, &[&text.text]);
         if let Some(entry) = entry.filter(|_| !text.from_glossary).cloned() {
             return Some(self.script(text.clone().or_entry(Some(&entry))));
@@ -142,7 +149,7 @@ impl<'a> Drafter<'a, '_> {
                 self.draft.found.errors.push(text.diagnostic(&problem));
                 Some(Vec::new())
             }
-            None if !is_call || text.from_glossary => None,
+            None if !scan::is_call(&text.text) || text.from_glossary => None,
             None if code::action(&text.text, &text.language, "").is_ok() => None,
             None if text.text.starts_with("assert") => None,
             // Its arguments may assign.
@@ -151,69 +158,74 @@ impl<'a> Drafter<'a, '_> {
         }
     }
 
-    fn listed(&self, text: Text) -> Result<Vec<Piece>, Problem> {
+    /// The pieces of `text`. It is `rest`, but for the stand-ins for what was `taken` out.
+    fn listed(&self, text: &Text, rest: Text, taken: Taken) -> Result<Vec<Piece>, Problem> {
         // Tools state a language for a text that is only the name of some code.
         if scan::is_name(&text.text) && text.text != "skip" && !text.from_glossary {
-            return Ok(vec![Piece::Prose(text)]);
+            return Ok(vec![Piece::Prose(rest)]);
         }
         let is_variable = |word: &str| self.draft.attributes.iter().any(|own| own.name == word);
-        match Read::of_text(text, is_variable) {
-            Read::Listing(listing) => lines_of(listing),
-            Read::Unreadable(_, problem) => Err(problem),
-            Read::Prose(text) => Ok(vec![Piece::Prose(text)]),
-            Read::Nothing | Read::Call(_) | Read::Contract(_) => Ok(Vec::new()),
+        // A label may have been dropped.
+        let offset = |read: &Text| text.text.len().saturating_sub(read.text.len());
+        match Read::of_text(rest, is_variable) {
+            Read::Listing(listing) => {
+                refuse_label(&listing)?;
+                put_back(text, offset(&listing.text), &listing, taken)
+            }
+            Read::Unreadable(read, problem) => {
+                let (by, span) = (offset(&read), &problem.span);
+                Err(Problem { span: by + span.start..by + span.end, ..problem })
+            }
+            _ => Ok(vec![Piece::Prose(text.clone())]),
         }
-    }
-
-    fn unreadable(&mut self, text: Text, problem: Problem) -> Vec<Piece> {
-        if is_mistake(&text, &problem) {
-            self.draft.found.errors.push(text.diagnostic(&problem));
-        } else if mentions(&text.text, "assert") {
-            self.refuse_text(&text, &problem);
-        }
-        vec![Piece::Unreadable(text, problem)]
-    }
-
-    fn refuse_text(&mut self, text: &Text, problem: &Problem) {
-        self.draft.found.reasons.push(text.finding(problem));
     }
 }
 
-fn lines_of(listing: Listing) -> Result<Vec<Piece>, Problem> {
-    let Listing { text, lines, label } = &listing;
+/// Whether `text` has only semicolons and comments.
+fn is_empty(text: &str) -> bool {
+    code::is_blank(&text.replace(';', " "))
+}
+
+fn refuse_label(Listing { text, lines, label }: &Listing) -> Result<(), Problem> {
     let assigns = lines.iter().any(|line| matches!(line.written, Written::Assign { .. }));
-    if let Some(label) = label.as_ref().filter(|label| !code::announces_assignment(label))
-        && assigns
-        && !text.text.contains(":=")
-        && !code::is_update(&text.text)
-    {
-        let message = format!("after `{label}:`, a `=` may compare or assign");
-        return Err(Problem::error(&(0..label.len()), message)
-            .help("write `:=` to assign, or `assert` before a condition that must hold"));
-    } else if code::is_sentence(&text.text) && !text.must_parse() {
-        return Ok(vec![Piece::Prose(text.clone())]);
+    let may_compare = assigns && !text.text.contains(":=") && !code::is_update(&text.text);
+    match label.as_ref().filter(|label| may_compare && !code::announces_assignment(label)) {
+        Some(label) => Err(code::may_compare(label, &(0..label.len()))),
+        None => Ok(()),
     }
-    Ok(lines.iter().map(|line| Piece::Line(listing.text_of(line), line.clone())).collect())
 }
 
-/// `script` with what was `taken` out in the place of each stand-in.
-fn put_back(script: Vec<Piece>, mut taken: Vec<Option<Vec<Piece>>>) -> Result<Vec<Piece>, Problem> {
-    let mut whole = Vec::new();
-    for piece in script {
-        let Piece::Line(text, line) = &piece else { break };
-        let number = line.targets().first().and_then(|name| name.text.strip_prefix(STAND_IN));
-        let pieces = number.and_then(|number| taken.get_mut(number.parse::<usize>().ok()?)?.take());
+/// The lines of `listing`, which is `text` from `offset` on, with what was `taken` out in the place of each stand-in.
+fn put_back(
+    text: &Text,
+    offset: usize,
+    listing: &Listing,
+    mut taken: Taken,
+) -> Result<Vec<Piece>, Problem> {
+    let has_if = |piece: &Piece| matches!(piece, Piece::Line(_, line) if line.when.is_some());
+    // Both would keep their conditions in variables of the same names.
+    let is_nested = listing.lines.iter().any(|line| line.when.is_some())
+        && taken.values().flatten().any(has_if);
+    let (mut script, has_stand_ins) = (Vec::new(), !taken.is_empty());
+    for line in &listing.lines {
+        let (start, mut own) = (offset + line.within.start, listing.text_of(line));
+        if has_stand_ins {
+            own.text =
+                text.text.get(start..offset + line.within.end).unwrap_or_default().to_owned();
+        }
+        let pieces =
+            line.targets().first().and_then(|name| taken.swap_remove(&(start + name.span.start)));
         match (pieces, line.when.clone()) {
-            (None, _) => whole.push(piece),
-            (Some(pieces), None) => whole.extend(pieces),
+            (None, _) => script.push(Piece::Line(own, line.clone())),
+            (Some(pieces), None) => script.extend(pieces),
             (Some(pieces), Some(expr)) => {
-                whole.push(Piece::If(Condition { text: text.clone(), expr }, pieces, Vec::new()));
+                script.push(Piece::If(Condition { text: own, expr }, pieces))
             }
         }
     }
-    if taken.iter().any(Option::is_some) {
-        return Err(Problem::unsupported(&(0..0), "a send or a call inside another statement")
-            .help("write it as a statement of its own"));
+    if taken.is_empty() && !is_nested {
+        return Ok(script);
     }
-    Ok(whole)
+    Err(Problem::unsupported(&(0..text.text.len()), "a send or a call inside another statement")
+        .help("write it as a statement of its own"))
 }

@@ -79,18 +79,15 @@ impl Assembler<'_> {
                 None => self.leave_open(Section::Guards, text),
             }
         }
-        if !prose.is_empty() {
-            let texts = quoted(prose.iter().map(|text| one_line(&text.text)));
-            let text = match decision {
-                Some(_) => format!(
-                    "{} has guards in prose ({texts}), and some transition is always open",
-                    described()
-                ),
-                None => format!(
-                    "in `{}`, these guards in prose may be true or false at any time: {texts}",
-                    self.name
-                ),
-            };
+        let texts = prose.iter().map(|text| one_line(&text.text));
+        if decision.is_none() {
+            self.prose_guards.extend(texts);
+        } else if !prose.is_empty() {
+            let text = format!(
+                "{} has guards in prose ({}), and some transition is always open",
+                described(),
+                quoted(texts)
+            );
             self.reader
                 .notes
                 .assumptions

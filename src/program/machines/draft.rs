@@ -1,38 +1,18 @@
 //! One instance of a machine, with its chart built and its texts parsed.
 
-use super::chart::{Chart, SegmentId, VertexId};
+use super::chart::{Chart, SegmentId, VertexId, VertexKind};
 use super::ensemble::EventId;
 use super::outline::{Machines, Outline};
 use super::pseudostates::Ends;
-use super::script::{Condition, Decision, Item, Piece, Test, walk};
+use super::script::{Decision, Item, Piece, Test, walk};
 use super::systems::Found;
 use crate::base::{Id, Table};
 use crate::logic::OrderedMap;
-use crate::model::machine::{Attribute, Machine, Trigger};
+use crate::model::machine::{Attribute, Machine};
 use crate::outcome::{Code, Finding};
 use crate::program::Context;
 use crate::program::code::Language;
 use crate::program::text::Text;
-
-/// How a kind of model reads its texts. Where it gives `None`, they are read as in plain UML.
-pub trait Dialect {
-    fn events(&self, _trigger: &Trigger) -> Option<Vec<Heard>> {
-        None
-    }
-
-    fn behaviour(&self, _text: &Text) -> Option<Vec<Piece>> {
-        None
-    }
-
-    /// What the guard does first, and its value.
-    fn guard(&self, _text: &Text) -> Option<(Vec<Piece>, Condition)> {
-        None
-    }
-}
-
-pub struct Plain;
-
-impl Dialect for Plain {}
 
 /// An event that a trigger stands for.
 #[derive(Clone)]
@@ -55,10 +35,7 @@ pub enum Origin {
     /// From outside, unless the system sends it.
     Open,
     Inside,
-    Timer {
-        when: Option<Condition>,
-        first: Vec<Piece>,
-    },
+    Time,
     /// It may come while the condition holds.
     Change(Box<Test>),
 }
@@ -87,12 +64,13 @@ pub struct SegmentTexts {
 pub struct Draft<'a> {
     pub name: String,
     pub machine: &'a Machine,
-    pub is_optional: bool,
     /// As it was when the texts were parsed.
     pub context: Context<'a>,
     pub attributes: Vec<Attribute>,
     /// In the order of their ids, by their names. That of a time or a change also has its state.
     pub events: OrderedMap<String, Heard>,
+    /// The events that stand as triggers where no state waits for them, each with its transition.
+    pub misplaced: Vec<(EventId, Text)>,
     pub chart: Chart,
     pub vertices: Table<VertexId, VertexTexts>,
     pub segments: Table<SegmentId, SegmentTexts>,
@@ -100,11 +78,10 @@ pub struct Draft<'a> {
 }
 
 /// Reads the texts of one machine into a draft.
-pub(super) struct Drafter<'a, 'd> {
+pub(super) struct Drafter<'a> {
     pub draft: Draft<'a>,
     /// The machine or submachine whose texts are being read.
     pub machine: &'a Machine,
-    pub dialect: &'d dyn Dialect,
     pub ends: Ends,
 }
 
@@ -114,13 +91,23 @@ impl<'a> Draft<'a> {
         all: &Machines<'a>,
         machine: &'a Machine,
         name: String,
-        dialect: &dyn Dialect,
     ) -> Self {
-        let Outline { chart, vertices, transitions, opened, found, .. } =
+        let Outline { chart, vertices, transitions, opened, mut found, .. } =
             Outline::new(context.model, all, machine);
         let mut attributes = OrderedMap::default();
         for attribute in opened.iter().flat_map(|machine| &machine.attributes) {
-            attributes.entry(attribute.name.trim()).or_insert(attribute);
+            let known = attributes.entry(attribute.name.trim()).or_insert(attribute);
+            if opened.len() > 1
+                && (&known.ty, &known.default) != (&attribute.ty, &attribute.default)
+            {
+                let message = format!(
+                    "`{name}` and its submachines have two attributes `{}`",
+                    attribute.name
+                );
+                let finding =
+                    Finding::new(Code::Unsupported, message).at(&machine.id, attribute.line);
+                found.reasons.push(finding.help("rename one of them"));
+            }
         }
         let attributes = attributes.into_iter().filter(|(name, _)| !name.is_empty());
         let attributes =
@@ -129,19 +116,23 @@ impl<'a> Draft<'a> {
         let draft = Self {
             name,
             machine,
-            is_optional: false,
             context,
             attributes: attributes.collect(),
             events: OrderedMap::default(),
             vertices: Table::filled(chart.vertices.len(), VertexTexts::default()),
             segments: Table::filled(chart.segments.len(), SegmentTexts::default()),
+            misplaced: Vec::new(),
             chart,
             found,
         };
-        let mut drafter = Drafter { draft, machine, dialect, ends };
+        let mut drafter = Drafter { draft, machine, ends };
         for (at, &(machine, vertex)) in vertices.iter() {
             drafter.machine = machine;
-            drafter.vertex(at, vertex);
+            // A state that was put around parallel branches has no texts.
+            let own = &drafter.draft.chart.vertices[at];
+            if own.part.is_some() || own.kind != VertexKind::State {
+                drafter.vertex(at, vertex);
+            }
         }
         for (at, drawn) in transitions.iter() {
             let Some((machine, transition)) = *drawn else { continue };
@@ -177,10 +168,8 @@ impl<'a> Draft<'a> {
             vertex.invariants.iter_mut().chain(question).for_each(|test| visit(Item::Test(test)));
         }
         for event in self.events.values_mut() {
-            match &mut event.origin {
-                Origin::Change(test) => visit(Item::Test(test)),
-                Origin::Timer { first, .. } => walk(first, visit),
-                Origin::Open | Origin::Inside => {}
+            if let Origin::Change(test) = &mut event.origin {
+                visit(Item::Test(test));
             }
         }
     }
@@ -200,7 +189,7 @@ pub fn unsupported(place: &Text, predicate: &str, help: &str) -> Finding {
     finding.at(&place.id, place.line).help(help)
 }
 
-impl Drafter<'_, '_> {
+impl Drafter<'_> {
     /// An empty text that stands where an element does.
     pub fn place(&self, described: &str, id: &str, line: Option<usize>) -> Text {
         Text {

@@ -3,8 +3,8 @@
 use super::assemble::Assembler;
 use super::chart::{Action, Guard};
 use super::ensemble::{Variable, VariableKind};
+use super::names::has_unknown_call;
 use super::script::{Address, Condition, Decision, Piece, Send, Test};
-use super::variables::has_unknown_call;
 use crate::base::deep;
 use crate::base::text::{joined, one_line};
 use crate::logic::{Op, Term, Type, Var};
@@ -45,21 +45,15 @@ impl Assembler<'_> {
                 self.line(text, line).unwrap_or_else(|problem| self.failed(text, line, &problem))
             }
             Piece::Send(send) => self.send(send),
-            Piece::If(condition, then, otherwise) => {
-                let (before, test) = self.condition(condition);
-                [before, vec![Action::If(test, self.actions(then), self.actions(otherwise))]]
-                    .concat()
+            Piece::If(condition, body) | Piece::While(condition, body) => {
+                let test = self.condition(condition);
+                let body = self.actions(body);
+                vec![match piece {
+                    Piece::While(..) => Action::While(test, body),
+                    _ => Action::If(test, body, Vec::new()),
+                }]
             }
-            Piece::While(condition, body) => {
-                let (before, test) = self.condition(condition);
-                let body = [self.actions(body), before.clone()].concat();
-                [before, vec![Action::While(test, body)]].concat()
-            }
-            Piece::Either(ways) => match &ways[..] {
-                [] => Vec::new(),
-                [only] => self.actions(only),
-                _ => vec![Action::Either(ways.iter().map(|way| self.actions(way)).collect())],
-            },
+            Piece::Each(pieces) => self.actions(pieces),
             Piece::Decide(decision, ways) => self.decide(decision, ways),
             Piece::Prose(text) => self.prose(text),
             Piece::Unreadable(text, problem) => {
@@ -126,8 +120,11 @@ impl Assembler<'_> {
             line.targets().iter().filter_map(|own| self.reader.slot_named(self.frame, &own.text));
         let targets: Vec<(Var, Type)> = slots.filter_map(|slot| slot.typed()).collect();
         let is_assignment = matches!(line.written, Written::Assign { .. });
-        let calls = !is_assignment
-            || line.evaluated().any(|expr| has_unknown_call(&self.reader, self.frame, expr));
+        let names = &self.reader.frames[self.frame].names;
+        let is_known = |name: &str| {
+            names.contains_key(name) || self.reader.declarations(self.frame).declares(name)
+        };
+        let calls = !is_assignment || line.evaluated().any(|expr| has_unknown_call(expr, is_known));
         let is_skipped = self.reader.context.prose == Prose::Skip;
         let changes = if calls && !is_skipped { self.changeable.clone() } else { Vec::new() };
         // The statement is the key for the glossary, where the text has several.
@@ -144,8 +141,8 @@ impl Assembler<'_> {
         match line.when.clone() {
             None => actions,
             Some(expr) => {
-                let (before, test) = self.condition(&Condition { text: text.clone(), expr });
-                [before, vec![Action::If(test, actions, Vec::new())]].concat()
+                let test = self.condition(&Condition { text: text.clone(), expr });
+                vec![Action::If(test, actions, Vec::new())]
             }
         }
     }
@@ -203,15 +200,12 @@ impl Assembler<'_> {
         (vec![doubt, Action::Read(var.clone(), ty.clone())], var.term().clone())
     }
 
-    /// What is done first, and the value.
-    pub fn condition(&mut self, Condition { text, expr }: &Condition) -> (Vec<Action>, Term) {
-        match self.reader.term(self.frame, text, expr, &Type::Bool) {
-            Ok(term) => {
-                self.note_read(&term);
-                (Vec::new(), term)
-            }
-            Err(problem) => self.unknown_value(text, &problem, &Type::Bool),
-        }
+    /// It reads only a variable that was made up for it.
+    fn condition(&mut self, Condition { text, expr }: &Condition) -> Term {
+        self.reader.term(self.frame, text, expr, &Type::Bool).unwrap_or_else(|problem| {
+            self.reader.refuse_text(text, &problem);
+            Term::bool(false)
+        })
     }
 
     fn send(&mut self, send: &Send) -> Vec<Action> {

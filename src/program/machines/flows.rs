@@ -63,7 +63,7 @@ impl Flow<'_, '_> {
     }
 }
 
-impl<'a> Drafter<'a, '_> {
+impl<'a> Drafter<'a> {
     /// The steps of the activity that the behaviour at `place` is.
     pub fn activity(
         &mut self,
@@ -166,11 +166,7 @@ impl<'a> Drafter<'a, '_> {
             let mut step = self.node(&flow, node, place, depth);
             if !is_straight {
                 step.push(self.way_on(&flow, node));
-                step = vec![Piece::If(
-                    flow.compared(Op::Eq, flow.number(Some(node))),
-                    step,
-                    Vec::new(),
-                )];
+                step = vec![Piece::If(flow.compared(Op::Eq, flow.number(Some(node))), step)];
             }
             steps.push(step);
         }

@@ -19,6 +19,8 @@ use crate::program::tags::untagged;
 use crate::program::text::Text;
 use crate::program::words::{answer, has_formula, is_else, say_the_same, unbracketed};
 
+pub const WAIT: &str = "draw a state before it, in which the machine waits for that event";
+
 /// `trigger [guard] / effect`. A part that is left out is empty.
 #[derive(Clone, Copy, Default)]
 pub struct Label<'t> {
@@ -103,7 +105,7 @@ fn message(trigger: &Trigger) -> Heard {
     Heard { name, parameters, origin: Origin::Open }
 }
 
-impl Drafter<'_, '_> {
+impl Drafter<'_> {
     /// The events of `trigger` at `state`, each with the names of its arguments, or `None` for any message.
     pub fn events(
         &mut self,
@@ -111,11 +113,6 @@ impl Drafter<'_, '_> {
         state: VertexId,
         trigger: &Trigger,
     ) -> Option<Vec<(EventId, Vec<String>)>> {
-        if let Some(events) = self.dialect.events(trigger) {
-            return Some(
-                events.into_iter().map(|heard| self.hear(heard.name.clone(), heard)).collect(),
-            );
-        }
         let signal = trigger.signal.as_ref().map_or("", |signal| signal.name.trim());
         let entry = self.entry(Section::Triggers, &[&trigger.text, signal]);
         let is_typed = trigger.kind == TriggerKind::Message && signal.is_empty();
@@ -150,7 +147,7 @@ impl Drafter<'_, '_> {
                         (_, true) => one_line(time),
                         _ => format!("after({})", one_line(time)),
                     };
-                    (name, Origin::Timer { when: None, first: Vec::new() })
+                    (name, Origin::Time)
                 }
                 TriggerKind::Change(condition) => {
                     let owner = format!("the trigger of {}", place.owner);
@@ -185,7 +182,10 @@ impl Drafter<'_, '_> {
             && self.ends.from[segment.source].len() > 1;
         let name = given_name(drawn).unwrap_or_default();
         let mut label = Label::of(name);
-        if source == VertexKind::State && drawn.triggers.is_empty() {
+        let joins = segment
+            .target
+            .is_some_and(|own| self.draft.chart.vertices[own].kind == VertexKind::Join);
+        if source == VertexKind::State && drawn.triggers.is_empty() && !joins {
             // Such a word is an answer, wherever it stands.
             if drawn.guard.is_none() && (is_else(name) || answer(name).is_some()) {
                 return Label { guard: name, ..Label::default() };
@@ -254,6 +254,15 @@ impl Drafter<'_, '_> {
         if !named.trigger.is_empty() {
             triggers.push(Trigger { text: named.trigger.to_owned(), ..Trigger::default() });
         }
+        let is_guarded =
+            drawn.guard.is_some() || !typed.guard.is_empty() || !named.guard.is_empty();
+        if let [only] = &drawn.triggers[..]
+            && triggers.len() == 1
+            && let Some(guard) = self.misplaced(&place, at, only, is_guarded)
+        {
+            triggers.clear();
+            typed.guard = if guard.is_empty() { typed.guard } else { Label::of(guard).trigger };
+        }
         let events = self.set_triggers(&place, at, &triggers);
         if let Some(part) = self.draft.chart.segments[at].part.filter(|_| !events.is_empty()) {
             let described = format!("{described} on {}", quoted(events));
@@ -281,6 +290,42 @@ impl Drafter<'_, '_> {
             );
         }
         self.review_ends(&place, at);
+    }
+
+    /// Reads a `trigger` after a choice as its guard, and one after the machine's start as what starts
+    /// it. Gives that guard, which may be empty. That is right only for an event from outside.
+    fn misplaced<'t>(
+        &mut self,
+        place: &Text,
+        at: SegmentId,
+        trigger: &'t Trigger,
+        is_guarded: bool,
+    ) -> Option<&'t str> {
+        let (chart, source) = (&self.draft.chart, self.draft.chart.segments[at].source);
+        let signal = trigger.signal.as_ref().map(|signal| signal.name.as_str());
+        let text = signal.unwrap_or(&trigger.text).trim();
+        let is_outermost = chart.regions[chart.vertices[source].region].owner.is_none();
+        let (guard, predicate) = match chart.vertices[source].kind {
+            _ if trigger.kind != TriggerKind::Message || text.is_empty() => return None,
+            VertexKind::Choice | VertexKind::Junction if !is_guarded => {
+                (text, "which is read as its guard")
+            }
+            VertexKind::Initial if is_outermost => {
+                ("", "which is taken to be what starts the machine")
+            }
+            _ => return None,
+        };
+        let heard = message(trigger);
+        if !heard.parameters.is_empty() || guard.is_empty() && has_formula(text) {
+            return None;
+        } else if !has_formula(text) && !is_else(text) && answer(text).is_none() {
+            let event = self.draft.event(heard.name.clone(), heard);
+            self.draft.misplaced.push((event, place.clone()));
+        }
+        let predicate =
+            format!("leaves no state but has the trigger `{}`, {predicate}", shown(text));
+        self.warn(place, Code::SuspiciousText, &predicate, WAIT);
+        Some(guard)
     }
 
     /// Gives the names of the events.
@@ -317,15 +362,7 @@ impl Drafter<'_, '_> {
             let doubts = self.account(&text, drawn.unread.iter().cloned().chain(activity));
             self.draft.segments[at].before_guard = doubts;
         }
-        let text = text.or_entry(entry.as_ref());
-        let texts = &mut self.draft.segments[at];
-        texts.guard = Some(match self.dialect.guard(&text) {
-            Some((before, condition)) => {
-                texts.before_guard.extend(before);
-                condition.into()
-            }
-            None => Test::new(guard_in(&text)),
-        });
+        self.draft.segments[at].guard = Some(Test::new(guard_in(&text.or_entry(entry.as_ref()))));
     }
 
     /// Refuses a trigger or a guard where UML has none.
@@ -337,8 +374,7 @@ impl Drafter<'_, '_> {
         let is_triggered = !segment.triggers.is_empty() || texts.takes_any;
         let is_guarded = texts.guard.as_ref().is_some_and(|guard| guard.text.text != "true");
         if is_triggered && !matches!(source, State | Join) {
-            let help = "draw a state before it, in which the machine waits for that event";
-            self.refuse(place, "has a trigger, but does not leave a state", help);
+            self.refuse(place, "has a trigger, but does not leave a state", WAIT);
         } else if target == Some(Join) && (is_triggered || is_guarded) {
             let help = "put a state before the join, or move it to the transition after the join";
             self.refuse(place, "has a trigger or a guard, but ends on a join", help);

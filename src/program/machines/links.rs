@@ -5,7 +5,7 @@ use petgraph::unionfind::UnionFind;
 use super::addresses::Directory;
 use super::draft::{Draft, unsupported};
 use super::ensemble::InstanceId;
-use super::names::{Names, callees};
+use super::names::{Names, calls, has_unknown_call};
 use super::script::{Address, Item, Piece};
 use super::shared::Shared;
 use crate::base::Id;
@@ -114,12 +114,9 @@ fn touched(draft: &mut Draft, shared: &Shared) -> Vec<usize> {
             names.assigned.contains_key(name)
                 || shared.variables.contains_key(name)
                 || shared.declarations.declares(name)
-                || crate::sofl::is_built_in(name)
         };
         for expr in item.exprs().into_iter().flat_map(|(_, exprs)| exprs) {
-            let is_unknown =
-                |callee: &&crate::sofl::syntax::Expr| !callee.as_name().is_some_and(is_known);
-            is_unexplained |= !is_skipped && callees(expr).iter().any(is_unknown);
+            is_unexplained |= !is_skipped && has_unknown_call(expr, is_known);
         }
     });
     let is_touched =
@@ -232,14 +229,8 @@ impl<'d> Suspicion<'d> {
                 Item::Piece(Piece::Prose(text)) => (&*text, text.text.as_str(), is_skipped),
                 Item::Piece(Piece::Unreadable(text, _)) => (&*text, text.text.as_str(), false),
                 Item::Piece(Piece::Line(text, line)) => {
-                    let call = line.evaluated().flat_map(|expr| {
-                        let mut calls = Vec::new();
-                        expr.visit(&mut |part| {
-                            calls.extend(callees(part).first().map(|_| part.span.clone()))
-                        });
-                        calls.into_iter().take(1)
-                    });
-                    let Some(words) = call.filter_map(|span| text.text.get(span)).next() else {
+                    let call = line.evaluated().flat_map(calls).next();
+                    let Some(words) = call.and_then(|call| text.text.get(call.span.clone())) else {
                         return;
                     };
                     (&*text, words, true)

@@ -7,12 +7,15 @@
 mod addresses;
 mod assemble;
 mod atoms;
+mod attributes;
 mod behaviours;
+mod branches;
 mod chart;
 mod conditions;
 mod draft;
 mod effects;
 mod ensemble;
+mod feeds;
 mod flows;
 mod keys;
 mod labels;

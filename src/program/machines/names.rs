@@ -2,10 +2,11 @@
 
 use super::draft::Draft;
 use super::script::{Item, Piece};
-use crate::logic::{OrderedMap, Set, Type};
-use crate::program::code::Declared;
+use crate::logic::{OrderedMap, OrderedSet, Set, Type};
+use crate::program::code::{Declared, is_sentence};
 use crate::program::text::Text;
 use crate::program::undeclared::makes_variables;
+use crate::sofl::is_built_in;
 use crate::sofl::syntax::{Expr, Form};
 
 #[derive(Default)]
@@ -14,6 +15,8 @@ pub struct Names {
     pub mentioned: Set<String>,
     /// Those that a formal text reads, each with the first such text.
     pub read: OrderedMap<String, Text>,
+    /// Those that it applies to something, or takes a field of.
+    pub applied: OrderedSet<String>,
     pub assigned: OrderedMap<String, Text>,
     /// Those that a statement declares, each with the type that it states.
     pub declared: OrderedMap<String, Option<Type>>,
@@ -23,11 +26,24 @@ pub struct Names {
     in_view: (Set<String>, [String; 2]),
 }
 
-/// The names in `expr` that are applied to something, as functions and sequences are.
-pub fn callees(expr: &Expr) -> Vec<&Expr> {
+/// The parts of `expr` that apply something, as a call or an index does.
+pub fn calls(expr: &Expr) -> Vec<&Expr> {
     let mut found = Vec::new();
-    expr.visit(&mut |part| found.extend(part.parts.first().filter(|_| part.form == Form::Apply)));
+    expr.visit(&mut |part| found.extend((part.form == Form::Apply).then_some(part)));
     found
+}
+
+/// Whether `expr` calls something that is not built in, and of which `is_known` is false.
+pub fn has_unknown_call(expr: &Expr, is_known: impl Fn(&str) -> bool) -> bool {
+    let mut callees = calls(expr).into_iter().filter_map(|call| call.parts.first());
+    callees.any(|callee| match (&callee.form, callee.parts.first().and_then(Expr::as_name)) {
+        (Form::Name(name), _) => !is_known(name) && !is_built_in(name),
+        (Form::Field(method), Some(whole)) => {
+            whole != "Math"
+                && !(is_known(whole) && matches!(method.text.as_str(), "size" | "length"))
+        }
+        (form, _) => *form != Form::Apply,
+    })
 }
 
 impl Names {
@@ -39,10 +55,19 @@ impl Names {
 
     pub fn note(&mut self, mut item: Item) {
         let (mut is_formal, mut targets, mut declares) = (true, Vec::new(), None);
+        // The condition of an `if` is kept in a variable.
+        let kept = match &item {
+            Item::Piece(Piece::Line(_, line)) => line.when.as_ref(),
+            Item::Piece(Piece::If(condition, _)) => Some(&condition.expr),
+            _ => None,
+        };
+        self.declared
+            .extend(kept.and_then(Expr::as_name).map(|name| (name.to_owned(), Some(Type::Bool))));
         match &item {
             Item::Test(test) => is_formal = makes_variables(&test.text),
             Item::Piece(Piece::Line(text, line)) => {
-                is_formal = text.must_parse() || line.evaluated().next().is_some();
+                is_formal = text.must_parse()
+                    || line.evaluated().next().is_some() && !is_sentence(&text.text);
                 (targets, declares) = (line.targets().to_vec(), line.declares);
             }
             Item::Piece(_) => {}
@@ -66,11 +91,19 @@ impl Names {
         };
         // The value of `x++` has its target in it, at the same place.
         for expr in exprs.iter().enumerate().filter(|(at, expr)| *at > 0 || !is_target(expr)) {
-            let applied = callees(expr.1);
+            let mut applied = Vec::new();
+            expr.1.visit(&mut |part| {
+                let whole = part
+                    .parts
+                    .first()
+                    .filter(|_| matches!(part.form, Form::Apply | Form::Field(_)));
+                applied.extend(whole.and_then(Expr::as_name));
+            });
             for name in expr.1.free_names() {
                 self.mention(name);
-                let is_applied = applied.iter().any(|callee| callee.as_name() == Some(name));
-                if is_formal && !is_applied && !self.read.contains_key(name) {
+                if applied.contains(&name) {
+                    self.applied.insert(name.to_owned());
+                } else if is_formal && !self.read.contains_key(name) {
                     self.read.insert(name.to_owned(), text.clone());
                 }
             }

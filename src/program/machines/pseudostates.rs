@@ -36,6 +36,7 @@ impl Outline<'_> {
             }
         }
         let ends = Ends::of(&self.chart);
+        self.enclose_branches(&ends);
         for vertex in ends.from.ids() {
             self.settle(vertex, &ends.into[vertex], &ends.from[vertex]);
         }
@@ -61,7 +62,12 @@ impl Outline<'_> {
     }
 
     /// A pseudostate that was not drawn, and that serves `vertex`.
-    fn add_beside(&mut self, vertex: VertexId, kind: VertexKind, region: RegionId) -> VertexId {
+    pub(super) fn add_beside(
+        &mut self,
+        vertex: VertexId,
+        kind: VertexKind,
+        region: RegionId,
+    ) -> VertexId {
         self.vertices.push(self.vertices[vertex]);
         self.chart.vertices.push(Vertex::new(kind, region, None))
     }

@@ -32,7 +32,7 @@ fn is_behaviour(place: &Text, line: &str) -> bool {
         || sends(after)
 }
 
-impl Drafter<'_, '_> {
+impl Drafter<'_> {
     /// Refuses what could change how the machine moves. Gives a piece for what could only change variables.
     pub fn account(
         &mut self,

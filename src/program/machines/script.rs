@@ -16,9 +16,10 @@ pub enum Piece {
     /// The spans of the line point into the text.
     Line(Text, Line),
     Send(Send),
-    If(Condition, Vec<Piece>, Vec<Piece>),
+    If(Condition, Vec<Piece>),
     While(Condition, Vec<Piece>),
-    Either(Vec<Vec<Piece>>),
+    /// One after another.
+    Each(Vec<Piece>),
     /// A decision of an activity. Each way has its guard, and what is done if it is taken.
     Decide(Decision, Vec<(Option<Test>, Vec<Piece>)>),
     /// Words, or a call of something unknown.
@@ -80,12 +81,6 @@ impl Test {
     }
 }
 
-impl From<Condition> for Test {
-    fn from(Condition { text, expr }: Condition) -> Self {
-        Self { text, expr: Ok(expr) }
-    }
-}
-
 /// What a walk through a machine's texts meets.
 pub enum Item<'s> {
     Piece(&'s mut Piece),
@@ -97,12 +92,7 @@ pub fn walk(script: &mut [Piece], visit: &mut dyn FnMut(Item)) {
     for piece in script {
         visit(Item::Piece(piece));
         deep(|| match piece {
-            Piece::If(_, then, otherwise) => {
-                walk(then, visit);
-                walk(otherwise, visit);
-            }
-            Piece::While(_, body) => walk(body, visit),
-            Piece::Either(ways) => ways.iter_mut().for_each(|way| walk(way, visit)),
+            Piece::If(_, body) | Piece::While(_, body) | Piece::Each(body) => walk(body, visit),
             Piece::Decide(decision, ways) => {
                 decision.question.iter_mut().for_each(|test| visit(Item::Test(test)));
                 for (guard, way) in ways {

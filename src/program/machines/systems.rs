@@ -2,7 +2,7 @@
 
 use super::assemble::assemble;
 use super::atoms::Lookup;
-use super::draft::{Draft, Plain};
+use super::draft::Draft;
 use super::ensemble::Ensemble;
 use super::links::grouped;
 use super::outline::{Machines, machines_of};
@@ -164,7 +164,7 @@ fn linked<'a>(
     });
     let running: Vec<&Machine> = running.collect();
     let drafts = running.iter().zip(instance_names(&running));
-    let drafts = drafts.map(|(machine, name)| Draft::new(context, machines, machine, name, &Plain));
+    let drafts = drafts.map(|(machine, name)| Draft::new(context, machines, machine, name));
     let system = |group: super::links::Group<'a>| {
         let id = group.drafts.first().map(|first| first.machine.id.clone()).unwrap_or_default();
         let names: Vec<&str> = group.drafts.iter().map(|own| own.name.as_str()).collect();

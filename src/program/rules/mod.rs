@@ -35,7 +35,7 @@ pub struct Rule {
 }
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip(r"\s+|(//|--)[^\n]*", allow_greedy = true))]
+#[logos(skip(r"\s+|(//|--|#[# \t])[^\n]*", allow_greedy = true))]
 enum Token {
     #[regex(r"#?[\p{L}_][\p{L}\p{N}_]*")]
     Word,
@@ -43,6 +43,7 @@ enum Token {
     Message,
     #[regex(r"<->|<=>|->|=>|&&|\|\||[()\[\]!&|,:;~¬∧∨→↔]")]
     Sign,
+    #[regex(r"[0-9]+[ \t]*:")]
     #[regex(r"[\p{L}\p{N}][\p{L}\p{N}_]*([-.][\p{L}\p{N}_]+)+[ \t]*:")]
     Label,
     #[regex(r#"(?i:in|queued)[ \t]*\(([^()"\n]|"[^"\n]*"|\([^()\n]*\))*\)"#)]

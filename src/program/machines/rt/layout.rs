@@ -9,7 +9,7 @@ use crate::model::machine::{Machine, Text as Drawn};
 use crate::program::code::Language;
 use crate::program::code::c_family::body::{self, Code};
 use crate::program::glossary::Section;
-use crate::program::machines::draft::{Draft, Plain, unsupported};
+use crate::program::machines::draft::{Draft, unsupported};
 use crate::program::machines::outline::{Machines, Outline, describe, describe_transition};
 use crate::program::machines::script::Test;
 use crate::program::machines::systems::Found;
@@ -108,7 +108,7 @@ impl Layout {
     pub fn new(context: Context, capsule: &Capsule, machine: &Machine, found: &mut Found) -> Self {
         let (all, bare) = (Machines::default(), bare(machine));
         let outline = Outline::new(context.model, &all, machine);
-        let draft = Draft::new(context, &all, &bare, String::new(), &Plain);
+        let draft = Draft::new(context, &all, &bare, String::new());
         found.add(draft.found);
         let mut reader = Reader { context, machine, found };
         let place = reader.element("the machine", &machine.id, machine.line);
