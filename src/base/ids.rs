@@ -44,7 +44,7 @@ impl Id for petgraph::graph::EdgeIndex {
     }
 }
 
-/// A vector that hands out the ids of its rows, and never removes one.
+/// A vector that hands out the ids of its rows.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Table<I, T>(Vec<T>, PhantomData<I>);
 
@@ -59,6 +59,11 @@ impl<I: Id, T> Table<I, T> {
     pub fn push(&mut self, row: T) -> I {
         self.0.push(row);
         I::new(self.0.len() - 1)
+    }
+
+    /// Takes back the last rows, whose ids must not have been given to anyone.
+    pub fn truncate(&mut self, len: usize) {
+        self.0.truncate(len);
     }
 
     pub fn len(&self) -> usize {

@@ -39,6 +39,8 @@ pub const SCENARIOS: usize = 20_000;
 pub const TOKENS: u32 = 16;
 /// Control states of one activity.
 pub const CONTROL_STATES: usize = 20_000;
+/// Bytes that the search of one system of machines may store.
+pub const SEARCH_BYTES: usize = 1 << 30;
 /// Nodes of one activity with all its calls opened.
 pub const NODES_WITH_CALLS: usize = 200_000;
 /// Levels of calls.

@@ -81,7 +81,7 @@ fn report(net: &Net, run: &Run, mut faults: Vec<Finding>) -> RunReport {
     let matters = if faults.is_empty() { !net.process.name.is_empty() } else { rests_on_data };
     let mut doubts = Vec::new();
     if matters && run.steps.iter().any(|&step| net.is_unexplained(step)) {
-        doubts.extend(net.notes.unread().cloned().chain(about_prose(net)));
+        doubts.extend(net.notes.unread().cloned().chain(about_prose(&net.notes)));
     }
     if !Evaluator::new(&run.initial).holds(&net.process.valid_inputs()) {
         let message = "these inputs break the precondition or an invariant, so nothing is required of the run".to_owned();

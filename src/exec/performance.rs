@@ -89,6 +89,7 @@ pub(super) struct Performance<'a, 'e> {
     pub sent: Vec<Sent>,
     pub actions: Vec<String>,
     pub passed: Vec<PartId>,
+    pub unread: Vec<(String, Vec<Var>)>,
     pub is_unexpected: bool,
 }
 
@@ -106,7 +107,8 @@ impl<'a, 'e> Performance<'a, 'e> {
             let vars = instance.events[event].parameters.iter().map(|(var, _)| var.clone());
             state.extend(vars.zip(message.arguments.iter().cloned()));
         }
-        let (witness, deliveries, sent, actions, passed, is_unexpected) = Default::default();
+        let (witness, deliveries, sent, actions, passed, unread, is_unexpected) =
+            Default::default();
         Self {
             system,
             offer,
@@ -117,6 +119,7 @@ impl<'a, 'e> Performance<'a, 'e> {
             sent,
             actions,
             passed,
+            unread,
             is_unexpected,
         }
     }
@@ -199,7 +202,10 @@ impl World for Performance<'_, '_> {
         Ok(())
     }
 
-    fn unexplained(&mut self, _: &[(Var, Type)]) {}
+    fn unexplained(&mut self, changes: &[(Var, Type)], unread: Option<&str>) {
+        let changes = || changes.iter().map(|(var, _)| var.clone()).collect();
+        self.unread.extend(unread.map(|text| (text.to_owned(), changes())));
+    }
 
     fn send(&mut self, to: InstanceId, event: EventId, arguments: &[Term]) -> Result<(), Halt> {
         let arguments = arguments.iter().map(|own| self.value(own)).collect::<Result<_, _>>()?;

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::performance::{Decider, Message, Performance, Probe};
 use crate::base::Table;
 use crate::base::limits::RUN_STEPS;
-use crate::logic::{Evaluator, Map, State, Value};
+use crate::logic::{Evaluator, Map, State, Value, Var};
 use crate::outcome::{Cause, Code, Counterexample, Step, Turn, Values, Witness};
 use crate::program::machines::*;
 use crate::system::machines::{Configuration, Halt, Handling, Phase, Plan, Stepping, Stimulus};
@@ -57,6 +57,10 @@ pub struct Simulation<'p, 'e> {
     pub run: Counterexample,
     /// The parts that the last step passed.
     pub passed: Vec<PartId>,
+    /// The texts without a meaning that the run has passed, each with the variables that it may change.
+    pub unread: Vec<(String, Vec<Var>)>,
+    /// The last unexpected message, and where its instance was.
+    pub surprise: Option<(InstanceId, EventId, Configuration)>,
 }
 
 pub const REPEATS: &str = "a step that comes back to where it was";
@@ -76,6 +80,8 @@ impl<'p, 'e> Simulation<'p, 'e> {
             state: State::default(),
             run: Counterexample { concurrent: plans.len() > 1, ..Counterexample::default() },
             passed: Vec::new(),
+            unread: Vec::new(),
+            surprise: None,
         };
         for (var, ty) in plans.rows().take(1).flat_map(|plan| &plan.ensemble.shared) {
             let value = shared.get(var).cloned().unwrap_or_else(|| ty.simplest());
@@ -200,7 +206,17 @@ impl<'p, 'e> Simulation<'p, 'e> {
 
     /// Performs the `number`th of the [`Self::offers`], counted from 0.
     pub fn take(&mut self, number: usize, decider: &mut dyn Decider) -> Taken {
-        let Some(&offer) = self.offers().get(number) else { return Taken::Declined };
+        let offer = self.offers().get(number).copied();
+        offer.map_or(Taken::Declined, |offer| self.perform(number, offer, decider))
+    }
+
+    /// Performs `offer`, if it is on offer.
+    pub fn take_offer(&mut self, offer: Offer, decider: &mut dyn Decider) -> Taken {
+        let number = self.offers().iter().position(|own| *own == offer);
+        number.map_or(Taken::Declined, |number| self.perform(number, offer, decider))
+    }
+
+    fn perform(&mut self, number: usize, offer: Offer, decider: &mut dyn Decider) -> Taken {
         let (id, mut event) = (offer.instance, self.describe(offer));
         let plan = &self.plans[id];
         let (stepping, world, halt) = self.attempt(offer, decider, RUN_STEPS / 25);
@@ -231,14 +247,26 @@ impl<'p, 'e> Simulation<'p, 'e> {
         }
         let changes = world.changes(plan);
         let Performance {
-            state, witness, sent, actions, passed, is_unexpected, deliveries, ..
+            state,
+            witness,
+            sent,
+            actions,
+            passed,
+            unread,
+            is_unexpected,
+            deliveries,
+            ..
         } = world;
         let Witness { choices, inputs } = &mut self.run.witness;
         choices.extend([number + 1].into_iter().chain(witness.choices));
         inputs.extend(witness.inputs);
         (self.state, self.passed) = (state, passed);
-        if let Cause::Message(_) = cause {
+        self.unread.extend(unread);
+        if let Stimulus::Message(event) = offer.stimulus {
             self.queues[id].remove(offer.place);
+            if is_unexpected {
+                self.surprise = Some((id, event, self.configurations[id].clone()));
+            }
         }
         self.configurations[id] = stepping.configuration;
         deliveries.into_iter().for_each(|(to, delivery)| self.deliver(to, delivery));

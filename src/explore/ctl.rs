@@ -17,20 +17,29 @@ fn both(a: &Truths, b: &Truths) -> Truths {
     a.rows().zip(b.rows()).map(|(a, b)| *a && *b).collect()
 }
 
-impl Kripke {
+impl<L: Copy> Kripke<L> {
     /// The run leads to the position at which the formula fails. INVARIANT: the graph is complete.
-    pub fn refute_branching(&self, formula: &Formula) -> Refutation {
+    pub fn refute_branching(&self, formula: &Formula) -> Refutation<L> {
         if self.truths(formula)[self.start] {
             return Refutation::None;
         }
         let tree = Tree::new(&self.graph, self.start);
-        let breach = match formula.clone().negated() {
+        let (negation, skips_start) = match formula.clone().negated() {
+            Formula::Next(Runs::Some, inner) if matches!(*inner, Formula::Until(..)) => {
+                (*inner, true)
+            }
+            negation => (negation, false),
+        };
+        let breach = match negation {
             Formula::Until(Runs::Some, before, goal) if *before == Formula::True => {
                 self.truths(&goal)
             }
             _ => Table::filled(self.graph.node_count(), true),
         };
-        let first = tree.nodes().find(|&node| self.graph[node].is_some() && breach[node]);
+        let first = tree
+            .nodes()
+            .skip(skips_start.into())
+            .find(|&node| self.graph[node].is_some() && breach[node]);
         self.refutation(tree.way_to(first.unwrap_or(self.start)), Vec::new())
     }
 

@@ -2,15 +2,14 @@
 
 use std::borrow::Cow;
 use std::cell::LazyCell;
-use std::hash::BuildHasher;
 
+use super::facts::{Inquiry, connected, sort, symbols};
 use crate::base::Table;
 use crate::logic::{
     Definedness, Linear, Map, OrderedMap, Set, Stage, Substitution, Symbol, Term, Var,
     simplified_conjunction,
 };
 use crate::program::Statement;
-use crate::solver::{Answer, Prover};
 use crate::symbolic::perform_all;
 use crate::system::{Marking, Net, PlaceId, Transition, TransitionId};
 
@@ -56,11 +55,6 @@ impl Knowledge {
     }
 }
 
-fn sort(facts: &mut Vec<Term>) {
-    facts.sort_by_key(|fact| rustc_hash::FxBuildHasher.hash_one(fact));
-    facts.dedup();
-}
-
 pub struct Reasoner<'n> {
     net: &'n Net,
     /// Each variable and flag that a step reads, with the places from which a token may still come to read it.
@@ -68,13 +62,7 @@ pub struct Reasoner<'n> {
     /// For each step, that its guard is defined, and that it is true.
     guards: Table<TransitionId, [Term; 2]>,
     definedness: Definedness,
-    /// Most diagrams never need it, and starting it takes longer than their search.
-    prover: Option<Prover>,
-    effort: f64,
-    answers: Map<Term, bool>,
-    pub queries: usize,
-    /// Whether something that may be impossible was taken to be possible.
-    pub gave_up: bool,
+    pub inquiry: Inquiry,
 }
 
 impl<'n> Reasoner<'n> {
@@ -116,20 +104,8 @@ impl<'n> Reasoner<'n> {
             tracked,
             guards,
             definedness: Definedness::default(),
-            prover: None,
-            effort,
-            answers: Map::default(),
-            queries: 0,
-            gave_up: false,
+            inquiry: Inquiry::new(effort),
         }
-    }
-
-    pub fn prover(&mut self) -> &mut Prover {
-        self.prover.get_or_insert_with(|| Prover::new(self.effort))
-    }
-
-    pub fn timed_out(&self) -> bool {
-        self.prover.as_ref().is_some_and(Prover::timed_out)
     }
 
     pub fn start(&self) -> Knowledge {
@@ -171,25 +147,7 @@ impl<'n> Reasoner<'n> {
     }
 
     fn is_possible(&mut self, data: &Knowledge, condition: &Term) -> bool {
-        if condition.as_value().is_some() || data.facts.contains(condition) {
-            return !condition.is(false);
-        } else if data.facts.contains(&condition.negated()) {
-            return false;
-        }
-        let facts = connected(&data.facts, [condition]);
-        if facts.is_empty()
-            && (condition.as_var().is_some() || condition.negated().as_var().is_some())
-        {
-            return true;
-        }
-        let question = Term::and(facts).both(condition);
-        if let Some(&known) = self.answers.get(&question) {
-            return known;
-        }
-        let answer = self.prover().find(&question);
-        self.queries += 1;
-        self.gave_up |= matches!(answer, Answer::GaveUp);
-        *self.answers.entry(question).or_insert(!answer.is_never())
+        self.inquiry.is_possible(&data.facts, condition)
     }
 
     /// That the guard of `step` is true in `data`.
@@ -289,10 +247,6 @@ impl<'n> Reasoner<'n> {
     }
 }
 
-fn symbols<'t>(terms: impl IntoIterator<Item = &'t Term>) -> Set<Var> {
-    Term::subterms(terms).into_iter().filter_map(Term::as_var).collect()
-}
-
 /// The first symbol like `var` that is not `used`, which it then is.
 fn unused(var: &Var, used: &mut Set<Var>) -> Var {
     let like = |number| {
@@ -310,24 +264,4 @@ fn unused(var: &Var, used: &mut Set<Var>) -> Var {
         .map(like)
         .find(|symbol| used.insert(symbol.clone()))
         .unwrap_or_else(|| var.clone())
-}
-
-/// The `facts` that share a symbol with `terms`, or with such a fact. The others say nothing about them.
-fn connected<'t>(facts: &[Term], terms: impl IntoIterator<Item = &'t Term>) -> Vec<Term> {
-    if facts.is_empty() {
-        return Vec::new();
-    }
-    let (mut known, mut found) = (symbols(terms), Vec::new());
-    let mut rest: Vec<(&Term, Vec<Var>)> = facts.iter().map(|fact| (fact, fact.vars())).collect();
-    loop {
-        let near: Vec<_> =
-            rest.extract_if(.., |(_, vars)| vars.iter().any(|var| known.contains(var))).collect();
-        if near.is_empty() {
-            return found;
-        }
-        for (fact, vars) in near {
-            found.push(fact.clone());
-            known.extend(vars);
-        }
-    }
 }

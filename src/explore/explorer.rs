@@ -103,15 +103,15 @@ impl<'n> Explorer<'n> {
     }
 
     pub fn prover(&mut self) -> &mut Prover {
-        self.data.prover()
+        self.data.inquiry.prover()
     }
 
     pub fn timed_out(&self) -> bool {
-        self.data.timed_out()
+        self.data.inquiry.timed_out()
     }
 
     pub(super) fn spent(&self) -> usize {
-        self.work + 30_000 * self.data.queries
+        self.work + 30_000 * self.data.inquiry.queries
     }
 
     pub(super) fn start(&self) -> Situation {

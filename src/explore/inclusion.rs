@@ -91,7 +91,7 @@ impl<'n> Follower<'n> {
 
     /// Whether a run may have been let through that the guards rule out.
     pub fn is_loose(&self) -> bool {
-        self.explorer.data.gave_up
+        self.explorer.data.inquiry.gave_up
     }
 
     pub fn start(&mut self, anywhere: bool) -> Option<Position> {
@@ -206,13 +206,13 @@ impl<'n> Follower<'n> {
         }
         let (mut states, mut found) =
             (from.0.1.iter().cloned().collect::<OrderedSet<_>>(), Vec::new());
-        let queries = self.explorer.data.queries + 4 * states.len();
+        let queries = self.explorer.data.inquiry.queries + 4 * states.len();
         // The states are numbered from 1, and 0 is the goal.
         let (mut ways, most) =
             (DiGraph::<(), Vec<TransitionId>>::new(), states.len() + MOST_STATES);
         for at in 0.. {
             let Some(state) = states.get_index(at).cloned() else { break };
-            if states.len() > most || self.explorer.data.queries > queries + MOST_QUERIES {
+            if states.len() > most || self.explorer.data.inquiry.queries > queries + MOST_QUERIES {
                 self.is_cut = true;
                 break;
             } else if goal.is_none() && net.has_ended(&state.marking) {

@@ -1,31 +1,33 @@
 //! A searched graph as a temporal formula sees it.
 //!
-//! A position is a step that has a letter. A run begins with a blank, and one that has no more positions goes
+//! A position is a step of an activity that has a letter, or a state of a system of machines.
+//! A run begins with a blank, and one that has no more positions goes
 //! on with blanks. Only fair runs count: one that stays in a part of the graph takes every move there.
 
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use super::explorer::{Label, Symptom};
+use super::explorer::Label;
 use super::space::Space;
-use super::suspects::Suspect;
 use crate::program::Letter;
 use crate::system::TransitionId;
 
-pub struct Kripke {
+/// `L` is what the edges of the searched graph are known by.
+pub struct Kripke<L> {
     /// The states, which formulas look through, and the positions between them.
-    pub(super) graph: DiGraph<Option<Letter>, Option<Label>>,
+    pub(super) graph: DiGraph<Option<Letter>, Option<L>>,
     pub(super) start: NodeIndex,
 }
 
-pub enum Refutation {
+pub enum Refutation<L> {
     /// The rule holds.
     None,
-    Run(Suspect),
+    /// A way from the start, and the cycle that follows it, if the rule needs one.
+    Run(Vec<L>, Vec<L>),
     TooLarge,
 }
 
-impl Kripke {
+impl Kripke<Label> {
     pub fn new(space: &Space, letter: &dyn Fn(TransitionId) -> Option<Letter>) -> Self {
         let mut graph = space.graph.filter_map(|_, _| Some(None), |_, _| None);
         let is_silent = |part: &&Vec<NodeIndex>| {
@@ -48,18 +50,16 @@ impl Kripke {
         graph.add_edge(start, Space::root(), None);
         Self { graph, start }
     }
+}
 
+impl<L: Copy> Kripke<L> {
     pub(super) fn refutation(
         &self,
         way: impl IntoIterator<Item = EdgeIndex>,
         cycle: Vec<EdgeIndex>,
-    ) -> Refutation {
+    ) -> Refutation<L> {
         let labels =
             |edges: Vec<EdgeIndex>| edges.into_iter().filter_map(|edge| self.graph[edge]).collect();
-        Refutation::Run(Suspect {
-            symptom: Symptom::Rule,
-            way: labels(way.into_iter().collect()),
-            cycle: labels(cycle),
-        })
+        Refutation::Run(labels(way.into_iter().collect()), labels(cycle))
     }
 }

@@ -90,9 +90,9 @@ impl<'f> Tableau<'f> {
     }
 }
 
-impl Kripke {
+impl<L: Copy> Kripke<L> {
     /// A fair run on which `formula`, read without its quantifiers, is false. It stops where that is certain.
-    pub fn refute_linear(&self, formula: &Formula) -> Refutation {
+    pub fn refute_linear(&self, formula: &Formula) -> Refutation<L> {
         let mut tableau = Tableau { parts: [formula].into_iter().collect(), ..Tableau::default() };
         let (none, first) = (
             tableau.duties.insert_full(Duties::new()).0,

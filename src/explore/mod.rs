@@ -1,4 +1,4 @@
-//! Searching the states that tokens can reach.
+//! Searching the states that tokens, or machines, can reach.
 
 mod bitstate;
 mod conflicts;
@@ -7,9 +7,13 @@ mod ctl;
 mod data;
 mod dependence;
 mod explorer;
+mod facts;
+mod graph;
 mod inclusion;
 mod kripke;
 mod ltl;
+pub mod machines;
+mod packed;
 mod reduction;
 mod space;
 mod suspects;
@@ -19,6 +23,7 @@ pub use conflicts::{Cause, Conflicts, Interference};
 pub use control::{Schedule, TooLarge, control_graph};
 pub use dependence::{Dependence, Race};
 pub use explorer::{Explorer, Label, Search, Symptom};
+pub use facts::Inquiry;
 pub use inclusion::{Follower, Position};
 pub use kripke::{Kripke, Refutation};
 pub use reduction::{Concern, first_steps_towards, stubborn_set};

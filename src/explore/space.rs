@@ -130,7 +130,7 @@ impl Explorer<'_> {
                 }
                 if budget == self.budget
                     && space.graph[node].is_real
-                    && !self.data.gave_up
+                    && !self.data.inquiry.gave_up
                     && self.symptom_at(&space, node).is_some()
                 {
                     budget = budget.min(self.spent() + PATIENCE);
@@ -145,7 +145,7 @@ impl Explorer<'_> {
             if ignoring.is_empty() || self.spent() >= budget {
                 ignoring.iter().for_each(|&(node, _)| space.graph[node].is_open = true);
                 space.bottoms.retain(|part| part.iter().all(|&node| !space.graph[node].is_open));
-                space.is_exact &= !self.data.gave_up;
+                space.is_exact &= !self.data.inquiry.gave_up;
                 return space;
             }
             for (node, steps) in ignoring {

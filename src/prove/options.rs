@@ -58,6 +58,11 @@ impl Progress {
         *state = (state.0 + 1, name.to_owned());
     }
 
+    /// Says more of the piece of work that has begun.
+    pub fn tell(&self, text: String) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).1 = text;
+    }
+
     /// How many pieces of work have begun, and the name of the last.
     pub fn get(&self) -> (usize, String) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()

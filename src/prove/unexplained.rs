@@ -4,6 +4,7 @@
 use crate::base::text::{counted, joined, quoted};
 use crate::logic::{OrderedSet, Set, Term};
 use crate::outcome::{Code, Finding, Outcome, Verdict};
+use crate::program::Notes;
 use crate::program::Section;
 use crate::solver::Prover;
 use crate::symbolic::Summary;
@@ -44,7 +45,7 @@ pub fn withhold_verdict(net: &Net, outcome: &mut Outcome, would_fail: bool) {
     }
     let unread: Vec<Finding> = net.notes.unread().cloned().collect();
     let otherwise = if would_fail { Verdict::Violated } else { outcome.verdict };
-    let steps = match prose_keys(net).len() {
+    let steps = match prose_keys(&net.notes).len() {
         1 => "this step changes".to_owned(),
         count => format!("these {count} steps change"),
     };
@@ -54,19 +55,18 @@ pub fn withhold_verdict(net: &Net, outcome: &mut Outcome, would_fail: bool) {
         Verdict::Unknown => String::new(),
         verdict => format!("{}, if {steps} nothing", verdict.name()),
     };
-    outcome.findings.extend(unread.into_iter().chain(about_prose(net)));
+    outcome.findings.extend(unread.into_iter().chain(about_prose(&net.notes)));
 }
 
-fn prose_keys(net: &Net) -> OrderedSet<&String> {
-    net.notes.unexplained.iter().filter_map(|step| step.prose.as_ref()).collect()
+fn prose_keys(notes: &Notes) -> OrderedSet<&String> {
+    notes.unexplained.iter().filter_map(|step| step.prose.as_ref()).collect()
 }
 
 /// One finding for all the steps in prose, with the glossary's lines for them.
-pub fn about_prose(net: &Net) -> Option<Finding> {
-    let prose = || {
-        net.notes.unexplained.iter().filter(|step| step.prose.is_some()).map(|step| &step.finding)
-    };
-    let (first, keys) = (prose().next()?, prose_keys(net));
+pub fn about_prose(notes: &Notes) -> Option<Finding> {
+    let prose =
+        || notes.unexplained.iter().filter(|step| step.prose.is_some()).map(|step| &step.finding);
+    let (first, keys) = (prose().next()?, prose_keys(notes));
     let (message, those) = match keys.len() {
         1 => (first.message.clone(), "this line"),
         count => (

@@ -3,6 +3,7 @@
 mod examination;
 mod findings;
 mod gaps;
+pub mod machines;
 mod replay;
 mod temporal;
 mod unexplained;
@@ -14,6 +15,7 @@ use super::pairing::{Selection, Subject};
 use super::reach::reach;
 use crate::base::Diagnostic;
 use crate::outcome::{Behaviour, Code, Conclusion, Finding, Report};
+use crate::program::machines::{Ensemble, Refused, systems};
 use crate::program::{Context, Template, Unguarded, WrittenRule, understand};
 use crate::prove::Progress;
 use crate::system::Net;
@@ -35,6 +37,8 @@ pub struct Checks {
     pub effort: f64,
     /// Only tests turn the reductions off.
     pub reduces: bool,
+    /// Only tests send small systems through all that is meant for large ones.
+    pub eager: bool,
     pub progress: Progress,
 }
 
@@ -50,6 +54,7 @@ impl Default for Checks {
             bitstate: false,
             effort: 1.0,
             reduces: true,
+            eager: false,
             progress: Progress::default(),
         }
     }
@@ -64,11 +69,35 @@ pub fn check(
         templates: [Template::built_in()?, checks.templates.clone()].concat(),
         ..checks.clone()
     };
-    let (read, unpaired) = outermost(context, selection)?;
+    let mut systems = systems(context, &checks.rules, selection.machine.as_deref())?;
+    if selection.machine.is_none() && (selection.activity.is_some() || selection.process.is_some())
+    {
+        refuse_rules(&systems)?;
+        systems.clear();
+    }
+    let has_activities = !context.model.activities.is_empty()
+        && (selection.machine.is_none() || selection.activity.is_some());
+    let (read, unpaired) = if has_activities || systems.is_empty() {
+        outermost(context, selection)?
+    } else {
+        Default::default()
+    };
+    let ensembles: Vec<&Ensemble> = systems.iter().flatten().collect();
     let (mut results, mut errors) = (Vec::new(), Vec::new());
-    let some_usable = read
-        .iter()
-        .any(|(_, program)| program.as_ref().err().is_none_or(|own| own.errors.is_empty()));
+    if !has_activities {
+        errors.extend(context.glossary.stale(context.model));
+    }
+    if systems.iter().all(Result::is_ok) {
+        errors.extend(machines::unknown_names(&ensembles, checks));
+    }
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    let some_usable =
+        systems.iter().any(|own| own.as_ref().err().is_none_or(|own| own.errors.is_empty()))
+            || read
+                .iter()
+                .any(|(_, program)| program.as_ref().err().is_none_or(|own| own.errors.is_empty()));
     for (subject, program) in read {
         checks.progress.set(&subject.activity.name);
         let open = |reasons| Ok(subject.behaviour(Conclusion::Open(reasons)));
@@ -89,11 +118,40 @@ pub fn check(
             Err(own) => errors.extend(own),
         }
     }
+    let file = &context.model.file;
+    for system in systems {
+        match system {
+            Ok(ensemble) => {
+                checks.progress.set(&ensemble.name);
+                match machines::check_system(&ensemble, checks, file) {
+                    Ok(outcome) => results.push(outcome),
+                    Err(error) => errors.push(error),
+                }
+            }
+            // As for a sketch among finished diagrams.
+            Err(refused) if refused.errors.is_empty() || some_usable => {
+                results.push(machines::refused(refused, file))
+            }
+            Err(refused) => errors.extend(refused.errors),
+        }
+    }
     if errors.is_empty() {
         Ok(Report { results, unpaired, solver: crate::solver::version() })
     } else {
         Err(errors)
     }
+}
+
+/// A rule about machines must not pass in silence where only an activity is checked.
+fn refuse_rules(systems: &[Result<Ensemble, Refused>]) -> Result<(), Diagnostic> {
+    let Some(rule) = systems.iter().flatten().flat_map(|own| &own.rules).next() else {
+        return Ok(());
+    };
+    let error =
+        Diagnostic::new("this rule is about a state machine, but only an activity is checked");
+    Err(Diagnostic { line: Some(rule.line), ..error }
+        .in_file(&rule.file)
+        .help("leave out `--activity` and `--process`, or add `--machine`"))
 }
 
 fn check_activity(

@@ -3,7 +3,7 @@
 use super::examination::{Examination, Gap};
 use crate::base::Table;
 use crate::base::text::suggestion;
-use crate::explore::{Explorer, Kripke, Refutation, Search, Space};
+use crate::explore::{Explorer, Kripke, Refutation, Search, Space, Suspect, Symptom};
 use crate::logic::{OrderedSet, Set};
 use crate::outcome::{Assumed, Assumption, Code, Finding, Topic};
 use crate::program::{Letter, Rule, Tag, Template};
@@ -100,7 +100,8 @@ impl Examination {
         };
         match refutation {
             // With forgotten data, a cycle need not be real, and a real one may seem to have a way out.
-            Refutation::Run(suspect) if space.is_exact || suspect.cycle.is_empty() => {
+            Refutation::Run(way, cycle) if space.is_exact || cycle.is_empty() => {
+                let suspect = Suspect { symptom: Symptom::Rule, way, cycle };
                 let blamed = suspect
                     .way
                     .iter()
@@ -132,7 +133,7 @@ impl Examination {
                         .help("add the missing step on this branch, or move the tag")
                 });
             }
-            Refutation::Run(_) => self.gaps.extend([open]),
+            Refutation::Run(..) => self.gaps.extend([open]),
             Refutation::TooLarge => self.gaps.extend([Gap::Limit(format!("a breach of {about}"))]),
             Refutation::None if space.is_exact => {}
             Refutation::None => {

@@ -65,7 +65,7 @@ pub fn examined_both_ways(
         .any(|term| term.vars().iter().any(|var| var.flagged().is_some()));
     let open = doubted.iter().chain(&possible).next();
     if found.errors.is_empty() && (open.is_some() || asks_for_nil) {
-        found.reasons.extend(net.notes.unread().cloned().chain(about_prose(net)));
+        found.reasons.extend(net.notes.unread().cloned().chain(about_prose(&net.notes)));
         found.reasons.extend(open.map(|error| Finding {
             code: if net.notes.unread().next().is_some() {
                 Code::Unsupported

@@ -76,7 +76,31 @@ impl Formula {
         }
     }
 
-    fn is_timeless(&self) -> bool {
+    /// Its truth in one state, if it is timeless.
+    pub fn holds(&self, tag: &mut impl FnMut(usize) -> Option<bool>) -> Option<bool> {
+        match self {
+            True => Some(true),
+            Tag(at) => tag(*at),
+            Not(inner) => inner.holds(tag).map(|truth| !truth),
+            And(a, b) => Some(a.holds(tag)? && b.holds(tag)?),
+            Next(..) | Until(..) => None,
+        }
+    }
+
+    /// The same over other numbers for its tags.
+    pub fn renumbered(&self, new: &dyn Fn(usize) -> usize) -> Self {
+        let part = |own: &Self| Box::new(own.renumbered(new));
+        match self {
+            True => True,
+            Tag(at) => Tag(new(*at)),
+            Not(inner) => Not(part(inner)),
+            And(a, b) => And(part(a), part(b)),
+            Next(runs, inner) => Next(*runs, part(inner)),
+            Until(runs, a, b) => Until(*runs, part(a), part(b)),
+        }
+    }
+
+    pub fn is_timeless(&self) -> bool {
         match self {
             True | Tag(_) => true,
             Not(inner) => inner.is_timeless(),
@@ -123,7 +147,7 @@ impl Formula {
         }
     }
 
-    fn has_quantifier(&self) -> bool {
+    pub fn has_quantifier(&self) -> bool {
         match self {
             True | Tag(_) => false,
             Not(inner) => inner.has_quantifier(),

@@ -132,9 +132,61 @@ impl Configuration {
                 self.history[region] = None;
             }
         }
-        if self.home.is_none() && self.pending.is_empty() {
-            self.home = Some(self.active.clone());
+        if self.pending.is_empty() && self.doing.is_empty() {
+            self.fix_home();
         }
+    }
+
+    /// The start-up is over.
+    pub(super) fn fix_home(&mut self) {
+        self.home.get_or_insert_with(|| self.active.clone());
+    }
+
+    /// Forgets where it is inside `state`.
+    pub fn aggregate(&mut self, plan: &Plan, state: VertexId) {
+        let is_outside = |own: VertexId| !plan.is_inside(plan.chart.vertices[own].region, state);
+        if self.phase == Phase::Running {
+            self.active.rows_mut().for_each(|own| *own = own.filter(|&own| is_outside(own)));
+            self.pending.retain(|&own| is_outside(own));
+            self.doing.retain(|&(own, _)| is_outside(own));
+        }
+    }
+
+    /// All the configurations that an aggregated one stands for, and some that no run has. Absent if they are over `most`.
+    pub fn fillings(&self, plan: &Plan, most: usize) -> Option<Vec<Self>> {
+        let (mut pending, mut filled) = (vec![self.clone()], Vec::new());
+        while let Some(mut own) = pending.pop() {
+            let is_empty =
+                |region: &RegionId| own.phase == Phase::Running && own.active[*region].is_none();
+            let empty = own.states().flat_map(|state| &plan.inner[state]).copied().find(is_empty);
+            let Some(region) = empty else {
+                own.pending.sort_unstable();
+                filled.push(own);
+                continue;
+            };
+            for (state, vertex) in
+                plan.chart.vertices.iter().filter(|(_, own)| own.region == region)
+            {
+                if matches!(vertex.kind, VertexKind::State | VertexKind::Final) {
+                    let mut next = own.clone();
+                    next.active[region] = Some(state);
+                    let doing = |done| Self {
+                        doing: [&next.doing[..], &[(state, done)]].concat(),
+                        ..next.clone()
+                    };
+                    pending.extend((0..vertex.during.len()).map(doing));
+                    pending.extend(plan.completes(state).then(|| Self {
+                        pending: [&next.pending[..], &[state]].concat(),
+                        ..next.clone()
+                    }));
+                    pending.push(next);
+                }
+            }
+            if pending.len() + filled.len() > most {
+                return None;
+            }
+        }
+        Some(filled)
     }
 
     /// Whether the deep history of a region around this one leads to it.

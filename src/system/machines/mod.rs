@@ -71,8 +71,8 @@ pub trait World {
     /// Gives `var` any value of `ty`.
     fn read(&mut self, var: &Var, ty: &Type) -> Result<(), Halt>;
 
-    /// Prose, which may change these variables.
-    fn unexplained(&mut self, changes: &[(Var, Type)]);
+    /// Prose, which may change these variables, or text that is `unread`, and surely does something.
+    fn unexplained(&mut self, changes: &[(Var, Type)], unread: Option<&str>);
 
     fn send(&mut self, to: InstanceId, event: EventId, arguments: &[Term]) -> Result<(), Halt>;
 

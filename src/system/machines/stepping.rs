@@ -141,6 +141,9 @@ impl<'e> Stepping<'e> {
         stimulus: Stimulus,
     ) -> Result<(), Halt> {
         let (segments, mut firings) = (&plan.chart.segments, Vec::new());
+        if matches!(stimulus, Stimulus::Message(_) | Stimulus::Outside(_) | Stimulus::Retry(_)) {
+            self.configuration.fix_home();
+        }
         match stimulus {
             Stimulus::Audit => return self.audit(plan, world),
             Stimulus::StartUp => {
@@ -293,7 +296,9 @@ impl<'e> Stepping<'e> {
                 let chosen = if ways.len() > 1 { world.choose(ways.len(), &name)? } else { 0 };
                 self.then_run(ways.get(chosen).map_or(&[], Vec::as_slice), part);
             }
-            Action::Unexplained { changes, .. } => world.unexplained(changes),
+            Action::Unexplained { text, changes, is_unread } => {
+                world.unexplained(changes, is_unread.then_some(text))
+            }
             Action::Pass(part) => world.note(Occurrence::Pass(*part)),
             Action::Show(text) => world.note(Occurrence::Show(text)),
             Action::Unexpected => world.note(Occurrence::Unexpected),

@@ -1,0 +1,336 @@
+//! Faults of machines, and the reasons for `unknown`, in the model's own words.
+
+use super::examination::{Question, Subject};
+use crate::base::text::{counted, joined, quoted};
+use crate::exec::{Mishap, Simulation};
+use crate::explore::machines::{Others, Space, Standstill, Symptom, View};
+use crate::logic::{OrderedSet, Var};
+use crate::outcome::{Code, Finding, Severity, Topic};
+use crate::program::machines::{InstanceId, Part, PartId, PartKind, Rule};
+use crate::system::machines::{Halt, NO_INITIAL, Plan};
+
+fn at<'p>(finding: Finding, parts: impl IntoIterator<Item = &'p Part>) -> Finding {
+    parts.into_iter().fold(finding, |finding, part| finding.at(&part.id, part.line))
+}
+
+fn with_run(finding: Finding, system: &Simulation) -> Finding {
+    Finding { counterexample: Some(system.shown()), ..finding }
+}
+
+/// The innermost active states.
+fn states<'e>(system: &Simulation<'_, 'e>, id: InstanceId) -> Vec<&'e Part> {
+    let chart = system.plans[id].chart;
+    let states = system.configurations[id].innermost(&system.plans[id]);
+    states.filter_map(|state| Some(&chart.parts[chart.vertices[state].part?])).collect()
+}
+
+/// "state `Idle` of `Pump`", or the instance alone.
+fn place(plan: &Plan, part: Option<PartId>) -> String {
+    let name = &plan.instance.name;
+    part.map_or(format!("`{name}`"), |part| {
+        format!("{} of `{name}`", plan.chart.parts[part].description)
+    })
+}
+
+/// The finding for what has stopped the run.
+pub fn finding_of(system: &Simulation, mishap: &Mishap) -> Finding {
+    let plan = &system.plans[mishap.instance];
+    let (name, place) = (&plan.instance.name, place(plan, mishap.part));
+    let (code, text) = match &mishap.halt {
+        Halt::Fault(code, text) => (*code, text),
+        Halt::Beyond(why) => return with_run(beyond(plan, mishap.part, why), system),
+        Halt::Depends(_) => {
+            return with_run(beyond(plan, mishap.part, "an open condition"), system);
+        }
+    };
+    let new = |message: String| Finding::new(code, message);
+    let finding = match code {
+        Code::QueueOverflow => new(format!("`{name}` sends to `{text}`, whose queue is full"))
+            .detail("queue", waiting(system, text))
+            .help("make the sender wait for an answer before it sends again, or raise `--queue`"),
+        Code::StuckDecision => new(format!("no guard is true at {place}"))
+            .help("add a transition with the guard `else`, or widen a guard"),
+        Code::Livelock => new(format!(
+            "a step of `{name}` never ends: it comes back to {place} for ever"
+        ))
+        .help("change what the conditions on that cycle read, so that one of them leads out"),
+        Code::StateInvariant => new(format!("the invariant of {place} does not hold"))
+            .detail("required", text)
+            .help("correct the step that leads there, or the invariant"),
+        Code::ModuleInvariant => {
+            new("an invariant of the shared variables does not hold".to_owned())
+                .detail("required", text)
+                .help("test and change the variable in one step, or let only one machine change it")
+        }
+        Code::OutOfType if mishap.part.is_none() => {
+            new("a shared variable has a value outside its type".to_owned())
+                .detail("required", text)
+                .help("test and change the variable in one step, or widen its type")
+        }
+        Code::OutOfType => new(format!("{place} gives a variable a value outside its type"))
+            .detail("required", text)
+            .help("guard the transition, or widen the type"),
+        Code::Unassigned => new(format!("{place} reads a variable that has no value"))
+            .detail("cause", text)
+            .help("give the attribute a default value, or assign it on every way here"),
+        Code::Undefined => new(format!("{place} evaluates something undefined"))
+            .detail("cause", text)
+            .help("add a guard that rules these values out"),
+        _ => new(format!("an assertion fails at {place}"))
+            .detail("required", text)
+            .help("correct the steps before it, or the assertion"),
+    };
+    with_run(at(finding, mishap.part.map(|part| &plan.chart.parts[part])), system)
+}
+
+fn waiting(system: &Simulation, name: &str) -> String {
+    let own = system.plans.rows().filter(|plan| plan.instance.name == name);
+    joined(own.flat_map(|plan| system.queues[plan.id].iter().map(|own| own.shown(plan))), ", ")
+}
+
+/// The reason for `bounded`.
+pub fn cut(system: &Simulation, mishap: &Mishap) -> Finding {
+    let own = finding_of(system, mishap);
+    let message = format!(
+        "{}, if outside events come faster than the machines work; such runs were cut",
+        own.message
+    );
+    let help = "if the machines are always faster, say so with `--outside quiet`; else make the sender wait for an answer";
+    Finding { code: Code::Limit, severity: Severity::Unknown, message, ..own }.help(help)
+}
+
+/// The finding for the last step, which took a message that its instance did not expect.
+pub fn unexpected(system: &Simulation) -> Finding {
+    let Some((id, event, before)) = &system.surprise else {
+        return Finding::new(Code::UnexpectedSignal, "a signal comes that no active state expects");
+    };
+    let plan = &system.plans[*id];
+    let (name, event) = (&plan.instance.name, &plan.instance.events[*event].name);
+    let parts = || {
+        before
+            .innermost(plan)
+            .filter_map(|own| Some(&plan.chart.parts[plan.chart.vertices[own].part?]))
+    };
+    let states = quoted(parts().map(|own| &own.name));
+    let finding = Finding::new(
+        Code::UnexpectedSignal,
+        format!("`{name}` gets `{event}` in {states}, where it is not expected"),
+    )
+    .help(format!(
+        "give {states} a transition for `{event}`, defer it there, or make the sender wait"
+    ));
+    with_run(at(finding, parts()), system)
+}
+
+/// "`Welder` waits in `Ready` for `Yours` from `Crane`".
+fn wait(subject: &Subject, system: &Simulation, id: InstanceId) -> String {
+    let plan = &system.plans[id];
+    let event = |event| {
+        let senders = subject.links.sent[id].iter().filter(|(_, own)| *own == event);
+        let senders: OrderedSet<_> =
+            senders.map(|(from, _)| format!("`{}`", system.plans[*from].instance.name)).collect();
+        let name = &plan.instance.events[event].name;
+        match plan.instance.events[event].outside {
+            Some(_) => format!("`{name}`, which no guard lets in"),
+            None if senders.is_empty() => format!("`{name}`, which nobody sends"),
+            None => format!("`{name}` from {}", joined(senders, " or ")),
+        }
+    };
+    let events: OrderedSet<_> = system.configurations[id].triggers(plan).collect();
+    let what = match events.is_empty() {
+        true => "a transition without a trigger, which was not open when it was tried".to_owned(),
+        false => joined(events.into_iter().map(event), ", or for "),
+    };
+    format!("`{}` in {} for {what}", plan.instance.name, quoted(system.state_names(id)))
+}
+
+pub fn standstill(subject: &Subject, system: &Simulation, standstill: &Standstill) -> Vec<Finding> {
+    const SHOWN: usize = 12;
+    let name = |id: &InstanceId| &system.plans[*id].instance.name;
+    let mut findings = Vec::new();
+    for id in &standstill.restless {
+        let message = format!(
+            "`{}` takes transitions without a trigger for ever, and never takes an event again",
+            name(id)
+        );
+        let finding = Finding::new(Code::Livelock, message)
+            .help("give a transition on that cycle a trigger, or a guard that becomes false");
+        findings.push(with_run(at(finding, states(system, *id)), system));
+    }
+    if !standstill.stuck.is_empty() {
+        let who = match standstill.stuck.len() {
+            ..=4 => quoted(standstill.stuck.iter().map(name)),
+            count => counted(count, "machine"),
+        };
+        let mut finding = Finding::new(Code::Deadlock, format!("{who} can never take another transition"))
+            .help("send what is waited for on this run too, or tag a state `#end` if a machine may rest there");
+        for &id in standstill.stuck.iter().take(SHOWN) {
+            finding = at(finding.detail("waits", wait(subject, system, id)), states(system, id));
+        }
+        findings.push(with_run(finding, system));
+    }
+    findings
+}
+
+pub fn idle_cycle(system: &Simulation, id: InstanceId) -> Finding {
+    let plan = &system.plans[id];
+    let goals = || plan.chart.parts.rows().filter(|part| part.kind == PartKind::Progress);
+    let message = format!(
+        "`{}` can go round a cycle for ever without being in {}",
+        plan.instance.name,
+        quoted(goals().map(|own| &own.name))
+    );
+    let finding = Finding::new(Code::Livelock, message)
+        .help("limit the number of tries, or tag a state on the cycle `#progress` too");
+    with_run(at(finding, states(system, id)), system)
+}
+
+fn about(rule: &Rule, finding: Finding) -> Finding {
+    let topic =
+        Topic::Rule { formula: rule.text.clone(), subject: rule.label.clone().unwrap_or_default() };
+    Finding { topic, file: Some(rule.file.clone()), line: Some(rule.line), ..finding }
+}
+
+fn title(rule: &Rule) -> String {
+    let words =
+        rule.message.as_ref().map_or(format!("`{}`", rule.text), |own| format!("\"{own}\""));
+    rule.label.as_ref().map_or(format!("the rule {words}"), |label| format!("{label}, {words}"))
+}
+
+pub fn broken_rule(subject: &Subject, rule: &Rule, system: Option<&Simulation>) -> Finding {
+    let mut finding =
+        Finding::new(Code::Temporal, format!("`{}` breaks {}", subject.ensemble.name, title(rule)));
+    if rule.message.is_some() {
+        finding = finding.detail("rule", &rule.text);
+    }
+    let Some(system) = system else {
+        return about(
+            rule,
+            finding
+                .detail("cause", "no run comes to such a state")
+                .help("check the guards and the sends on the way there"),
+        );
+    };
+    for atom in &rule.atoms {
+        if let crate::program::machines::Atom::In(id, _) = atom {
+            finding = at(finding, states(system, *id));
+        }
+    }
+    about(
+        rule,
+        with_run(
+            finding.help("change the step with which this run goes wrong, or the rule"),
+            system,
+        ),
+    )
+}
+
+pub fn open_rule(rule: &Rule, why: &str) -> Finding {
+    let finding = Finding::new(Code::Undecided, format!("{} is not decided: {why}", title(rule)));
+    about(
+        rule,
+        finding.help(
+            "bound the values that it depends on, or state it with `never`, `always` or `possible`",
+        ),
+    )
+}
+
+const INVARIANT_HELP: &str = "add `invariant: …` to the notes of the states, to say what holds of the counters and stored values there";
+
+pub fn may_stand_still(subject: &Subject, id: InstanceId) -> Finding {
+    let message = format!(
+        "it is not shown that `{}` can always go on, and no run was found in which it cannot",
+        subject.plans[id].instance.name
+    );
+    Finding::new(Code::Undecided, message).help(INVARIANT_HELP)
+}
+
+pub fn may_idle(subject: &Subject, id: InstanceId) -> Finding {
+    let message = format!(
+        "`{}` may have a cycle without progress, but no run was found that repeats one exactly",
+        subject.plans[id].instance.name
+    );
+    Finding::new(Code::Undecided, message).help(INVARIANT_HELP)
+}
+
+fn beyond(plan: &Plan, part: Option<PartId>, why: &str) -> Finding {
+    let finding = match why == NO_INITIAL {
+        true => Finding::new(
+            Code::Unsupported,
+            format!(
+                "a run enters {}, where a region has no initial pseudostate",
+                place(plan, part)
+            ),
+        )
+        .help("draw one in that region, or lead the transition to a state inside it"),
+        false => Finding::new(
+            Code::Limit,
+            format!("{} cannot be followed, since it needs {why}", place(plan, part)),
+        )
+        .help("split it into several steps, or bound its values"),
+    };
+    at(finding, part.map(|part| &plan.chart.parts[part]))
+}
+
+/// Why a symptom is neither a fault nor ruled out.
+pub fn unconfirmed(subject: &Subject, symptom: Symptom, question: Question) -> Finding {
+    let plan = |id: InstanceId| &subject.plans[id];
+    let (what, part) = match symptom {
+        Symptom::Beyond(id, why, part) => return beyond(plan(id), part, why),
+        Symptom::Fails(id, code, part) => (
+            format!("`{}` at {}", code.name(), place(plan(id), part)),
+            part.map(|own| &plan(id).chart.parts[own]),
+        ),
+        Symptom::Unexpected(id, event) => (
+            format!(
+                "an unexpected `{}` at {}",
+                plan(id).instance.events[event].name,
+                place(plan(id), None)
+            ),
+            None,
+        ),
+        Symptom::Full(id) => (format!("a full queue at {}", place(plan(id), None)), None),
+        Symptom::Seen(_) => (
+            format!(
+                "a state that settles {}",
+                subject.rule(question).map(title).unwrap_or_default()
+            ),
+            None,
+        ),
+    };
+    let message = format!("{what} is not ruled out, and no run was found that shows it");
+    at(Finding::new(Code::Undecided, message).help(INVARIANT_HELP), part)
+}
+
+pub fn limit(subject: &Subject, space: &Space, counters: &[(Var, usize)]) -> Finding {
+    let limit = if space.is_out_of_memory() { "memory" } else { "work" };
+    let message = format!("the search of `{}` reached its limit of {limit}", subject.ensemble.name);
+    let finding =
+        Finding::new(Code::Limit, message).detail("searched", counted(space.size(), "state"));
+    match counters.first().filter(|(_, count)| *count > 100) {
+        Some((var, count)) => finding
+            .detail(
+                "cause",
+                format!("`{}` has had {count} values, and may have no bound", var.name()),
+            )
+            .help(INVARIANT_HELP),
+        None if space.is_out_of_memory() => {
+            finding.help("lower `--queue`, or try `--outside quiet`")
+        }
+        None => finding.help("raise `--effort`, lower `--queue`, or try `--outside quiet`"),
+    }
+}
+
+/// What a proof by a search of `view` rests on, as the end of a sentence.
+pub fn grounds(view: &View) -> String {
+    let mut loose: Vec<&str> = view.loose.iter().map(Var::name).collect();
+    loose.sort_unstable();
+    loose.dedup();
+    match view.others {
+        Others::Free => "in any run, as each machine shows together with its neighbours".to_owned(),
+        _ if loose.is_empty() => "in any run".to_owned(),
+        _ => {
+            format!("in any run, by an invariant of {} that the solver has checked", quoted(loose))
+        }
+    }
+}

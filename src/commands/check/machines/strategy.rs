@@ -1,0 +1,198 @@
+//! Which searches are tried, the cheap ones first. Each answers what it can for the whole system.
+
+use super::attempt::{Attempt, Reduction, Tried};
+use super::examination::{Examination, Question, Subject, watch};
+use crate::explore::machines::Others;
+use crate::logic::{Set, Var};
+use crate::program::machines::InstanceId;
+
+/// Work, in units of roughly ten nanoseconds: for a search that may well be in vain, and for one that must do.
+pub const GLANCE: usize = 1_000_000;
+const WHOLE: f64 = 8e8;
+/// A variable that has had so many values in a glance, or in a long search, may have no bound.
+const MANY: usize = 12;
+const VERY_MANY: usize = 64;
+
+impl Examination {
+    pub fn of(subject: &Subject, doubts_prose: bool) -> Self {
+        let (mut this, checks) = (Self::new(subject, doubts_prose), subject.checks);
+        this.with_hints(subject);
+        if checks.reduces {
+            let glance = this.whole(subject, if checks.eager { 3_000 } else { GLANCE }, |_| true);
+            let counters = this.attempt(subject, &glance).counters;
+            this.with_invariants(subject, &glance, &counters, if checks.eager { 0 } else { MANY });
+            this.by_parts(subject);
+        }
+        this.thoroughly(subject, &|own| subject.allows_reduction(own), checks.reduces);
+        this.thoroughly(subject, &|own| !subject.allows_reduction(own), false);
+        if this.open.contains_key(&Question::Overflow) {
+            let mut quiet = this.whole(subject, this.allowance(subject), |_| false);
+            (quiet.questions, quiet.view.quiet) = (vec![Question::Overflow], true);
+            let is_large = |tried: &Tried| tried.is_too_large;
+            let tried = this
+                .attempt(subject, &Attempt { budget: quiet.budget.min(GLANCE), ..quiet.clone() });
+            this.with_invariants(subject, &quiet, &tried.counters, MANY);
+            if is_large(&tried) && this.open.contains_key(&Question::Overflow) {
+                quiet.reduction = checks.reduces.then(|| Reduction::Crowded(subject.everyone()));
+                this.attempt(subject, &quiet);
+            }
+        }
+        this
+    }
+
+    /// What one more search may spend. Once there is a fault, the verdict is settled.
+    pub fn allowance(&self, subject: &Subject) -> usize {
+        let whole = (WHOLE * subject.checks.effort) as usize;
+        if self.errors.is_empty() {
+            whole.saturating_sub(self.spent).max(whole / 8)
+        } else {
+            whole.min(GLANCE)
+        }
+    }
+
+    /// An attempt on the whole system, at those open questions that are `wanted`.
+    pub fn whole(
+        &self,
+        subject: &Subject,
+        budget: usize,
+        wanted: impl Fn(Question) -> bool,
+    ) -> Attempt {
+        let questions =
+            self.open.keys().copied().filter(|&own| own != Question::Overflow && wanted(own));
+        let budget = budget.min(self.allowance(subject));
+        Attempt::new(subject, subject.everyone(), Others::Frozen, questions.collect(), budget)
+    }
+
+    fn thoroughly(&mut self, subject: &Subject, wanted: &dyn Fn(Question) -> bool, reduces: bool) {
+        let mut attempt = self.whole(subject, usize::MAX, wanted);
+        attempt.reduction = reduces.then_some(Reduction::Hopeful);
+        let mut on_the_way = |this: &mut Self, counters: &[(Var, usize)]| {
+            let attempt = this.whole(subject, usize::MAX, wanted);
+            this.with_invariants(subject, &attempt, counters, VERY_MANY);
+        };
+        let mut tried = self.long_attempt(subject, &attempt, &mut on_the_way);
+        if !tried.crowded.is_empty() {
+            attempt = self.whole(subject, usize::MAX, wanted);
+            attempt.reduction = Some(Reduction::Crowded(tried.crowded));
+            tried = self.attempt(subject, &attempt);
+        }
+        self.with_invariants(subject, &attempt, &tried.counters, 3);
+    }
+
+    /// Repeats `attempt` with the `counters` that have had `many` values made loose: the wildest, and then all.
+    fn with_invariants(
+        &mut self,
+        subject: &Subject,
+        attempt: &Attempt,
+        counters: &[(Var, usize)],
+        many: usize,
+    ) {
+        let most = counters.first().map_or(0, |(_, count)| *count);
+        let with = |least: usize| -> Set<Var> {
+            counters
+                .iter()
+                .filter(|(_, count)| *count >= least)
+                .map(|(var, _)| var.clone())
+                .collect()
+        };
+        let mut sets = vec![with(many.max(most / 2)), with(many), with(0)];
+        sets.dedup();
+        for loose in sets.into_iter().filter(|_| most >= many && subject.checks.reduces) {
+            let is_whole = attempt.view.others == Others::Frozen;
+            let budget = (self.allowance(subject) / if is_whole { 8 } else { 64 }).max(GLANCE / 8);
+            let mut again = Attempt { budget, reduction: None, ..attempt.clone() };
+            again.view.loose = loose;
+            again.questions.retain(|own| self.open.contains_key(own));
+            let is_new = !again.view.loose.is_empty() && !self.loosened.contains(&again.key());
+            if is_new && self.errors.is_empty() {
+                self.loosened.push(again.key());
+                self.attempt(subject, &again);
+            }
+        }
+    }
+
+    /// Tries each question on the instances that it names, and opens others only as far as it needs them.
+    fn by_parts(&mut self, subject: &Subject) {
+        let (count, limit) = (subject.plans.len(), self.spent + self.allowance(subject) / 2);
+        let mut has_failed = false;
+        for question in self.open.keys().copied().collect::<Vec<_>>() {
+            // Unless all instances are cleared so, the whole must be searched anyway.
+            if has_failed && matches!(question, Question::Faults(_)) {
+                continue;
+            }
+            let is_open = |this: &Self| this.open.contains_key(&question) && this.spent < limit;
+            let is_possibility = subject
+                .rule(question)
+                .and_then(|own| watch(&own.formula))
+                .is_some_and(|own| !own.is_fault);
+            let (mut members, mut views) = (subject.named_by(question), Vec::new());
+            while is_open(self) && members.len() < count && views.last() != Some(&members) {
+                if is_possibility {
+                    self.look_near(subject, &members);
+                }
+                let is_too_large = self.on_part(subject, question, &members);
+                let senders =
+                    members.iter().flat_map(|&id| &subject.links.senders[id]).chain(&members);
+                let wider = subject.links.closed(&subject.plans, senders.copied());
+                views.push(std::mem::replace(&mut members, wider));
+                if is_too_large {
+                    break;
+                }
+            }
+            // A fault that shows in a part is most likely reached without the rest.
+            let is_large =
+                count > 2 * views.first().map_or(count, Vec::len) || subject.checks.eager;
+            for members in views.iter().filter(|_| is_large).take(3) {
+                if is_open(self)
+                    && !is_possibility
+                    && self.errors.iter().all(|_| subject.rule(question).is_some())
+                {
+                    self.look_near(subject, members);
+                }
+            }
+            has_failed |=
+                matches!(question, Question::Faults(_)) && self.open.contains_key(&question);
+        }
+    }
+
+    /// Gives whether the part was too large to search.
+    pub fn on_part(
+        &mut self,
+        subject: &Subject,
+        question: Question,
+        members: &[InstanceId],
+    ) -> bool {
+        let is_inside = |id| {
+            members.contains(&id)
+                && subject.links.senders[id].iter().all(|own| members.contains(own))
+        };
+        let along = |own: &Question| match (question, *own) {
+            (Question::Rule(_), _) => *own == question,
+            (_, Question::Faults(id) | Question::Progress(id)) => is_inside(id),
+            _ => false,
+        };
+        let questions: Vec<Question> = self.open.keys().copied().filter(along).collect();
+        let budget = GLANCE.min(self.allowance(subject));
+        let mut attempt = Attempt::new(subject, members.to_vec(), Others::Free, questions, budget);
+        let mut tried = self.attempt(subject, &attempt);
+        if tried.is_too_large {
+            self.with_invariants(subject, &attempt, &tried.counters, MANY);
+        }
+        // The more instances, the less hope is there in a search of the whole.
+        attempt.budget =
+            (GLANCE * subject.plans.len().pow(2) / 200).min(self.allowance(subject) / 8);
+        if tried.is_too_large && attempt.budget > 2 * GLANCE && self.open.contains_key(&question) {
+            tried = self.attempt(subject, &attempt);
+        }
+        tried.is_too_large
+    }
+
+    /// Looks for real runs in which only `members` do more than start.
+    fn look_near(&mut self, subject: &Subject, members: &[InstanceId]) {
+        let mut attempt = self.whole(subject, GLANCE + 20 * subject.plans.len().pow(2), |own| {
+            subject.allows_reduction(own)
+        });
+        attempt.view.members = members.to_vec();
+        self.attempt(subject, &attempt);
+    }
+}

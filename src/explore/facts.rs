@@ -1,0 +1,87 @@
+//! What is known of some symbols, and what may yet be true of them.
+
+use std::hash::BuildHasher;
+
+use crate::logic::{Map, Set, Term, Var};
+use crate::solver::{Answer, Prover};
+
+/// The questions that the searches of one system put to the solver.
+pub struct Inquiry {
+    /// Most diagrams never need it, and starting it takes longer than their search.
+    prover: Option<Prover>,
+    effort: f64,
+    /// Absent where the solver gave up.
+    answers: Map<Term, Option<bool>>,
+    pub queries: usize,
+    /// Whether something that may be impossible was taken to be possible.
+    pub gave_up: bool,
+}
+
+impl Inquiry {
+    pub fn new(effort: f64) -> Self {
+        Self { prover: None, effort, answers: Map::default(), queries: 0, gave_up: false }
+    }
+
+    pub fn prover(&mut self) -> &mut Prover {
+        self.prover.get_or_insert_with(|| Prover::new(self.effort))
+    }
+
+    pub fn timed_out(&self) -> bool {
+        self.prover.as_ref().is_some_and(Prover::timed_out)
+    }
+
+    /// INVARIANT: some values satisfy the `facts`.
+    pub fn is_possible(&mut self, facts: &[Term], condition: &Term) -> bool {
+        if condition.as_value().is_some() || facts.contains(condition) {
+            return !condition.is(false);
+        } else if facts.contains(&condition.negated()) {
+            return false;
+        }
+        let facts = connected(facts, [condition]);
+        if facts.is_empty()
+            && (condition.as_var().is_some() || condition.negated().as_var().is_some())
+        {
+            return true;
+        }
+        let question = Term::and(facts).both(condition);
+        let answer = self.answers.get(&question).copied().unwrap_or_else(|| {
+            self.queries += 1;
+            match self.prover().find(&question) {
+                Answer::GaveUp => None,
+                answer => Some(!answer.is_never()),
+            }
+        });
+        self.answers.insert(question, answer);
+        self.gave_up |= answer.is_none();
+        answer.unwrap_or(true)
+    }
+}
+
+pub fn sort(facts: &mut Vec<Term>) {
+    facts.sort_by_key(|fact| rustc_hash::FxBuildHasher.hash_one(fact));
+    facts.dedup();
+}
+
+pub fn symbols<'t>(terms: impl IntoIterator<Item = &'t Term>) -> Set<Var> {
+    Term::subterms(terms).into_iter().filter_map(Term::as_var).collect()
+}
+
+/// The `facts` that share a symbol with `terms`, or with such a fact. The others say nothing about them.
+pub fn connected<'t>(facts: &[Term], terms: impl IntoIterator<Item = &'t Term>) -> Vec<Term> {
+    if facts.is_empty() {
+        return Vec::new();
+    }
+    let (mut known, mut found) = (symbols(terms), Vec::new());
+    let mut rest: Vec<(&Term, Vec<Var>)> = facts.iter().map(|fact| (fact, fact.vars())).collect();
+    loop {
+        let near: Vec<_> =
+            rest.extract_if(.., |(_, vars)| vars.iter().any(|var| known.contains(var))).collect();
+        if near.is_empty() {
+            return found;
+        }
+        for (fact, vars) in near {
+            found.push(fact.clone());
+            known.extend(vars);
+        }
+    }
+}

@@ -1,0 +1,238 @@
+//! A graph of millions of packed states, searched breadth first on two threads.
+//!
+//! It keeps only the targets of its edges. What an edge is can be had by asking for the moves again.
+#![expect(clippy::indexing_slicing, reason = "nodes come only from the graph")]
+
+use super::packed::PackedStates;
+
+/// Where a run goes that stops at a fault or is cut.
+pub const NOWHERE: u32 = u32::MAX;
+
+/// The edges of one node.
+#[derive(Clone, Copy, Default)]
+struct Row {
+    start: u32,
+    count: u16,
+    /// What the system needs in order to give the same edges again.
+    tag: u16,
+}
+
+/// The successors of some nodes, not yet looked up.
+#[derive(Default)]
+pub struct Batch {
+    /// Each with its number of successors, its tag, and whether a run also stops there.
+    nodes: Vec<(u32, u16, u16, bool)>,
+    pub rows: Vec<u32>,
+}
+
+impl Batch {
+    /// Says that the last `count` rows are the successors of `node`.
+    pub fn close(&mut self, node: u32, count: u16, tag: u16, stops: bool) {
+        self.nodes.push((node, count, tag, stops));
+    }
+}
+
+pub trait Successors {
+    /// Adds those of `node`, whose state is `row`, to the batch.
+    fn add(&mut self, node: u32, row: &[u32], batch: &mut Batch);
+
+    /// Whether to expand no more nodes. It is asked for each.
+    fn is_tired(&self) -> bool;
+
+    /// Whether to go on, with so many states and bytes stored.
+    fn goes_on(&mut self, states: usize, bytes: usize) -> bool;
+}
+
+pub struct Graph {
+    pub states: PackedStates,
+    /// For the nodes that have been expanded, which are the first.
+    rows: Vec<Row>,
+    targets: Vec<u32>,
+}
+
+/// Numbers in the states of one round. Less than a quarter of that is not worth a thread.
+const ROUND: usize = 1 << 16;
+
+impl Graph {
+    pub fn new(start: &[u32]) -> Self {
+        let mut states = PackedStates::new(start.len());
+        states.add_all(start, &mut Vec::new());
+        Self { states, rows: Vec::new(), targets: Vec::new() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.states.len()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.rows.len() == self.len()
+    }
+
+    pub fn state(&self, node: u32) -> Vec<u32> {
+        let mut row = Vec::new();
+        self.states.unpack(node as usize, &mut row);
+        row
+    }
+
+    /// A node that has not been expanded leads nowhere.
+    pub fn targets(&self, node: u32) -> &[u32] {
+        self.rows
+            .get(node as usize)
+            .map_or(&[NOWHERE], |row| &self.targets[row.start as usize..][..usize::from(row.count)])
+    }
+
+    pub fn tag(&self, node: u32) -> Option<u16> {
+        Some(self.rows.get(node as usize)?.tag)
+    }
+
+    /// A node that has edges already gets these in their place.
+    pub fn store(&mut self, batch: &mut Batch) {
+        let mut numbers = Vec::with_capacity(batch.rows.len() / self.states.columns());
+        self.states.add_all(&batch.rows, &mut numbers);
+        let mut rest = numbers.as_slice();
+        for (node, count, tag, stops) in batch.nodes.drain(..) {
+            let row =
+                Row { start: self.targets.len() as u32, count: count + u16::from(stops), tag };
+            let own;
+            (own, rest) = rest.split_at(count.into());
+            self.targets.extend(own.iter().copied().chain(stops.then_some(NOWHERE)));
+            match self.rows.get_mut(node as usize) {
+                Some(known) => *known = row,
+                None => self.rows.push(row),
+            }
+        }
+        batch.rows.clear();
+    }
+
+    /// One thread finds successors while the other looks up the last. The numbering does not depend on that.
+    pub fn grow(&mut self, system: &mut impl Successors) {
+        let (mut found, mut next, mut rows) = (Batch::default(), Batch::default(), Vec::new());
+        let columns = self.states.columns();
+        loop {
+            let first = self.rows.len() + found.nodes.len();
+            let bytes = self.states.bytes() + 8 * self.rows.len() + 4 * self.targets.len();
+            let most = (ROUND / columns).max(1);
+            let count =
+                if system.goes_on(self.len(), bytes) { most.min(self.len() - first) } else { 0 };
+            if count == 0 && found.nodes.is_empty() {
+                return;
+            }
+            rows.clear();
+            (first..first + count).for_each(|node| self.states.unpack(node, &mut rows));
+            std::thread::scope(|scope| {
+                if found.rows.len().min(4 * rows.len()) > ROUND / 4 {
+                    // Without a thread, the batch is stored below.
+                    drop(
+                        std::thread::Builder::new().spawn_scoped(scope, || self.store(&mut found)),
+                    );
+                }
+                for (node, row) in (first as u32..).zip(rows.chunks_exact(columns)) {
+                    system.add(node, row, &mut next);
+                    if system.is_tired() {
+                        break;
+                    }
+                }
+            });
+            self.store(&mut found);
+            std::mem::swap(&mut found, &mut next);
+        }
+    }
+
+    /// A shortest way of at least one edge from `from` to a node that `is_goal`, along the edges
+    /// that `may_take`. Each edge is its source, and its place among that node's targets.
+    pub fn way(
+        &self,
+        from: u32,
+        is_goal: impl Fn(u32) -> bool,
+        may_take: impl Fn(u32, usize) -> bool,
+    ) -> Option<Vec<(u32, usize)>> {
+        let (mut reached, mut seen) = (vec![(from, 0u32, 0u16)], vec![false; self.len()]);
+        for at in 0.. {
+            let node = reached.get(at)?.0;
+            for (place, &next) in self.targets(node).iter().enumerate() {
+                if next == NOWHERE || !may_take(node, place) {
+                    continue;
+                } else if is_goal(next) {
+                    let (mut way, mut at) = (vec![(node, place)], at);
+                    while at > 0 {
+                        let (_, before, place) = reached[at];
+                        at = before as usize;
+                        way.push((reached[at].0, place.into()));
+                    }
+                    way.reverse();
+                    return Some(way);
+                } else if !std::mem::replace(&mut seen[next as usize], true) {
+                    reached.push((next, at as u32, place as u16));
+                }
+            }
+        }
+        None
+    }
+
+    /// The strongly connected parts that no edge leaves.
+    pub fn bottoms(&self) -> Vec<Vec<u32>> {
+        let mut bottoms = Vec::new();
+        self.components(
+            |_, _| true,
+            |part, is_left| bottoms.extend((!is_left).then(|| part.to_vec())),
+        );
+        bottoms
+    }
+
+    /// Calls `visit` with each strongly connected part along the edges that `may_take`, and with
+    /// whether one of those edges leaves it (Tarjan's method, with Pearce's single number for a node).
+    pub fn components(
+        &self,
+        may_take: impl Fn(u32, usize) -> bool,
+        mut visit: impl FnMut(&[u32], bool),
+    ) {
+        struct Frame {
+            node: u32,
+            next: u16,
+            is_root: bool,
+            is_left: bool,
+        }
+        const DONE: u32 = u32::MAX;
+        // A node's place on the stack plus 1, and then the least such that it reaches.
+        let mut low = vec![0u32; self.len()];
+        let (mut stack, mut frames) = (Vec::<u32>::new(), Vec::<Frame>::new());
+        for root in 0..self.len() as u32 {
+            let mut entered = (low[root as usize] == 0).then_some(root);
+            loop {
+                if let Some(node) = entered.take() {
+                    stack.push(node);
+                    low[node as usize] = stack.len() as u32;
+                    frames.push(Frame { node, next: 0, is_root: true, is_left: false });
+                }
+                let Some(frame) = frames.last_mut() else { break };
+                let mut own = low[frame.node as usize];
+                for &next in &self.targets(frame.node)[frame.next.into()..] {
+                    match low.get(next as usize).copied().unwrap_or(DONE) {
+                        _ if !may_take(frame.node, frame.next.into()) => {}
+                        0 => {
+                            entered = Some(next);
+                            break;
+                        }
+                        DONE => frame.is_left = true,
+                        its if its < own => (own, frame.is_root) = (its, false),
+                        _ => {}
+                    }
+                    frame.next += 1;
+                }
+                low[frame.node as usize] = own;
+                let Some(Frame { is_root, is_left, .. }) = frames.pop_if(|_| entered.is_none())
+                else {
+                    continue;
+                };
+                if is_root {
+                    let part = &stack[own as usize - 1..];
+                    part.iter().for_each(|&node| low[node as usize] = DONE);
+                    visit(part, is_left);
+                    stack.truncate(own as usize - 1);
+                } else if let Some(parent) = frames.last_mut() {
+                    parent.is_left |= is_left;
+                }
+            }
+        }
+    }
+}

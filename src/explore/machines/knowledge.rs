@@ -1,0 +1,82 @@
+//! The data of a system that are shared or symbolic: values over symbols, and facts about those.
+
+use crate::explore::facts::{connected, sort, symbols};
+use crate::logic::{Linear, Map, Op, Stage, Term, Type, Var, simplified_conjunction};
+
+/// INVARIANT: some values of the symbols satisfy the facts, unless the solver gave up.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Knowledge {
+    pub values: Vec<Term>,
+    /// For each column, the symbolic arguments of the messages in its queue, the oldest first.
+    pub payloads: Vec<Vec<(Var, Term)>>,
+    pub facts: Vec<Term>,
+}
+
+/// The `number`th symbol of a family.
+pub fn symbol(family: &str, number: usize, ty: &Type) -> Var {
+    Var::new(family, ty, Stage::Fresh(number as u32))
+}
+
+/// The families of the symbols that a state has, and of those that a step adds.
+pub const STORED: &str = "stored value";
+pub const READ: &str = "read value";
+
+impl Knowledge {
+    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+        self.values.iter().chain(self.payloads.iter().flatten().map(|(_, term)| term))
+    }
+
+    pub fn terms_mut(&mut self) -> impl Iterator<Item = &mut Term> {
+        self.values.iter_mut().chain(self.payloads.iter_mut().flatten().map(|(_, term)| term))
+    }
+
+    fn substitute(&mut self, images: &Map<Var, Term>) {
+        self.terms_mut().for_each(|term| *term = term.substitute(images));
+        self.facts =
+            self.facts.iter().flat_map(|fact| fact.substitute(images).conjuncts()).collect();
+    }
+
+    /// Gives it the one form that lets equal states meet. With `false`, it now has more states than before.
+    pub fn tidy(&mut self) -> bool {
+        loop {
+            let known: Map<Var, Term> = self.facts.iter().filter_map(fixed_by).take(1).collect();
+            if known.is_empty() {
+                break;
+            }
+            self.substitute(&known);
+        }
+        for term in
+            self.terms_mut().filter(|term| term.ty().is_numeric() && term.as_app().is_some())
+        {
+            *term = Linear::of(term).term();
+        }
+        let (alive, mut facts) = (symbols(self.terms()), connected(&self.facts, self.terms()));
+        let count = facts.len();
+        facts.retain(|fact| fact.vars().iter().all(|var| alive.contains(var)));
+        let is_exact = facts.len() == count;
+        self.facts = facts;
+        let in_order = Term::subterms(self.terms()).into_iter().filter_map(Term::as_var);
+        let renamed =
+            |(at, var): (usize, Var)| (var.clone(), symbol(STORED, at, var.ty()).term().clone());
+        let names = in_order.enumerate().map(renamed).collect();
+        self.substitute(&names);
+        if self.facts.len() > 1 {
+            sort(&mut self.facts);
+            self.facts = simplified_conjunction(&Term::and(self.facts.drain(..))).conjuncts();
+            sort(&mut self.facts);
+        }
+        is_exact
+    }
+}
+
+/// The symbol whose value `fact` tells, with that value.
+fn fixed_by(fact: &Term) -> Option<(Var, Term)> {
+    match fact.as_app() {
+        None => Some((fact.as_var()?, Term::bool(true))),
+        Some((Op::Not, [inner])) => Some((inner.as_var()?, Term::bool(false))),
+        Some((Op::Eq, [a, b])) => [(a, b), (b, a)].into_iter().find_map(|(var, value)| {
+            Some((var.as_var()?, value.as_value().and(Some(value.clone()))?))
+        }),
+        _ => None,
+    }
+}

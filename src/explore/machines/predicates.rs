@@ -1,0 +1,138 @@
+//! Invariants for counters. After each step, all that is kept of a number is which of some
+//! proposed facts the solver shows to hold, so the states that a search finds are an inductive invariant.
+
+use super::knowledge::{Knowledge, symbol};
+use super::tracking::{Home, Tracking};
+use crate::explore::facts::Inquiry;
+use crate::logic::{Map, Op, OrderedSet, Set, Term, Var};
+use crate::solver::Answer;
+
+const ORDERS: [Op; 5] = [Op::Lt, Op::Le, Op::Ge, Op::Gt, Op::Ne];
+/// Loose variables that are compared with each other, and numbers that one variable is compared with.
+const PAIRED: usize = 5;
+const LIMITS: usize = 12;
+
+pub struct Predicates {
+    loose: Set<Var>,
+    /// Over the variables of the knowledge.
+    proposals: Vec<Term>,
+    /// The numbers that a variable, or one that its value may come to, is compared with.
+    limits: Map<Var, OrderedSet<Term>>,
+}
+
+impl Predicates {
+    pub fn new(tracking: &Tracking, loose: &Set<Var>) -> Self {
+        let is_common = |var: &Var| matches!(tracking.homes.get(var), Some(Home::Common(_)));
+        let (mut proposals, mut limits) =
+            (OrderedSet::default(), Map::<Var, OrderedSet<Term>>::default());
+        for part in Term::subterms(&tracking.conditions) {
+            let vars =
+                if *part.ty() == crate::logic::Type::Bool { part.vars() } else { Vec::new() };
+            let is_kept = !vars.is_empty() && vars.iter().all(is_common);
+            match part.as_comparison().filter(|(_, left, _)| left.ty().is_numeric()) {
+                Some((_, left, right)) => {
+                    proposals.extend(
+                        ORDERS.iter().filter(|_| is_kept).map(|&op| Term::binary(op, left, right)),
+                    );
+                    let numbers = [left, right].into_iter().filter(|own| own.as_number().is_some());
+                    for var in vars {
+                        limits.entry(var).or_default().extend(numbers.clone().cloned());
+                    }
+                }
+                None if is_kept => proposals.extend([part.clone()]),
+                None => {}
+            }
+        }
+        // What a variable is compared with matters for those that it is copied from.
+        for _ in 0..4 {
+            for (var, sources) in &tracking.sources {
+                let own = limits.get(var).cloned().unwrap_or_default();
+                sources.iter().for_each(|source| {
+                    limits.entry(source.clone()).or_default().extend(own.clone())
+                });
+            }
+        }
+        let loose_vars = || {
+            tracking.common.iter().filter(|(var, _)| loose.contains(var) && var.ty().is_numeric())
+        };
+        for (at, (var, first)) in loose_vars().enumerate() {
+            proposals.extend(
+                first.iter().flat_map(|first| {
+                    [Op::Le, Op::Ge].map(|op| Term::binary(op, var.term(), first))
+                }),
+            );
+            for (other, _) in loose_vars().take(if at < PAIRED { at } else { 0 }) {
+                proposals.extend(ORDERS.map(|op| Term::binary(op, var.term(), other.term())));
+            }
+        }
+        Self { loose: loose.clone(), proposals: proposals.into_iter().collect(), limits }
+    }
+
+    /// Knowledge that has all the states of `exact`, and is one of finitely many.
+    pub fn widened(
+        &self,
+        exact: &Knowledge,
+        tracking: &Tracking,
+        inquiry: &mut Inquiry,
+    ) -> Knowledge {
+        let carried = exact.payloads.iter().flatten().map(|(var, _)| var);
+        let vars: Vec<&Var> = tracking.common.iter().map(|(var, _)| var).chain(carried).collect();
+        let (mut wide, mut meant) = (exact.clone(), Map::default());
+        let (mut named, mut proposals) = (Map::default(), OrderedSet::default());
+        for (at, (term, &var)) in wide.terms_mut().zip(&vars).enumerate() {
+            if term.as_value().is_some() && !self.loose.contains(var) {
+                continue;
+            }
+            let own = symbol("wide value", at, var.ty());
+            meant.insert(own.clone(), term.clone());
+            if let Some(same) =
+                named.insert(term.clone(), own.clone()).filter(|_| term.as_value().is_none())
+            {
+                proposals.extend((same.ty() == own.ty()).then(|| same.term().equals(own.term())));
+            }
+            *term = own.term().clone();
+            match var.ty().values() {
+                Some(values) => {
+                    proposals.insert(var.ty().admits(term));
+                    proposals.extend(
+                        values.into_iter().map(|own| term.equals(&Term::value(own)).negated()),
+                    )
+                }
+                None if var.ty().is_numeric() => {
+                    let limits = self.limits.get(var).into_iter().flatten().take(LIMITS);
+                    for limit in limits.chain([&Term::int(0)]) {
+                        proposals.extend(ORDERS.map(|op| Term::binary(op, term, limit)));
+                    }
+                }
+                None => {}
+            }
+        }
+        let values = vars.into_iter().cloned().zip(wide.values.iter().cloned()).collect();
+        proposals.extend(self.proposals.iter().map(|own| own.substitute(&values)));
+        let meaning = |own: Term| (own.substitute(&meant), own);
+        let mut left: Vec<(Term, Term)> = proposals.into_iter().map(meaning).collect();
+        left.retain(|(meaning, own)| !meaning.is(false) && own.as_value().is_none());
+        // Each example rules out the proposals that it breaks (Houdini).
+        loop {
+            let all = Term::and(left.iter().map(|(meaning, _)| meaning.clone()));
+            if all.is(true) {
+                break;
+            }
+            inquiry.queries += 1;
+            let before = left.len();
+            match inquiry
+                .prover()
+                .probe(&Term::and(exact.facts.iter().cloned()).both(&all.negated()))
+            {
+                Answer::Never(_) => break,
+                Answer::Example(model) => left.retain(|(own, _)| model.truth(own) == Some(true)),
+                Answer::GaveUp => {}
+            }
+            if left.len() == before {
+                left.retain(|(meaning, _)| meaning.is(true));
+            }
+        }
+        wide.facts = left.into_iter().map(|(_, fact)| fact).collect();
+        wide
+    }
+}

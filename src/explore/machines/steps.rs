@@ -1,0 +1,458 @@
+//! All that an instance can do with one stimulus, worked out once for each of its own states.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use super::knowledge::{Knowledge, READ, symbol};
+use super::predicates::Predicates;
+use super::tracking::Tracking;
+use super::view::{Links, View};
+use super::work::{Data, Decision, NEEDS_KNOWLEDGE, Post, Setting, Work};
+use crate::base::{Id, Table, id};
+use crate::explore::facts::{Inquiry, connected, symbols};
+use crate::logic::{Definedness, Map, OrderedSet, Term, Var};
+use crate::outcome::Code;
+use crate::program::machines::{Ensemble, EventId, InstanceId, PartId, VertexId};
+use crate::symbolic::Valuation;
+use crate::system::machines::{Configuration, Halt, Handling, Phase, Plan, Stepping, Stimulus};
+
+id!(LocalId);
+id!(PostId);
+id!(KnowledgeId);
+id!(OutcomeId);
+id!(ConfigurationId);
+
+/// An instance between two steps, without its queue.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Local {
+    pub configuration: ConfigurationId,
+    pub values: Vec<Term>,
+}
+
+/// A stimulus, and the state that it meets.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Start {
+    pub column: u32,
+    pub local: LocalId,
+    pub stimulus: Stimulus,
+    /// For a message: itself, and how many symbolic arguments wait before its own.
+    pub message: Option<(PostId, u32)>,
+}
+
+pub struct Outcome {
+    pub start: Start,
+    pub local: LocalId,
+    /// Absent if the step has nothing to do with it.
+    pub knowledge: Option<KnowledgeId>,
+    pub handling: Handling,
+    pub posts: Vec<(usize, PostId)>,
+    pub passed: Vec<PartId>,
+    pub overlaps: Vec<VertexId>,
+    pub is_unexpected: bool,
+    /// Whether the step can go so for all values of the state's symbols.
+    pub is_sure: bool,
+    pub halt: Option<(Halt, Option<PartId>)>,
+    pub decisions: Vec<Decision>,
+}
+
+#[derive(Clone)]
+pub enum Outcomes {
+    These(Range<usize>),
+    Depend(Term),
+    NeedKnowledge,
+}
+
+/// Values that are known by their numbers.
+pub struct Interned<I, T>(OrderedSet<T>, std::marker::PhantomData<I>);
+
+impl<I: Id, T: Eq + std::hash::Hash> Interned<I, T> {
+    pub fn id(&mut self, value: T) -> I {
+        I::new(self.0.insert_full(value).0)
+    }
+
+    pub fn all(&self) -> &OrderedSet<T> {
+        &self.0
+    }
+}
+
+impl<I, T> Default for Interned<I, T> {
+    fn default() -> Self {
+        Self(OrderedSet::default(), std::marker::PhantomData)
+    }
+}
+
+#[expect(clippy::indexing_slicing, reason = "ids come only from the set")]
+impl<I: Id, T> std::ops::Index<I> for Interned<I, T> {
+    type Output = T;
+    fn index(&self, id: I) -> &T {
+        &self.0[id.index()]
+    }
+}
+
+pub struct Steps<'a> {
+    pub setting: Setting<'a>,
+    pub plans: Vec<&'a Plan<'a>>,
+    pub configurations: Interned<ConfigurationId, Configuration>,
+    /// Each with its column.
+    pub locals: Interned<LocalId, (usize, Local)>,
+    pub posts: Interned<PostId, Post>,
+    pub knowledge: Interned<KnowledgeId, Knowledge>,
+    pub outcomes: Table<OutcomeId, Outcome>,
+    known: Map<(Start, Option<KnowledgeId>), Outcomes>,
+    predicates: Option<Predicates>,
+    aggregated: Vec<(InstanceId, VertexId)>,
+    widened: Map<Knowledge, KnowledgeId>,
+    /// Whether each stored state stands for real ones only, whose symbols have nothing to do with each other.
+    pub is_exact: bool,
+    /// In units of roughly ten nanoseconds, so that no verdict depends on the clock.
+    pub work: usize,
+    /// Roughly what the knowledge takes.
+    pub bytes: usize,
+    /// Whether the moves of some state could not be found.
+    pub is_blind: bool,
+}
+
+/// The points that one step may pause at, on all its ways together.
+const PAUSES: usize = 50_000;
+
+type End<'a> = (Stepping<'a>, Data, Option<Halt>);
+
+impl<'a> Steps<'a> {
+    pub fn new(
+        plans: Vec<&'a Plan<'a>>,
+        ensemble: &'a Ensemble,
+        links: &Links,
+        view: &View,
+        inquiry: &'a mut Inquiry,
+    ) -> Self {
+        let mut definedness = Definedness::default();
+        let tracking = Tracking::new(&plans, links, view, &mut definedness);
+        let is_loose = tracking.common.iter().any(|(var, _)| view.loose.contains(var));
+        inquiry.gave_up = false;
+        Self {
+            predicates: is_loose.then(|| Predicates::new(&tracking, &view.loose)),
+            aggregated: view.aggregated.clone(),
+            is_exact: !is_loose,
+            setting: Setting {
+                ensemble,
+                tracking,
+                columns: plans.iter().enumerate().map(|(at, plan)| (plan.id, at)).collect(),
+                inquiry,
+                definedness,
+                vars: Default::default(),
+                doubts_prose: view.doubts_prose,
+                queue: view.queue,
+            },
+            plans,
+            configurations: Interned::default(),
+            locals: Interned::default(),
+            posts: Interned::default(),
+            knowledge: Interned::default(),
+            outcomes: Table::default(),
+            known: Map::default(),
+            widened: Map::default(),
+            work: 0,
+            bytes: 0,
+            is_blind: false,
+        }
+    }
+
+    #[expect(clippy::indexing_slicing, reason = "columns come only from the plans")]
+    pub fn plan(&self, column: usize) -> &'a Plan<'a> {
+        self.plans[column]
+    }
+
+    pub fn configuration(&self, local: LocalId) -> &Configuration {
+        &self.configurations[self.locals[local].1.configuration]
+    }
+
+    /// The states of the instance that `local` stands for: itself, unless it is in an aggregated state.
+    pub fn fillings(&mut self, local: LocalId) -> Vec<LocalId> {
+        if self.aggregated.is_empty() {
+            return vec![local];
+        }
+        let (column, own) = self.locals[local].clone();
+        let all = self.configuration(local).fillings(self.plan(column), 10_000);
+        self.is_blind |= all.is_none();
+        let with = |configuration| {
+            let configuration = self.configurations.id(configuration);
+            self.locals.id((column, Local { configuration, ..own.clone() }))
+        };
+        all.into_iter().flatten().map(with).collect()
+    }
+
+    /// The instance with its first values.
+    pub fn fresh_local(&mut self, column: usize, phase: Phase) -> LocalId {
+        let own = self.setting.tracking.own.get(column);
+        let values =
+            own.iter().flat_map(|(all, kept)| all.iter().take(*kept)).map(|own| own.1.clone());
+        let values = values.collect();
+        let configuration = self.configurations.id(Configuration::new(self.plan(column), phase));
+        self.locals.id((column, Local { configuration, values }))
+    }
+
+    /// With the symbols of the shared variables' first values. Those that do not matter have one too.
+    pub fn first_knowledge(&self) -> (Knowledge, Vec<Var>) {
+        let Setting { ensemble, tracking, .. } = &self.setting;
+        let shared =
+            ensemble.shared.iter().enumerate().map(|(at, own)| symbol("first value", at, &own.1));
+        let shared: Vec<Var> = shared.collect();
+        let (mut images, mut facts) = (Map::default(), Vec::new());
+        for ((var, ty), first) in ensemble.shared.iter().zip(&shared) {
+            images.insert(var.clone(), first.term().clone());
+            images.extend(var.flag().map(|flag| (flag, Term::bool(true))));
+            facts.extend(ty.admits(first.term()).conjuncts());
+        }
+        let invariants =
+            ensemble.invariants.iter().map(|own| own.condition.is_true().substitute(&images));
+        facts.extend(invariants.flat_map(|own| own.conjuncts()));
+        let values =
+            tracking.common.iter().filter_map(|(var, first)| first.as_ref().or(images.get(var)));
+        let payloads = vec![Vec::new(); self.plans.len()];
+        (Knowledge { values: values.cloned().collect(), payloads, facts }, shared)
+    }
+
+    /// With `widens`, its loose variables keep only what is proposed of them.
+    pub fn stored(&mut self, mut knowledge: Knowledge, widens: bool) -> KnowledgeId {
+        self.work += 500 + 200 * (knowledge.values.len() + knowledge.facts.len());
+        if let Some(predicates) = self.predicates.as_ref().filter(|_| widens) {
+            if let Some(&known) = self.widened.get(&knowledge) {
+                return known;
+            }
+            let wide = predicates.widened(&knowledge, &self.setting.tracking, self.setting.inquiry);
+            let id = self.stored(wide, false);
+            return *self.widened.entry(knowledge).or_insert(id);
+        }
+        self.is_exact &= knowledge.tidy();
+        self.is_exact &= knowledge.facts.iter().all(|fact| fact.vars().len() < 2);
+        let size = Term::subterms(knowledge.terms().chain(&knowledge.facts)).len();
+        self.work += 100 * size;
+        self.bytes += 100 * size + 24 * knowledge.payloads.len();
+        self.knowledge.id(knowledge)
+    }
+
+    /// How many symbolic arguments a message of `event` has.
+    pub fn payload(&self, column: usize, event: EventId) -> usize {
+        self.setting
+            .tracking
+            .carried(&self.plan(column).instance.events[event].parameters, true)
+            .count()
+    }
+
+    pub fn outcomes(&mut self, start: Start, knowledge: Option<KnowledgeId>) -> Outcomes {
+        let key = match knowledge {
+            Some(_) if !matches!(self.outcomes(start, None), Outcomes::NeedKnowledge) => {
+                (start, None)
+            }
+            _ => (start, knowledge),
+        };
+        if let Some(known) = self.known.get(&key) {
+            return known.clone();
+        }
+        let outcomes = self.work_out(start, key.1).unwrap_or_else(|halt| match halt {
+            Halt::Depends(condition) => Outcomes::Depend(condition),
+            _ => Outcomes::NeedKnowledge,
+        });
+        self.known.entry(key).or_insert(outcomes).clone()
+    }
+
+    /// The step before its first task, with the message's arguments in its parameters.
+    pub fn beginning(
+        &mut self,
+        start: Start,
+        knowledge: Option<Knowledge>,
+    ) -> Result<(Stepping<'a>, Data), Halt> {
+        let (column, plan) = (start.column as usize, self.plan(start.column as usize));
+        let Local { configuration, values } = &self.locals[start.local].1;
+        let own = self.setting.tracking.own.get(column).into_iter().flat_map(|own| &own.0);
+        let passing = own.skip(values.len()).map(|(_, value)| value);
+        let mut data = Data {
+            values: values.iter().chain(passing).cloned().collect(),
+            knowledge,
+            ..Data::default()
+        };
+        let stepping = Stepping::new(self.configurations[*configuration].clone(), start.stimulus);
+        let Some((post, before)) = start.message else { return Ok((stepping, data)) };
+        let Post::Message(event, constants) = &self.posts[post] else {
+            return Ok((stepping, data));
+        };
+        let parameters = &plan.instance.events[*event].parameters;
+        let vars = self.setting.tracking.carried(parameters, false).map(|(_, var)| var.clone());
+        let mut arguments: Vec<(Var, Term)> = vars.zip(constants.iter().cloned()).collect();
+        let own = before as usize..before as usize + self.payload(column, *event);
+        if !own.is_empty() {
+            let waiting = data.knowledge.as_mut().and_then(|own| own.payloads.get_mut(column));
+            arguments.extend(
+                waiting.filter(|all| all.len() >= own.end).ok_or(NEEDS_KNOWLEDGE)?.drain(own),
+            );
+        }
+        let mut work = Work::new(&mut self.setting, data, Vec::new(), 0);
+        for flag in parameters.iter().filter_map(|(var, _)| var.flag()) {
+            work.set(&flag, Term::bool(true));
+        }
+        arguments.into_iter().for_each(|(var, value)| work.set(&var, value));
+        Ok((stepping, work.data))
+    }
+
+    /// Searches the ways through the step. A pause from which none leads to an end is a livelock.
+    fn work_out(&mut self, start: Start, knowledge: Option<KnowledgeId>) -> Result<Outcomes, Halt> {
+        let plan = self.plan(start.column as usize);
+        let mut pauses =
+            indexmap::IndexMap::<_, Vec<Decision>, rustc_hash::FxBuildHasher>::default();
+        let first = self.beginning(start, knowledge.map(|id| self.knowledge[id].clone()))?;
+        let (mut ends, mut links, mut ending) =
+            (Vec::<(End, Vec<Decision>)>::new(), Vec::new(), Vec::new());
+        // Pause 0 is the beginning.
+        let mut pending = vec![(0usize, Vec::new())];
+        while let Some((from, decisions)) = pending.pop() {
+            let pause = from.checked_sub(1).and_then(|at| pauses.get_index(at));
+            let ((mut stepping, data), made) = pause.map_or_else(
+                || (first.clone(), 0),
+                |(own, before)| (Clone::clone(own), before.len()),
+            );
+            let mut work = Work::new(&mut self.setting, data, decisions, made);
+            let result = stepping.advance(plan, &mut work);
+            let Work { data, decisions, others, lacks_knowledge, .. } = work;
+            self.work += 200 + 20 * decisions.len();
+            pending.extend(others.into_iter().map(|other| (from, other)));
+            let halt = match result {
+                _ if lacks_knowledge.get() => return Err(NEEDS_KNOWLEDGE),
+                Err(halt @ Halt::Depends(_)) => return Err(halt),
+                Err(halt) => Some(halt),
+                Ok(true) => None,
+                Ok(false)
+                    if pauses.len() + ends.len() > PAUSES || decisions.len() > PAUSES / 10 =>
+                {
+                    pending.clear();
+                    ending.extend(0..=pauses.len());
+                    Some(Halt::Beyond("a step with very many ways or passes"))
+                }
+                Ok(false) => {
+                    let entry = pauses.entry((stepping, data));
+                    links.push((from, entry.index() + 1));
+                    if let indexmap::map::Entry::Vacant(new) = entry {
+                        pending.push((new.index() + 1, decisions.clone()));
+                        new.insert(decisions);
+                    }
+                    continue;
+                }
+            };
+            ending.push(from);
+            ends.push(((stepping, data, halt), decisions));
+        }
+        if let Some(((stepping, data), decisions)) =
+            trapped(&links, ending).and_then(|at| pauses.get_index(at - 1))
+        {
+            let mut stepping = stepping.clone();
+            stepping.at = stepping.paused_at(plan);
+            let halt = Halt::Fault(Code::Livelock, String::new());
+            ends.push(((stepping, data.clone(), Some(halt)), decisions.clone()));
+        }
+        let before = self.outcomes.len();
+        for (end, decisions) in ends {
+            self.add_outcome(start, knowledge, end, decisions);
+        }
+        Ok(Outcomes::These(before..self.outcomes.len()))
+    }
+
+    fn add_outcome(
+        &mut self,
+        start: Start,
+        before: Option<KnowledgeId>,
+        end: End,
+        decisions: Vec<Decision>,
+    ) {
+        let (stepping, mut data, mut halt) = end;
+        let comes_anyway =
+            !matches!(start.stimulus, Stimulus::Outside(_) | Stimulus::Retry(_) | Stimulus::Audit);
+        if halt.is_none() && stepping.handling != Handling::Taken && !comes_anyway {
+            return;
+        }
+        let column = start.column as usize;
+        data.values.truncate(self.setting.tracking.own.get(column).map_or(0, |own| own.1));
+        if halt.is_none() && data.values.iter().any(|value| value.as_value().is_none()) {
+            halt = Some(Halt::Beyond("a value that cannot be computed"));
+        }
+        let is_sure = self.is_sure(&data);
+        let goes_on = halt.is_none() && stepping.handling != Handling::Deferred;
+        let knowledge = data.knowledge.zip(before).filter(|_| goes_on).map(|(mut now, before)| {
+            let is_changed = !now.terms().eq(self.knowledge[before].terms());
+            now.facts.append(&mut data.assumed);
+            self.stored(now, is_changed)
+        });
+        let local = match goes_on {
+            true => {
+                let (plan, mut configuration) = (self.plan(column), stepping.configuration);
+                let aggregated = self.aggregated.iter().filter(|(id, _)| *id == plan.id);
+                aggregated.for_each(|&(_, state)| configuration.aggregate(plan, state));
+                let configuration = self.configurations.id(configuration);
+                self.locals.id((column, Local { configuration, values: data.values }))
+            }
+            false => start.local,
+        };
+        let posts = data.posts.into_iter().map(|(to, post)| (to, self.posts.id(post))).collect();
+        self.outcomes.push(Outcome {
+            start,
+            local,
+            knowledge,
+            handling: stepping.handling,
+            posts,
+            passed: data.passed.into_iter().collect(),
+            overlaps: data.overlaps.into_iter().collect(),
+            is_unexpected: data.is_unexpected,
+            is_sure,
+            halt: halt.map(|halt| (halt, stepping.at)),
+            decisions,
+        });
+    }
+
+    /// Whether values can be read that lead this way, whatever the state's symbols are.
+    fn is_sure(&mut self, data: &Data) -> bool {
+        let stored: Vec<Var> =
+            symbols(&data.assumed).into_iter().filter(|var| var.name() != READ).collect();
+        if self.setting.inquiry.gave_up {
+            return false;
+        } else if stored.is_empty() {
+            return true;
+        }
+        self.is_exact = false;
+        let mixed = Term::and(connected(&data.assumed, stored.iter().map(Var::term)));
+        let read: Vec<Var> = mixed.vars().into_iter().filter(|var| var.name() == READ).collect();
+        let known = data.knowledge.iter().flat_map(|own| own.facts.iter().cloned());
+        self.setting.inquiry.queries += 3;
+        self.setting
+            .inquiry
+            .prover()
+            .confirms(&Term::and(known).implies(&Term::exists(&read, &mixed)))
+    }
+}
+
+impl<'w, 'a> Work<'w, 'a> {
+    pub fn new(
+        setting: &'w mut Setting<'a>,
+        data: Data,
+        decisions: Vec<Decision>,
+        made: usize,
+    ) -> Self {
+        Self {
+            setting,
+            data,
+            decisions,
+            made,
+            others: Vec::new(),
+            reads: None,
+            lacks_knowledge: Cell::new(false),
+        }
+    }
+}
+
+/// The first pause but the beginning from which no `links` lead to one of `ending`.
+fn trapped(links: &[(usize, usize)], ending: Vec<usize>) -> Option<usize> {
+    let mut before: Map<usize, Vec<usize>> = Map::default();
+    links.iter().for_each(|&(from, to)| before.entry(to).or_default().push(from));
+    let mut pending = ending;
+    while let Some(pause) = pending.pop() {
+        pending.extend(before.remove(&pause).into_iter().flatten());
+    }
+    before.into_keys().min()
+}

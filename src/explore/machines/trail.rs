@@ -1,0 +1,120 @@
+//! From a way through the graph to what the interpreter needs in order to follow it.
+
+use super::components::{Components, MoveId};
+use super::composition::Edge;
+use super::knowledge::Knowledge;
+use super::space::{Space, Suspect};
+use super::work::{Decision, Work};
+use crate::exec::Offer;
+use crate::logic::{Term, Var};
+use crate::outcome::Code;
+use crate::solver::Prover;
+use crate::system::machines::Halt;
+
+/// One step.
+pub struct Leg {
+    pub offer: Offer,
+    /// From 1.
+    pub choices: Vec<usize>,
+    /// The symbols of the values that it reads, in order.
+    pub reads: Vec<Var>,
+}
+
+pub struct Trail {
+    pub legs: Vec<Leg>,
+    /// The leg from which it repeats, if it does.
+    pub cycle: Option<usize>,
+    /// The symbols of the shared variables' first values.
+    pub shared: Vec<Var>,
+    /// What the symbols must satisfy.
+    pub condition: Term,
+}
+
+fn equal(a: &Knowledge, b: &Knowledge) -> Term {
+    Term::and(a.terms().zip(b.terms()).filter(|(a, b)| a != b).map(|(a, b)| a.equals(b)))
+}
+
+impl Space<'_> {
+    pub fn prover(&mut self) -> &mut Prover {
+        self.search.system.components.steps.setting.inquiry.prover()
+    }
+
+    pub fn way_to(&self, node: u32) -> Option<Vec<(u32, usize)>> {
+        if node == 0 { Some(Vec::new()) } else { self.graph.way(0, |own| own == node, |_, _| true) }
+    }
+
+    pub fn trail_to(&mut self, suspect: Suspect) -> Option<Trail> {
+        self.trail(&self.way_to(suspect.node)?, &[], suspect.last)
+    }
+
+    /// Along `way`, and then round `cycle` or through the move `last`. Nothing is forgotten on it.
+    pub fn trail(
+        &mut self,
+        way: &[(u32, usize)],
+        cycle: &[(u32, usize)],
+        last: Option<MoveId>,
+    ) -> Option<Trail> {
+        let (mut exact, shared) = self.search.system.components.steps.first_knowledge();
+        let (mut legs, mut row, mut lap) = (Vec::new(), self.graph.state(0), None);
+        for (at, &(node, place)) in way.iter().chain(cycle).enumerate() {
+            if at == way.len() {
+                lap = Some((legs.len(), exact.clone()));
+            }
+            if let Edge::Move(id) = *self.edges(node, &row).get(place)? {
+                legs.push(self.leg(id, &mut exact, &legs)?);
+            }
+            row = self.graph.state(*self.graph.targets(node).get(place)?);
+            let system = &self.search.system;
+            // The arguments of messages that were dropped.
+            let stored = system.knowledge(&row).map(|id| &system.components.steps.knowledge[id]);
+            for (own, its) in
+                exact.payloads.iter_mut().zip(stored.iter().flat_map(|own| &own.payloads))
+            {
+                own.truncate(its.len());
+            }
+        }
+        let system = &self.search.system;
+        let mut conditions = Vec::new();
+        match (last, system.knowledge(&row).map(|id| &system.components.steps.knowledge[id])) {
+            (Some(id), _) => legs.push(self.leg(id, &mut exact, &legs)?),
+            (None, Some(stored)) => {
+                conditions.extend(stored.facts.iter().cloned().chain([equal(&exact, stored)]))
+            }
+            (None, None) => {}
+        }
+        conditions.extend(lap.iter().map(|(_, before)| equal(before, &exact)));
+        let condition = Term::and(exact.facts.into_iter().chain(conditions));
+        Some(Trail { legs, cycle: lap.map(|(at, _)| at), shared, condition })
+    }
+
+    fn leg(&mut self, id: MoveId, exact: &mut Knowledge, before: &[Leg]) -> Option<Leg> {
+        let Components { steps, moves, .. } = &mut self.search.system.components;
+        let outcome = &steps.outcomes[moves[id].outcome];
+        let (start, decisions) = (outcome.start, outcome.decisions.clone());
+        let plan = steps.plan(start.column as usize);
+        let offer =
+            Offer { instance: plan.id, stimulus: start.stimulus, place: moves[id].place.into() };
+        let option = |own: &Decision| {
+            if let Decision::Option(at) = own { Some(*at as usize + 1) } else { None }
+        };
+        let choices = decisions.iter().filter_map(option).collect();
+        let is_endless = matches!(outcome.halt, Some((Halt::Fault(Code::Livelock, _), _)));
+        let (mut stepping, mut data) = steps.beginning(start, Some(std::mem::take(exact))).ok()?;
+        data.symbols = before.iter().rev().find_map(|own| own.reads.last()).map_or(0, |last| {
+            match last.stage() {
+                crate::logic::Stage::Fresh(number) => number as usize + 1,
+                _ => 0,
+            }
+        });
+        let count = decisions.len();
+        let mut work = Work::new(&mut steps.setting, data, decisions, 0);
+        work.reads = Some(Vec::new());
+        // A step that never ends is followed as far as its decisions go.
+        while stepping.advance(plan, &mut work) == Ok(false) && !(is_endless && work.made >= count)
+        {
+        }
+        *exact = work.data.knowledge?;
+        exact.facts.extend(work.data.assumed);
+        Some(Leg { offer, choices, reads: work.reads? })
+    }
+}
