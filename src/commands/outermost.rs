@@ -9,6 +9,21 @@ use crate::program::{Context, Program, Refusals, understand};
 
 pub type Understood<'a> = (Subject<'a>, Result<Program<'a>, Box<Refusals<'a>>>);
 
+/// Those of them that are judged on their own. A machine's behaviour is judged in the machine, which
+/// gives it its values, unless it has a process or is asked for by name.
+pub fn outside_machines<'a>(
+    context: Context<'a>,
+    selection: &Selection,
+) -> Result<(Vec<Understood<'a>>, Vec<String>), Vec<Diagnostic>> {
+    let (mut read, undrawn) = outermost(context, selection)?;
+    read.retain(|(subject, _)| {
+        !subject.activity.is_machine_behaviour
+            || subject.contract.is_some()
+            || selection.activity.is_some()
+    });
+    Ok((read, undrawn))
+}
+
 /// Those activities, and the names of those that are left out since no diagram shows them.
 pub fn outermost<'a>(
     context: Context<'a>,
@@ -31,9 +46,7 @@ pub fn outermost<'a>(
         }
     }
     read.retain(|(subject, _)| {
-        // A machine's behaviour likewise gets its values from the machine.
-        let is_in_machine = subject.activity.is_machine_behaviour && selection.activity.is_none();
-        subject.contract.is_some() || !covered.contains(&subject.activity.id) && !is_in_machine
+        subject.contract.is_some() || !covered.contains(&subject.activity.id)
     });
     let undrawn = others.iter().map(|subject| subject.activity).filter(|activity| {
         activity.origin == Origin::Undrawn

@@ -43,9 +43,13 @@ pub fn inherited<'a>(
 }
 
 pub fn complete(model: &mut Model) {
+    if !model.activities.is_empty() {
+        leave_out_lists_of_states(model);
+    }
     model.machines.iter_mut().for_each(compose_machine);
     for enumeration in &mut model.enumerations {
-        enumeration.literals.iter_mut().chain([&mut enumeration.name]).for_each(compose);
+        let texts = enumeration.literals.iter_mut().chain(enumeration.values.iter_mut().flatten());
+        texts.chain([&mut enumeration.name]).for_each(compose);
     }
     let texts = model.machines.iter().flat_map(Machine::texts);
     let behaviours: Set<&str> =
@@ -53,6 +57,21 @@ pub fn complete(model: &mut Model) {
     for activity in &mut model.activities {
         let mut ids = activity.owner.iter().chain([&activity.id]);
         activity.is_machine_behaviour = ids.any(|id| behaviours.contains(id.as_str()));
+    }
+}
+
+/// Beside activities, states without any transition are only a list, such as an object's states.
+fn leave_out_lists_of_states(model: &mut Model) {
+    let vertices = model.machines.iter().flat_map(|machine| machine.vertices.rows());
+    let used: Set<String> =
+        vertices.filter_map(|own| Some(own.reference.as_ref()?.id.clone())).collect();
+    let is_list = |machine: &mut Machine| {
+        machine.transitions.is_empty() && machine.unread.is_empty() && !used.contains(&machine.id)
+    };
+    for machine in model.machines.extract_if(.., is_list) {
+        model
+            .left_out
+            .push(format!("the machine {}, which has no transition", cited(&machine.name)));
     }
 }
 

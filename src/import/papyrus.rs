@@ -3,9 +3,10 @@
 use super::xml::{self, Node, Walk};
 use crate::base::Diagnostic;
 use crate::logic::Map;
+use crate::model::machine::VertexKind;
 use crate::model::{Bounds, Model, NodeKind};
 
-/// Gives the nodes and areas of `model` the places that `notation` has for them.
+/// Gives the nodes, areas, vertices and regions of `model` the places that `notation` has for them.
 pub fn add_layout(model: &mut Model, notation: &[u8]) -> Result<(), Diagnostic> {
     let mut shapes: Map<String, [i32; 4]> = Map::default();
     xml::records(
@@ -28,6 +29,21 @@ pub fn add_layout(model: &mut Model, notation: &[u8]) -> Result<(), Diagnostic> 
             )
         })
     };
+    let around = |name: &str| (20 + 7 * name.chars().count().min(30) as i32, 40);
+    for machine in &mut model.machines {
+        for vertex in machine.vertices.rows_mut() {
+            let usual = match vertex.kind {
+                VertexKind::State => around(&vertex.name),
+                VertexKind::Bar => (10, 60),
+                VertexKind::Choice => (20, 30),
+                _ => (20, 20),
+            };
+            vertex.bounds = vertex.bounds.or(placed(&vertex.id, usual));
+        }
+        for region in machine.regions.rows_mut() {
+            region.bounds = region.bounds.or(placed(&region.id, (200, 200)));
+        }
+    }
     for activity in &mut model.activities {
         for node in activity.graph.node_weights_mut() {
             let usual = match node.kind {
@@ -37,7 +53,7 @@ pub fn add_layout(model: &mut Model, notation: &[u8]) -> Result<(), Diagnostic> 
                 | NodeKind::ActivityFinal
                 | NodeKind::FlowFinal
                 | NodeKind::Pin => (20, 20),
-                _ => (20 + 7 * node.name.chars().count().min(30) as i32, 40),
+                _ => around(&node.name),
             };
             node.bounds = node.bounds.or(placed(&node.id, usual));
         }

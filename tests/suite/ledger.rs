@@ -1,8 +1,9 @@
-//! Nothing that a file says of an activity is dropped in silence.
+//! Nothing that a file says of an activity or a state machine is dropped in silence.
 
 use pathproof::import::{read_model, why_cosmetic};
 use pathproof::model::{Model, Unread};
 
+use crate::import_machines;
 use crate::support::Sketch;
 
 pub const UML: &str = include_str!("../samples/everything.uml");
@@ -22,12 +23,22 @@ pub fn unread(model: &Model) -> Vec<&Unread> {
         all.extend(activity.graph.node_weights().flat_map(|node| &node.unread));
         all.extend(activity.graph.edge_weights().flat_map(|flow| &flow.unread));
     }
+    for machine in &model.machines {
+        let triggers = machine.transitions.rows().flat_map(|transition| &transition.triggers);
+        let attributes =
+            triggers.flat_map(|trigger| &trigger.parameters).chain(&machine.attributes);
+        all.extend(&machine.unread);
+        all.extend(machine.vertices.rows().flat_map(|vertex| &vertex.unread));
+        all.extend(machine.transitions.rows().flat_map(|transition| &transition.unread));
+        all.extend(machine.texts().flat_map(|text| &text.unread));
+        all.extend(attributes.flat_map(|attribute| &attribute.unread));
+    }
     all
 }
 
 /// All of the model, or the error.
 fn print(bytes: &[u8]) -> String {
-    format!("{:?}", read_model("file", bytes).map(|model| (model.activities, model.left_out)))
+    format!("{:?}", read_model("file", bytes))
 }
 
 /// Adds an attribute and a child to each element within those that `is_read`, and alters each of their
@@ -125,6 +136,70 @@ fn every_change_to_an_xmi_1_export_is_noticed() {
         matches!(node.tag_name().name(), "ActionState" | "PseudoState" | "Transition")
     };
     assert_eq!(unnoticed(XMI1, is_read), [""; 0]);
+}
+
+#[test]
+fn every_change_to_a_machine_in_plain_uml_is_noticed() {
+    // Of a class only the attributes bear on its machine, and of an enumeration only the literals.
+    let is_read = |node: roxmltree::Node| match node.tag_name().name() {
+        "packagedElement" => !matches!(node.attribute("name"), Some("Lift" | "Direction")),
+        name => matches!(name, "ownedAttribute" | "ownedOperation" | "ownedBehavior"),
+    };
+    assert_eq!(unnoticed(import_machines::UML, is_read), [""; 0]);
+}
+
+#[test]
+fn every_change_to_a_machine_in_an_xmi_2_export_is_noticed() {
+    let is_read = |node: roxmltree::Node| match node.tag_name().name() {
+        "element" => {
+            !node.has_attribute("subject")
+                && !matches!(node.attribute("name"), Some("Fan" | "Speed"))
+        }
+        "attribute" => matches!(node.attribute("name"), Some("count" | "level")),
+        name => matches!(name, "region" | "connector"),
+    };
+    assert_eq!(unnoticed(import_machines::XMI2, is_read), [""; 0]);
+}
+
+#[test]
+fn every_change_to_a_machine_in_an_xmi_1_export_is_noticed() {
+    let is_read = |node: roxmltree::Node| match node.tag_name().name() {
+        "Class" => matches!(node.attribute("name"), Some("Press" | "Late")),
+        "Attribute" => matches!(node.attribute("name"), Some("count" | "level")),
+        name => matches!(name, "SimpleState" | "PseudoState" | "Transition"),
+    };
+    assert_eq!(unnoticed(import_machines::XMI1, is_read), [""; 0]);
+}
+
+#[test]
+fn every_change_to_a_machine_in_a_project_is_noticed() {
+    let before = print(&import_machines::project(""));
+    let more = [
+        ("t_attribute", "Name Type Derived IsCollection LowerBound UpperBound Novel"),
+        ("t_operation", "Name Type Behaviour Code Throws Novel"),
+    ];
+    for (table, columns) in COLUMNS.into_iter().chain(more) {
+        // A state, a transition with a whole label, an attribute of the owner, and an entry behaviour.
+        let row = if table == "t_object" { 4 } else { 2 };
+        for column in columns.split_whitespace().filter(|column| why_cosmetic(column).is_none()) {
+            let head = format!("CREATE TABLE {table} (");
+            let declared = include_str!("../samples/machines.sql")
+                .lines()
+                .find(|line| line.starts_with(&head));
+            let is_there = declared.unwrap().split([' ', '(', ')', ',']).any(|own| own == column);
+            let added = if is_there {
+                String::new()
+            } else {
+                format!("ALTER TABLE {table} ADD COLUMN {column};")
+            };
+            let changes = format!("{added} UPDATE {table} SET {column} = '77' WHERE rowid = {row}");
+            // A state's subtype only says whether it has a diagram.
+            assert!(
+                print(&import_machines::project(&changes)) != before || column == "NType",
+                "{table}.{column}"
+            );
+        }
+    }
 }
 
 /// A real project's columns that a sketch leaves out, and one that no version has.

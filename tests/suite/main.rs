@@ -13,6 +13,7 @@ mod data;
 mod docs;
 mod exhaustive;
 mod import;
+mod import_machines;
 mod layers;
 mod ledger;
 mod logs;

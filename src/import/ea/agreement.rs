@@ -59,8 +59,10 @@ impl Views {
                 flow.unread.push(Unread::tokens("interrupts a region only in the UML view"));
             }
         }
-        for (id, remarks) in self.attached {
-            records.attach(&id, &remarks);
+        for (id, condition, remarks) in self.attached {
+            if !condition.is_some_and(|condition| records.constrain(&id, &condition)) {
+                records.attach(&id, &remarks);
+            }
         }
     }
 }

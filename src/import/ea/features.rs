@@ -3,6 +3,7 @@
 
 use super::fields::Fields;
 use super::packed;
+use crate::base::text::folded;
 use crate::import::ledger::{Ledger, cited};
 use crate::import::present;
 use crate::import::remarks::{Remarks, Subject};
@@ -29,6 +30,13 @@ pub struct Features {
 }
 
 impl Features {
+    /// The view and the tool's own records may both say it.
+    pub fn add_invariant(&mut self, text: &str) {
+        if self.invariants.iter().all(|known| folded(known) != folded(text)) {
+            self.invariants.push(text.to_owned());
+        }
+    }
+
     pub fn boxed(self) -> Option<Box<Self>> {
         let is_empty = self.attributes.is_empty()
             && self.operations.is_empty()

@@ -60,6 +60,21 @@ impl Records {
         }
     }
 
+    /// Says whether a constraint on `id` has a meaning. On a state it is an invariant, and on a
+    /// transition `true` says nothing.
+    pub(super) fn constrain(&mut self, id: &str, condition: &str) -> bool {
+        match self.elements.get_mut(id).filter(|element| element.kind == "State") {
+            Some(state) => {
+                state.features.get_or_insert_default().add_invariant(condition);
+                true
+            }
+            None => {
+                self.transitions.contains_key(id)
+                    && condition.trim_matches([' ', '[', ']']) == "true"
+            }
+        }
+    }
+
     /// Gives each note box's text to what it is attached to. A note link does nothing else.
     pub(super) fn attach_notes(&mut self) {
         for Link { kind, ends: [a, b] } in std::mem::take(&mut self.links) {
@@ -69,24 +84,18 @@ impl Records {
                 let is_connector =
                     self.connectors.contains_key(subject) || self.transitions.contains_key(subject);
                 let is_attached = on.map_or(is_connector, |on| !on.is_note());
-                let is_state = on.is_some_and(|on| on.kind == "State");
                 let on = on.map_or(Subject::Other, |on| Element::subject(&on.kind));
                 let Some(note) = self.elements.get_mut(note).filter(|note| note.is_note()) else {
                     continue;
                 };
                 note.is_attached |= is_attached;
                 let mut remarks = note.remarks.clone();
-                if note.kind == "Constraint" && is_state {
+                if note.kind == "Constraint" {
                     remarks.notes.clear();
-                    let invariant = note.condition().to_owned();
-                    self.elements[subject]
-                        .features
-                        .get_or_insert_default()
-                        .invariants
-                        .push(invariant);
-                } else if note.kind == "Constraint" {
-                    remarks.notes.clear();
-                    remarks.constraint(on, "", note.condition());
+                    let condition = note.condition().to_owned();
+                    if !self.constrain(subject, &condition) {
+                        remarks.constraint(on, "", &condition);
+                    }
                 } else {
                     remarks.note(&note.name);
                 }

@@ -20,7 +20,7 @@ use crate::sofl::is_formal;
 pub(super) struct Known<'a> {
     /// The ids by which the activities are called.
     pub activities: Set<&'a str>,
-    /// The words in behaviours, and the signals that actions send.
+    /// The words in texts that may send, and the signals that actions send.
     pub sent: Set<&'a str>,
     /// What each element inherits from.
     pub generals: Map<&'a str, Vec<&'a str>>,

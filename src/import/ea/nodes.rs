@@ -66,16 +66,16 @@ impl Element {
 
     /// Its remarks as a part of an activity.
     pub(super) fn own_remarks(&self) -> Remarks {
-        let mut remarks = self.misplaced();
+        let mut remarks = self.remarks.clone();
+        self.add_misplaced(&mut remarks);
         for invariant in &self.features().invariants {
             remarks.constraint(Subject::Other, "", invariant);
         }
         remarks
     }
 
-    /// Its remarks, and the fields that mean nothing on an element of its kind.
-    pub(super) fn misplaced(&self) -> Remarks {
-        let mut remarks = self.remarks.clone();
+    /// Adds the fields that mean nothing on an element of its kind.
+    pub(super) fn add_misplaced(&self, remarks: &mut Remarks) {
         // A pin's direction and a bar's kind follow from their flows.
         let is_told = |variety: &&str| {
             self.kind == "Action" || matches!(*variety, "0" | "input" | "output" | "fork" | "join")
@@ -101,7 +101,6 @@ impl Element {
                 "shows an effect in its diagram, but none was found in the file",
             ));
         }
-        remarks
     }
 }
 

@@ -14,19 +14,23 @@ use crate::import::xml::{self, Node, Start, Walk};
 use crate::import::{present, uml};
 use crate::model::machine::{TransitionKind, VertexKind};
 
-/// The children that are read on their own, or with the view of the activities.
-const MEMBERS: [&str; 10] = [
+/// The children that are read on their own.
+const MEMBERS: [&str; 8] = [
     "region",
     "subvertex",
     "connectionPoint",
     "connection",
     "transition",
-    "ownedComment",
-    "ownedRule",
     "nestedClassifier",
     "ownedMember",
     "ownedBehavior",
 ];
+
+/// Whether it is a member, or a remark that names its subject. That is read with the view of the activities.
+fn is_read_elsewhere(part: &Node) -> bool {
+    let names = |role| part.plain(role).is_some() || part.child(role).is_some();
+    MEMBERS.contains(&part.name()) || names("annotatedElement") || names("constrainedElement")
+}
 
 pub fn merge(text: &str, records: &mut Records) -> Result<(), Diagnostic> {
     let is_record =
@@ -48,7 +52,7 @@ pub fn merge(text: &str, records: &mut Records) -> Result<(), Diagnostic> {
                     ledger.take("name");
                     parts
                         .iter()
-                        .filter(|part| !MEMBERS.contains(&part.name()))
+                        .filter(|part| !is_read_elsewhere(part))
                         .for_each(|part| ledger.enter_part("region", part.name()));
                     let mut unread = Vec::new();
                     ledger.close(&mut unread);
@@ -124,7 +128,7 @@ fn transition(node: Node, flow: &mut StateFlow) {
                 let effect = more.value(part);
                 agree("effect", &mut flow.effect, effect, &mut more.remarks);
             }
-            "ownedComment" | "ownedRule" => {}
+            "ownedComment" | "ownedRule" if is_read_elsewhere(&part) => {}
             name => ledger.enter_part("transition", name),
         }
     }
@@ -163,7 +167,15 @@ fn vertex(node: Node, element: &mut Element) {
         let role = match part.name() {
             role @ ("entry" | "exit") => role,
             "doActivity" => "do",
-            name if MEMBERS.contains(&name) => continue,
+            _ if is_read_elsewhere(&part) => continue,
+            "ownedRule" | "stateInvariant" => {
+                let mut more = More::default();
+                let text = part.child("specification").and_then(|value| more.value(value));
+                text.or_else(|| packed::text(part.plain("name")))
+                    .inspect(|text| features.add_invariant(text));
+                remarks.add(&more.remarks);
+                continue;
+            }
             name => {
                 ledger.enter_part("vertex", name);
                 continue;

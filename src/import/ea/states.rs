@@ -1,6 +1,7 @@
 //! What one element means as a vertex, and which region it lies in.
 
 use super::features::Partition;
+use super::fields::INITIAL_VALUE;
 use super::links::Beside;
 use super::machines::Known;
 use super::nesting::{Nested, Nesting};
@@ -11,7 +12,7 @@ use crate::logic::Map;
 use crate::model::machine::{
     Machine, Place, Region, RegionIndex, Text, Vertex, VertexIndex, VertexKind,
 };
-use crate::model::{Bounds, Reference};
+use crate::model::{Bounds, Reference, Unread};
 
 /// A machine that is being filled.
 pub(super) struct Filling<'a, 'b> {
@@ -46,17 +47,28 @@ fn bands(regions: &[Partition], outer: Bounds) -> Option<Vec<Bounds>> {
 }
 
 impl Element {
-    /// Its remarks as a machine or a vertex, whose attributes are read.
+    /// Its remarks, where its attributes are read with their initial values.
+    pub(super) fn remarks_beside_attributes(&self) -> Remarks {
+        let mut remarks = self.remarks.clone();
+        remarks.unread.retain(|unread| unread.what != INITIAL_VALUE);
+        remarks
+    }
+
+    /// Its remarks as a machine or a vertex.
     pub(super) fn state_remarks(&self) -> Remarks {
-        let mut remarks = self.misplaced();
-        if self.kind == "StateMachine" {
-            remarks.unread.retain(|unread| unread.what != super::fields::INITIAL_VALUE);
+        let mut remarks = self.remarks_beside_attributes();
+        self.add_misplaced(&mut remarks);
+        if self.kind != "StateMachine" && !self.features().attributes.is_empty() {
+            remarks.unread.push(Unread::data("has attributes of its own"));
         }
         if let Some(multiplicity) = &self.multiplicity {
             remarks.multiplicity(multiplicity);
         }
-        if self.trigger.is_some() || self.join_spec.is_some() {
-            remarks.refuse("has a trigger or a join specification of its own");
+        if self.trigger.is_some() {
+            remarks.refuse("has a trigger of its own");
+        }
+        if let Some(spec) = self.join_spec.as_deref().filter(|spec| *spec != "and") {
+            remarks.refuse(format!("has the join specification {}", cited(spec)));
         }
         remarks
     }

@@ -7,7 +7,9 @@ use super::{Element, Records, packed};
 use crate::base::text::folded;
 use crate::import::ledger::{Ledger, cited};
 use crate::import::remarks::{Remarks, Subject};
+use crate::model::Unread;
 use crate::model::machine::{Text, Transition, TransitionKind, Trigger, TriggerKind, VertexIndex};
+use crate::sofl::is_formal;
 
 /// A connector of the type `StateFlow`.
 #[derive(Debug, Default)]
@@ -168,6 +170,10 @@ impl Records {
         let signal = element.classifier.as_ref().and_then(|id| self.elements.get_key_value(id));
         if let Some((id, signal)) = signal {
             trigger.parameters = self.attributes(&[id], known, &mut own);
+            own.add_unread(
+                || format!("waits for {}, which", cited(&signal.name)),
+                &signal.remarks_beside_attributes().unread,
+            );
             if known.generals.values().flatten().any(|general| general == id) {
                 own.refuse(format!(
                     "waits for {}, which has special kinds that it would take too",
@@ -181,7 +187,7 @@ impl Records {
                 ));
             }
             // People give many triggers one signal, and tell the events by the triggers' names.
-            if known.sent.contains(signal.name.as_str()) {
+            if known.sent.contains(signal.name.as_str()) && !known.sent.contains(&*trigger.text) {
                 trigger.signal = Some(self.reference(id));
             }
         }
@@ -230,9 +236,9 @@ impl Records {
             (None, Some(element)) => {
                 remarks.refuse(format!("is of the kind {}", cited(&element.kind)))
             }
-            (None, None) => remarks.unread.push(crate::model::Unread::data("is not in the file")),
+            (None, None) => remarks.unread.push(Unread::data("is not in the file")),
         }
-        if (text.activity.is_some() || text.text != shown) && crate::sofl::is_formal(&shown) {
+        if (text.activity.is_some() || text.text != shown) && is_formal(&shown) {
             remarks.refuse(format!("is shown as {}", cited(&shown)));
         }
         let mut led = Remarks::default();

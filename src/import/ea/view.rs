@@ -65,8 +65,8 @@ pub struct Views {
     pub views: Vec<View>,
     /// The view of each activity whose start was cut as a head.
     heads: Vec<usize>,
-    /// Comments, constraints and stereotypes, each with the id that it is about.
-    pub attached: Vec<(String, Remarks)>,
+    /// Comments, constraints and stereotypes, each with the id that it is about, and a plain constraint with its text.
+    pub attached: Vec<(String, Option<String>, Remarks)>,
     /// The ids of the flows that interrupt a region.
     pub interrupting: Vec<String>,
 }
@@ -156,7 +156,7 @@ impl Views {
         } else if let Some((_, id)) = record.stated().find(|(name, _)| name.starts_with("base_")) {
             let mut remarks = Remarks::default();
             remarks.stereotype(record.name());
-            self.attach(id, remarks);
+            self.attach(id, None, remarks);
         } else if !self.part(record, parent)
             && let Some(id) =
                 parent.and_then(|parent| self.views.get(parent)).map(|view| view.id.clone())
@@ -166,13 +166,13 @@ impl Views {
                 ledger.enter_part("behaviour", record.name());
             }
             ledger.close(&mut remarks.unread);
-            self.attach(&id, remarks);
+            self.attach(&id, None, remarks);
         }
     }
 
-    fn attach(&mut self, id: &str, remarks: Remarks) {
+    fn attach(&mut self, id: &str, condition: Option<String>, remarks: Remarks) {
         if !remarks.notes.is_empty() || !remarks.unread.is_empty() {
-            self.attached.push((id.to_owned(), remarks));
+            self.attached.push((id.to_owned(), condition, remarks));
         }
     }
 
@@ -195,6 +195,7 @@ impl Views {
     fn remark(&mut self, node: Node, parent: Option<usize>) {
         let (mut ledger, parts) = open(node, "comment");
         let (mut own, mut remarks) = (More::default(), Remarks::default());
+        let mut condition = None;
         if node.name() == "ownedComment" {
             remarks.note(&plain_text(&own.body(&mut ledger).unwrap_or_default()));
         } else if node.attributes().len() > 0 || node.has_children() {
@@ -204,14 +205,15 @@ impl Views {
                 .or_else(|| present(ledger.take("name")));
             let subject =
                 if node.name() == "postcondition" { Subject::Behaviour } else { Subject::Step };
-            remarks.constraint(subject, node.name(), &text.unwrap_or_default());
+            remarks.constraint(subject, node.name(), text.as_deref().unwrap_or_default());
+            condition = text.filter(|_| node.name() == "ownedRule");
         }
         let lists =
             ledger.take_all(|name, _| matches!(name, "annotatedElement" | "constrainedElement"));
         let owner = parent.filter(|_| lists.is_empty()).and_then(|parent| self.views.get(parent));
         let owner = owner.map(|owner| owner.id.clone());
         for id in lists.into_iter().flat_map(str::split_whitespace).chain(owner.as_deref()) {
-            self.attach(id, remarks.clone());
+            self.attach(id, condition.clone(), remarks.clone());
         }
     }
 

@@ -161,10 +161,7 @@ impl<'a> Reader<'a> {
         account.parts(|part| part.is_machine_member() || &*part.tag == "ownedAttribute");
         self.take_lists(&mut account, &["region", "connectionPoint"]);
         *remarks = self.finish_behaviour(account);
-        let around = |inner: &&'a Item| match inner.parent {
-            Some(parent) => Some(&document.items[parent]),
-            None => None,
-        };
+        let around = |inner: &&'a Item| Some(&document.items[inner.parent?]);
         let mut scopes: Vec<&Item> = Vec::new();
         for scope in
             std::iter::successors(Some(item), around).filter(|own| !own.is_machine_member())

@@ -8,7 +8,7 @@ use crate::import::ledger::cited;
 use crate::import::present;
 use crate::import::remarks::{Remarks, Subject};
 use crate::model::machine::{
-    Place, Text, Transition, TransitionKind, Vertex, VertexIndex, VertexKind,
+    Place, Text, Transition, TransitionKind, Trigger, Vertex, VertexIndex, VertexKind,
 };
 use crate::model::{Bearing, Reference, Unread};
 use crate::sofl::is_formal;
@@ -97,7 +97,7 @@ impl<'a> Reader<'a> {
             ("exit", &mut state.exit),
             ("doActivity", &mut state.during),
         ] {
-            texts.extend(self.take_behaviour(account, role));
+            texts.extend(self.take_behaviour(account, role, &[]));
         }
         state.defers = self.take_triggers(account, "deferrableTrigger");
         let Some(mut machine) = self.part_or_referred(account, "submachine") else { return };
@@ -141,7 +141,7 @@ impl<'a> Reader<'a> {
         }
         transition.triggers = self.take_triggers(&mut account, "trigger");
         transition.guard = self.take_guard(&mut account);
-        transition.effect = self.take_behaviour(&mut account, "effect");
+        transition.effect = self.take_behaviour(&mut account, "effect", &transition.triggers);
         for rule in
             account.parts(|part| &*part.tag == "ownedRule" && !self.is_read_elsewhere(item, part))
         {
@@ -219,7 +219,13 @@ impl<'a> Reader<'a> {
         Some(Text { id, text: text?, is_name, language: read.language, line, ..Text::default() })
     }
 
-    fn take_behaviour(&self, owner: &mut Account<'a>, role: &str) -> Option<Text> {
+    /// `triggers` bring the values of its parameters.
+    fn take_behaviour(
+        &self,
+        owner: &mut Account<'a>,
+        role: &str,
+        triggers: &[Trigger],
+    ) -> Option<Text> {
         let item = self.part_or_referred(owner, role)?;
         let mut text = Text { id: item.id.clone(), line: Some(item.line), ..Text::default() };
         let name = item.given_name().unwrap_or_default();
@@ -239,8 +245,13 @@ impl<'a> Reader<'a> {
             if is_formal(name) && folded(name) != folded(body) {
                 account.remarks.unread.push(Unread::data(format!("has the name {}", cited(name))));
             }
-            let mut parameters = self.document.children(item, "ownedParameter");
-            if parameters.any(|parameter| body.contains(parameter.name())) {
+            let mut parameters = self.document.children(item, "ownedParameter").enumerate();
+            let is_given = |at: usize, name: &str| {
+                let gives =
+                    |own: &Trigger| own.parameters.get(at).is_some_and(|own| own.name == name);
+                !triggers.is_empty() && triggers.iter().all(gives)
+            };
+            if parameters.any(|(at, own)| body.contains(own.name()) && !is_given(at, own.name())) {
                 account.remarks.unread.push(Unread::data("has parameters of its own"));
             }
         }

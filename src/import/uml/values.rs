@@ -70,7 +70,8 @@ impl Account<'_> {
 pub fn is_generated(name: &str, item: &Item) -> bool {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_' || c == ' ');
     [&*item.tag, &*item.kind].iter().any(|own| own.eq_ignore_ascii_case(stem))
-        || &*item.tag == "guard" && (stem.ends_with("_guard") || stem.ends_with("Guard"))
+        || matches!(&*item.tag, "guard" | "ownedRule" | "specification")
+            && (stem.ends_with("_guard") || stem.ends_with("Guard"))
         || matches!(
             (&*item.tag, stem),
             ("ownedRule", "unnamed" | "Constraint" | "guard" | "Guard")
