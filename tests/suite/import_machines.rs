@@ -13,7 +13,7 @@ pub const XMI2: &str = include_str!("../samples/machines-2.1.xml");
 
 /// The sample project, after `changes`.
 pub fn project(changes: &str) -> Vec<u8> {
-    let database = rusqlite::Connection::open_in_memory().unwrap();
+    let mut database = rusqlite::Connection::open_in_memory().unwrap();
     database.execute_batch(include_str!("../samples/machines.sql")).unwrap();
     database.execute_batch(changes).unwrap();
     database.serialize("main").unwrap().to_vec()
@@ -236,7 +236,7 @@ fn an_activity_of_a_state_is_judged_alone_only_when_asked_for() {
     folder.write("d.uml", text);
     let judged = |arguments: &str| {
         let ran = folder.run(&format!("check d.uml --format json{arguments}"));
-        ran.stdout.contains(r#""kind": "activity""#)
+        ran.out.contains(r#""kind": "activity""#)
     };
     assert_eq!((judged(""), judged(" --activity Wait")), (false, true));
 }
@@ -258,8 +258,8 @@ fn commands_that_need_an_activity_say_that_there_is_none() {
         ["verify d.uml s.sofl", "paths d.uml", "mutate d.uml s.sofl", "check d.uml --activity Lift"]
     {
         let ran = folder.run(command);
-        assert_eq!(ran.code, 2, "{command}");
-        assert!(ran.stderr.contains("no activity"), "{command}: {}", ran.stderr);
+        assert_eq!(ran.exit, 2, "{command}");
+        assert!(ran.err.contains("no activity"), "{command}: {}", ran.err);
     }
 }
 

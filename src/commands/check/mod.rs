@@ -10,7 +10,7 @@ mod unexplained;
 
 use self::examination::{Examination, Exhausted};
 use self::unexplained::examined_both_ways;
-use super::outermost::outermost;
+use super::outermost::outside_machines;
 use super::pairing::{Selection, Subject};
 use super::reach::reach;
 use crate::base::Diagnostic;
@@ -78,7 +78,7 @@ pub fn check(
     let has_activities = !context.model.activities.is_empty()
         && (selection.machine.is_none() || selection.activity.is_some());
     let (read, unpaired) = if has_activities || systems.is_empty() {
-        outermost(context, selection)?
+        outside_machines(context, selection)?
     } else {
         Default::default()
     };

@@ -171,6 +171,10 @@ impl Records {
         let texts =
             texts.chain(self.elements.values().filter_map(|element| element.effect.as_ref()));
         let texts = texts.chain(self.transitions.values().filter_map(|flow| flow.effect.as_ref()));
+        let texts = texts.filter(|text| {
+            let text = text.to_lowercase();
+            ["send", "broadcast", "^"].iter().any(|sign| text.contains(sign))
+        });
         let words = texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
         known.sent.extend(words.filter(|word| !word.is_empty()));
         for link in self.links.iter().filter(|link| link.kind == "Generalization") {
