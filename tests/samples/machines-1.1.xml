@@ -115,6 +115,7 @@
 <UML:Class xmi.id="EAID_press" name="Press">
   <UML:ModelElement.taggedValue>
     <UML:TaggedValue tag="ea_stype" value="Trigger"/>
+    <UML:TaggedValue tag="documentation" value="The front button"/>
     <UML:TaggedValue tag="owner" value="EAID_fan"/>
     <UML:TaggedValue tag="$ea_xref_property" value="$XREFPROP=$NAM=CustomProperties$NAM;$DES=@PROP=@NAME=kind@ENDNAME;@TYPE=String@ENDTYPE;@VALU=Signal@ENDVALU;@ENDPROP;$DES;$ENDXREF;"/>
   </UML:ModelElement.taggedValue>

@@ -413,10 +413,7 @@ fn a_state_that_was_deleted_from_its_diagram_is_left_out_unless_it_may_matter() 
     let gone = element(20, "State", 0, "Old", 1) + &connector("StateFlow", 4, 20);
     let model = changed(&gone);
     assert_eq!(lines(&model.machines[0]), lines(&changed("").machines[0]));
-    assert_eq!(
-        model.left_out,
-        ["1 element and 1 transition of the machine `Fan` that no diagram shows"]
-    );
+    assert_eq!(model.left_out, ["1 element of the machine `Fan` that no diagram shows"]);
     let guarded = gone + "UPDATE t_connector SET PDATA2 = 'count > 1' WHERE End_Object_ID = 20";
     assert_unread(&changed(&guarded), "to `Old`, which no diagram shows");
 }

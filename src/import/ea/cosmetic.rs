@@ -42,6 +42,7 @@ const EXPORTED: &[Rule] = &[
         "type const static synchronised position pure isQuery returnarray ownerScope",
         SIGNATURE,
     ),
+    ("constraint", "weight", PROJECT),
     ("operation", "isAsynchronous", FALSE),
     (
         "attribute",
@@ -78,7 +79,6 @@ const ONLY_XMI2: &[Rule] = &[
         "tags requirements files tests problems resources efforts risks metrics EAModel.scenario",
         PAPERS,
     ),
-    ("constraint", "weight", PROJECT),
     ("style", "appearance", LOOKS),
     ("model", "name type", REPEAT),
     ("role", "targetScope", ENDS),

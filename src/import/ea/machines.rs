@@ -8,7 +8,7 @@ use crate::base::text::counted;
 use crate::import::ledger::cited;
 use crate::import::machines::{inherited, is_made_up};
 use crate::import::remarks::{Remarks, Subject, is_condition};
-use crate::logic::{Map, OrderedMap, OrderedSet, Set};
+use crate::logic::{Map, Set};
 use crate::model::machine::{
     Attribute, Enumeration, Machine, Place, Vertex, VertexIndex, VertexKind,
 };
@@ -28,8 +28,8 @@ pub(super) struct Known<'a> {
     literals: Map<&'a str, &'a [String]>,
     /// The `StateMachine` elements that have states.
     pub machines: Set<&'a str>,
-    /// Those that each state owns.
-    pub held: Map<&'a str, Vec<&'a str>>,
+    /// One of them for each element that owns any.
+    pub held: Map<&'a str, &'a str>,
     /// The states that have vertices in them.
     pub composites: Set<&'a str>,
     pub diagrams: Map<&'a str, &'a Diagram>,
@@ -41,122 +41,76 @@ impl Records {
     /// Adds the machines to `model`, and gives the ids of the diagrams that show them.
     pub(super) fn add_machines(&self, model: &mut Model, beside: &Beside) -> Set<&str> {
         let mut nesting = Nesting::new(self);
-        let groups = nesting.groups();
-        let mut homes: Map<&str, usize> = Map::default();
-        for (home, group) in groups.iter().enumerate() {
-            homes.extend(
-                group
-                    .vertices
-                    .iter()
-                    .filter_map(|&at| Some((*nesting.vertices.get_index(at)?.0, home))),
-            );
-        }
-        let mut flows: Map<usize, Vec<&str>> = Map::default();
-        for (id, flow) in &self.transitions {
-            let [source, target] = &flow.ends;
-            let ends = [(source, target), (target, source)]
-                .map(|(end, other)| self.entered_machine(end, other).unwrap_or(end));
-            // A transition between two machines is in both, and each misses the other's end.
-            let own: OrderedSet<usize> =
-                ends.iter().filter_map(|end| homes.get(end).copied()).collect();
-            own.into_iter().for_each(|home| flows.entry(home).or_default().push(id));
-        }
-        let groups = groups
-            .into_iter()
-            .enumerate()
-            .map(|(home, group)| (group, flows.remove(&home).unwrap_or_default()));
-        let mut groups: Vec<_> = groups.collect();
-        groups.retain(|(group, flows)| {
-            let vertices = || group.vertices.iter().map(|&at| &nesting.vertices[at]);
-            let is_drawn = vertices()
-                .any(|own| own.shown.iter().any(|(diagram, _)| diagram.is_state_diagram()));
-            let has_state = vertices().any(|own| own.element.vertex_kind() == VertexKind::State);
-            let has_start = vertices().any(|own| own.element.vertex_kind() == VertexKind::Initial);
-            // What is neither drawn nor can start is a remnant, or the states of an object in an activity.
-            has_state && (is_drawn || !flows.is_empty() && (has_start || group.declared.is_some()))
-        });
+        let groups = nesting.machines();
         if groups.is_empty() {
             return Set::default();
         }
         model.enumerations = self.enumerations();
-        let mut known = self.known(&model.activities, &model.enumerations);
-        known.machines = groups.iter().filter_map(|(group, _)| group.declared).collect();
-        for &machine in &known.machines {
-            let owner = self.owners(machine).next().filter(|(_, owner)| owner.kind == "State");
-            owner
-                .into_iter()
-                .for_each(|(state, _)| known.held.entry(state).or_default().push(machine));
-        }
-        let holders =
-            nesting.vertices.values().filter_map(|own| nesting.vertices.get_index(own.state?));
-        known.composites = holders.map(|(id, _)| *id).collect();
-        let mut shown = Set::default();
-        let mut diagram_names = Vec::new();
-        for (group, flows) in &groups {
-            // The first shows an outermost vertex.
-            let all = group.vertices.iter().flat_map(|&at| &nesting.vertices[at].shown);
-            let diagrams: OrderedMap<&str, &Diagram> =
-                all.map(|&(own, _)| (own.id.as_str(), own)).collect();
-            let diagrams: Vec<&Diagram> = diagrams.into_values().collect();
-            shown.extend(
-                diagrams.iter().filter(|own| own.is_state_diagram()).map(|own| own.id.as_str()),
-            );
-            let mut filling = Filling::new(&nesting, &known, beside, diagrams.first().copied());
-            self.declare_machine(group, &diagrams, &mut filling);
-            group.vertices.iter().for_each(|&at| filling.add_vertex(at));
-            let left = flows.iter().filter(|id| !self.add_transition(id, &mut filling)).count();
-            let gone =
-                group.vertices.iter().filter(|&&at| nesting.vertices[at].is_left_over).count();
-            let Filling { machine, remarks, .. } = filling;
-            if gone > 0 {
-                let (vertices, transitions) =
-                    (counted(gone, "element"), counted(left, "transition"));
-                model.left_out.push(format!(
-                    "{vertices} and {transitions} of the machine {} that no diagram shows",
-                    cited(&machine.name)
-                ));
-            }
-            let ids = machine
-                .vertices
-                .rows()
-                .map(|own| &own.id)
-                .chain(machine.transitions.rows().map(|own| &own.id));
-            let duplicate_ids = ids
-                .chain([&machine.id])
-                .filter(|id| self.repeated.contains(*id))
-                .cloned()
-                .collect();
-            model.machines.push(Machine {
-                notes: remarks.notes,
-                unread: remarks.unread,
-                duplicate_ids,
-                ..machine
-            });
-            diagram_names.push(diagrams.first().map(|diagram| &diagram.name));
+        let known = self.known(&nesting, &groups, &model.activities, &model.enumerations);
+        for group in &groups {
+            let filling = Filling::new(&nesting, &known, beside, group.diagrams.first().copied());
+            model.machines.push(self.machine(group, filling, &mut model.left_out));
         }
         // The name of an owner does not tell its several machines apart.
         let mut uses: Map<String, usize> = Map::default();
-        model
-            .machines
-            .iter()
-            .for_each(|machine| *uses.entry(machine.name.clone()).or_default() += 1);
-        for (machine, diagram) in model.machines.iter_mut().zip(diagram_names) {
-            let is_owners = machine.owner.as_ref().is_some_and(|owner| owner.name == machine.name);
-            if let Some(diagram) =
-                diagram.filter(|name| is_owners && !is_made_up(name) && uses[&machine.name] > 1)
+        for machine in &model.machines {
+            *uses.entry(machine.name.clone()).or_default() += 1;
+        }
+        for (machine, group) in model.machines.iter_mut().zip(&groups) {
+            if let Some(diagram) = group.diagrams.first().filter(|own| !is_made_up(&own.name))
+                && machine.owner.as_ref().is_some_and(|owner| owner.name == machine.name)
+                && uses.get(&machine.name) > Some(&1)
             {
-                machine.name.clone_from(diagram);
+                machine.name.clone_from(&diagram.name);
             }
         }
-        shown
+        let diagrams = groups.iter().flat_map(|group| &group.diagrams);
+        diagrams.filter(|own| own.is_state_diagram()).map(|own| own.id.as_str()).collect()
+    }
+
+    fn machine<'a>(
+        &'a self,
+        group: &Group<'a>,
+        mut filling: Filling<'a, '_>,
+        left_out: &mut Vec<String>,
+    ) -> Machine {
+        self.declare_machine(group, &mut filling);
+        group.vertices.iter().for_each(|&at| filling.add_vertex(at));
+        group.transitions.iter().for_each(|id| self.add_transition(id, &mut filling));
+        let Filling { machine, remarks, nesting, .. } = filling;
+        let gone = group.vertices.iter().filter(|&&at| nesting.vertices[at].is_left_over).count();
+        if gone > 0 {
+            let name = cited(&machine.name);
+            left_out.push(format!(
+                "{} of the machine {name} that no diagram shows",
+                counted(gone, "element")
+            ));
+        }
+        let transitions = machine.transitions.rows().map(|own| &own.id);
+        let ids =
+            machine.vertices.rows().map(|own| &own.id).chain(transitions).chain([&machine.id]);
+        let duplicate_ids = ids.filter(|id| self.repeated.contains(*id)).cloned().collect();
+        Machine { notes: remarks.notes, unread: remarks.unread, duplicate_ids, ..machine }
     }
 
     fn known<'a>(
         &'a self,
+        nesting: &Nesting<'a>,
+        groups: &[Group<'a>],
         activities: &'a [Activity],
         enumerations: &'a [Enumeration],
     ) -> Known<'a> {
-        let mut known = Known::default();
+        let machines = groups.iter().filter_map(|group| group.declared);
+        let holders =
+            nesting.vertices.values().filter_map(|own| nesting.vertices.get_index(own.state?));
+        let mut known = Known {
+            machines: machines.clone().collect(),
+            held: machines
+                .filter_map(|machine| Some((self.owners(machine).next()?.0, machine)))
+                .collect(),
+            composites: holders.map(|(id, _)| *id).collect(),
+            ..Known::default()
+        };
         for activity in activities {
             known
                 .activities
@@ -223,12 +177,7 @@ impl Records {
     }
 
     /// All that is said of a machine itself, and the attributes that it can see.
-    fn declare_machine<'a>(
-        &'a self,
-        group: &Group<'a>,
-        diagrams: &[&'a Diagram],
-        filling: &mut Filling<'a, '_>,
-    ) {
+    fn declare_machine<'a>(&'a self, group: &Group<'a>, filling: &mut Filling<'a, '_>) {
         let Filling { machine, remarks, nesting, known, .. } = filling;
         let Some((&first, _)) =
             group.vertices.first().and_then(|&at| nesting.vertices.get_index(at))
@@ -236,7 +185,7 @@ impl Records {
             return;
         };
         let declared = group.declared.and_then(|id| self.elements.get(id));
-        let main = diagrams.first();
+        let main = group.diagrams.first();
         let parent = main.and_then(|diagram| self.elements.get_key_value(diagram.parent.as_ref()?));
         let around = self
             .owners(group.declared.unwrap_or(first))
@@ -281,7 +230,8 @@ impl Records {
                 filling.top = Some((id, element));
             }
         }
-        let members = diagrams
+        let members = group
+            .diagrams
             .iter()
             .filter(|own| own.is_state_diagram())
             .flat_map(|diagram| diagram.members.keys());
@@ -297,9 +247,9 @@ impl Records {
         }
     }
 
-    /// Whether the transition is a part of the machine, and was not deleted with one of its ends.
-    fn add_transition(&self, id: &str, filling: &mut Filling) -> bool {
-        let Some(flow) = self.transitions.get(id) else { return false };
+    /// Leaves out one that was deleted from its diagram with one of its ends.
+    fn add_transition(&self, id: &str, filling: &mut Filling) {
+        let Some(flow) = self.transitions.get(id) else { return };
         let vertex = |end: &str| filling.nesting.vertices.get(end);
         let [source, target] = &flow.ends;
         if [source, target].into_iter().filter_map(|end| vertex(end)).any(|end| end.is_left_over) {
@@ -316,7 +266,7 @@ impl Records {
                     "has a transition from {from} to {to}, which no diagram shows"
                 ));
             }
-            return false;
+            return;
         }
         let ends =
             [(source, target), (target, source)].map(|(end, other)| self.end(end, other, filling));
@@ -325,7 +275,6 @@ impl Records {
             transition.bends.clone_from(&placed.bends);
         }
         filling.machine.transitions.push(transition);
-        true
     }
 
     /// The vertex for the end `id`. It may be a point of a machine that is drawn as a state here.

@@ -4,6 +4,7 @@
 use petgraph::unionfind::UnionFind;
 
 use super::areas::{encloses, size};
+use super::transitions::StateFlow;
 use super::{Diagram, Element, Records};
 use crate::base::limits::NODE_DEPTH;
 use crate::import::ledger::cited;
@@ -71,6 +72,9 @@ pub struct Group<'a> {
     /// The id of its `StateMachine` element.
     pub declared: Option<&'a str>,
     pub vertices: Vec<usize>,
+    pub transitions: Vec<&'a str>,
+    /// The first shows an outermost vertex.
+    pub diagrams: Vec<&'a Diagram>,
 }
 
 pub struct Nesting<'a> {
@@ -82,11 +86,7 @@ impl<'a> Nesting<'a> {
     pub fn new(records: &'a Records) -> Self {
         let mut touched: Set<&str> = Set::default();
         for flow in records.transitions.values() {
-            let [source, target] = &flow.ends;
-            for (end, other) in [(source, target), (target, source)] {
-                touched.insert(end);
-                touched.extend(records.entered_machine(end, other));
-            }
+            touched.extend(records.joined(flow));
         }
         let mut vertices: OrderedMap<&str, Nested> = OrderedMap::default();
         for (id, element) in &records.elements {
@@ -122,6 +122,12 @@ impl<'a> Nesting<'a> {
     fn around(&self, at: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self.vertices[at].state, |&at| self.vertices[at].state)
             .take(NODE_DEPTH)
+    }
+
+    /// Whether it is a point of a machine, which the diagrams of other machines may show too.
+    fn is_on_machine(&self, vertex: &Nested) -> bool {
+        let owner = vertex.element.owner.as_ref().and_then(|id| self.records.elements.get(id));
+        vertex.element.is_point() && owner.is_some_and(|owner| owner.kind == "StateMachine")
     }
 
     fn owning_state(&self, id: &str) -> Option<usize> {
@@ -179,8 +185,8 @@ impl<'a> Nesting<'a> {
     ) -> (Option<usize>, Remarks) {
         let (mut remarks, vertex) = (Remarks::default(), &self.vertices[at]);
         let owner = self.vertices.get_index(at).and_then(|(id, _)| self.owning_state(id));
-        // A point lies half outside its state.
-        if vertex.element.is_point() && owner.is_some() {
+        // A point lies half outside its state or machine.
+        if vertex.element.is_point() && (owner.is_some() || self.is_on_machine(vertex)) {
             return (owner, remarks);
         }
         let mut drawn: Option<usize> = None;
@@ -233,7 +239,7 @@ impl<'a> Nesting<'a> {
     }
 
     /// Vertices belong together if one element owns them, a diagram shows them or a transition joins them.
-    pub fn groups(&mut self) -> Vec<Group<'a>> {
+    fn groups(&mut self) -> Vec<Group<'a>> {
         let count = self.vertices.len();
         let roots: Vec<usize> = (0..count).map(|at| self.around(at).last().unwrap_or(at)).collect();
         let root = |at: usize| roots.get(at).copied().unwrap_or(at);
@@ -242,14 +248,17 @@ impl<'a> Nesting<'a> {
         for (at, (id, vertex)) in self.vertices.iter().enumerate() {
             let machine = self.declared(id, vertex).filter(|_| vertex.state.is_none());
             declared.extend(machine.map(|machine| (at, machine)));
-            let shown = vertex.shown.iter().filter(|(diagram, _)| diagram.is_state_diagram());
+            let shown = vertex
+                .shown
+                .iter()
+                .filter(|(diagram, _)| diagram.is_state_diagram() && !self.is_on_machine(vertex));
             for key in shown.map(|(diagram, _)| diagram.id.as_str()).chain(machine) {
                 pairs.push([*first.entry(key).or_insert(at), at]);
             }
         }
         for flow in self.records.transitions.values() {
             if let [Some(source), Some(target)] =
-                flow.ends.each_ref().map(|end| self.vertices.get_index_of(end.as_str()))
+                self.records.joined(flow).map(|end| self.vertices.get_index_of(end))
             {
                 pairs.push([source, target]);
             }
@@ -276,6 +285,42 @@ impl<'a> Nesting<'a> {
             self.mark_left_over(group);
         }
         groups.into_values().collect()
+    }
+
+    /// The groups that are machines, with their transitions and diagrams.
+    pub fn machines(&mut self) -> Vec<Group<'a>> {
+        let mut groups = self.groups();
+        let mut homes: Map<usize, usize> = Map::default();
+        for (home, group) in groups.iter_mut().enumerate() {
+            homes.extend(group.vertices.iter().map(|&at| (at, home)));
+            let own = group
+                .vertices
+                .iter()
+                .map(|&at| &self.vertices[at])
+                .filter(|own| !self.is_on_machine(own));
+            let diagrams: OrderedMap<&str, &Diagram> =
+                own.flat_map(|own| &own.shown).map(|&(own, _)| (&*own.id, own)).collect();
+            group.diagrams = diagrams.into_values().collect();
+        }
+        for (id, flow) in &self.records.transitions {
+            let [source, target] =
+                self.records.joined(flow).map(|end| homes.get(&self.vertices.get_index_of(end)?));
+            // A transition between two machines is in both, and each misses the other's end.
+            for &home in source.into_iter().chain(target.filter(|_| source != target)) {
+                groups.get_mut(home).into_iter().for_each(|group| group.transitions.push(id));
+            }
+        }
+        groups.retain(|group| {
+            let has = |kind| {
+                group.vertices.iter().any(|&at| self.vertices[at].element.vertex_kind() == kind)
+            };
+            let may_run = !group.transitions.is_empty()
+                && (has(VertexKind::Initial) || group.declared.is_some());
+            // What is neither drawn nor can start is a remnant, or the states of an object in an activity.
+            has(VertexKind::State)
+                && (may_run || group.diagrams.iter().any(|own| own.is_state_diagram()))
+        });
+        groups
     }
 
     /// A vertex that no diagram shows, though one shows those beside it, was deleted from it.
@@ -308,6 +353,13 @@ impl Diagram {
 impl Records {
     fn has_state_diagram(&self) -> bool {
         self.diagrams.iter().any(Diagram::is_state_diagram)
+    }
+
+    /// The vertices that a transition joins in one machine.
+    pub(super) fn joined<'a>(&'a self, flow: &'a StateFlow) -> [&'a str; 2] {
+        let [source, target] = &flow.ends;
+        [(source, target), (target, source)]
+            .map(|(end, other)| self.entered_machine(end, other).unwrap_or(end))
     }
 
     /// The machine on whose border `end` lies, if `other` lies outside it. That machine is then drawn as a state.

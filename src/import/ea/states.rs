@@ -174,6 +174,9 @@ impl<'a, 'b> Filling<'a, 'b> {
     /// is drawn as a state stands for itself.
     fn submachine(&self, id: &str, element: &Element, remarks: &mut Remarks) -> Option<Reference> {
         let records = self.nesting.records;
+        if id == self.machine.id {
+            remarks.refuse("is drawn as a state among its own states");
+        }
         let opened = element
             .child_diagram
             .as_ref()
@@ -182,8 +185,7 @@ impl<'a, 'b> Filling<'a, 'b> {
         let shown = opened.and_then(|diagram| diagram.parent.as_deref()).filter(is_machine);
         let Some(machine) = Some(id).filter(is_machine).or(element.classifier.as_deref()).or(shown)
         else {
-            let mut held = self.known.held.get(id).into_iter().flatten();
-            if let Some(held) = held.next() {
+            if let Some(held) = self.known.held.get(id) {
                 remarks.refuse(format!("holds the machine {}", cited(&records.name_of(held))));
             } else if element.child_diagram.is_some()
                 && opened.is_none()

@@ -160,6 +160,9 @@ impl Records {
     ) -> Option<Trigger> {
         let mut own = element.remarks.clone();
         let mut trigger = Trigger { text: element.name.trim().to_owned(), ..Trigger::default() };
+        if element.kind != "Trigger" {
+            own.refuse(format!("is an element of the kind {}", cited(&element.kind)));
+        }
         let event = || element.features().event.clone().unwrap_or_else(|| trigger.text.clone());
         match element.variety.as_deref() {
             Some("Time") => trigger.kind = TriggerKind::Time(event()),
@@ -191,6 +194,7 @@ impl Records {
                 trigger.signal = Some(self.reference(id));
             }
         }
+        remarks.note(&own.notes);
         remarks.add_unread(|| "has a trigger that".to_owned(), &own.unread);
         (!trigger.text.is_empty()
             || trigger.signal.is_some()

@@ -62,16 +62,11 @@ fn add_parts<'a>(node: Node<'a, '_>, fields: &mut Fields<'a>, ledger: &mut Ledge
         let mut inner = part.descendants().filter(Node::is_element).skip(1);
         match part.name() {
             "ModelElement.taggedValue" => {}
-            "ModelElement.constraint" => fields.constraints.extend(
-                part.children().filter(Node::is_element).map(|constraint| {
-                    let mut tags = self::ledger(constraint, "");
-                    Constraint {
-                        kind: tags.take("type"),
-                        name: tags.take("name"),
-                        notes: tags.take("description"),
-                    }
-                }),
-            ),
+            "ModelElement.constraint" => {
+                for constraint in part.children().filter(Node::is_element) {
+                    add_constraint(constraint, fields, ledger);
+                }
+            }
             "ModelElement.stereotype" => inner
                 .filter_map(|own| own.plain("name"))
                 .for_each(|name| ledger.enter("", "stereotype", name)),
@@ -87,8 +82,12 @@ fn add_parts<'a>(node: Node<'a, '_>, fields: &mut Fields<'a>, ledger: &mut Ledge
             {
                 add_state_operations(part, fields, ledger)
             }
-            "Classifier.feature" | "BehavioralFeature.parameter" | "XMI.extension"
-                if part.name() != "XMI.extension" || node.name() == "UninterpretedAction" =>
+            // A state's operation has its parameters in an extension.
+            name if matches!(
+                (name, node.name()),
+                ("Classifier.feature" | "BehavioralFeature.parameter", _)
+                    | ("XMI.extension", "UninterpretedAction")
+            ) =>
             {
                 let is_value =
                     |own: Node| own.name() == "Expression" && present(own.plain("body")).is_some();
@@ -101,6 +100,32 @@ fn add_parts<'a>(node: Node<'a, '_>, fields: &mut Fields<'a>, ledger: &mut Ledge
                 ledger.enter_part("", name)
             }
             _ => {}
+        }
+    }
+}
+
+fn add_constraint<'a>(node: Node<'a, '_>, fields: &mut Fields<'a>, owner: &mut Ledger<'a>) {
+    let (mut tags, mut left) = (ledger(node, "constraint"), Vec::new());
+    let [kind, name, notes] = ["type", "name", "description"].map(|name| tags.take(name));
+    fields.constraints.push(Constraint { kind, name, notes });
+    enter_children(node, "constraint", &[], &mut tags);
+    tags.close(&mut left);
+    // Only a state's constraint is given a meaning, which the rest could change.
+    if is_state(fields.kind) && !left.is_empty() {
+        owner.enter_part("", node.name());
+    }
+}
+
+/// Enters the children of `node`, less its tags and those that were `read`.
+fn enter_children<'a>(
+    node: Node<'a, '_>,
+    place: &'static str,
+    read: &[&str],
+    ledger: &mut Ledger<'a>,
+) {
+    for part in node.children().filter(Node::is_element) {
+        if part.name() != "ModelElement.taggedValue" && !read.contains(&part.name()) {
+            ledger.enter_part(place, part.name());
         }
     }
 }
@@ -184,13 +209,13 @@ fn state_operation(node: Node, line: Option<usize>) -> StateOperation {
 
 fn attribute(node: Node, line: Option<usize>) -> Attribute {
     let mut ledger = ledger(node, "attribute");
-    for part in node.children().filter(Node::is_element) {
-        if !matches!(part.name(), "ModelElement.taggedValue" | "Attribute.initialValue") {
-            ledger.enter_part("attribute", part.name());
-        }
+    enter_children(node, "attribute", &["Attribute.initialValue"], &mut ledger);
+    let values = node.all("Attribute.initialValue").flat_map(|value| value.descendants());
+    for value in values.filter(Node::is_element) {
+        value.stated().for_each(|(name, value)| ledger.enter("attribute", name, value));
+        enter_children(value, "attribute", &["Expression"], &mut ledger);
     }
-    let default =
-        node.child("Attribute.initialValue").and_then(|value| value.inner("Expression", "body"));
+    let default = ledger.take("body");
     let [name, ty, lower, upper] =
         ["name", "type", "lowerBound", "upperBound"].map(|name| ledger.take(name));
     AttributeFields { name, ty, default, bounds: [lower, upper], line }.close(ledger)

@@ -103,7 +103,8 @@ impl<'a> Reader<'a> {
         let Some(mut machine) = self.part_or_referred(account, "submachine") else { return };
         // Visual Paradigm wraps the machine of the diagram in another.
         let has_regions = |machine| self.document.children(machine, "region").next().is_some();
-        if !has_regions(machine)
+        if machine.is_machine()
+            && !has_regions(machine)
             && let [inner] =
                 self.document.children(machine, "ownedBehavior").collect::<Vec<_>>()[..]
         {
