@@ -72,6 +72,10 @@ impl Remarks {
 
     /// `kind` is the constraint's type or role, as the file spells it.
     pub fn constraint(&mut self, subject: Subject, kind: &str, text: &str) {
+        // It demands nothing. Tools put it on an element only to link that to a requirement.
+        if matches!(text.trim(), "true" | "[true]") {
+            return;
+        }
         let label = text.split_once(':').map(|(label, _)| label.trim().to_lowercase());
         let kind = kind.to_lowercase().replace('-', "");
         // A step with guards on its flows may be a loop's decision too.

@@ -95,9 +95,11 @@ pub fn mentions(text: &str, name: &str) -> bool {
 pub fn nearly<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // `sensor1` is no slip for `sensor2`.
     let stem = |word: &str| name_key(word.trim_end_matches(char::is_numeric));
+    let (key, length) = (name_key(name), name.chars().count());
     known.into_iter().filter(|known| *known != name).find(|known| {
-        name_key(name) == name_key(known)
+        key == name_key(known)
             || known.chars().count() >= 4
+                && known.chars().count().abs_diff(length) <= 1
                 && distance(name, known) <= 1
                 && (stem(name) != stem(known) || name.len() != known.len())
     })

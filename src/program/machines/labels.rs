@@ -254,14 +254,17 @@ impl Drafter<'_> {
         if !named.trigger.is_empty() {
             triggers.push(Trigger { text: named.trigger.to_owned(), ..Trigger::default() });
         }
-        let is_guarded =
-            drawn.guard.is_some() || !typed.guard.is_empty() || !named.guard.is_empty();
+        let guard = drawn.guard.iter().map(|own| own.text.as_str()).chain([typed.guard, named.guard]);
+        let guard: String = guard.collect();
         if let [only] = &drawn.triggers[..]
             && triggers.len() == 1
-            && let Some(guard) = self.misplaced(&place, at, only, is_guarded)
+            && (guard.trim().is_empty() || !has_formula(&only.text))
+            && let Some(text) = self.misplaced(&place, at, only, has_formula(&guard))
         {
             triggers.clear();
-            typed.guard = if guard.is_empty() { typed.guard } else { Label::of(guard).trigger };
+            if guard.trim().is_empty() {
+                typed.guard = Label::of(text).trigger;
+            }
         }
         let events = self.set_triggers(&place, at, &triggers);
         if let Some(part) = self.draft.chart.segments[at].part.filter(|_| !events.is_empty()) {
@@ -299,7 +302,7 @@ impl Drafter<'_> {
         place: &Text,
         at: SegmentId,
         trigger: &'t Trigger,
-        is_guarded: bool,
+        has_formal_guard: bool,
     ) -> Option<&'t str> {
         let (chart, source) = (&self.draft.chart, self.draft.chart.segments[at].source);
         let signal = trigger.signal.as_ref().map(|signal| signal.name.as_str());
@@ -307,8 +310,8 @@ impl Drafter<'_> {
         let is_outermost = chart.regions[chart.vertices[source].region].owner.is_none();
         let (guard, predicate) = match chart.vertices[source].kind {
             _ if trigger.kind != TriggerKind::Message || text.is_empty() => return None,
-            VertexKind::Choice | VertexKind::Junction if !is_guarded => {
-                (text, "which is read as its guard")
+            VertexKind::Choice | VertexKind::Junction if !has_formal_guard => {
+                (text, "which is read as part of its guard")
             }
             VertexKind::Initial if is_outermost => {
                 ("", "which is taken to be what starts the machine")
