@@ -8,7 +8,8 @@ use crate::base::Diagnostic;
 use crate::commands::{self, Checks, Tracing};
 use crate::import::log::{self, Columns, Record};
 use crate::logic::OrderedSet;
-use crate::program::Rules;
+use crate::program::machines::rules_about;
+use crate::program::{Rules, WrittenRule};
 use crate::prove::Progress;
 use crate::report::{Judgement, Task};
 
@@ -31,6 +32,20 @@ fn models(arguments: &Check, files: &mut Files) -> Result<Vec<Loaded>, Errors> {
     if errors.is_empty() { Ok(all) } else { Err(errors.into_iter().collect()) }
 }
 
+/// The rules for each of the `models`. One that is about none goes to all, which then say why.
+fn shared_out(rules: &[WrittenRule], models: &[Loaded]) -> Vec<Vec<WrittenRule>> {
+    if models.len() == 1 || rules.is_empty() {
+        return vec![rules.to_vec(); models.len()];
+    }
+    let about = |own: &Loaded| rules_about(own.context(), rules, own.selection.machine.as_deref());
+    let about: Vec<Vec<&WrittenRule>> = models.iter().map(about).collect();
+    let is_stray = |rule: &WrittenRule| about.iter().all(|own| !own.contains(&rule));
+    let kept = |own: &Vec<&WrittenRule>| {
+        rules.iter().filter(|rule| own.contains(rule) || is_stray(rule)).cloned().collect()
+    };
+    about.iter().map(kept).collect()
+}
+
 pub fn check(arguments: &Check, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let models = models(arguments, files)?;
     let mut checks = Checks {
@@ -44,12 +59,22 @@ pub fn check(arguments: &Check, formats: &[Format], files: &mut Files) -> Result
     };
     for path in &arguments.rules {
         let rules = Rules::parse(&files.text(path)?)?;
+        let has_activity =
+            |own: &Loaded| own.model.activities.iter().any(|own| !own.is_machine_behaviour);
+        if !rules.templates.is_empty() && !models.iter().any(has_activity) {
+            let error = Diagnostic::new(
+                "it has a template for tags, and there is no activity that could have them",
+            );
+            let help = "a rule about machines reads `never in(Door.Open) and in(Lift.Moving)`";
+            return Err(error.in_file(&path.display().to_string()).help(help).into());
+        }
         checks.templates.extend(rules.templates);
         checks.rules.extend(rules.written);
     }
     let (mut parts, mut errors) = (Vec::new(), OrderedSet::default());
     showing(&checks.progress, || {
-        for loaded in &models {
+        for (loaded, rules) in models.iter().zip(shared_out(&checks.rules, &models)) {
+            let checks = Checks { rules, ..checks.clone() };
             match commands::check(loaded.context(), &loaded.selection, &checks) {
                 Ok(report) => parts.push(loaded.part(report)),
                 Err(own) => errors.extend(own),

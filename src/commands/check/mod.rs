@@ -128,8 +128,10 @@ pub fn check(
                     Err(error) => errors.push(error),
                 }
             }
-            // As for a sketch among finished diagrams.
-            Err(refused) if refused.errors.is_empty() || some_usable => {
+            // As for a sketch among finished diagrams. A mistake in a text may be a send to one of those.
+            Err(refused)
+                if refused.errors.iter().all(|own| some_usable && own.excerpt.is_none()) =>
+            {
                 results.push(machines::refused(refused, file))
             }
             Err(refused) => errors.extend(refused.errors),

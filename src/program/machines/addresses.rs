@@ -123,6 +123,9 @@ impl Directory {
                     );
                     let help = "spell them alike if they are one signal, or else give them names that differ more";
                     found.reasons.push(unsupported(&send.text, &predicate, help));
+                    // Those that may be meant get no verdict either.
+                    let meant = self.listeners.get(near).into_iter().flatten();
+                    return Piece::Each(meant.copied().map(to).collect());
                 }
                 return Piece::Send(Send { to: Address::Outside, ..send.clone() });
             }

@@ -148,9 +148,13 @@ impl Assembler<'_> {
     }
 
     fn unread(&mut self, text: &Text, problem: &Problem, changes: Vec<(Var, Type)>) -> Action {
-        let finding = self.reader.unusable(text, problem);
-        if !text.text.is_empty() {
+        let mut finding = self.reader.unusable(text, problem);
+        if text.text.is_empty() {
+            // It is about an element, and says so itself.
+            (finding.message, finding.details) = (problem.message.clone(), Vec::new());
+        } else {
             self.leave_open(Section::Actions, text);
+            finding.help = Some(Section::Actions.suggest(&text.text, "<its effect>"));
         }
         self.reader.notes.unexplained.push(Unexplained { finding, prose: None });
         let shown = if text.text.is_empty() { &problem.message } else { &text.text };

@@ -20,7 +20,6 @@ use crate::sofl::syntax::{Expr, Form};
 
 /// The nodes of one routine that a token can reach. A node's number is its position, from 1.
 struct Flow<'p, 'a> {
-    program: &'p Program<'a>,
     routine: &'p Routine<'a>,
     order: OrderedSet<NodeIndex>,
     /// The variable that holds the number of the node that comes next, or 0 at the end.
@@ -147,12 +146,16 @@ impl<'a> Drafter<'a> {
                 activity.name
             );
             self.refuse(place, &predicate, &help);
-            return Vec::new();
+            // Its sends still link the machines that get them.
+            let nodes = activity
+                .graph
+                .node_indices()
+                .filter(|&node| depth < CALL_DEPTH && activity.graph[node].is_step());
+            return nodes.map(|node| self.node(program, routine, node, place, depth)).collect();
         };
         let counter = format!("next step {} of {}", frame.index(), place.id);
         let blank = Text { language: Language::Unstated, id: String::new(), ..place.part("") };
-        let mut flow =
-            Flow { program, routine, order: OrderedSet::default(), counter, place: blank };
+        let mut flow = Flow { routine, order: OrderedSet::default(), counter, place: blank };
         flow.sort(skeleton.links[*start].to, &mut OrderedSet::default());
         flow.order.reverse();
         let leads_back = |&node: &NodeIndex| {
@@ -163,7 +166,7 @@ impl<'a> Drafter<'a> {
             !has_loop && flow.order.iter().all(|&node| skeleton.junctions[node].choices.is_empty());
         let mut steps = Vec::new();
         for &node in &flow.order {
-            let mut step = self.node(&flow, node, place, depth);
+            let mut step = self.node(program, routine, node, place, depth);
             if !is_straight {
                 step.push(self.way_on(&flow, node));
                 step = vec![Piece::If(flow.compared(Op::Eq, flow.number(Some(node))), step)];
@@ -188,27 +191,27 @@ impl<'a> Drafter<'a> {
         steps
     }
 
-    fn node_place(&self, flow: &Flow, node: NodeIndex) -> Text {
-        let (activity, drawn) = (flow.routine.activity, &flow.routine.activity.graph[node]);
+    fn node_place(&self, activity: &Activity, node: NodeIndex) -> Text {
+        let drawn = &activity.graph[node];
         let owner = format!("{} of `{}`", activity.describe(node), activity.name);
         Text { owner, ..self.place("", &drawn.id, drawn.line) }
     }
 
     fn node(
         &mut self,
-        flow: &Flow<'_, 'a>,
+        program: &Program<'a>,
+        routine: &Routine,
         node: NodeIndex,
         outer: &Text,
         depth: usize,
     ) -> Vec<Piece> {
-        let (activity, drawn) = (flow.routine.activity, &flow.routine.activity.graph[node]);
-        if let Some(call) = &flow.routine.steps[node].call {
-            return deep(|| self.routine(flow.program, call.callee, outer, false, depth + 1))
-                .concat();
-        } else if !drawn.is_step() {
+        let (activity, drawn) = (routine.activity, &routine.activity.graph[node]);
+        if let Some(call) = &routine.steps[node].call {
+            return deep(|| self.routine(program, call.callee, outer, false, depth + 1)).concat();
+        } else if !drawn.is_step() || drawn.listens() {
             return Vec::new();
         }
-        let place = self.node_place(flow, node);
+        let place = self.node_place(activity, node);
         let (glossary, keys) = (self.draft.context.glossary, node_keys(drawn));
         let entry = glossary.lookup(activity, Section::Actions, &keys);
         if let Some(entry) = self.entry(Section::Actions, &keys).or(entry) {
@@ -253,7 +256,7 @@ impl<'a> Drafter<'a> {
         if choices.is_empty() {
             return flow.go_to(flow.after(node).next());
         }
-        let place = self.node_place(flow, node);
+        let place = self.node_place(activity, node);
         let way = |&link: &_| {
             let link: &crate::program::Link = &skeleton.links[link];
             let drawn = link.from.map(|(edge, _)| &activity.graph[edge]);

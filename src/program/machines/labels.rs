@@ -254,7 +254,8 @@ impl Drafter<'_> {
         if !named.trigger.is_empty() {
             triggers.push(Trigger { text: named.trigger.to_owned(), ..Trigger::default() });
         }
-        let guard = drawn.guard.iter().map(|own| own.text.as_str()).chain([typed.guard, named.guard]);
+        let guard =
+            drawn.guard.iter().map(|own| own.text.as_str()).chain([typed.guard, named.guard]);
         let guard: String = guard.collect();
         if let [only] = &drawn.triggers[..]
             && triggers.len() == 1

@@ -9,7 +9,7 @@ use super::names::{Names, calls, has_unknown_call};
 use super::script::{Address, Item, Piece};
 use super::shared::Shared;
 use crate::base::Id;
-use crate::base::text::{name_key, one_line};
+use crate::base::text::{name_key, one_line, quoted};
 use crate::logic::{OrderedMap, Set};
 use crate::program::Prose;
 use crate::program::glossary::Section;
@@ -203,6 +203,7 @@ impl<'d> Suspicion<'d> {
         let named = self.directory.names.iter().zip(machines).enumerate();
         let named = named.filter(|(at, (name, own))| *at != sender && has(name, own));
         let named: Vec<usize> = named.map(|(at, _)| at).collect();
+        let (mut signals, mut receivers) = (Vec::new(), Vec::new());
         for ((signal, listeners), own) in self.directory.listeners.iter().zip(triggers) {
             if !has(signal, own) {
                 continue;
@@ -213,8 +214,12 @@ impl<'d> Suspicion<'d> {
             let is_likely =
                 tells || is_addressed || !is_skipped && (is_all || self.sent.contains(signal));
             if raises || is_for_other && is_likely {
-                return Some((format!("`{signal}`"), listeners.clone()));
+                signals.push(signal);
+                receivers.extend(listeners);
             }
+        }
+        if !signals.is_empty() {
+            return Some((quoted(signals), receivers));
         }
         let name = self.directory.names.get(*named.first().filter(|_| tells)?)?;
         Some((format!("something to `{name}`"), named))

@@ -37,4 +37,4 @@ mod vfsm;
 pub use chart::*;
 pub use ensemble::*;
 pub(super) use keys::keys;
-pub use systems::{Refused, open_words, systems};
+pub use systems::{Refused, open_words, rules_about, systems};

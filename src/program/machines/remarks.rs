@@ -44,8 +44,9 @@ impl Drafter<'_> {
             if bearing == Bearing::Tokens {
                 self.refuse(place, &what, REDRAW);
             } else {
-                let problem = Problem::error(&(0..0), format!("it {what}")).help(REDRAW);
-                doubts.push(Piece::Unreadable(place.clone(), problem));
+                let problem =
+                    Problem::error(&(0..0), format!("{} {what}", place.owner)).help(REDRAW);
+                doubts.push(Piece::Unreadable(place.part(""), problem));
             }
         }
         doubts

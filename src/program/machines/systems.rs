@@ -77,22 +77,8 @@ pub fn systems(
     machine: Option<&str>,
 ) -> Result<Vec<System>, Vec<Diagnostic>> {
     let machines = machines_of(context.model);
-    let shared = if machines.is_empty() { Shared::default() } else { Shared::of(context)? };
-    let mut all = if !context.model.vfsms.is_empty() {
-        vec![Ok(super::vfsm::system(context.model))]
-    } else if !context.model.classes.classes.is_empty() {
-        super::rt::systems(context, machine, !rules.is_empty())
-    } else {
-        linked(context, &machines, &shared, rules, machine)
-    };
-    let mut errors = Vec::new();
-    let applied: Vec<Vec<usize>> = rules
-        .iter()
-        .map(|rule| {
-            let applied = apply(rule, &mut all, &machines, &shared, &context.model.file);
-            applied.map_err(|error| errors.push(error)).unwrap_or_default()
-        })
-        .collect();
+    let (all, applied) = with_rules(context, &machines, rules, machine)?;
+    let mut errors: Vec<Diagnostic> = applied.iter().filter_map(|own| own.clone().err()).collect();
     let is_kept: Vec<bool> = all
         .iter()
         .map(|system| machine.is_none_or(|name| has_machine(system, name, &machines)))
@@ -106,17 +92,53 @@ pub fn systems(
     let is_checked =
         |systems: &Vec<usize>| systems.iter().any(|&at| is_kept.get(at) == Some(&true));
     let left_out =
-        rules.iter().zip(&applied).filter(|(_, systems)| !is_checked(systems)).map(|(rule, _)| {
-            let text =
-                format!("the rule `{}` is about another system, and is not checked", rule.text);
-            Assumption { about: Assumed::LeftOut, text }
-        });
+        rules.iter().zip(applied.iter().flatten()).filter(|(_, systems)| !is_checked(systems)).map(
+            |(rule, _)| {
+                let text =
+                    format!("the rule `{}` is about another system, and is not checked", rule.text);
+                Assumption { about: Assumed::LeftOut, text }
+            },
+        );
     let mut kept: Vec<System> =
         all.into_iter().zip(&is_kept).filter(|(_, kept)| **kept).map(|(own, _)| own).collect();
     for ensemble in kept.iter_mut().flatten() {
         ensemble.notes.assumptions.extend(left_out.clone());
     }
     Ok(kept)
+}
+
+/// Those of the `rules` that are about some system of the model.
+pub fn rules_about<'r>(
+    context: Context,
+    rules: &'r [WrittenRule],
+    machine: Option<&str>,
+) -> Vec<&'r WrittenRule> {
+    let read = with_rules(context, &machines_of(context.model), rules, machine);
+    let applied = read.map(|(_, applied)| applied).unwrap_or_default();
+    rules.iter().zip(applied).filter(|(_, own)| own.is_ok()).map(|(rule, _)| rule).collect()
+}
+
+/// The positions of the systems that a rule is about, or why it is about none.
+type Applied = Result<Vec<usize>, Diagnostic>;
+
+fn with_rules<'a>(
+    context: Context<'a>,
+    machines: &Machines<'a>,
+    rules: &[WrittenRule],
+    machine: Option<&str>,
+) -> Result<(Vec<System>, Vec<Applied>), Vec<Diagnostic>> {
+    let shared = if machines.is_empty() { Shared::default() } else { Shared::of(context)? };
+    let mut all = if !context.model.vfsms.is_empty() {
+        vec![Ok(super::vfsm::system(context.model))]
+    } else if !context.model.classes.classes.is_empty() {
+        super::rt::systems(context, machine, !rules.is_empty())
+    } else {
+        linked(context, machines, &shared, rules, machine)
+    };
+    let applied =
+        rules.iter().map(|rule| apply(rule, &mut all, machines, &shared, &context.model.file));
+    let applied = applied.collect();
+    Ok((all, applied))
 }
 
 fn answers_to(machine: &Machine, name: &str) -> bool {
@@ -253,7 +275,7 @@ fn apply(
     machines: &Machines,
     shared: &Shared,
     file: &str,
-) -> Result<Vec<usize>, Diagnostic> {
+) -> Applied {
     let (mut applied, mut refused, mut best) = (Vec::new(), Vec::new(), None);
     for (at, system) in all.iter_mut().enumerate() {
         let Ok(ensemble) = system else {

@@ -8,7 +8,7 @@ use crate::sofl::syntax::Expr;
 
 pub(super) const ATOMS: &str = "`in(Machine.State)`, `queued(Machine, Signal)` or `{condition}`";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct WrittenRule {
     /// Each [`Formula::Tag`] is a position among the `atoms`.
     pub formula: Formula,
@@ -23,7 +23,7 @@ pub struct WrittenRule {
     pub line: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct WrittenAtom {
     pub named: Named,
     /// As a diagnostic to build on.

@@ -121,8 +121,14 @@ impl Signal {
 impl Transition {
     /// The label is `triggers [guard] / effect`, or has `"name"` in place of the triggers.
     fn new(kind: Option<&'static str>, source: usize, target: usize, label: &str) -> Self {
-        let (head, effect) = label.split_at(outermost(label, &['/']).unwrap_or(label.len()));
-        let (head, guard) = head.split_at(outermost(head, &['[']).unwrap_or(head.len()));
+        // A name may be a whole label.
+        let name_end =
+            label.strip_prefix('"').and_then(|rest| rest.find('"')).map_or(0, |at| at + 2);
+        let find = |text: &str, sign| {
+            name_end + outermost(&text[name_end..], &[sign]).unwrap_or(text.len() - name_end)
+        };
+        let (head, effect) = label.split_at(find(label, '/'));
+        let (head, guard) = head.split_at(find(head, '['));
         let between = |text: &str, open: char, close: char| {
             Some(text.trim().strip_prefix(open)?.strip_suffix(close)?.to_owned())
         };
