@@ -218,6 +218,10 @@ impl<'a> Capsules<'_, 'a> {
             (.., Some(_)) => "UMLRTCapsuleId",
             _ => id.rsplit('#').next().unwrap_or_default(),
         };
+        let is_static = item.get("isStatic") == Some("true");
+        if is_static && item.get("isReadOnly") != Some("true") {
+            account.remarks.refuse("is shared by all instances");
+        }
         // Either way it starts with its default.
         account.take("initialization");
         Member {
@@ -230,7 +234,7 @@ impl<'a> Capsules<'_, 'a> {
                 });
                 if is_string { format!("{text:?}") } else { text }
             }),
-            is_static: item.get("isStatic") == Some("true"),
+            is_static,
             is_out: account.take("direction").is_some_and(|way| way.ends_with("out")),
             unread: account.close().unread,
         }

@@ -183,7 +183,7 @@ impl Document {
 
     fn add_property(&mut self, at: ItemId, name: &str, stored: &str) {
         if RULES.passes("", name, stored)
-            && !(matches!(name, "type" | "isStatic") && self.items[at].is_typed())
+            && !(matches!(name, "type" | "isStatic" | "isReadOnly") && self.items[at].is_typed())
         {
             return;
         }

@@ -3,7 +3,7 @@
 
 use super::calls::{ACTING, ENDING, is_among};
 use super::data::{Datum, Kind};
-use super::expressions::RUNTIME;
+use super::expressions::is_of_runtime;
 use super::layout::{Layout, Written};
 use super::lowering::{Function, Lowering};
 use super::pruning::prune;
@@ -219,7 +219,7 @@ impl Filler<'_, '_, '_> {
                     .rows()
                     .flat_map(|own| &own.operations)
                     .any(|own| own.name == word)
-                || RUNTIME.contains(&word)
+                || is_of_runtime(word)
                 || is_among(ACTING, word)
                 || is_among(ENDING, word)
                 || matches!(word, "msg" | "assert")

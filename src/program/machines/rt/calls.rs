@@ -1,7 +1,7 @@
 //! Calls of the model's own operations, of the few functions that are known, and of all others.
 
 use super::data::{Datum, Kind, Opaque, Scalar, Shape};
-use super::expressions::RUNTIME;
+use super::expressions::{RUNTIME, is_of_runtime};
 use super::lowering::{Function, Life, Lowered, Lowering};
 use super::verbatim::names_in;
 use crate::base::limits::CALL_DEPTH;
@@ -95,11 +95,7 @@ impl<'m> Lowering<'_, 'm> {
         let owner = name.rsplit_once("::").map(|(owner, _)| owner);
         if self.wiring.verbatim.macros.contains(name)
             || is_among(ENDING, name)
-            || owner.is_some_and(|owner| {
-                owner.starts_with("Capsule_")
-                    || owner.starts_with("UMLRT") && owner != "UMLRTTimespec"
-                    || is_own(owner)
-            })
+            || owner.is_some_and(|owner| is_of_runtime(owner) || is_own(owner))
         {
             return self.unsupported(&format!("`{name}`"));
         }
@@ -158,6 +154,10 @@ impl<'m> Lowering<'_, 'm> {
                     }
                 }
                 Ok(Datum::Outside)
+            }
+            // A static operation of the model is not opened, and answers from within.
+            _ if self.wiring.classes.classes.rows().any(|own| owner == Some(&own.name)) => {
+                self.foreign_call(name, arguments).map(|_| Datum::NOTHING)
             }
             _ => self.foreign_call(name, arguments),
         }

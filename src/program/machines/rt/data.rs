@@ -169,6 +169,13 @@ fn kind_named(name: &str) -> Option<Kind> {
     })
 }
 
+/// Whether its literals have the values 0, 1 and so on.
+fn is_counted(enumeration: &Enumeration) -> bool {
+    let mut values = enumeration.values.iter().enumerate();
+    !enumeration.literals.is_empty()
+        && values.all(|(at, value)| value.as_ref().is_none_or(|own| own.trim().parse() == Ok(at)))
+}
+
 #[derive(Clone, Copy)]
 pub struct Types<'w, 'm> {
     pub wiring: &'w Wiring<'m>,
@@ -208,9 +215,9 @@ impl<'m> Types<'_, 'm> {
         let mut records = classes.classes.iter().filter(|(_, class)| class.name == name);
         let mut enumerations = self.enumerations.iter().filter(|own| own.name == name);
         match [(records.next(), enumerations.next()), (records.next(), enumerations.next())] {
-            [(None, Some(own)), (None, None)] if !own.literals.is_empty() => Shape::Scalar(
-                Kind::Enum(own.literals.iter().map(|it| it.as_str().into()).collect()),
-            ),
+            [(None, Some(own)), (None, None)] if is_counted(own) => Shape::Scalar(Kind::Enum(
+                own.literals.iter().map(|it| it.as_str().into()).collect(),
+            )),
             [(Some((at, _)), None), (None, None)] => self.record(at, around),
             [(None, None), _] if name.ends_with("fstream") => Shape::Opaque(Opaque::Stream),
             [(None, None), _] => {
@@ -224,9 +231,7 @@ impl<'m> Types<'_, 'm> {
 
     fn record(&self, class: ClassIndex, around: &mut Vec<ClassIndex>) -> Shape<'m> {
         let lineage = || self.wiring.classes.lineage(class);
-        let is_plain = lineage().all(|own| {
-            !own.is_capsule && own.unread.is_empty() && own.members.iter().all(|it| !it.is_static)
-        });
+        let is_plain = lineage().all(|own| !own.is_capsule && own.unread.is_empty());
         if !is_plain || around.contains(&class) || around.len() > TYPE_DEPTH {
             return Shape::Opaque(Opaque::Computed);
         }

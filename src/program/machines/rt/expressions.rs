@@ -15,6 +15,14 @@ use crate::sofl::syntax::{Expr, Form};
 pub const RUNTIME: [&str; 7] =
     ["borderPorts", "internalPorts", "slot", "getSlot", "context", "getBorderPorts", "rtsif"];
 
+/// Whether code could act on ports or capsules through what has this name.
+pub fn is_of_runtime(name: &str) -> bool {
+    let is_harmless = ["UMLRTTimespec", "UMLRTMain"].iter().any(|own| name.starts_with(own));
+    RUNTIME.contains(&name)
+        || name.starts_with("Capsule_")
+        || name.starts_with("UMLRT") && !is_harmless
+}
+
 /// In the order of their numbers.
 const PRIORITIES: [&str; 7] =
     ["SYNCHRONOUS", "SYSTEM", "PANIC", "HIGH", "NORMAL", "LOW", "BACKGROUND"];
@@ -101,7 +109,7 @@ impl<'m> Lowering<'_, 'm> {
             "NULL" | "nullptr" => Datum::whole(0),
             "CLOCKS_PER_SEC" => Datum::whole(1_000_000),
             "cin" | "cout" | "cerr" | "clog" => Datum::Opaque(Opaque::Stream),
-            _ if RUNTIME.contains(&name) || name.starts_with("UMLRT") => Datum::Runtime,
+            _ if is_of_runtime(name) => Datum::Runtime,
             _ => Datum::Opaque(Opaque::Foreign),
         })
     }
@@ -248,6 +256,7 @@ impl<'m> Lowering<'_, 'm> {
 
     pub fn cast(&mut self, ty: &str, value: Datum<'m>) -> Lowered<Datum<'m>> {
         match (self.types.named(ty), value) {
+            _ if ty.ends_with('&') => self.unsupported("a reference"),
             (_, value @ Datum::Pointer(_)) if ty.ends_with('*') => Ok(value),
             (Shape::Scalar(Kind::Text(_)), value @ Datum::Literal(_)) => Ok(value),
             (Shape::Scalar(kind), value) => Ok(Datum::of(self.term(value, &kind)?, kind)),

@@ -93,9 +93,13 @@ impl Reader<'_> {
             self.refuse(&own, "is an activity, which a capsule cannot run");
         }
         drawn.unread.iter().for_each(|unread| self.refuse(&own, &unread.what));
-        let language = Language::named(drawn.language.as_deref());
+        let language = Language::named(drawn.language.as_deref().filter(|_| !drawn.is_name));
         let text = Text { text: drawn.text.trim().to_owned(), language, ..own }.or_entry(entry);
+        let is_only_name = drawn.is_name && !text.from_glossary;
         let codes = match &text.language {
+            // No code is made from a name. That of a guard says in words when it holds.
+            _ if is_only_name && section == Section::Actions => return None,
+            _ if is_only_name => Err(Problem::unsupported(&(0..0), "a guard without code")),
             _ if text.from_glossary && text.text == "skip" => return None,
             Language::Unstated | Language::Typed => body::parse(&text.text),
             _ => Err(Problem::unsupported(&(0..text.text.len()), "this language in a capsule")),

@@ -8,7 +8,7 @@ use crate::base::Id;
 use crate::logic::{Map, Name, Op, OrderedMap, OrderedSet, Set, Term, Type, Value, Var};
 use crate::model::capsule::{ClassIndex, Member, Operation};
 use crate::program::Statement;
-use crate::program::machines::{Action, EventId, InstanceId, Variable, VariableKind, own_variable};
+use crate::program::machines::{Action, InstanceId, Variable, VariableKind, own_variable};
 use crate::program::text::Text;
 use crate::sofl::{Problem, Span};
 
@@ -22,7 +22,6 @@ pub const OTHER_TEXT: &str = "another text";
 pub struct Gathered {
     /// The strings that are values. They are the literals of one enumeration.
     pub texts: OrderedSet<Name>,
-    pub sent: Set<(InstanceId, EventId)>,
     /// Those with which each instance is sent messages.
     pub priorities: OrderedMap<InstanceId, OrderedSet<Term>>,
     /// The capsules whose messages carry the index of the replica that they came through.

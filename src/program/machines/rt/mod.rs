@@ -119,9 +119,6 @@ fn system(
             Gathered { texts: gathered.texts, indexed: gathered.indexed, ..Gathered::default() };
     };
     read.add(found);
-    for &(instance, event) in &gathered.sent {
-        ensemble.instances[instance].events[event].outside = None;
-    }
     for (&at, _) in gathered.priorities.iter().filter(|(_, priorities)| priorities.len() > 1) {
         let instance = &ensemble.instances[at];
         let message = format!("`{}` is sent messages of different priorities", instance.name);

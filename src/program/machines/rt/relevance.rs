@@ -21,6 +21,13 @@ fn scripts(chart: &Chart) -> impl Iterator<Item = &Vec<Action>> {
     of_states.chain(chart.segments.rows().flat_map(|own| [&own.before_guard, &own.effect]))
 }
 
+fn guards(chart: &Chart) -> impl Iterator<Item = &Term> {
+    chart.segments.rows().filter_map(|own| match &own.guard {
+        Guard::When(guard) => Some(guard),
+        _ => None,
+    })
+}
+
 impl Dependence {
     /// `around` are the variables of the tests that lead to the `actions`.
     fn add(&mut self, ensemble: &Ensemble, actions: &[Action], around: &[Var]) {
@@ -65,14 +72,10 @@ fn relevant(ensemble: &Ensemble, has_rules: bool) -> Set<Var> {
     for instance in ensemble.instances.rows() {
         let chart = &instance.chart;
         scripts(chart).for_each(|actions| all.add(ensemble, actions, &[]));
-        let guards = chart.segments.rows().filter_map(|own| match &own.guard {
-            Guard::When(guard) => Some(guard),
-            _ => None,
-        });
         let invariants =
             chart.vertices.rows().flat_map(|own| &own.invariants).map(|own| &own.condition);
         let timers = instance.events.rows().flat_map(|own| &own.outside).map(|own| &own.when);
-        all.deciding.extend(guards.chain(invariants).chain(timers).flat_map(read_by));
+        all.deciding.extend(guards(chart).chain(invariants).chain(timers).flat_map(read_by));
         let named = instance
             .variables
             .iter()
@@ -136,11 +139,14 @@ pub fn settle(ensemble: &mut Ensemble, gathered: &Gathered, has_rules: bool) {
     let mut settler = Settler { relevant, gathered, doubts, answers };
     for instance in ensemble.instances.rows_mut() {
         let all = scripts(&instance.chart).flat_map(|actions| flattened(actions));
-        let assigned: Set<Var> = all.flat_map(written).cloned().collect();
+        let all: Vec<&Action> = all.collect();
+        let assigned: Set<&Var> = all.iter().flat_map(|action| written(action)).collect();
+        let evaluated = all.iter().flat_map(|action| terms(action)).chain(guards(&instance.chart));
+        let read: Set<Var> = evaluated.flat_map(read_by).collect();
         for own in &mut instance.variables {
             if own.kind == VariableKind::Kept(None)
                 && !assigned.contains(&own.var)
-                && settler.relevant.contains(&own.var)
+                && read.contains(&own.var)
             {
                 own.kind = VariableKind::Input;
             }

@@ -184,7 +184,6 @@ impl<'m> Lowering<'_, 'm> {
             return self
                 .unsupported(&format!("a message that the port of `{}` does not have", far.name));
         };
-        self.gathered.sent.insert((to, event));
         self.gathered.priorities.entry(to).or_default().insert(priority.clone());
         let index = self.gathered.indexed.contains(&far.capsule.class).then(|| whole(peer.index));
         Ok(Some(Action::Send {

@@ -9,6 +9,7 @@ use crate::logic::{Op, Term, Var};
 use crate::model::capsule::Member;
 use crate::program::Statement;
 use crate::program::code::c_family::body::{self, Code, Declaration, Loop};
+use crate::program::code::c_family::words;
 use crate::program::machines::{Action, VariableKind};
 use crate::sofl::syntax::Expr;
 
@@ -291,6 +292,14 @@ impl<'m> Lowering<'_, 'm> {
     }
 
     fn start(&mut self, member: &Member, place: &Datum<'m>, shape: &Shape<'m>) -> Lowered<()> {
+        if member
+            .default
+            .iter()
+            .flat_map(|default| words(default))
+            .any(|word| word == "this" || self.node.capsule.acts_through(word))
+        {
+            return self.unsupported("handing on the capsule or a port");
+        }
         let Some(default) = member.default.as_ref().filter(|_| !matches!(shape, Shape::Opaque(_)))
         else {
             return self.construct(place, shape);
@@ -335,7 +344,6 @@ impl<'m> Lowering<'_, 'm> {
                 self.span = 0..member.name.len();
                 self.start(member, &place, &shape)?;
             }
-            // All instances share a static one, so only a constant is followed.
             self.members.push((member, if member.is_static { place.fixed() } else { place }));
         }
         for action in std::mem::take(&mut self.out) {

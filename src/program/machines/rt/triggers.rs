@@ -19,9 +19,7 @@ const TIMEOUT: &str = "#_IaEO8HDxEeSwWKwNKw1iAA";
 /// What the triggers of a capsule's machine say.
 #[derive(Default)]
 pub struct Triggers {
-    /// The events that some trigger names, and those that only a `*` takes.
-    named: Set<EventId>,
-    starred: Set<EventId>,
+    awaited: Set<EventId>,
     /// Whether some transition can never fire. It then waits for one more event, which never comes.
     has_idle: bool,
 }
@@ -56,12 +54,11 @@ impl Triggers {
                     let own = events_of(capsule, trigger, place, found);
                     if are_stars {
                         events.extend(own.iter().filter(|event| !taken.contains(event)));
-                        all.starred.extend(own);
                     } else {
                         events.extend(&own);
                         taken.extend(&own);
-                        all.named.extend(own);
                     }
+                    all.awaited.extend(own);
                 }
                 if are_stars && triggers.is_empty() {
                     warn(found, place, "has no trigger, and in UML-RT it then never fires");
@@ -127,12 +124,11 @@ impl Lowering<'_, '_> {
         for (at, &(port, message)) in capsule.events.iter() {
             let mut event = Event { name: capsule.event_name(at), ..Event::default() };
             let size = capsule.ports[port].1;
-            let is_open = || {
-                (0..size)
-                    .all(|index| self.wiring.peer(Slot { node: self.at, port, index }).is_none())
-            };
-            let is_awaited = triggers.named.contains(&at)
-                || triggers.starred.contains(&at) && (message.is_none() || is_open());
+            // Nothing but its peer can send to a port that leads to a machine.
+            let mut peers =
+                (0..size).flat_map(|index| self.wiring.peer(Slot { node: self.at, port, index }));
+            let is_open = !peers.any(|peer| self.wiring.nodes[peer.node].instance.is_some());
+            let is_awaited = is_open && triggers.awaited.contains(&at);
             if let Some(message) = message {
                 for (_, place) in self.parameters(message) {
                     for leaf in place.leaves() {
@@ -142,7 +138,6 @@ impl Lowering<'_, '_> {
                 }
                 event.parameters.extend(sender.iter().map(|var| (var.clone(), var.ty().clone())));
             }
-            // It stays only if nothing turns out to send it.
             event.outside = is_awaited.then(|| match message {
                 Some(_) => Outside { is_time: false, when: Term::bool(true), first: Vec::new() },
                 None => self.timeout(port),

@@ -250,6 +250,13 @@ impl<'m> Wiring<'m> {
                     format!("joins `{}` and `{}`, which face the same way", one.name, other.name);
                 return Err(error(&what, "conjugate one of the two ports"));
             }
+            let is_taken = |(slot, is_inside): Side| {
+                self.port(slot).is_behaviour && self.links.contains_key(&(slot, !is_inside))
+            };
+            if is_taken(a) || is_taken(b) {
+                let what = "ends at a behaviour port that is connected on its other side too";
+                return Err(error(what, "make it a relay port, or delete a connector"));
+            }
             self.links.extend([(a, b), (b, a)]);
         }
         Ok(())
