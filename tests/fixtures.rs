@@ -226,13 +226,20 @@ impl Case {
             let again = folder
                 .run(&format!("{} --format json", command.strip_prefix("pathproof ").unwrap()))
                 .json();
-            same(
-                command,
-                again["findings"].as_array().is_some_and(|found| {
-                    found.iter().any(|other| other["code"] == finding["code"])
-                }),
-                true,
-            )?;
+            let has = |code: &Json| {
+                again["findings"]
+                    .as_array()
+                    .is_some_and(|found| found.iter().any(|own| own["code"] == *code))
+            };
+            let mut is_judged = has(&finding["code"]);
+            if again["kind"] == "machines" {
+                same("the replay's steps", &again["steps"], &finding["counterexample"]["steps"])?;
+                // One run cannot show what is true only of all that may follow it.
+                const OF_ALL_RUNS: [&str; 4] =
+                    ["deadlock", "livelock", "temporal", "missing-guard"];
+                is_judged |= OF_ALL_RUNS.iter().any(|code| finding["code"] == *code);
+            }
+            same(command, is_judged, true)?;
             same("the replay's last state", &again["final"], &finding["counterexample"]["final"])?;
         }
         Ok(())

@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use serde::Deserialize;
 
 use crate::outcome::{Code, Severity};
-use crate::report::Detail;
+use crate::report::{Detail, Invocation};
 
 const EXIT_CODES: &str =
     "Exit codes: 0 proved, 1 violated, 2 unusable input, 3 neither proved nor violated.";
@@ -66,7 +66,7 @@ pub enum Command {
     Paths(Paths),
     /// Generate test cases: inputs, the path that they take, and the expected results
     Tests(Tests),
-    /// Perform one run, step by step
+    /// Perform one run, step by step; state machines offer their events as a menu
     Run(Run),
     /// Look for deadlocks, lost signals and broken rules in activities and state machines
     #[command(after_help = EXIT_CODES)]
@@ -74,7 +74,7 @@ pub enum Command {
     /// Tell whether logged runs of the real system are runs of the diagram
     #[command(after_help = EXIT_CODES)]
     Trace(Trace),
-    /// Start a project: a specification skeleton, a glossary to fill in, and pathproof.toml
+    /// Start a project: a glossary to fill in, and for activities a specification and pathproof.toml
     Init(Init),
     /// Make small slips in a proved diagram, and list those that the specification lets through
     Mutate(Mutate),
@@ -137,10 +137,15 @@ impl Queues {
         self.outside == Outside::Quiet
     }
 
-    /// The options that say the same to another command.
-    pub fn words(self) -> Vec<String> {
-        let queue = (self.queue != Self::USUAL).then(|| format!("--queue {}", self.queue));
-        queue.into_iter().chain(self.is_quiet().then(|| "--outside quiet".to_owned())).collect()
+    /// Puts them into the command that repeats a run. Its `rules` can link machines into one system.
+    pub fn repeat(self, rules: &[PathBuf], invocation: &mut Invocation) {
+        rules.iter().for_each(|path| invocation.add("rules", &path.display().to_string()));
+        if self.queue != Self::USUAL {
+            invocation.add("queue", &self.queue.to_string());
+        }
+        if self.is_quiet() {
+            invocation.add("outside", "quiet");
+        }
     }
 }
 
@@ -486,7 +491,7 @@ pub struct Run {
     pub diagram: PathBuf,
     /// A specification, to judge the run by
     pub spec: Option<PathBuf>,
-    /// The initial value of an input or store, in SOFL notation
+    /// The initial value of an input, a store or a shared variable, in SOFL notation
     #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
     pub set: Vec<(String, String)>,
     /// The next value that an `input` action or a callee's contract gives
@@ -495,8 +500,25 @@ pub struct Run {
     /// Which step to take, from 1, wherever several are possible; `2x30` is thirty times 2
     #[arg(long, value_name = "CHOICES", value_delimiter = ',', value_parser = choice)]
     pub choose: Vec<(usize, usize)>,
+    /// The next outside event for the state machines, such as `Open(7)` or `Door.Push`
+    #[arg(long, value_name = "EVENT", conflicts_with_all = ["activity", "process"])]
+    pub event: Vec<String>,
+    /// A file of rules about state machines. Those with `never` and `always` are tested at each step
+    #[arg(long, value_name = "FILE")]
+    pub rules: Vec<PathBuf>,
+    #[command(flatten)]
+    pub queues: Queues,
+    /// What the chart of a run of state machines shows
+    #[arg(long, value_enum, value_name = "DETAIL", default_value_t, help_heading = "Output")]
+    pub chart: Chart,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+impl Run {
+    pub fn choices(&self) -> Box<dyn Iterator<Item = usize> + '_> {
+        Box::new(self.choose.iter().flat_map(|&(choice, times)| std::iter::repeat_n(choice, times)))
+    }
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {

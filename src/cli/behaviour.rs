@@ -20,7 +20,7 @@ fn models(arguments: &Check, files: &mut Files) -> Result<Vec<Loaded>, Errors> {
     for path in paths {
         match files.load(path, spec, &arguments.reading) {
             Ok(mut loaded) => {
-                loaded.invocation.queues = arguments.queues.words();
+                arguments.queues.repeat(&arguments.rules, &mut loaded.invocation);
                 all.push(loaded);
             }
             Err(own) => errors.extend(own),

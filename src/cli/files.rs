@@ -44,6 +44,31 @@ impl Loaded {
         Part { model: &self.model, invocation: &self.invocation, report }
     }
 
+    pub fn asks_for_activities(&self) -> bool {
+        let Selection { activity, machine, .. } = &self.selection;
+        activity.is_some() || machine.is_none() && !self.model.activities.is_empty()
+    }
+
+    pub fn asks_for_machines(&self) -> bool {
+        let Selection { activity, process, machine, .. } = &self.selection;
+        machine.is_some()
+            || activity.is_none() && process.is_none() && !self.model.machines.is_empty()
+    }
+
+    /// For a `command` that has no meaning for state machines.
+    pub fn for_activities(self, command: &str) -> Result<Self, Diagnostic> {
+        let message = match self.selection.machine {
+            _ if self.asks_for_activities() => return Ok(self),
+            Some(_) => format!("`{command}` works on activities, and takes no `--machine`"),
+            None => {
+                format!("`{command}` works on activities, and this file has only state machines")
+            }
+        };
+        Err(Diagnostic::new(message).in_file(&self.model.file).help(
+            "`pathproof check` looks for faults in state machines; `inspect`, `run`, `tests`, `trace` and `init` work on them too",
+        ))
+    }
+
     /// Whether the model has the activity or the machine that is asked for.
     pub fn has_selection(&self) -> bool {
         let Self { model, selection, .. } = self;
@@ -260,7 +285,7 @@ impl Files {
                 .filter(|name| !seen.insert(name_key(name)))
                 .map(str::to_owned)
                 .collect(),
-            queues: Vec::new(),
+            system: Vec::new(),
         };
         let selection = Selection {
             activity: reading.activity.clone(),

@@ -1,31 +1,43 @@
 //! `inspect` and `scenarios`, which show one file each.
 
 use super::arguments::{Format, Inspect, Scenarios};
-use super::files::Files;
+use super::files::{Files, Loaded};
 use super::{Done, Errors, Exit};
 use crate::commands::{list_scenarios, select_processes, subjects};
 use crate::outcome::{Code, Finding, ScenarioListing, Severity};
-use crate::program::understand;
-use crate::report::{Inspected, Inspection, json, svg, text};
+use crate::program::{machines, understand};
+use crate::report::svg::{self, Drawing};
+use crate::report::{Inspection, System, Understanding, json, text};
 use crate::sofl::Unusable;
 
 pub fn inspect(arguments: &Inspect, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let loaded = files.load(&arguments.diagram, arguments.spec.as_deref(), &arguments.reading)?;
     let context = loaded.context();
-    let read = subjects(context, &loaded.selection)?.into_iter();
-    let activities = read
-        .map(|subject| {
-            Inspected::of(
-                subject.activity,
-                understand(context, subject.activity, subject.process()),
-            )
-        })
-        .collect();
-    let inspection = Inspection { model: &loaded.model, activities };
+    let Loaded { model, selection, .. } = &loaded;
+    let (mut activities, mut systems) = (Vec::new(), Vec::new());
+    if loaded.asks_for_activities() {
+        for subject in subjects(context, selection)? {
+            let read = understand(context, subject.activity, subject.process());
+            activities.push((subject.activity, Understanding::of_activity(read)));
+        }
+    }
+    if loaded.asks_for_machines() {
+        let read = machines::systems(context, &[], selection.machine.as_deref())?;
+        systems.extend(read.into_iter().map(System::of));
+    }
+    let used = systems.iter().flat_map(|system| &system.instances).map(|(_, id)| id.as_str());
+    let machines = match selection.machine {
+        None if loaded.asks_for_machines() => model.machines.iter().collect(),
+        _ => model.machines_with_inner(used),
+    };
+    let inspection = Inspection { model, activities, systems, machines };
     Ok(Done::rendered(formats, Exit::Success, |format| match format {
         Format::Json => json::inspection(&inspection),
         Format::Svg => {
-            svg::document(inspection.activities.iter().map(|own| (own.activity, &[][..])))
+            let activities =
+                inspection.activities.iter().map(|own| Drawing::of_activity(own.0, &[]));
+            let machines = inspection.machines.iter().map(|own| Drawing::of_machine(own, 0));
+            svg::document(activities.chain(machines))
         }
         _ => text::inspection(&inspection),
     }))

@@ -1,5 +1,6 @@
 //! The command line: arguments, files and exit codes.
 
+mod answers;
 mod arguments;
 mod behaviour;
 mod files;
@@ -8,11 +9,13 @@ mod init;
 mod inspect;
 mod mutate;
 mod obligations;
+mod operator;
 mod output;
 mod paths;
 mod progress;
 mod project;
 mod run;
+mod simulator;
 mod verify;
 
 use std::path::Path;
@@ -23,6 +26,7 @@ use clap::{CommandFactory, Parser};
 use self::arguments::{Cli, Command, Format};
 use self::files::Files;
 use crate::base::Diagnostic;
+use crate::outcome::Verdict;
 use crate::report::{json, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +35,17 @@ enum Exit {
     Violated = 1,
     Unusable = 2,
     Undecided = 3,
+}
+
+impl Exit {
+    /// For one run, which has no verdict if it is right.
+    fn of_run(verdict: Option<Verdict>) -> Self {
+        match verdict {
+            None => Self::Success,
+            Some(Verdict::Violated) => Self::Violated,
+            Some(_) => Self::Undecided,
+        }
+    }
 }
 
 /// What a command prints, and how it exits.

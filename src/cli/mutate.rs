@@ -10,7 +10,9 @@ use crate::report::{json, text};
 
 pub fn mutate(arguments: &Mutate, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let (loaded, options) = (
-        files.load(&arguments.diagram, Some(&arguments.spec), &arguments.reading)?,
+        files
+            .load(&arguments.diagram, Some(&arguments.spec), &arguments.reading)?
+            .for_activities("mutate")?,
         Options::default(),
     );
     let subjects = commands::subjects(loaded.context(), &loaded.selection)?.into_iter();

@@ -72,6 +72,7 @@ fn listings(
 
 pub fn paths(arguments: &Paths, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let loaded = files.load(&arguments.diagram, arguments.spec.as_deref(), &arguments.reading)?;
+    let loaded = loaded.for_activities("paths")?;
     let (listings, errors) = listings(&loaded, &arguments.plan, false)?;
     let drawn = |listing: &PathListing| {
         loaded.model.activities.iter().find(|activity| activity.id == listing.activity.0)
@@ -81,11 +82,9 @@ pub fn paths(arguments: &Paths, formats: &[Format], files: &mut Files) -> Result
         if errors.is_empty() { Exit::Success } else { Exit::Unusable },
         |format| match format {
             Format::Json => json::paths(&listings, &errors),
-            Format::Svg => svg::document(
-                listings
-                    .iter()
-                    .filter_map(|listing| Some((drawn(listing)?, listing.boxes.as_slice()))),
-            ),
+            Format::Svg => svg::document(listings.iter().filter_map(|listing| {
+                Some(svg::Drawing::of_activity(drawn(listing)?, &listing.boxes))
+            })),
             _ => text::paths(&listings),
         },
     );

@@ -1,25 +1,31 @@
 //! `run`: the values and choices of one run, from the arguments or from a person.
 
-use std::io::IsTerminal;
-
+use super::answers::{self, ask};
 use super::arguments::{Format, Run};
 use super::files::Files;
-use super::output::complain;
 use super::{Done, Errors, Exit};
 use crate::base::Diagnostic;
 use crate::base::limits::RUN_STEPS;
-use crate::base::text::{joined, nearest, quoted};
+use crate::base::text::{joined, quoted};
 use crate::commands::{judge_run, subjects};
 use crate::exec::{self, Chooser, Request};
 use crate::logic::{Map, State, Type, Value};
 use crate::model::Origin;
-use crate::outcome::Verdict;
 use crate::report::{json, text};
-use crate::sofl::{Role, parse_formula};
+use crate::sofl::Role;
 use crate::system::{Net, TransitionId};
 
 pub fn run(arguments: &Run, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let loaded = files.load(&arguments.diagram, arguments.spec.as_deref(), &arguments.reading)?;
+    if !loaded.asks_for_activities() || !arguments.event.is_empty() && loaded.asks_for_machines() {
+        return super::simulator::simulate(arguments, loaded, formats, files);
+    } else if !arguments.event.is_empty() {
+        let error = Diagnostic::new("`--event` is for state machines, and this file has none");
+        return Err(error
+            .in_file(&loaded.model.file)
+            .help("steer an activity with `--choose`")
+            .into());
+    }
     let mut subjects = subjects(loaded.context(), &loaded.selection)?;
     let names = quoted(subjects.iter().map(|subject| &subject.activity.name));
     if subjects.len() > 1 || arguments.spec.is_some() {
@@ -41,14 +47,11 @@ pub fn run(arguments: &Run, formats: &[Format], files: &mut Files) -> Result<Don
             .into());
     };
     let report = judge_run(loaded.context(), *subject, |net| {
-        let asks = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
-        let choices =
-            arguments.choose.iter().flat_map(|&(choice, times)| std::iter::repeat_n(choice, times));
         let mut driver = Driver {
             net,
-            asks,
+            asks: answers::has_person(),
             scripted: !arguments.choose.is_empty(),
-            choices: Box::new(choices),
+            choices: arguments.choices(),
             inputs: arguments.input.iter(),
             last_made: Map::default(),
             clock: 0,
@@ -58,12 +61,7 @@ pub fn run(arguments: &Run, formats: &[Format], files: &mut Files) -> Result<Don
         let run = exec::run(net, &initial, &mut driver, RUN_STEPS);
         driver.error.map_or(Ok(run), |error| Err(error.into()))
     })?;
-    let exit = match report.verdict {
-        None => Exit::Success,
-        Some(Verdict::Violated) => Exit::Violated,
-        Some(_) => Exit::Undecided,
-    };
-    Ok(Done::rendered(formats, exit, |format| {
+    Ok(Done::rendered(formats, Exit::of_run(report.verdict), |format| {
         if format == Format::Json { json::single_run(&report) } else { text::run(&report) }
     }))
 }
@@ -81,29 +79,9 @@ struct Driver<'a> {
     error: Option<Diagnostic>,
 }
 
-/// Asks until `read` accepts an answer, or the input ends.
-fn ask<T>(question: &str, read: impl Fn(&str) -> Result<T, String>) -> Option<T> {
-    loop {
-        complain(&text::harmless(question));
-        let mut answer = String::new();
-        std::io::stdin().read_line(&mut answer).ok().filter(|&bytes| bytes > 0)?;
-        match read(answer.trim()) {
-            Ok(value) => return Some(value),
-            Err(cause) => complain(&text::harmless(&format!("{cause}\n"))),
-        }
-    }
-}
-
 impl Driver<'_> {
     fn value(&self, text: &str, ty: &Type) -> Result<Value, String> {
-        // A shell would take `<gold>` for redirections, so brackets and quotes may be left out.
-        let bare = Value::Enum(text.trim().into());
-        let read = || self.net.process.declarations.value(&parse_formula(text).ok()?).ok();
-        let value = [Some(bare), read(), Some(Value::text(text))]
-            .into_iter()
-            .flatten()
-            .find(|value| ty.contains(value));
-        value.ok_or_else(|| format!("`{text}` is not a value of `{ty}`"))
+        answers::value(&self.net.process.declarations, text, ty)
     }
 
     fn ask_value(&self, name: &str, ty: &Type) -> Option<Value> {
@@ -113,43 +91,13 @@ impl Driver<'_> {
     }
 
     fn initial(&self, settings: &[(String, String)]) -> Result<State, Errors> {
-        let (process, mut state, mut errors) = (&self.net.process, State::default(), Vec::new());
-        let names = || process.initial().map(|(variable, _)| variable.name.as_str());
-        for (name, text) in settings {
-            let Some((variable, var)) =
-                process.initial().find(|(variable, _)| variable.name == *name)
-            else {
-                let help = nearest(name, names()).map_or("it has none".to_owned(), |near| {
-                    format!("did you mean `{near}`? It has {}", quoted(names()))
-                });
-                errors.push(
-                    Diagnostic::new(format!(
-                        "`{name}` is no input or store of `{}`",
-                        self.net.name
-                    ))
-                    .help(help),
-                );
-                continue;
-            };
-            match self.value(text, &variable.ty) {
-                _ if text.trim() == "nil" && var.flag().is_some() => {}
-                Ok(value)
-                    if state
-                        .insert(var.clone(), value.clone())
-                        .is_none_or(|earlier| earlier == value) => {}
-                Ok(_) => errors.push(
-                    Diagnostic::new(format!("`{name}` is set twice")).help("keep one `--set`"),
-                ),
-                Err(cause) => errors.push(
-                    Diagnostic::new(format!("in `--set {name}`: {cause}"))
-                        .help(format!("write a value such as {}", variable.ty.simplest())),
-                ),
-            }
-        }
+        let process = &self.net.process;
+        let variables: Vec<_> =
+            process.initial().map(|(own, var)| (own.name.as_str(), var, &own.ty)).collect();
+        let what = format!("input or store of `{}`", self.net.name);
+        let mut state = answers::settings(settings, &variables, &process.declarations, &what)?;
         let mut missing = Vec::new();
-        for (variable, var) in
-            process.initial().filter(|(_, var)| errors.is_empty() && var.flag().is_none())
-        {
+        for (variable, var) in process.initial().filter(|(_, var)| var.flag().is_none()) {
             let unlisted = || (variable.role == Role::Unlisted).then(|| variable.ty.simplest());
             match state
                 .get(var)
@@ -168,9 +116,9 @@ impl Driver<'_> {
                 "the run needs a value for {}",
                 quoted(missing.iter().map(|v| format!("{}: {}", v.name, v.ty)))
             );
-            errors.push(Diagnostic::new(message).help(format!("add {settings}")));
+            return Err(Diagnostic::new(message).help(format!("add {settings}")).into());
         }
-        if errors.is_empty() { Ok(state) } else { Err(errors) }
+        Ok(state)
     }
 
     fn ask_flow(&self, flows: &[TransitionId]) -> Option<TransitionId> {
@@ -196,11 +144,7 @@ impl Driver<'_> {
             net.element_of(*flows.first()?).description,
             flows.iter().enumerate().map(line).collect::<String>()
         );
-        ask(&question, |answer| {
-            let chosen =
-                answer.parse::<usize>().ok().and_then(|number| flows.get(number.checked_sub(1)?));
-            chosen.copied().ok_or_else(|| format!("type a number from 1 to {}", flows.len()))
-        })
+        flows.get(ask(&question, |answer| answers::numbered(answer, flows.len()))?).copied()
     }
 }
 

@@ -70,7 +70,8 @@ fn load<'p>(
             unguarded: asked.unguarded.or(entry.unguarded),
             prose: asked.prose.or(entry.prose),
         };
-        match files.load(&entry.diagram, Some(&entry.spec), &reading) {
+        let loaded = files.load(&entry.diagram, Some(&entry.spec), &reading);
+        match loaded.and_then(|loaded| Ok(loaded.for_activities("verify")?)) {
             Ok(mut loaded) => {
                 loaded.selection.pairs = entry.pairs.clone().into_iter().collect();
                 loaded.invocation.names_pair |= !entry.pairs.is_empty();

@@ -16,7 +16,9 @@ mod tests;
 mod trace;
 mod verify;
 
-pub use check::machines::{Passage, finding_of, runs_to_transitions, unexpected};
+pub use check::machines::{
+    Passage, Session, finding_of, runs_to_transitions, simulate, unexpected,
+};
 pub use check::{Checks, check};
 pub use mutate::mutate;
 pub use pairing::{Selection, Subject, select_processes, subjects};

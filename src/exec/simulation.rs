@@ -269,7 +269,10 @@ impl<'p, 'e> Simulation<'p, 'e> {
             }
         }
         self.configurations[id] = stepping.configuration;
+        let receivers: crate::logic::OrderedSet<_> = deliveries.iter().map(|own| own.0).collect();
         deliveries.into_iter().for_each(|(to, delivery)| self.deliver(to, delivery));
+        let queue = |to: InstanceId| (self.plans[to].instance.name.clone(), self.queue_shown(to));
+        let receivers = receivers.into_iter().map(queue).collect();
         if self.configurations[id].is_gone() {
             self.queues[id].clear();
         }
@@ -278,7 +281,7 @@ impl<'p, 'e> Simulation<'p, 'e> {
         self.record(
             plan,
             changes,
-            Turn { cause, event, sent, actions, is_dropped, ..Turn::default() },
+            Turn { cause, event, sent, actions, receivers, is_dropped, ..Turn::default() },
         );
         match halt.map(|halt| Mishap { instance: id, part: stepping.at, halt }) {
             Some(mishap) => Taken::Stopped(mishap),
@@ -336,6 +339,11 @@ impl<'p, 'e> Simulation<'p, 'e> {
         parts.map(|part| plan.chart.parts[part].name.clone()).collect()
     }
 
+    /// The instance's queue, the oldest first.
+    pub fn queue_shown(&self, id: InstanceId) -> Vec<String> {
+        self.queues[id].iter().map(|own| own.shown(&self.plans[id])).collect()
+    }
+
     fn record(&mut self, plan: &Plan, changes: Values, turn: Turn) {
         let (chart, id) = (plan.chart, plan.id);
         let active = self.configurations[id].states().filter_map(|own| chart.vertices[own].part);
@@ -362,7 +370,7 @@ impl<'p, 'e> Simulation<'p, 'e> {
                 machine: plan.instance.machine.clone(),
                 active,
                 states,
-                queue: self.queues[id].iter().map(|own| own.shown(plan)).collect(),
+                queue: self.queue_shown(id),
                 ..turn
             }),
             ..Step::default()

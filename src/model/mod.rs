@@ -228,6 +228,23 @@ impl Bounds {
 }
 
 impl Model {
+    /// The machines with these `ids`, and those that their submachine states stand for, each once.
+    pub fn machines_with_inner<'i>(
+        &self,
+        ids: impl Iterator<Item = &'i str>,
+    ) -> Vec<&machine::Machine> {
+        let mut unseen: crate::logic::Map<&str, _> =
+            self.machines.iter().map(|machine| (machine.id.as_str(), machine)).collect();
+        let mut found: Vec<_> = ids.filter_map(|id| unseen.remove(id)).collect();
+        let mut next = 0;
+        while let Some(&machine) = found.get(next) {
+            let inner = machine.vertices.rows().filter_map(|vertex| vertex.reference.as_ref());
+            found.extend(inner.filter_map(|inner| unseen.remove(inner.id.as_str())));
+            next += 1;
+        }
+        found
+    }
+
     /// The activities that a call to `id` could mean.
     pub fn called(&self, id: &str) -> impl Iterator<Item = &Activity> {
         self.activities.iter().filter(move |a| a.id == id || a.owner.as_deref() == Some(id))

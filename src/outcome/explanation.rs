@@ -17,12 +17,12 @@ impl Code {
                 "Read the `cause` line: it names the guard or the action to blame. Correct that, or the scenario.",
             ],
             Self::ModuleInvariant => [
-                "A run ends in a state that breaks an invariant of the module.",
+                "A run ends in a state that breaks an invariant of the module. With state machines, the invariant must hold after every step.",
                 "`inv parked <= 120`, and `parked++` runs on a full car park.",
                 "Test for the case before the action, or exclude it in the precondition.",
             ],
             Self::OutOfType => [
-                "An output or a store ends with a value outside its declared type.",
+                "An output or a store ends with a value outside its declared type, or a variable of a state machine gets one.",
                 "`stock: nat0`, and `stock -= n` runs with n above the stock.",
                 "Guard the action, or declare a wider type. `nat` starts at 1, and `nat0` at 0.",
             ],
@@ -42,14 +42,14 @@ impl Code {
                 "Draw one path for each scenario, or leave the option out.",
             ],
             Self::StuckDecision => [
-                "A token waits at a decision none of whose guards is true, and nothing else can happen.",
+                "A token waits at a decision none of whose guards is true, and nothing else can happen; or a state machine comes to such a choice.",
                 "The guards are `x > 0` and `x < 0`, and x is 0.",
-                "Add a flow for the missing case, or one with the guard `else`.",
+                "Add a flow or a transition for the missing case, or one with the guard `else`.",
             ],
             Self::Deadlock => [
-                "Tokens remain, but no step can ever happen.",
-                "A join waits for both branches of one decision.",
-                "Close a decision with a merge and a fork with a join; send a signal before waiting for its answer.",
+                "Tokens remain, but no step can ever happen; or a state machine that is not at rest can never take another transition.",
+                "A join waits for both branches of one decision. Two machines each wait for a signal from the other.",
+                "Close a decision with a merge and a fork with a join; send a signal before waiting for its answer. Tag a state `#end` if a machine may stay there.",
             ],
             Self::Unassigned => [
                 "A variable is read before it has a value.",
@@ -87,17 +87,17 @@ impl Code {
                 "Close parallel branches with a join.",
             ],
             Self::Livelock => [
-                "A run can enter a cycle that it can never leave, or one that passes no node tagged `#progress`.",
-                "Both answers of a decision lead back into the loop.",
-                "Draw a way out of the cycle, or tag the node that counts as progress.",
+                "A run can enter a cycle that it can never leave, or one that passes no node or state tagged `#progress`.",
+                "Both answers of a decision lead back into the loop. Two states lead to each other without a trigger.",
+                "Draw a way out of the cycle, or tag the node or state that counts as progress.",
             ],
             Self::UnexpectedSignal => [
-                "A signal is sent when no accept can take it any more.",
+                "A signal is sent when no accept can take it any more; or a state machine takes one from its queue in a state that has no transition for it.",
                 "An answer is sent after the receiver has timed out and gone on.",
-                "Accept it on every branch that can still be running, or do not send it there.",
+                "Accept it on every branch that can still be running, or do not send it there. In a state machine, give the state a transition for it, or defer it.",
             ],
             Self::QueueOverflow => [
-                "More signals of one kind wait than `--queue` allows.",
+                "More signals wait than `--queue` allows: of one kind in an activity, or in the queue of one state machine.",
                 "A loop sends without waiting for the receiver.",
                 "Make the sender wait for an answer, or raise `--queue`.",
             ],
@@ -107,9 +107,9 @@ impl Code {
                 "Correct the transition that leads there, or the invariant.",
             ],
             Self::Temporal => [
-                "A run breaks a rule over tags such as `#open:valve`.",
+                "A run breaks a rule over tags such as `#open:valve`, or over states such as `in(Door.Open)`.",
                 "The alarm branch ends without the step that is tagged `#close:valve`.",
-                "Add the missing step on the run that is shown, or correct the tags.",
+                "Add the missing step or guard on the run that is shown, or correct the tags or the rule.",
             ],
             Self::RejectedTrace => [
                 "A logged sequence of actions is no run of the diagram.",
@@ -158,8 +158,8 @@ impl Code {
             ],
             Self::Limit => [
                 "A search stopped at one of Pathproof's limits.",
-                "Many parallel branches whose order matters.",
-                "Let fewer parallel actions share a variable, or split the activity.",
+                "Many parallel branches whose order matters, or a queue that outside events fill faster than its machine empties it.",
+                "Let fewer parallel actions share a variable, or split the activity. For state machines, raise `--effort`, or try `--outside quiet`.",
             ],
             Self::OutsidePrecondition => [
                 "The inputs of a single run break the precondition, so nothing is required of it.",
@@ -167,12 +167,12 @@ impl Code {
                 "Give valid inputs.",
             ],
             Self::MissingGuard => [
-                "A flow has no guard beside flows that have one. In UML it is always open; modellers often mean `else`.",
+                "A flow or a transition has no guard beside others that have one. In UML it is always open; modellers often mean `else`.",
                 "`[too hot]` on one flow, and nothing on the other.",
                 "Write `else` on the flow, or pass `--unguarded else` or `--unguarded open`.",
             ],
             Self::OverlappingGuards => [
-                "Several flows of a decision can be open at once, and any of them may be taken.",
+                "Several flows of a decision, or transitions of a state, can be open at once, and any of them may be taken.",
                 "`x >= 0` and `x <= 0`.",
                 "If the choice is not meant to be free, make the guards exclude each other.",
             ],
@@ -187,7 +187,7 @@ impl Code {
                 "Insert a fork or a decision after the action.",
             ],
             Self::DeadNode => [
-                "No run reaches a node.",
+                "No run reaches a node or a state.",
                 "A branch for `n < 0`, where n is a `nat`.",
                 "Check the guards before it, connect it, or delete it.",
             ],

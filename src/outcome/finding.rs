@@ -122,6 +122,15 @@ pub struct Counterexample {
     pub repeats_from: Option<usize>,
 }
 
+impl Counterexample {
+    /// The steps of state machines, each with the name of its instance.
+    pub fn turns(&self) -> impl Iterator<Item = (&Step, &str, &super::Turn)> {
+        self.steps
+            .iter()
+            .filter_map(|step| Some((step, step.lane.as_deref()?, step.turn.as_ref()?)))
+    }
+}
+
 /// What a run needs, beyond its initial state, to be repeated.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Witness {

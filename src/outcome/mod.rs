@@ -17,7 +17,7 @@ pub use explanation::Explanation;
 pub use finding::{Counterexample, Finding, Step, Topic, Values, Witness};
 pub use listing::*;
 pub use route::{route, stops};
-pub use turn::{Cause, Sent, Turn};
+pub use turn::{Cause, Sent, Simulated, Standing, Turn};
 pub use verification::*;
 
 /// From the weakest to the strongest, so that the verdict of a whole is the least of its parts'.

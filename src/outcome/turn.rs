@@ -16,6 +16,8 @@ pub struct Turn {
     pub states: Vec<String>,
     /// The instance's queue afterwards, the oldest first.
     pub queue: Vec<String>,
+    /// The instances that it sent to, each with its queue afterwards.
+    pub receivers: Vec<(String, Vec<String>)>,
     /// Whether it took a message for which no transition fired.
     pub is_dropped: bool,
 }
@@ -38,4 +40,25 @@ pub struct Sent {
     /// The receiver's name. Absent if it leaves the system.
     pub to: Option<String>,
     pub event: String,
+}
+
+/// A run of a system that a user has made.
+#[derive(Clone, Debug, Default)]
+pub struct Simulated {
+    pub system: String,
+    pub run: super::Counterexample,
+    pub standings: Vec<Standing>,
+    /// The steps that may come next.
+    pub offers: Vec<String>,
+    /// `Violated` or `Unknown`, unless the run is right.
+    pub verdict: Option<super::Verdict>,
+    pub findings: Vec<super::Finding>,
+}
+
+/// Where an instance is between two steps.
+#[derive(Clone, Debug)]
+pub struct Standing {
+    pub instance: String,
+    pub states: Vec<String>,
+    pub queue: Vec<String>,
 }

@@ -1,47 +1,64 @@
-//! A run as a message sequence chart.
+//! A run as a message sequence chart, for a terminal or a page to draw.
 
-use std::collections::VecDeque;
+use super::Detail;
+use crate::base::text::one_line;
+use crate::logic::{Map, OrderedMap, OrderedSet, Set};
+use crate::outcome::{Cause, Counterexample, Step, Turn};
 
-use crate::logic::{Map, OrderedSet};
-use crate::outcome::{Counterexample, Step};
+/// More lanes than this do not fit a line. The machines that matter least then share the last.
+const MOST_LANES: usize = 8;
+/// In a system this small, a machine that only starts keeps its lane.
+const FEW_MACHINES: usize = 4;
 
 pub struct Chart<'a> {
     pub lanes: Vec<String>,
     pub rows: Vec<Row<'a>>,
+    /// The machines that only start, and have no lane.
+    pub idle: Vec<&'a str>,
 }
 
 pub struct Row<'a> {
     pub step: &'a Step,
-    pub lane: usize,
-    pub text: String,
-    /// The row of the send whose signal it accepts.
-    pub sent_at: Option<usize>,
+    pub marks: Vec<Mark>,
 }
 
-impl Row<'_> {
-    /// The lane from which its signal came.
-    pub fn sender(&self, chart: &Chart) -> Option<usize> {
-        Some(chart.rows.get(self.sent_at?)?.lane)
+/// One line of a chart: an arrow between two lanes, or a note on one.
+pub struct Mark {
+    pub from: usize,
+    pub to: usize,
+    pub text: String,
+}
+
+impl Mark {
+    fn arrow(from: usize, to: usize, text: &str) -> Self {
+        Self { from, to, text: one_line(text) }
     }
 
-    /// The part of the arrow from the lane `from` that lies in `lane`.
-    pub fn arrow(&self, from: Option<usize>, lane: usize) -> &'static str {
-        match from {
-            Some(from) if (from..self.lane).contains(&lane) => "⟶",
-            Some(from) if (self.lane..=from).contains(&lane) => "⟵",
-            _ => "",
-        }
+    fn note(lane: usize, text: &str) -> Self {
+        Self::arrow(lane, lane, text)
     }
 }
 
 impl<'a> Chart<'a> {
-    /// The chart of a run with signals or in several partitions. Without partitions, each token has a lane.
-    pub fn of(run: &'a Counterexample) -> Option<Self> {
+    /// The chart of a run that needs one. The machines that have a `blamed` element keep their lanes.
+    pub fn of(run: &'a Counterexample, blamed: &[String], detail: Detail) -> Option<Self> {
+        match run.turns().next() {
+            Some(_) => Some(Self::of_machines(run, blamed, detail)),
+            None => Self::of_activity(run),
+        }
+    }
+
+    pub fn fits_a_line(&self) -> bool {
+        self.lanes.len() <= MOST_LANES
+    }
+
+    /// For a run with signals or in several partitions. Without partitions, each token has a lane.
+    fn of_activity(run: &'a Counterexample) -> Option<Self> {
         let partitions: OrderedSet<&String> =
             run.steps.iter().filter_map(|step| step.lane.as_ref()).collect();
-        let (mut lanes, mut rows) = (OrderedSet::default(), Vec::<Row>::new());
-        let (mut waiting, mut last): (Map<String, VecDeque<usize>>, Map<usize, String>) =
-            Default::default();
+        let (mut lanes, mut rows) = (OrderedSet::default(), Vec::new());
+        let mut senders: Map<String, std::collections::VecDeque<usize>> = Map::default();
+        let mut last: Map<usize, String> = Map::default();
         for step in run.steps.iter().filter(|step| !(step.unnamed && step.label == "merge")) {
             // A control node outside every partition stays in the lane of its token.
             let partition = step
@@ -54,19 +71,187 @@ impl<'a> Chart<'a> {
                 .filter(|_| partitions.len() > 1)
                 .unwrap_or_else(|| format!("branch {}", step.token));
             last.insert(step.token, lane.clone());
-            let (mut text, mut sent_at) = (step.describe(), None);
+            let lane = lanes.insert_full(lane).0;
+            let (mut marks, mut text) = (Vec::new(), step.describe());
             if let Some((name, sends)) = &step.signal {
-                let queue = waiting.entry(name.to_lowercase()).or_default();
+                let waiting = senders.entry(name.to_lowercase()).or_default();
                 if *sends {
-                    queue.push_back(rows.len())
-                } else {
-                    sent_at = queue.pop_front()
+                    waiting.push_back(lane);
+                } else if let Some(from) = waiting.pop_front().filter(|&from| from != lane) {
+                    marks.push(Mark::arrow(from, lane, name));
                 }
                 text = format!("{} {name}", if *sends { "send" } else { "accept" });
             }
-            rows.push(Row { step, lane: lanes.insert_full(lane).0, text, sent_at });
+            marks.push(Mark::note(lane, &text));
+            rows.push(Row { step, marks });
         }
-        (lanes.len() > 1 && (partitions.len() > 1 || !waiting.is_empty()))
-            .then(|| Self { lanes: lanes.into_iter().collect(), rows })
+        (lanes.len() > 1 && (partitions.len() > 1 || !senders.is_empty())).then(|| Self {
+            lanes: lanes.into_iter().collect(),
+            rows,
+            idle: Vec::new(),
+        })
+    }
+
+    /// An arrow stands where its event is sent, so that events which cross can be seen to.
+    fn of_machines(run: &'a Counterexample, blamed: &[String], detail: Detail) -> Self {
+        let (lanes, idle) = Lanes::of(run, blamed);
+        let hidden: Set<&str> = idle.iter().copied().collect();
+        let last = run.steps.last().map(|step| step.number);
+        let mut rows = Vec::new();
+        for (step, name, turn) in run.turns().filter(|(_, name, _)| !hidden.contains(name)) {
+            let mut marks = lanes.marks(step, name, turn, detail);
+            // The last step is the one that goes wrong, so it is never left out.
+            if marks.is_empty() && Some(step.number) == last {
+                marks = lanes.marks(step, name, turn, Detail::States);
+            }
+            if !marks.is_empty() {
+                rows.push(Row { step, marks });
+            }
+        }
+        Self { lanes: lanes.names(), rows, idle }
+    }
+}
+
+struct Lanes<'a> {
+    has_outside: bool,
+    own: OrderedSet<&'a str>,
+    /// How many machines share the last lane.
+    others: usize,
+}
+
+/// What a machine's claim to a lane rests on, the strongest first.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Claim {
+    takes_last_step: bool,
+    is_blamed: bool,
+    /// The last step in which it did more than start, or was sent something.
+    last_busy: usize,
+}
+
+impl<'a> Lanes<'a> {
+    /// The lanes, and the machines that need none.
+    fn of(run: &'a Counterexample, blamed: &[String]) -> (Self, Vec<&'a str>) {
+        let blamed: Set<&String> = blamed.iter().collect();
+        let last = run.steps.last().map(|step| step.number);
+        let (mut claims, mut has_outside) = (OrderedMap::<&str, Claim>::default(), false);
+        for (step, name, turn) in run.turns() {
+            let claim = claims.entry(name).or_default();
+            claim.takes_last_step = Some(step.number) == last;
+            claim.is_blamed = turn.active.iter().chain(&step.drawn).any(|id| blamed.contains(id));
+            if turn.cause != Cause::StartUp || !turn.sent.is_empty() {
+                claim.last_busy = step.number;
+            }
+            has_outside |= matches!(turn.cause, Cause::Outside | Cause::Time);
+            for sent in &turn.sent {
+                match &sent.to {
+                    Some(to) => claims.entry(to).or_default().last_busy = step.number,
+                    None => has_outside = true,
+                }
+            }
+        }
+        let mut idle = Vec::new();
+        if claims.len() > FEW_MACHINES {
+            idle.extend(
+                claims.iter().filter(|(_, own)| **own == Claim::default()).map(|own| *own.0),
+            );
+            claims.retain(|_, claim| *claim != Claim::default());
+        }
+        let (room, count) = (MOST_LANES - usize::from(has_outside), claims.len());
+        let mut ranked: Vec<(&str, Claim)> =
+            claims.iter().map(|(name, own)| (*name, *own)).collect();
+        ranked.sort_by_key(|(_, claim)| std::cmp::Reverse(*claim));
+        ranked.truncate(if count > room { room - 1 } else { room });
+        let own: OrderedSet<&str> =
+            claims.into_keys().filter(|name| ranked.iter().any(|(kept, _)| kept == name)).collect();
+        (Self { has_outside, others: count - own.len(), own }, idle)
+    }
+
+    fn names(&self) -> Vec<String> {
+        let outside = self.has_outside.then(|| "(outside)".to_owned());
+        let others = (self.others > 0).then(|| format!("({} others)", self.others));
+        outside
+            .into_iter()
+            .chain(self.own.iter().map(|name| one_line(name)))
+            .chain(others)
+            .collect()
+    }
+
+    fn position(&self, name: &str) -> usize {
+        usize::from(self.has_outside) + self.own.get_index_of(name).unwrap_or(self.own.len())
+    }
+
+    /// `text`, with the machine's `name` if its lane does not say it.
+    fn naming(&self, text: &str, word: &str, name: &str) -> String {
+        if self.own.contains(name) { text.to_owned() } else { format!("{text} {word} {name}") }
+    }
+
+    fn marks(&self, step: &Step, name: &str, turn: &Turn, detail: Detail) -> Vec<Mark> {
+        let (lane, mut marks) = (self.position(name), Vec::new());
+        let note = |text: &str| match self.own.contains(name) {
+            true => Mark::note(lane, text),
+            false => Mark::note(lane, &format!("{name}: {text}")),
+        };
+        if matches!(turn.cause, Cause::Outside | Cause::Time) {
+            marks.push(Mark::arrow(0, lane, &self.naming(&turn.event, "to", name)));
+        }
+        marks.extend(said(step, turn, detail).map(|text| note(&text)));
+        if detail == Detail::Actions {
+            marks.extend(turn.actions.iter().map(|action| note(&format!("/ {action}"))));
+            if !step.changes.is_empty() {
+                marks.push(note(&format!("now {}", step.changes)));
+            }
+        }
+        for sent in &turn.sent {
+            let text = self.naming(&sent.event, "from", name);
+            marks.push(match sent.to.as_deref() {
+                None => Mark::arrow(lane, 0, &text),
+                Some(to) if to == name => note(&format!("sends {} to itself", sent.event)),
+                Some(to) if self.position(to) == lane => {
+                    note(&format!("sends {} to {to}", sent.event))
+                }
+                Some(to) => Mark::arrow(lane, self.position(to), &self.naming(&text, "to", to)),
+            });
+        }
+        marks
+    }
+}
+
+/// A step in one line, where there are no lanes.
+pub fn told(step: &Step, turn: &Turn, detail: Detail) -> String {
+    let own = said(step, turn, Detail::States).unwrap_or_default();
+    let own = match turn.cause {
+        Cause::Outside | Cause::Time => format!("takes {}: {own}", turn.event),
+        _ => own,
+    };
+    let actions = turn.actions.iter().filter(|_| detail == Detail::Actions);
+    let sent = turn.sent.iter().map(|sent| {
+        format!("sends {} to {}", sent.event, sent.to.as_deref().unwrap_or("the outside"))
+    });
+    let all = [own].into_iter().chain(actions.map(|action| format!("/ {action}"))).chain(sent);
+    one_line(&crate::base::text::joined(all, "; "))
+}
+
+/// What a step does in its own lane, beside its actions.
+fn said(step: &Step, turn: &Turn, detail: Detail) -> Option<String> {
+    let verb = if turn.is_dropped { "drops" } else { "takes" };
+    let taken = matches!(turn.cause, Cause::Message(_)).then(|| format!("{verb} {}", turn.event));
+    if detail == Detail::Messages {
+        return taken;
+    }
+    Some(match taken {
+        Some(taken) if turn.is_dropped => format!("{taken} in {}", turn.states.join(", ")),
+        Some(taken) => format!("{taken}: {}", moved(step, turn)),
+        None => moved(step, turn),
+    })
+}
+
+/// The transitions of a step, with the states that they lead to unless they say so themselves.
+fn moved(step: &Step, turn: &Turn) -> String {
+    let (states, label) = (turn.states.join(", "), &step.label);
+    match turn.cause {
+        Cause::StartUp if states.is_empty() => "starts".to_owned(),
+        Cause::StartUp => format!("starts in {states}"),
+        _ if states.is_empty() || label.ends_with(&format!(" {states}")) => label.clone(),
+        _ => format!("{label}, now in {states}"),
     }
 }

@@ -2,7 +2,7 @@
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::text::{harmless, plain_finding};
+use super::text::harmless;
 use super::{Judgement, Part};
 use crate::logic::{Map, Set};
 use crate::outcome::{Outcome, Verdict};
@@ -40,7 +40,7 @@ pub fn judgement(judgement: &Judgement, passes: &dyn Fn(&Outcome) -> bool) -> St
         let findings: Vec<String> = outcome
             .findings
             .iter()
-            .map(|finding| plain_finding(finding, judgement.replay(part, outcome, finding)))
+            .map(|finding| judgement.plain(part, outcome, finding))
             .collect();
         let mut status = match outcome.verdict {
             _ if passes(outcome) => TestCaseStatus::success(),

@@ -1,7 +1,7 @@
 //! Markdown, for a comment on a pull request.
 
 use super::Judgement;
-use super::text::{harmless, plain_finding};
+use super::text::harmless;
 use crate::base::text::one_line;
 use crate::outcome::{Severity, Verdict};
 
@@ -74,11 +74,11 @@ pub fn judgement(judgement: &Judgement) -> String {
             outcome.count(Severity::Warning).to_string(),
         ]
     });
-    blocks.extend(table(["Activity", "Verdict", "Errors", "Warnings"], summary));
+    blocks.extend(table([judgement.column(), "Verdict", "Errors", "Warnings"], summary));
     for (part, outcome) in noted() {
         let findings = outcome.findings.iter().map(|finding| {
             let title = format!("<b>{}</b> {}", finding.code.name(), sentence(&finding.message));
-            (title, plain_finding(finding, judgement.replay(part, outcome, finding)))
+            (title, judgement.plain(part, outcome, finding))
         });
         let assumptions = (!outcome.assumptions.is_empty()).then(|| {
             (

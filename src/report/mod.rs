@@ -3,48 +3,24 @@
 mod chart;
 pub mod csv;
 pub mod html;
+mod inspection;
 pub mod json;
 pub mod junit;
+mod machines;
 pub mod markdown;
 mod replay;
 pub mod sarif;
 pub mod svg;
 pub mod text;
 
-pub use replay::Invocation;
+pub use inspection::{Inspection, Interface, System, Understanding};
+pub use replay::{Invocation, shell_word, system_key};
 
-use crate::base::Diagnostic;
 use crate::base::text::{counted, joined, one_line, shortened};
-use crate::logic::OrderedMap;
+use crate::logic::OrderedSet;
+use crate::model::machine::Machine;
 use crate::model::{Activity, Model};
-use crate::outcome::{Finding, Outcome, Report, Severity, Verdict};
-use crate::program::{Program, Reading, Refusals};
-
-/// What `inspect` shows: the model, and how the texts of its activities were understood.
-pub struct Inspection<'a> {
-    pub model: &'a Model,
-    pub activities: Vec<Inspected<'a>>,
-}
-
-pub struct Inspected<'a> {
-    pub activity: &'a Activity,
-    /// How each text was understood, by element id.
-    pub readings: OrderedMap<String, Reading>,
-    pub errors: Vec<Diagnostic>,
-    /// All that is unread, and the warnings.
-    pub findings: Vec<Finding>,
-}
-
-impl<'a> Inspected<'a> {
-    pub fn of(activity: &'a Activity, read: Result<Program, Box<Refusals>>) -> Self {
-        let (notes, errors, mut findings) = match read {
-            Ok(program) => (program.notes, Vec::new(), Vec::new()),
-            Err(refusals) => (refusals.notes().clone(), refusals.errors, refusals.findings),
-        };
-        findings.extend(notes.doubts().chain(&notes.warnings).cloned());
-        Self { activity, readings: notes.readings, errors, findings }
-    }
-}
+use crate::outcome::{Finding, Kind, Outcome, Reach, Report, Severity, Verdict};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Task {
@@ -83,11 +59,23 @@ impl Part<'_> {
         self.model.activities.iter().find(|activity| activity.id == *id)
     }
 
+    /// The machines that the instances of a system run, each once.
+    fn machines(&self, outcome: &Outcome) -> Vec<&Machine> {
+        self.model.machines_with_inner(outcome.instances.iter().map(|(_, id)| id.as_str()))
+    }
+
     /// The file and line that `finding` is about, or else those of its activity.
     fn place<'f>(&'f self, outcome: &Outcome, finding: &'f Finding) -> (&'f str, Option<usize>) {
         match &finding.file {
             Some(file) if *file != self.model.file => (file, finding.line),
-            _ => (&self.model.file, finding.line.or_else(|| self.activity(outcome)?.line)),
+            _ => (&self.model.file, finding.line.or_else(|| self.line(outcome))),
+        }
+    }
+
+    fn line(&self, outcome: &Outcome) -> Option<usize> {
+        match outcome.kind {
+            Kind::Activity => self.activity(outcome)?.line,
+            Kind::Machines => self.machines(outcome).first()?.line,
         }
     }
 }
@@ -117,11 +105,33 @@ impl<'a> Judgement<'a> {
 
     /// The command that repeats the run of `finding`.
     fn replay(&self, part: &Part, outcome: &Outcome, finding: &Finding) -> Option<Vec<String>> {
-        finding
-            .counterexample
-            .as_ref()
-            .filter(|_| self.task == Task::Verify)
-            .map(|run| part.invocation.words(outcome, run))
+        let run = finding.counterexample.as_ref()?;
+        match (self.task, outcome.kind) {
+            (Task::Verify, _) => Some(part.invocation.of_activity(outcome, run)),
+            (Task::Check, Kind::Machines) => {
+                let first = outcome.instances.first().map(|(name, _)| name);
+                Some(part.invocation.of_system(system_key(part.model, outcome.name(), first), run))
+            }
+            _ => None,
+        }
+    }
+
+    /// `finding` as the table shows it, for the formats that carry text.
+    fn plain(&self, part: &Part, outcome: &Outcome, finding: &Finding) -> String {
+        text::plain_finding(finding, self.replay(part, outcome, finding), self.detail)
+    }
+
+    fn count(&self, kind: Kind) -> usize {
+        self.outcomes().filter(|(_, outcome)| outcome.kind == kind).count()
+    }
+
+    /// The head of a column of the results' names.
+    fn column(&self) -> &'static str {
+        match [Kind::Activity, Kind::Machines].map(|kind| self.count(kind)) {
+            [_, 0] => "Activity",
+            [0, _] => "System",
+            _ => "Activity or system",
+        }
     }
 
     /// What follows the verdict's name.
@@ -149,25 +159,42 @@ impl<'a> Judgement<'a> {
             }
             _ => {
                 let proved = sum(&|outcome| usize::from(outcome.verdict == Verdict::Proved));
-                format!(
-                    "{proved} of {} proved",
-                    counted(
-                        outcomes.len(),
-                        if self.task == Task::Verify { "process" } else { "activity" }
-                    )
-                )
+                let noun = if self.task == Task::Verify { "process" } else { "activity" };
+                let all = match [Kind::Activity, Kind::Machines].map(|kind| self.count(kind)) {
+                    [count, 0] => counted(count, noun),
+                    [0, count] => counted(count, "system"),
+                    _ => format!("{} activities and systems", outcomes.len()),
+                };
+                format!("{proved} of {all} proved")
             }
         };
         let counts = [
             (sum(&|outcome| outcome.count(Severity::Error)), "error"),
             (sum(&|outcome| outcome.count(Severity::Warning)), "warning"),
             (sum(&|outcome| outcome.prose_actions), "prose action"),
+            (sum(&|outcome| outcome.system_states().unwrap_or(0)), "system state"),
         ];
         let counts = counts
             .into_iter()
             .filter(|(count, _)| *count > 0)
             .map(|(count, noun)| counted(count, noun));
         format!("{} ({})", claim.trim_end(), joined(counts.chain([self.solver().to_owned()]), ", "))
+    }
+}
+
+fn system_title(name: &str, instances: &[(String, String)]) -> String {
+    match instances {
+        [] => format!("State machine `{name}`"),
+        [(only, _)] if only == name => format!("State machine `{name}`"),
+        _ => {
+            let names: OrderedSet<&String> = instances.iter().map(|(name, _)| name).collect();
+            // A system that has no name of its own is called after its machines.
+            if names.iter().all(|own| name.contains(own.as_str())) {
+                format!("System `{name}`")
+            } else {
+                format!("System `{name}`, of {}", crate::base::text::quoted(names))
+            }
+        }
     }
 }
 
@@ -183,12 +210,37 @@ impl Outcome {
 
     fn title(&self) -> String {
         match (&self.activity, &self.process) {
+            _ if self.kind == Kind::Machines => system_title(self.name(), &self.instances),
             (Some((_, name)), Some(process)) => {
                 format!("Activity `{name}` against process `{process}`")
             }
             (Some((_, name)), None) => format!("Activity `{name}`"),
             (None, _) => format!("Process `{}`", self.name()),
         }
+    }
+
+    /// How many states of a system of machines were stored.
+    fn system_states(&self) -> Option<usize> {
+        self.states.filter(|_| self.kind == Kind::Machines)
+    }
+
+    /// For each kind of element: "3 of 5 states", and which were not reached, as "; not `A`, `B`".
+    fn reached(&self, most_named: usize) -> Vec<[String; 2]> {
+        let Some(Reach { totals, missed }) = &self.reach else { return Vec::new() };
+        let nouns = match self.kind {
+            Kind::Activity => ["action", "flow"],
+            Kind::Machines => ["state", "transition"],
+        };
+        let line = |((noun, total), missed): ((&str, &usize), &Vec<(String, String)>)| {
+            let names = missed.iter().take(most_named).map(|(_, name)| format!("`{name}`"));
+            let rest = match missed.len() {
+                0 => String::new(),
+                count if count <= most_named => format!("; not {}", joined(names, ", ")),
+                _ => format!("; not {} and others", joined(names, ", ")),
+            };
+            [format!("{} of {}", total - missed.len(), counted(total, noun)), rest]
+        };
+        nouns.into_iter().zip(totals).zip(missed).filter(|own| *own.0.1 > 0).map(line).collect()
     }
 
     /// The reviewers' table: each unmatched path or scenario, a witness, and what is wrong.

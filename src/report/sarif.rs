@@ -4,7 +4,6 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value as Json, json};
 
 use super::Judgement;
-use super::text::plain_finding;
 use crate::logic::{Map, OrderedSet};
 use crate::outcome::{Code, Severity};
 
@@ -55,7 +54,7 @@ pub fn judgement(judgement: &Judgement) -> String {
             let repeat =
                 *repeats.entry(subject.clone()).and_modify(|count| *count += 1).or_insert(1);
             let (file, line) = part.place(outcome, finding);
-            let text = plain_finding(finding, judgement.replay(part, outcome, finding));
+            let text = judgement.plain(part, outcome, finding);
             results.push(json!({
                 "ruleId": finding.code.name(),
                 "ruleIndex": codes.insert_full(finding.code).0,

@@ -37,4 +37,5 @@ mod vfsm;
 pub use chart::*;
 pub use ensemble::*;
 pub(super) use keys::keys;
+pub use shared::Shared;
 pub use systems::{Refused, open_words, rules_about, systems};

@@ -1,8 +1,11 @@
 //! One page that works offline. The template escapes every text; only our own SVG is let through.
 
+mod run;
+
 use askama::Template;
 
-use super::chart::Chart;
+use self::run::Stepped;
+use super::svg::Drawing;
 use super::text::harmless;
 use super::{Judgement, Part, Task, svg};
 use crate::base::text::{counted, joined};
@@ -12,6 +15,8 @@ use crate::outcome::*;
 /// The steps of a run, and the scenarios of a matrix, that a page shows.
 const MOST_STEPS: usize = 400;
 const MOST_SCENARIOS: usize = 60;
+/// This many machines stay in the order of their file.
+const FEW_DRAWINGS: usize = 3;
 
 #[derive(Template)]
 #[template(path = "report.html")]
@@ -24,7 +29,7 @@ struct Section<'a> {
     number: usize,
     file: &'a str,
     outcome: &'a Outcome,
-    drawing: String,
+    drawings: Vec<Drawing<'a>>,
     numbers: Map<&'a str, usize>,
     findings: Vec<(&'a Finding, Option<String>)>,
     is_open: bool,
@@ -104,23 +109,8 @@ impl Section<'_> {
                 joined(s.paths.iter().chain(&s.scenarios), ", ")
             )
         }));
-        for Reach { totals, missed } in outcome.reach.iter() {
-            for ((noun, total), missed) in ["action", "flow"].into_iter().zip(totals).zip(missed) {
-                let names = if missed.is_empty() {
-                    String::new()
-                } else {
-                    format!(
-                        "; not {}",
-                        joined(missed.iter().map(|(_, name)| format!("`{name}`")), ", ")
-                    )
-                };
-                lines.push(format!(
-                    "{} of {} reached{names}.",
-                    total - missed.len(),
-                    counted(total, noun)
-                ));
-            }
-        }
+        let reached = outcome.reached(usize::MAX).into_iter();
+        lines.extend(reached.map(|[share, missed]| format!("{share} reached{missed}.")));
         lines
     }
 }
@@ -131,21 +121,43 @@ impl Page<'_> {
     }
 }
 
+/// The activity, or the machines of the system: first those that move last in its first fault.
+fn drawings<'a>(part: &'a Part, outcome: &Outcome) -> Vec<Drawing<'a>> {
+    if outcome.kind == Kind::Activity {
+        let activity = part.activity(outcome).into_iter();
+        return activity.map(|own| Drawing::of_activity(own, &outcome.boxes)).collect();
+    }
+    let mut machines = part.machines(outcome);
+    if machines.len() > FEW_DRAWINGS {
+        let run = outcome.findings.iter().find_map(|finding| finding.counterexample.as_ref());
+        let turns = run.into_iter().flat_map(Counterexample::turns);
+        let last: Map<&String, usize> =
+            turns.map(|(step, _, turn)| (&turn.machine, step.number)).collect();
+        machines.sort_by_key(|machine| std::cmp::Reverse(last.get(&machine.id)));
+    }
+    let mut first = 0;
+    let draw = |machine| {
+        let drawing = Drawing::of_machine(machine, first);
+        first += drawing.ids.len();
+        drawing
+    };
+    machines.into_iter().map(draw).collect()
+}
+
 pub fn judgement<'a>(judgement: &'a Judgement<'a>) -> String {
     const MOST_OPEN: usize = 5;
     let mut outcomes: Vec<(&Part, &Outcome)> = judgement.outcomes().collect();
     outcomes.sort_by_key(|(_, outcome)| outcome.verdict);
     let count = outcomes.len();
     let section = |(number, (part, outcome)): (usize, (&'a Part, &'a Outcome))| {
-        let activity = part.activity(outcome);
+        let drawings = drawings(part, outcome);
+        let ids = drawings.iter().flat_map(|drawing| drawing.ids.iter().copied());
         Section {
             number,
             file: &part.model.file,
             outcome,
-            drawing: activity
-                .map(|activity| svg::inline(activity, &outcome.boxes))
-                .unwrap_or_default(),
-            numbers: activity.map(svg::numbers).unwrap_or_default(),
+            numbers: ids.zip(0..).collect(),
+            drawings,
             findings: outcome
                 .findings
                 .iter()

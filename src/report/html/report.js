@@ -18,13 +18,32 @@ function light(button, on) {
   activity.querySelector("figure").classList.toggle("lighting", numbers !== "");
   mark(activity, "lit", numbers);
   mark(activity, "here", "");
+  mark(activity, "active", "");
   if (on) all(button.closest("tr, section"), "details").forEach((part) => (part.open = true));
+}
+
+// Shows the states and queues after a row. A drawing shows the instance of it that moved last.
+function showBoard(run, row) {
+  const [lines, active] = [all(run, ".board tbody tr"), new Map()];
+  all(run, ".board td + td").forEach((cell) => (cell.textContent = ""));
+  for (const earlier of all(run, "[data-news]")) {
+    for (const news of JSON.parse(earlier.dataset.news)) {
+      const [, states, queue] = lines[news.at].cells;
+      queue.textContent = news.queue;
+      if (!("states" in news)) continue;
+      states.textContent = news.states;
+      active.set(news.machine, news.active);
+    }
+    if (earlier === row) break;
+  }
+  mark(run.closest(".activity"), "active", [...active.values()].join(" "));
 }
 
 function goTo(row) {
   const [run, activity] = [row.closest(".run"), row.closest(".activity")];
   light(run.closest("section").querySelector("[data-lit]"), true);
   mark(activity, "here", row.dataset.here);
+  showBoard(run, row);
   all(run, "[aria-current]").forEach((other) => other.removeAttribute("aria-current"));
   row.setAttribute("aria-current", "step");
   const [output, changes] = [run.querySelector("output"), row.lastElementChild.textContent];
@@ -66,6 +85,10 @@ document.addEventListener("keydown", ({ key, target }) => {
   const run = target.closest(".finding")?.querySelector(".run");
   if (by && run) step(run, by);
 });
+
+// A system opens where its first fault happens.
+const ending = document.querySelector(".activity[open] .error .run:has(.board) .step:last-child");
+if (ending) goTo(ending);
 
 // Paper cannot be clicked, so it gets every activity with a finding, and every run.
 addEventListener("beforeprint", () => {

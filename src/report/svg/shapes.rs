@@ -5,12 +5,12 @@ use std::fmt::Write;
 use textwrap::core::display_width;
 
 use crate::base::text::{one_line, shortened};
-use crate::model::{Bounds, Node, NodeKind, Point};
+use crate::model::{Bounds, Point};
 use crate::report::text::harmless;
 
 /// The room for a letter and for a line of the font in `drawing.css`.
 const LETTER: f64 = 5.2;
-const LINE: i32 = 11;
+pub const LINE: i32 = 11;
 
 pub fn escaped(text: &str) -> String {
     html_escape::encode_quoted_attribute(&harmless(text).replace(['\u{FFFE}', '\u{FFFF}'], ""))
@@ -31,6 +31,61 @@ fn listed(points: impl IntoIterator<Item = (i32, i32)>) -> String {
     crate::base::text::joined(points.into_iter().map(|(x, y)| format!("{x},{y}")), " ")
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Rounded,
+    Square,
+    Pin,
+    Bar,
+    Diamond,
+    Send,
+    Accept,
+    Dot,
+    Bullseye,
+    CrossedCircle,
+    Cross,
+    /// A circle with these letters in it.
+    Circle(&'static str),
+}
+
+impl Shape {
+    pub fn is_round(self) -> bool {
+        matches!(
+            self,
+            Self::Dot | Self::Bullseye | Self::CrossedCircle | Self::Cross | Self::Circle(_)
+        )
+    }
+}
+
+/// A text in lines.
+pub struct Wrapped(Vec<String>);
+
+impl Wrapped {
+    pub fn new(text: &str, width: i32) -> Self {
+        let columns = ((f64::from(width) / LETTER) as usize).max(10);
+        let text = shortened(&one_line(text), 200);
+        let options = textwrap::Options::new(columns)
+            .word_separator(textwrap::WordSeparator::AsciiSpace)
+            .break_words(!text.is_ascii() || text.len() > 3 * columns);
+        Self(textwrap::wrap(&text, options).into_iter().map(String::from).collect())
+    }
+
+    /// As much of `text` as one line of this `width` holds.
+    pub fn clipped(text: &str, width: i32) -> Self {
+        let (text, columns) = (one_line(text), (f64::from(width) / LETTER) as usize);
+        let fits = text.chars().count() <= columns;
+        Self(vec![if fits { text } else { shortened(&text, columns.max(8) - 2) }])
+    }
+
+    pub fn size(&self) -> (i32, i32) {
+        let width = |line: &String| {
+            let capitals = line.chars().filter(|letter| letter.is_uppercase()).count();
+            (display_width(line) as f64 * LETTER + capitals as f64 * 1.5) as i32
+        };
+        (self.0.iter().map(width).max().unwrap_or(0), self.0.len() as i32 * LINE)
+    }
+}
+
 #[derive(Default)]
 pub struct Canvas {
     body: String,
@@ -38,7 +93,7 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    const MARGIN: i32 = 8;
+    const MARGIN: i32 = 16;
 
     pub fn size(&self) -> (i32, i32) {
         let Bounds { top_left, bottom_right } = self.extent.unwrap_or_default();
@@ -57,21 +112,36 @@ impl Canvas {
         )
     }
 
+    /// Starts a group, which is element `number` if the script may light it.
+    pub fn open(&mut self, class: &str, number: Option<usize>, description: &str) {
+        let number = number.map(|number| format!(" data-e=\"{number}\"")).unwrap_or_default();
+        let _ = write!(self.body, "<g class=\"{class}\"{number}>");
+        if !description.is_empty() {
+            let _ = write!(self.body, "<title>{}</title>", escaped(description));
+        }
+    }
+
+    pub fn close(&mut self) {
+        self.body += "</g>\n";
+    }
+
+    pub fn line(&mut self, class: &str, points: &[Point]) {
+        points.iter().for_each(|&Point { x, y }| self.hold(Bounds::sized(x, y, 0, 0)));
+        let points = listed(points.iter().map(|point| (point.x, point.y)));
+        let _ = write!(self.body, "<polyline class=\"{class}\" points=\"{points}\"/>");
+    }
+
     fn hold(&mut self, bounds: Bounds) {
         self.extent = Some(self.extent.map_or(bounds, |extent| joined(extent, bounds)));
     }
 
-    /// `text` around the height of `at`: centred on it, or if it has a `side`, starting or ending there.
     fn text(&mut self, text: &str, at: Point, width: i32, side: i32) {
-        let columns = ((f64::from(width) / LETTER) as usize).max(10);
-        let text = shortened(&one_line(text), 200);
-        let lines = textwrap::wrap(
-            &text,
-            textwrap::Options::new(columns)
-                .break_words(!text.is_ascii() || text.len() > 3 * columns),
-        );
-        let widest = (lines.iter().map(|line| display_width(line)).max().unwrap_or(0) as f64
-            * LETTER) as i32;
+        self.write(&Wrapped::new(text, width), at, side);
+    }
+
+    /// `text` around the height of `at`: centred on it, or if it has a `side`, starting or ending there.
+    pub fn write(&mut self, text: &Wrapped, at: Point, side: i32) {
+        let (lines, widest) = (&text.0, text.size().0);
         let (top, anchor) = (
             at.y - lines.len() as i32 * LINE / 2,
             ["end", "middle", "start"].get((side + 1) as usize).copied().unwrap_or_default(),
@@ -93,7 +163,11 @@ impl Canvas {
         }
     }
 
-    fn rectangle(&mut self, Bounds { top_left: Point { x, y }, bottom_right }: Bounds, round: i32) {
+    pub fn rectangle(
+        &mut self,
+        Bounds { top_left: Point { x, y }, bottom_right }: Bounds,
+        round: i32,
+    ) {
         let (width, height) = (bottom_right.x.abs_diff(x), bottom_right.y.abs_diff(y));
         let _ = write!(
             self.body,
@@ -104,31 +178,29 @@ impl Canvas {
     pub fn frame(&mut self, bounds: Bounds, class: &str, name: &str) {
         let Point { x, y } = bounds.top_left;
         self.hold(bounds);
-        let _ = write!(self.body, "<g class=\"{class}\">");
+        self.open(class, None, "");
         self.rectangle(bounds, if class == "partition" { 0 } else { 8 });
         let y = if class == "box" { -7 } else { 10 } + y.clamp(-20_000_000, 20_000_000);
         self.text(name, Point { x: x.clamp(-20_000_000, 20_000_000) + 5, y }, 400, 1);
-        self.body += "</g>\n";
+        self.close();
     }
 
-    pub fn flow(&mut self, number: usize, class: &str, points: &[Point], label: Option<&str>) {
-        let ([first, second, ..], [.., before, tip]) = (points, points) else { return };
-        points.iter().for_each(|&Point { x, y }| self.hold(Bounds::sized(x, y, 0, 0)));
+    pub fn arrow(&mut self, points: &[Point]) {
+        let [.., before, tip] = points else { return };
         let angle = f64::from(before.y - tip.y).atan2(f64::from(before.x - tip.x));
-        let [left, right] = [-0.4f64, 0.4].map(|turn| {
-            (
-                tip.x + (10.0 * (angle + turn).cos()).round() as i32,
-                tip.y + (10.0 * (angle + turn).sin()).round() as i32,
-            )
+        let [left, right] = [-0.4f64, 0.4].map(|turn| Point {
+            x: tip.x + (10.0 * (angle + turn).cos()).round() as i32,
+            y: tip.y + (10.0 * (angle + turn).sin()).round() as i32,
         });
-        let (line, head) = (
-            listed(points.iter().map(|point| (point.x, point.y))),
-            listed([left, (tip.x, tip.y), right]),
-        );
-        let _ = write!(
-            self.body,
-            "<g class=\"{class}\" data-e=\"{number}\"><polyline points=\"{line}\"/><polyline class=\"head\" points=\"{head}\"/>"
-        );
+        self.line("shaft", points);
+        self.line("head", &[left, *tip, right]);
+    }
+
+    /// An arrow with its `label` near its start.
+    pub fn flow(&mut self, number: usize, class: &str, points: &[Point], label: Option<&str>) {
+        let [first, second, ..] = points else { return };
+        self.open(class, Some(number), "");
+        self.arrow(points);
         if let Some(label) = label {
             let (dx, dy) = (second.x - first.x, second.y - first.y);
             let along = (80.0 / f64::from(dx).hypot(f64::from(dy)).max(1.0)).min(0.55);
@@ -149,10 +221,37 @@ impl Canvas {
                 }
             }
         }
-        self.body += "</g>\n";
+        self.close();
     }
 
-    pub fn node(&mut self, number: usize, node: &Node, bounds: Bounds, description: &str) {
+    pub fn node(
+        &mut self,
+        number: usize,
+        shape: Shape,
+        bounds: Bounds,
+        title: Option<&str>,
+        description: &str,
+    ) {
+        self.open(if shape == Shape::Bar { "node bar" } else { "node" }, Some(number), description);
+        self.outline(shape, bounds);
+        let (Bounds { top_left, bottom_right }, Point { x, y }) = (bounds, bounds.centre());
+        match (title, shape) {
+            (None, _) | (_, Shape::Bar) => {}
+            (Some(title), Shape::Diamond) => {
+                let y = top_left.y - if title.len() > 24 { 9 } else { 3 };
+                self.text(title, Point { x: x - 8, y }, 130, -1);
+            }
+            (Some(title), _) if shape.is_round() || shape == Shape::Pin => {
+                self.text(title, Point { x: bottom_right.x + 4, y: y - 6 }, 100, 1);
+            }
+            (Some(title), _) => {
+                self.text(title, Point { x, y }, bottom_right.x - top_left.x - 8, 0)
+            }
+        }
+        self.close();
+    }
+
+    pub fn outline(&mut self, shape: Shape, bounds: Bounds) {
         let (
             Bounds {
                 top_left: Point { x: left, y: top },
@@ -168,62 +267,49 @@ impl Canvas {
             format!("<polygon points=\"{}\"/>", listed(points.iter().copied()))
         };
         self.hold(bounds);
-        let _ = write!(
-            self.body,
-            "<g class=\"node{}\" data-e=\"{number}\"><title>{}</title>",
-            if node.kind == NodeKind::Bar { " bar" } else { "" },
-            escaped(description)
-        );
-        let cross = radius * 7 / 10;
-        let shape = match node.kind {
-            NodeKind::Initial => circle(radius, "solid"),
-            NodeKind::ActivityFinal => circle(radius, "") + &circle(radius * 6 / 10, "solid"),
-            NodeKind::FlowFinal => {
-                circle(radius, "")
-                    + &polygon(&[
-                        (x - cross, y - cross),
-                        (x + cross, y + cross),
-                        (x, y),
-                        (x - cross, y + cross),
-                        (x + cross, y - cross),
-                        (x, y),
-                    ])
-            }
-            NodeKind::Diamond => polygon(&[(x, top), (right, y), (x, bottom), (left, y)]),
-            NodeKind::Send => polygon(&[
+        let arm = radius * 7 / 10;
+        let [near, far] = [-arm, arm];
+        let cross = || {
+            let corners = [(near, near), (far, far), (0, 0), (near, far), (far, near), (0, 0)];
+            polygon(&corners.map(|(dx, dy)| (x + dx, y + dy)))
+        };
+        let drawn = match shape {
+            Shape::Dot => circle(radius, "solid"),
+            Shape::Bullseye => circle(radius, "") + &circle(radius * 6 / 10, "solid"),
+            Shape::CrossedCircle => circle(radius, "") + &cross(),
+            Shape::Cross => cross(),
+            Shape::Circle(_) => circle(radius, ""),
+            Shape::Diamond => polygon(&[(x, top), (right, y), (x, bottom), (left, y)]),
+            Shape::Send => polygon(&[
                 (left, top),
                 (right - 12, top),
                 (right, y),
                 (right - 12, bottom),
                 (left, bottom),
             ]),
-            NodeKind::Accept | NodeKind::Timer => polygon(&[
+            Shape::Accept => polygon(&[
                 (left, top),
                 (right, top),
                 (right, bottom),
                 (left, bottom),
                 (left + 12, y),
             ]),
-            _ => {
-                self.rectangle(bounds, if node.is_step() { 9 } else { 0 });
+            Shape::Rounded | Shape::Square | Shape::Pin | Shape::Bar => {
+                self.rectangle(bounds, if shape == Shape::Rounded { 9 } else { 0 });
                 String::new()
             }
         };
-        self.body += &shape;
-        match (node.title(), &node.kind) {
-            (None, _) | (_, NodeKind::Bar) => {}
-            (Some(title), NodeKind::Diamond) => self.text(
-                title,
-                Point { x: x - 8, y: top - if title.len() > 24 { 9 } else { 3 } },
-                130,
-                -1,
-            ),
-            (
-                Some(title),
-                NodeKind::Initial | NodeKind::ActivityFinal | NodeKind::FlowFinal | NodeKind::Pin,
-            ) => self.text(title, Point { x: right + 4, y: y - 6 }, 100, 1),
-            (Some(title), _) => self.text(title, Point { x, y }, right - left - 8, 0),
+        self.body += &drawn;
+        if let Shape::Circle(letters) = shape {
+            self.text(letters, Point { x, y: y - 1 }, 0, 0);
         }
-        self.body += "</g>\n";
     }
+}
+
+pub fn around(all: impl Iterator<Item = Bounds>, margin: i32) -> Option<Bounds> {
+    let Bounds { top_left, bottom_right } = all.reduce(joined)?;
+    Some(Bounds {
+        top_left: Point { x: top_left.x - margin, y: top_left.y - margin },
+        bottom_right: Point { x: bottom_right.x + margin, y: bottom_right.y + margin },
+    })
 }

@@ -1,11 +1,12 @@
 //! Findings, and the runs that they carry.
 
-use textwrap::core::display_width;
-
-use super::page::{Page, WIDTH, harmless, severity_style};
-use crate::base::text::{one_line, shortened};
+use super::page::{Page, severity_style};
 use crate::outcome::{Code, Counterexample, Finding, Step};
+use crate::report::Detail;
 use crate::report::chart::Chart;
+
+/// The steps that are shown of the start and of the end of a long run.
+const ENDS: [usize; 2] = [30, 70];
 
 impl Page {
     /// `command` repeats the finding's run.
@@ -37,7 +38,7 @@ impl Page {
             .for_each(|words| self.command("replay", words));
     }
 
-    fn given(&mut self, run: &Counterexample) {
+    pub(super) fn given(&mut self, run: &Counterexample) {
         if !run.initial.is_empty() {
             self.field("given", &run.initial.to_string());
         }
@@ -54,9 +55,9 @@ impl Page {
                 ),
             );
         }
-        let chart = Chart::of(run).filter(|chart| chart.lanes.len() <= 5 && chart.rows.len() <= 80);
-        if let Some(chart) = chart {
-            self.chart(&chart);
+        if let Some(chart) = Chart::of(run, &finding.nodes, self.detail).filter(Chart::fits_a_line)
+        {
+            self.chart(&chart, ENDS);
         } else if run.concurrent || run.repeats_from.is_some() {
             self.schedule(&run.steps);
         } else {
@@ -72,46 +73,10 @@ impl Page {
             finding.code,
             Code::Postcondition | Code::ModuleInvariant | Code::OutOfType | Code::UnmatchedPath
         );
-        if has_ended && !run.last.is_empty() {
+        if (has_ended || self.detail < Detail::Actions && run.turns().next().is_some())
+            && !run.last.is_empty()
+        {
             self.field("ends with", &run.last.to_string());
-        }
-    }
-
-    /// A column for each lane, and an arrow where a signal is accepted.
-    fn chart(&mut self, chart: &Chart) {
-        let width = (WIDTH - 17) / chart.lanes.len();
-        let cell = |text: &str, fill: char| {
-            let mut text = harmless(&one_line(text));
-            while display_width(&text) > width - 1 {
-                text = shortened(&text, text.chars().count().saturating_sub(4));
-            }
-            format!("{text}{}", fill.to_string().repeat(width - display_width(&text)))
-        };
-        self.field(
-            "chart",
-            &format!("    {}", chart.lanes.iter().map(|lane| cell(lane, ' ')).collect::<String>()),
-        );
-        for row in &chart.rows {
-            let sender = row.sender(chart);
-            let cells = (0..chart.lanes.len()).map(|lane| match sender {
-                Some(from) if lane == row.lane && from > lane => {
-                    cell(&format!("{} <", row.text), '-')
-                }
-                _ if lane == row.lane => cell(&row.text, ' '),
-                Some(from) if (from..row.lane).contains(&lane) => {
-                    cell("|", '-').replacen('|', if lane == from { "|" } else { "-" }, 1)
-                }
-                Some(from) if (row.lane..from).contains(&lane) => cell("", '-'),
-                _ => cell("|", ' '),
-            });
-            let mut line: String = cells.collect();
-            if let Some(at) = line
-                .find(&format!("--{}", cell(&row.text, ' ')))
-                .filter(|_| sender.is_some_and(|from| from < row.lane))
-            {
-                line.replace_range(at..at + 2, "> ");
-            }
-            self.field("", format!("{:>2}. {line}", row.step.number).trim_end());
         }
     }
 
@@ -137,8 +102,8 @@ impl Page {
 }
 
 /// A finding as the table shows it, without colour, for the formats that carry text.
-pub fn plain_finding(finding: &Finding, command: Option<Vec<String>>) -> String {
-    let mut page = Page::default();
+pub fn plain_finding(finding: &Finding, command: Option<Vec<String>>, detail: Detail) -> String {
+    let mut page = Page::showing(detail);
     page.finding(finding, command);
     anstream::adapter::strip_str(&page.finish()).to_string()
 }

@@ -3,20 +3,21 @@
 use petgraph::visit::EdgeRef;
 
 use super::page::{Page, or_dash};
-use crate::base::text::{counted, one_line, quoted, shortened};
-use crate::model::Origin;
+use crate::base::text::{counted, joined, one_line, quoted, shortened};
+use crate::model::{Activity, Origin};
 use crate::program::Reading;
-use crate::report::{Inspected, Inspection};
+use crate::report::{Inspection, Understanding};
 
 pub fn inspection(inspection: &Inspection) -> String {
     let (mut page, model) = (Page::default(), inspection.model);
-    page.line(&format!(
-        "{}: {}, {}",
-        model.file,
-        model.format,
-        counted(model.activities.len(), "activity")
-    ));
-    inspection.activities.iter().for_each(|own| page.activity(own));
+    let counts = [(model.activities.len(), "activity"), (model.machines.len(), "state machine")];
+    let counts =
+        counts.into_iter().filter(|own| own.0 > 0).map(|(count, noun)| counted(count, noun));
+    page.line(&format!("{}: {}, {}", model.file, model.format, joined(counts, ", ")));
+    inspection.activities.iter().for_each(|(activity, own)| page.activity(activity, own));
+    let readings = inspection.machine_readings();
+    inspection.machines.iter().for_each(|machine| page.machine(machine, &readings));
+    inspection.systems.iter().for_each(|system| page.system(system));
     if !model.left_out.is_empty() {
         page.heading("Left out of the file");
         model.left_out.iter().for_each(|what| page.bullet(what));
@@ -24,9 +25,22 @@ pub fn inspection(inspection: &Inspection) -> String {
     page.finish()
 }
 
+pub(super) fn in_words(reading: Option<&Reading>) -> String {
+    match reading {
+        Some(Reading::Formal(meaning)) => meaning.clone(),
+        Some(Reading::Prose) => "prose".to_owned(),
+        Some(Reading::Unusable(cause)) => format!("not usable: {cause}"),
+        None => String::new(),
+    }
+}
+
+pub(super) fn with_id(text: String, id: &str) -> String {
+    if text.is_empty() { id.to_owned() } else { format!("{text}\n{id}") }
+}
+
 impl Page {
-    fn activity(&mut self, notes: &Inspected) {
-        let (activity, graph) = (notes.activity, &notes.activity.graph);
+    fn activity(&mut self, activity: &Activity, notes: &Understanding) {
+        let graph = &activity.graph;
         let diagram =
             activity.diagram.as_ref().map(|name| format!(", diagram `{name}`")).unwrap_or_default();
         self.heading(&format!("Activity `{}`{diagram}", activity.name));
@@ -42,15 +56,7 @@ impl Page {
             counted(graph.edge_count(), "flow"),
             activity.id
         ));
-        let reading = |id: &String| match notes.readings.get(id) {
-            Some(Reading::Formal(meaning)) => meaning.clone(),
-            Some(Reading::Prose) => "prose".to_owned(),
-            Some(Reading::Unusable(cause)) => format!("not usable: {cause}"),
-            None => String::new(),
-        };
-        let with_id = |text: String, id: &str| {
-            if text.is_empty() { id.to_owned() } else { format!("{text}\n{id}") }
-        };
+        let reading = |id: &String| in_words(notes.readings.get(id));
         let node = |index: crate::model::NodeIndex| {
             let node = &graph[index];
             let text = node.body.as_deref().or(node.title()).map(one_line).unwrap_or_default();
@@ -100,6 +106,10 @@ impl Page {
             self.gap();
             self.field("left out", &activity.left_out.join("\n"));
         }
+        self.understanding(notes);
+    }
+
+    pub(super) fn understanding(&mut self, notes: &Understanding) {
         for error in &notes.errors {
             self.gap();
             self.styled(

@@ -172,15 +172,16 @@ pub fn run(report: &RunReport) -> String {
         (true, Some(holds)) if scenarios.is_empty() => format!("the postcondition is {holds}"),
         (true, Some(holds)) => format!("the postcondition is {holds} (scenario {scenarios})"),
     };
-    let (style, word) =
-        report.verdict.map_or((verdict_style(Verdict::Proved), "passed"), |verdict| {
-            (verdict_style(verdict), verdict.name())
-        });
-    page.styled(style, word, 2, &format!(": {claim}"));
+    page.run_verdict(report.verdict, &claim);
     page.finish()
 }
 
 impl Page {
+    pub(super) fn run_verdict(&mut self, verdict: Option<Verdict>, claim: &str) {
+        let style = verdict_style(verdict.unwrap_or(Verdict::Proved));
+        self.styled(style, verdict.map_or("passed", Verdict::name), 2, &format!(": {claim}"));
+    }
+
     /// The flows of the compressed graph, with unbranched runs of them on one line.
     fn compressed(&mut self, listing: &PathListing) {
         if listing.chains.is_empty() {

@@ -1,5 +1,6 @@
 //! Reports for a terminal. They carry colour codes, which the writer strips where they are unwanted.
 
+mod chart;
 mod errors;
 mod explanation;
 mod findings;
@@ -7,6 +8,8 @@ mod inspection;
 mod listing;
 mod mutation;
 mod page;
+mod simulation;
+mod systems;
 mod verification;
 
 pub use errors::errors;
@@ -16,4 +19,5 @@ pub use inspection::inspection;
 pub use listing::{paths, run, tests};
 pub use mutation::mutations;
 pub use page::harmless;
+pub use simulation::{menu, simulation};
 pub use verification::{judgement, scenarios};

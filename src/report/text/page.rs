@@ -6,6 +6,7 @@ use anstyle::{AnsiColor, Style};
 use comfy_table::{ColumnConstraint, ContentArrangement, Table, presets};
 
 use crate::outcome::{Severity, Verdict};
+use crate::report::Detail;
 
 pub const WIDTH: usize = 100;
 pub const BOLD: Style = Style::new().bold();
@@ -42,13 +43,20 @@ pub fn or_dash(text: String) -> String {
 }
 
 #[derive(Default)]
-pub struct Page(String);
+pub struct Page {
+    text: String,
+    pub detail: Detail,
+}
 
 impl Page {
+    pub fn showing(detail: Detail) -> Self {
+        Self { text: String::new(), detail }
+    }
+
     /// An empty line, unless the page is empty or has just had one.
     pub fn gap(&mut self) {
-        if !self.0.is_empty() && !self.0.ends_with("\n\n") {
-            self.0.push('\n');
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.text.push('\n');
         }
     }
 
@@ -64,7 +72,7 @@ impl Page {
         let filled = textwrap::fill(&harmless(text), options);
         let body =
             filled.strip_prefix(&lead).or(filled.strip_prefix(lead.trim_end())).unwrap_or(&filled);
-        let _ = writeln!(self.0, "{style}{lead}{style:#}{body}");
+        let _ = writeln!(self.text, "{style}{lead}{style:#}{body}");
     }
 
     pub fn line(&mut self, text: &str) {
@@ -73,10 +81,10 @@ impl Page {
 
     pub fn heading(&mut self, text: &str) {
         self.gap();
-        let _ = write!(self.0, "{BOLD}");
+        let _ = write!(self.text, "{BOLD}");
         self.styled(Style::new(), "", 0, &crate::base::text::one_line(text));
-        self.0.pop();
-        let _ = writeln!(self.0, "{BOLD:#}");
+        self.text.pop();
+        let _ = writeln!(self.text, "{BOLD:#}");
     }
 
     /// A labelled line under a finding.
@@ -88,7 +96,7 @@ impl Page {
     pub fn verbatim(&mut self, lines: &str) {
         self.gap();
         for line in lines.lines() {
-            self.0 += &format!("    {}\n", harmless(line));
+            self.text += &format!("    {}\n", harmless(line));
         }
     }
 
@@ -104,12 +112,12 @@ impl Page {
                 textwrap::core::display_width(&line) + textwrap::core::display_width(&word) + 3
                     > WIDTH;
             if is_full && !cfg!(windows) && line.len() > 12 {
-                let _ = writeln!(self.0, "{line} \\");
+                let _ = writeln!(self.text, "{line} \\");
                 line = " ".repeat(13);
             }
             line.extend([" ", &word]);
         }
-        let _ = writeln!(self.0, "{line}");
+        let _ = writeln!(self.text, "{line}");
     }
 
     /// A table in which only the columns at the positions `wrapping` may wrap.
@@ -132,11 +140,11 @@ impl Page {
         }
         for line in table.lines() {
             let line = line.strip_prefix("--").map_or(line.clone(), |rest| format!("  {rest}"));
-            let _ = writeln!(self.0, "{}", line.trim_end());
+            let _ = writeln!(self.text, "{}", line.trim_end());
         }
     }
 
     pub fn finish(self) -> String {
-        self.0
+        self.text
     }
 }

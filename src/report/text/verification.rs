@@ -9,7 +9,7 @@ use crate::report::{Judgement, Part, Task};
 const MOST_IN_FULL: usize = 5;
 
 pub fn judgement(judgement: &Judgement) -> String {
-    let (mut page, count) = (Page::default(), judgement.outcomes().count());
+    let (mut page, count) = (Page::showing(judgement.detail), judgement.outcomes().count());
     let is_quiet = |outcome: &Outcome| {
         outcome.verdict == Verdict::Proved
             && outcome.findings.is_empty()
@@ -39,11 +39,15 @@ pub fn judgement(judgement: &Judgement) -> String {
                 outcome.verdict.name().to_owned(),
             ]
         };
-        page.table(
-            ["Activity", "Process", "Errors", "Warnings", "Verdict"],
-            &[0, 1],
-            judgement.outcomes().map(row),
-        );
+        let rows = judgement.outcomes().map(row);
+        if judgement.count(Kind::Activity) > 0 {
+            let header = [judgement.column(), "Process", "Errors", "Warnings", "Verdict"];
+            page.table(header, &[0, 1], rows);
+        } else {
+            let rows =
+                rows.map(|[name, _, errors, warnings, verdict]| [name, errors, warnings, verdict]);
+            page.table([judgement.column(), "Errors", "Warnings", "Verdict"], &[0], rows);
+        }
     }
     if !judgement.unpaired().is_empty() {
         page.gap();
@@ -92,32 +96,12 @@ impl Page {
                 &or_dash(joined(sampling.paths.iter().chain(&sampling.scenarios), ", ")),
             );
         }
-        outcome.reach.iter().for_each(|reach| self.reach(reach));
+        for line in outcome.reached(30) {
+            self.field("reached", &line.concat());
+        }
         self.assumptions(&outcome.assumptions);
         for finding in &outcome.findings {
             self.finding(finding, judgement.replay(part, outcome, finding));
-        }
-    }
-
-    fn reach(&mut self, reach: &Reach) {
-        const SHOWN: usize = 30;
-        for ((noun, total), missed) in ["action", "flow"]
-            .into_iter()
-            .zip(reach.totals)
-            .zip(&reach.missed)
-            .filter(|((_, total), _)| *total > 0)
-        {
-            let names =
-                joined(missed.iter().take(SHOWN).map(|(_, name)| format!("`{name}`")), ", ");
-            let rest = match missed.len() {
-                0 => String::new(),
-                1..=SHOWN => format!("; not {names}"),
-                _ => format!("; not {names} and others"),
-            };
-            self.field(
-                "reached",
-                &format!("{} of {}{rest}", total - missed.len(), counted(total, noun)),
-            );
         }
     }
 

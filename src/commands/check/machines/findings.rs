@@ -88,6 +88,21 @@ fn waiting(system: &Simulation, name: &str) -> String {
     joined(own.flat_map(|plan| system.queues[plan.id].iter().map(|own| own.shown(plan))), ", ")
 }
 
+/// Whether only the data that guards read can bring it about.
+pub fn is_about_control(finding: &Finding) -> bool {
+    matches!(
+        finding.code,
+        Code::Deadlock | Code::Livelock | Code::UnexpectedSignal | Code::QueueOverflow
+    )
+}
+
+/// A fault on a run that passes `text`, which was not understood and may avert it.
+pub fn depending_on(text: &str, finding: Finding) -> Finding {
+    let text = crate::base::text::shortened(&crate::base::text::one_line(text), 60);
+    let message = format!("depending on what `{text}` does, {}", finding.message);
+    Finding { code: Code::Unsupported, severity: Severity::Unknown, message, help: None, ..finding }
+}
+
 /// The reason for `bounded`.
 pub fn cut(system: &Simulation, mishap: &Mishap) -> Finding {
     let own = finding_of(system, mishap);

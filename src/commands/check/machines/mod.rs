@@ -6,11 +6,13 @@ mod examination;
 mod findings;
 mod hints;
 mod replay;
+mod session;
 mod strategy;
 
 pub use coverage::{Passage, runs_to_transitions};
 pub use findings::{finding_of, unexpected};
 pub use hints::unknown_names;
+pub use session::{Session, simulate};
 
 use self::examination::{Examination, Subject};
 use super::Checks;

@@ -6,7 +6,7 @@ use super::findings;
 use crate::exec::{Conditions, Mishap, REPEATS, Script, Simulation, Taken};
 use crate::explore::machines::{Others, Space, Suspect, Symptom, Trail};
 use crate::logic::{Map, Set, State, Var};
-use crate::outcome::{Code, Finding, Severity};
+use crate::outcome::{Code, Finding};
 use crate::program::machines::InstanceId;
 use crate::system::machines::{Halt, Stimulus};
 use crate::witness::shrink::smallest;
@@ -49,7 +49,10 @@ pub fn replay<'s>(subject: &'s Subject, space: &mut Space, trail: Trail) -> Opti
         let script =
             &mut Script { choices: leg.choices.clone().into(), inputs, ..Script::default() };
         last = match leg.offer.stimulus {
-            Stimulus::Audit => Taken::Stopped(system.audit_with(Some(leg.offer.instance), script)?),
+            Stimulus::Audit => {
+                system.run.witness.inputs.extend(script.inputs.iter().cloned());
+                Taken::Stopped(system.audit_with(Some(leg.offer.instance), script)?)
+            }
             _ => system.take_offer(leg.offer, script),
         };
     }
@@ -119,32 +122,13 @@ impl<'s> Judge<'s> {
         finding: Finding,
         system: &Simulation,
     ) {
-        let is_about_control = matches!(
-            finding.code,
-            Code::Deadlock | Code::Livelock | Code::UnexpectedSignal | Code::QueueOverflow
-        );
         let matters = |(_, changes): &&(String, Vec<Var>)| {
-            !is_about_control || space.tracked().any(|var| changes.contains(var))
+            !findings::is_about_control(&finding)
+                || space.tracked().any(|var| changes.contains(var))
         };
         let (all, finding) = match system.unread.iter().find(matters) {
             None => (&mut found.errors, finding),
-            Some((text, _)) => {
-                let message = format!(
-                    "depending on what `{}` does, {}",
-                    crate::base::text::shortened(&crate::base::text::one_line(text), 60),
-                    finding.message
-                );
-                (
-                    &mut found.doubted,
-                    Finding {
-                        code: Code::Unsupported,
-                        severity: Severity::Unknown,
-                        message,
-                        help: None,
-                        ..finding
-                    },
-                )
-            }
+            Some((text, _)) => (&mut found.doubted, findings::depending_on(text, finding)),
         };
         if !all.iter().any(|known| known.is_same_as(&finding)) {
             all.push(finding);

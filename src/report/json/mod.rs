@@ -1,13 +1,14 @@
 //! The JSON reports. Their shape is fixed here, so that no refactoring elsewhere can change it.
 
-use petgraph::visit::EdgeRef;
+mod inspection;
+
+pub use inspection::inspection;
 use serde_json::{Value as Json, json};
 
-use super::{Inspected, Inspection, Judgement, Part, Task};
+use super::{Judgement, Part, Task};
 use crate::base::Diagnostic;
 use crate::logic::Value;
 use crate::outcome::*;
-use crate::program::Reading;
 
 const SCHEMA: u32 = 1;
 
@@ -50,10 +51,27 @@ pub fn errors(errors: &[Diagnostic]) -> String {
 
 fn step(step: &Step) -> Json {
     let (flow, guard) = step.branch.clone().unzip();
-    json!({
+    let common = json!({
         "number": step.number, "node": step.node, "name": step.label,
         "flow": flow, "guard": guard, "changes": values(&step.changes),
-    })
+    });
+    let Some(turn) = &step.turn else { return common };
+    let (cause, sent_in) = match turn.cause {
+        Cause::StartUp => ("start-up", None),
+        Cause::Completion => ("completion", None),
+        Cause::DoActivity => ("do-activity", None),
+        Cause::Message(number) => ("message", Some(number)),
+        Cause::Outside => ("outside", None),
+        Cause::Time => ("time", None),
+    };
+    let own = json!({
+        "instance": step.lane, "cause": cause, "sent_in": sent_in,
+        "event": Some(&turn.event).filter(|event| !event.is_empty()),
+        "dropped": turn.is_dropped, "elements": step.drawn, "actions": turn.actions,
+        "sent": each(&turn.sent, |sent| json!({ "to": sent.to, "event": sent.event })),
+        "states": turn.states, "active": turn.active, "queue": turn.queue,
+    });
+    joined(common, own)
 }
 
 fn run(run: &Counterexample) -> Json {
@@ -67,8 +85,12 @@ fn run(run: &Counterexample) -> Json {
 }
 
 fn finding(finding: &Finding, command: Option<String>) -> Json {
+    let mut details = crate::logic::OrderedMap::<&str, Vec<&str>>::default();
+    for (label, text) in &finding.details {
+        details.entry(label).or_default().push(text);
+    }
     let details =
-        finding.details.iter().map(|(label, text)| (label.to_string(), text.as_str().into()));
+        details.into_iter().map(|(label, texts)| (label.to_owned(), texts.join("\n").into()));
     let mut json = json!({
         "code": finding.code.name(),
         "severity": finding.severity.name(),
@@ -222,59 +244,6 @@ pub fn scenarios(listings: &[ScenarioListing], unusable: &[Diagnostic]) -> Strin
     document(json!({ "processes": each(listings, listing), "errors": each(unusable, diagnostic) }))
 }
 
-fn activity(notes: &Inspected) -> Json {
-    let (activity, graph) = (notes.activity, &notes.activity.graph);
-    let reading = |id: &String| {
-        notes.readings.get(id).map(|reading| match reading {
-            Reading::Formal(meaning) => json!({ "kind": "formal", "meaning": meaning }),
-            Reading::Prose => json!({ "kind": "prose" }),
-            Reading::Unusable(cause) => json!({ "kind": "unusable", "cause": cause }),
-        })
-    };
-    let node = |index: crate::model::NodeIndex| {
-        let node = &graph[index];
-        let bounds = node.bounds.map(|b| json!({ "left": b.top_left.x, "top": b.top_left.y, "right": b.bottom_right.x, "bottom": b.bottom_right.y }));
-        json!({
-            "id": node.id, "kind": activity.kind_name(index), "name": node.name, "body": node.body,
-            "reading": reading(&node.id), "bounds": bounds,
-            "areas": node.areas,
-        })
-    };
-    let edge = |edge: petgraph::graph::EdgeReference<crate::model::Flow>| {
-        let flow = edge.weight();
-        let kind = flow.kind.name();
-        json!({
-            "id": flow.id, "kind": kind, "source": graph[edge.source()].id, "target": graph[edge.target()].id,
-            "name": flow.name, "guard": flow.guard,
-            "interrupts": flow.interrupts, "reading": reading(&flow.id),
-            "bends": each(&flow.bends, |point| json!([point.x, point.y])),
-        })
-    };
-    json!({
-        "id": activity.id,
-        "name": activity.name,
-        "diagram": activity.diagram,
-        "nodes": each(graph.node_indices(), node),
-        "edges": each(graph.edge_references(), edge),
-        "areas": each(&activity.areas, |area| json!({
-            "id": area.id,
-            "kind": if area.is_region { "region" } else { "partition" },
-            "name": area.name,
-        })),
-        "left_out": activity.left_out,
-        "errors": each(&notes.errors, diagnostic),
-        "findings": findings(&notes.findings),
-    })
-}
-
-pub fn inspection(inspection: &Inspection) -> String {
-    document(json!({
-        "format": inspection.model.format,
-        "activities": each(&inspection.activities, activity),
-        "left_out": inspection.model.left_out,
-    }))
-}
-
 fn test_path((at, test): (usize, &TestPath)) -> Json {
     let mut json = json!({
         "id": format!("T{}", at + 1),
@@ -329,12 +298,30 @@ pub fn paths(listings: &[PathListing], unusable: &[Diagnostic]) -> String {
 
 pub fn single_run(report: &RunReport) -> String {
     let about = json!({
+        "kind": "activity",
         "activity": report.activity,
         "result": report.verdict.map_or("passed", Verdict::name),
         "finished": report.finished,
         "postcondition": report.postcondition,
         "scenarios": report.scenarios,
         "findings": findings(&report.findings),
+    });
+    document(joined(about, run(&report.run)))
+}
+
+pub fn simulation(report: &Simulated, command: Option<&[String]>) -> String {
+    let standing = |Standing { instance, states, queue }: &Standing| json!({ "name": instance, "states": states, "queue": queue });
+    let about = json!({
+        "kind": "machines",
+        "activity": report.system,
+        "result": report.verdict.map_or("passed", Verdict::name),
+        "finished": report.verdict.is_none() && report.offers.is_empty(),
+        "postcondition": null,
+        "scenarios": [],
+        "findings": findings(&report.findings),
+        "instances": each(&report.standings, standing),
+        "offers": report.offers,
+        "command": command.map(|words| words.join(" ")),
     });
     document(joined(about, run(&report.run)))
 }

@@ -1,23 +1,24 @@
 //! `init`: the three files of a new project. It only ever adds to a file that is there.
 
-use std::path::{Path, PathBuf};
+mod draft;
+mod words;
 
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike, value};
+use std::path::Path;
 
+use toml_edit::{ArrayOfTables, Item, Table, value};
+
+use self::draft::{Draft, table};
+use self::words::{GLOSSARY, MACHINE_GLOSSARY, Wanted, add_words};
 use super::arguments::{Format, Init, Prose};
-use super::files::Files;
-use super::output::{cannot_write, write_whole};
+use super::files::{Files, name};
 use super::project::{self, Entry, Project};
 use super::{Done, Errors, Exit};
-use crate::base::limits::TEXT_BYTES;
-use crate::base::text::{counted, folded, joined, name_key, one_line};
-use crate::base::{Diagnostic, Source};
+use crate::base::Diagnostic;
+use crate::base::text::{joined, name_key};
 use crate::logic::{OrderedMap, Set, Type, Value};
 use crate::model::{Activity, Origin};
-use crate::program::{
-    Context, Glossary, OpenWord, Program, UNFILLED, Unguarded, open_words, understand,
-};
-use crate::report::{json, text};
+use crate::program::{Context, Glossary, Program, UNFILLED, Unguarded, understand};
+use crate::report::{json, shell_word, text};
 use crate::sofl::{Specification, UNWRITTEN, parse_formula};
 
 const PROJECT: &str = "# `pathproof verify` checks every [[model]] here.
@@ -38,69 +39,6 @@ const SPECIFICATION: &str =
 
    `~balance` is the value before, and `balance` the value after. */
 ";
-
-const GLOSSARY: &str =
-    "# Replace each \"?\" with what the words mean, in the names of the specification:
-#   an action      \"balance := balance - amount\", or \"skip\" if it changes nothing
-#   a decision     the condition for its `yes` flow, such as \"amount <= balance\"
-#   a guard        its condition, or \"else\"
-# Until then a step may change anything, and nothing can be proved. Once you have explained those that
-# do change something, `pathproof init DIAGRAM --prose skip` writes \"skip\" for all the others.
-";
-
-/// A file as it is, and as it will be.
-struct Draft {
-    path: PathBuf,
-    old: Option<Vec<u8>>,
-    source: Source,
-    text: String,
-    added: usize,
-}
-
-impl Draft {
-    fn open(path: &Path, files: &mut Files) -> Result<Self, Diagnostic> {
-        files.spare(path)?;
-        let old = path.exists().then(|| files.read(path, TEXT_BYTES)).transpose()?;
-        let source =
-            Source::decode(&path.display().to_string(), old.as_deref().unwrap_or_default())?;
-        Ok(Self { path: path.to_owned(), old, text: source.as_stored().text, source, added: 0 })
-    }
-
-    fn document(&self) -> Result<DocumentMut, Diagnostic> {
-        self.text.parse().map_err(|error: toml_edit::TomlError| {
-            Diagnostic::new(error.message())
-                .in_file(&self.source.name)
-                .help("correct the file first")
-        })
-    }
-
-    /// The new content, after `head` if the file is new, and with the old one's line ends and encoding.
-    fn bytes(&self, head: &str) -> Vec<u8> {
-        let Some(old) = &self.old else { return format!("{head}{}", self.text).into_bytes() };
-        let text =
-            if old.contains(&b'\r') { self.text.replace('\n', "\r\n") } else { self.text.clone() };
-        let marked = format!("\u{FEFF}{text}");
-        match old.as_slice() {
-            [0xFF, 0xFE, ..] => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            [0xFE, 0xFF, ..] => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            [0xEF, 0xBB, 0xBF, ..] => marked.into_bytes(),
-            _ => text.into_bytes(),
-        }
-    }
-}
-
-/// The table under `key`, made if it is not there. Keys that differ only in case and spaces are one.
-fn table<'t>(parent: &'t mut dyn TableLike, key: &str) -> Option<&'t mut dyn TableLike> {
-    let known = parent
-        .iter()
-        .map(|(known, _)| known)
-        .find(|known| name_key(known) == name_key(key))
-        .unwrap_or(key)
-        .to_owned();
-    let mut new = Table::new();
-    new.set_implicit(true);
-    parent.entry(&known).or_insert(Item::Table(new)).as_table_like_mut()
-}
 
 /// A name for the process of `activity` that is not among `taken`.
 fn process_name(activity: &Activity, taken: &Set<String>) -> String {
@@ -163,35 +101,49 @@ pub fn init(arguments: &Init, formats: &[Format], files: &mut Files) -> Result<D
     let read = |activity| {
         (activity, understand(context, activity, None).unwrap_or_else(|refusals| refusals.draft))
     };
-    let programs: Vec<(&Activity, Program)> =
-        model.activities.iter().filter(has_flows).map(read).collect();
+    let programs: Vec<(&Activity, Program)> = model
+        .activities
+        .iter()
+        .filter(|own| !own.is_machine_behaviour)
+        .filter(has_flows)
+        .map(read)
+        .collect();
     let specification = Specification::parse(&spec.source);
     let confirms = (arguments.prose == Some(Prose::Skip)).then_some(&specification);
-    add_words(&mut words, &programs, &glossary, confirms)?;
-    let pairs = add_processes(&mut spec, &specification, &programs, entry);
-    add_model(&mut project, position, [&entry.diagram, &spec.path, &words.path], &pairs)?;
-
-    let mut changes = Vec::new();
-    for (draft, head, noun) in [
-        (&spec, SPECIFICATION, "process"),
-        (&words, GLOSSARY, "entry"),
-        (&project, PROJECT, "setting"),
-    ] {
-        if draft.old.is_none() || draft.added > 0 {
-            write_whole(&draft.path, &draft.bytes(head))
-                .map_err(|error| cannot_write(Some(&draft.path), &error))?;
-        }
-        let change = match (&draft.old, draft.added) {
-            (None, added) => format!("written, with {}", counted(added, noun)),
-            (_, 0) => "unchanged".to_owned(),
-            (_, added) => format!("{} added", counted(added, noun)),
-        };
-        changes.push((draft.source.name.clone(), change));
+    add_words(&mut words, Wanted::all(context, &programs)?, confirms)?;
+    let mut check = format!("pathproof check {}", shell_word(&name(&arguments.diagram)));
+    let has_words = words.old.is_some() || words.added > 0;
+    if has_words {
+        check += &format!(" --glossary {}", shell_word(&words.source.name));
     }
-    let next = format!(
-        "\nNext: write each `{UNWRITTEN}` in {}, replace each \"{UNFILLED}\" in {},\nand run `pathproof verify`.\n",
-        spec.source.name, words.source.name
-    );
+    let fill = format!("replace each \"{UNFILLED}\" in {}", words.source.name);
+    // State machines are checked without a specification, so they need no project.
+    let (changes, next) = if !programs.is_empty() {
+        let pairs = add_processes(&mut spec, &specification, &programs, entry);
+        add_model(&mut project, position, [&entry.diagram, &spec.path, &words.path], &pairs)?;
+        let changes = vec![
+            spec.save(SPECIFICATION, "process")?,
+            words.save(GLOSSARY, "entry")?,
+            project.save(PROJECT, "setting")?,
+        ];
+        let mut next = format!(
+            "\nNext: write each `{UNWRITTEN}` in {}, {fill},\nand run `pathproof verify`.\n",
+            spec.source.name
+        );
+        if !model.machines.is_empty() {
+            next += &format!("For the state machines, run `{check}`.\n");
+        }
+        (changes, next)
+    } else if has_words {
+        let next =
+            format!("\nNext: {fill} where you know what the text does,\nand run `{check}`.\n");
+        (vec![words.save(MACHINE_GLOSSARY, "entry")?], next)
+    } else {
+        (
+            Vec::new(),
+            format!("No text needs a glossary, so nothing was written.\n\nNext: run `{check}`.\n"),
+        )
+    };
     let lines = || {
         changes.iter().map(|(file, change)| format!("{file}: {change}\n")).collect::<String>()
             + &next
@@ -199,68 +151,6 @@ pub fn init(arguments: &Init, formats: &[Format], files: &mut Files) -> Result<D
     Ok(Done::rendered(formats, Exit::Success, |format| {
         if format == Format::Json { json::written(&changes) } else { text::harmless(&lines()) }
     }))
-}
-
-/// Writes `skip` for the step `word` wherever the glossary still has "?" for it in `activity`. Says whether it had.
-fn confirm(tables: &mut dyn TableLike, activity: &str, word: &OpenWord) -> bool {
-    let mut found = false;
-    for (key, item) in tables.iter_mut() {
-        if let Some(inner) = item.as_table_like_mut() {
-            let leads_there =
-                ["activity", "actions", activity].iter().any(|own| name_key(own) == name_key(&key));
-            found |= leads_there && confirm(inner, activity, word);
-        } else if let Some(meaning) =
-            item.as_value_mut().filter(|meaning| meaning.as_str() == Some(UNFILLED))
-            && word.keys().iter().any(|own| folded(own) == folded(&key))
-        {
-            let decor = meaning.decor().clone();
-            *meaning = "skip".into();
-            (*meaning.decor_mut(), found) = (decor, true);
-        }
-    }
-    found
-}
-
-/// Adds the words that `glossary` lacks. Where the user `confirms` it, the steps that name none of its results are `skip`.
-fn add_words(
-    words: &mut Draft,
-    programs: &[(&Activity, Program)],
-    glossary: &Glossary,
-    confirms: Option<&Specification>,
-) -> Result<(), Diagnostic> {
-    let (mut document, mut seen) = (words.document()?, Set::default());
-    // Comments that no entry follows would move to the end of the file.
-    let head =
-        if document.is_empty() { std::mem::take(&mut document).to_string() } else { String::new() };
-    for (activity, program) in programs {
-        let name = one_line(activity.hosts.first().unwrap_or(&activity.name));
-        let name = if name_key(&name).is_empty() { activity.id.clone() } else { name };
-        for word in open_words(program) {
-            let is_confirmed =
-                confirms.is_some_and(|specification| word.may_be_skipped(specification));
-            if glossary.lists(*activity, word.section, &word.keys()) {
-                words.added +=
-                    usize::from(is_confirmed && confirm(document.as_table_mut(), &name, &word));
-                continue;
-            }
-            let section = table(document.as_table_mut(), "activity")
-                .and_then(|all| table(all, &name))
-                .and_then(|own| table(own, word.section.name()));
-            let Some(section) =
-                section.filter(|_| seen.insert((name_key(&name), word.section, folded(&word.key))))
-            else {
-                continue;
-            };
-            let remark =
-                word.remark.map(|remark| format!("  # {}", text::harmless(&one_line(&remark))));
-            let meaning = toml_edit::Value::from(if is_confirmed { "skip" } else { UNFILLED });
-            section
-                .insert(&word.key, Item::Value(meaning.decorated(" ", remark.unwrap_or_default())));
-            words.added += 1;
-        }
-    }
-    words.text = format!("{head}{}{document}", if words.old.is_none() { "\n" } else { "" });
-    Ok(())
 }
 
 /// Adds a process for each activity that has none and is not called. Gives those whose names do not pair them.

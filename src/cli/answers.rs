@@ -1,0 +1,115 @@
+//! Values for a run, as a person types them.
+
+use std::io::IsTerminal;
+
+use super::Errors;
+use super::output::complain;
+use crate::base::Diagnostic;
+use crate::base::text::{nearest, quoted};
+use crate::logic::{State, Type, Value, Var};
+use crate::report::text::harmless;
+use crate::sofl::{Declarations, parse_formula};
+
+pub fn has_person() -> bool {
+    std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
+}
+
+/// The next line of the input, unless that has ended.
+pub fn answer(question: &str) -> Option<String> {
+    complain(&harmless(question));
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer).ok().filter(|&bytes| bytes > 0)?;
+    Some(answer.trim_start_matches('\u{FEFF}').trim().to_owned())
+}
+
+/// Asks until `read` accepts an answer, or the input ends.
+pub fn ask<T>(question: &str, read: impl Fn(&str) -> Result<T, String>) -> Option<T> {
+    loop {
+        match read(&answer(question)?) {
+            Ok(value) => return Some(value),
+            Err(cause) => complain(&harmless(&format!("{cause}\n"))),
+        }
+    }
+}
+
+/// The position, from 0, of the one of `count` things whose number is `text`.
+pub fn numbered(text: &str, count: usize) -> Result<usize, String> {
+    let number = text.parse::<usize>().ok().filter(|number| (1..=count).contains(number));
+    number.map(|number| number - 1).ok_or_else(|| format!("type a number from 1 to {count}"))
+}
+
+pub fn value(declarations: &Declarations, text: &str, ty: &Type) -> Result<Value, String> {
+    // A shell would take `<gold>` for redirections, so brackets and quotes may be left out.
+    let bare = Value::Enum(text.trim().into());
+    let read = || declarations.value(&parse_formula(text).ok()?).ok();
+    // No specification declares the records of a capsule.
+    let record = || {
+        let (Type::Record(_, fields), (name, parts)) = (ty.base(), split_arguments(text)) else {
+            return None;
+        };
+        let read =
+            parts.iter().zip(fields.iter()).map(|(part, ty)| value(declarations, part, ty).ok());
+        let is_whole = name.starts_with("mk_") && parts.len() == fields.len();
+        let read: Vec<Value> = read.collect::<Option<_>>().filter(|_| is_whole)?;
+        Some(ty.labelled(&Value::Record(read.into(), Default::default())))
+    };
+    let value = [Some(bare), read().or_else(record), Some(Value::text(text))]
+        .into_iter()
+        .flatten()
+        .find(|value| ty.contains(value));
+    value.ok_or_else(|| format!("`{text}` is not a value of `{ty}`"))
+}
+
+/// What `--set` gives to `variables`. They are the `what` of something, as in "store of `Pay`".
+pub fn settings(
+    settings: &[(String, String)],
+    variables: &[(&str, &Var, &Type)],
+    declarations: &Declarations,
+    what: &str,
+) -> Result<State, Errors> {
+    let (mut state, mut errors) = (State::default(), Vec::new());
+    let names = || variables.iter().map(|(name, ..)| *name);
+    for (name, text) in settings {
+        let Some(&(_, var, ty)) = variables.iter().find(|(own, ..)| own == name) else {
+            let help = nearest(name, names()).map_or("it has none".to_owned(), |near| {
+                format!("did you mean `{near}`? It has {}", quoted(names()))
+            });
+            errors.push(Diagnostic::new(format!("`{name}` is no {what}")).help(help));
+            continue;
+        };
+        match value(declarations, text, ty) {
+            _ if text.trim() == "nil" && var.flag().is_some() => {}
+            Ok(value)
+                if state
+                    .insert(var.clone(), value.clone())
+                    .is_none_or(|earlier| earlier == value) => {}
+            Ok(_) => errors
+                .push(Diagnostic::new(format!("`{name}` is set twice")).help("keep one `--set`")),
+            Err(cause) => errors.push(
+                Diagnostic::new(format!("in `--set {name}`: {cause}"))
+                    .help(format!("write a value such as {}", ty.simplest())),
+            ),
+        }
+    }
+    if errors.is_empty() { Ok(state) } else { Err(errors) }
+}
+
+/// `Vote(3, [1, 2])` as `Vote`, and `3` and `[1, 2]`.
+pub fn split_arguments(text: &str) -> (&str, Vec<String>) {
+    let Some((name, list)) = text.trim().strip_suffix(')').and_then(|rest| rest.split_once('('))
+    else {
+        return (text.trim(), Vec::new());
+    };
+    let (mut depth, mut is_quoted) = (0, false);
+    let ends_one = |letter: char| {
+        match letter {
+            '"' => is_quoted = !is_quoted,
+            '(' | '[' | '{' if !is_quoted => depth += 1,
+            ')' | ']' | '}' if !is_quoted => depth -= 1,
+            _ => {}
+        }
+        letter == ',' && depth == 0 && !is_quoted
+    };
+    let values = list.split(ends_one).map(|value| value.trim().to_owned());
+    (name.trim(), values.filter(|_| !list.trim().is_empty()).collect())
+}
