@@ -1,4 +1,4 @@
-//! Any bytes as a model file, as far as its paths.
+//! Any bytes as a model file, as far as its paths and its systems of machines.
 #![no_main]
 
 use pathproof::paths::Paths;
@@ -8,8 +8,9 @@ use pathproof::system::Net;
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(model) = pathproof::import::read_model("model", bytes) else { return };
     let glossary = Glossary::default();
+    let context = Context::new(&model, &glossary, None, Unguarded::Open);
+    pathproof::program::machines::systems(context, &[], None).ok();
     for activity in &model.activities {
-        let context = Context::new(&model, &glossary, None, Unguarded::Open);
         let skeleton = match understand(context, activity, None) {
             Ok(program) => Net::of(&program).skeleton,
             Err(refusals) => refusals.skeleton().clone(),

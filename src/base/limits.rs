@@ -49,8 +49,8 @@ pub const CALL_DEPTH: usize = 100;
 pub const CAPSULES: usize = 2_000;
 /// Plain values in one record or array of a capsule. A larger one is not followed.
 pub const LEAVES: usize = 256;
-/// Variables of one instance of a capsule, with its calls opened.
-pub const CAPSULE_VARIABLES: usize = 100_000;
+/// Parts of expressions, and variables, in one instance of a capsule with its calls opened.
+pub const CAPSULE_CODE: usize = 200_000;
 /// Steps of one concrete run.
 pub const RUN_STEPS: usize = 5_000_000;
 /// Parts of a temporal formula, with `W` and `<->` written out.

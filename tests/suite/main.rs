@@ -7,6 +7,7 @@ mod support;
 mod behaviour;
 mod boxes;
 mod browser;
+mod capsules;
 mod code;
 mod command_line;
 mod data;

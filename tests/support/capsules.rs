@@ -210,9 +210,9 @@ impl File {
         class.transitions += &format!(
             "<transition xmi:id=\"{id}\" {guarded} source=\"{owner}:{from}\" target=\"{owner}:{to}\">{inside}</transition>\n"
         );
-        [from, to]
-            .into_iter()
-            .for_each(|end| drop(class.vertices.entry(end.to_owned()).or_default()));
+        for end in [from, to] {
+            class.vertices.entry(end.to_owned()).or_default();
+        }
     }
 }
 

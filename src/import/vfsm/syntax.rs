@@ -10,7 +10,7 @@ use crate::base::{Diagnostic, Source};
 use crate::model::vfsm::{Alternatives, Condition};
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip(r"\s+|//[^\n]*", allow_greedy = true))]
+#[logos(skip(r"\s+|//[^\r\n]*", allow_greedy = true))]
 enum Token {
     #[regex(r"[\p{L}\p{N}_][\p{L}\p{N}\p{M}_]*")]
     Name,

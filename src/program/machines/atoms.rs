@@ -249,7 +249,11 @@ impl Lookup<'_> {
     pub fn holds(&self, text: &str, language: &Language, expr: &Expr) -> Result<Atom, Missing> {
         let (scope, mut expr, mut has_machine) = (self.scope(), expr.clone(), false);
         rewrite(&mut expr, &mut |part| {
-            if let (Form::Field(field), [whole]) = (&part.form, part.parts.as_slice())
+            // A capsule's record or array is a variable for each of its values.
+            let source = text.get(part.span.clone()).unwrap_or_default();
+            if source.contains(['.', '[']) && scope.contains_key(source) {
+                *part = Expr::new(Form::Name(source.to_owned()), Vec::new(), part.span.clone());
+            } else if let (Form::Field(field), [whole]) = (&part.form, part.parts.as_slice())
                 && !whole.as_name().is_some_and(|name| scope.contains_key(name))
                 && let Some((_, instance)) =
                     text.get(whole.span.clone()).and_then(|name| self.instance(name))

@@ -155,7 +155,7 @@ pub enum Action {
     Unexpected,
     /// Starts an optional instance that is not running.
     Create(InstanceId),
-    /// Stops an optional instance, and empties its queue.
+    /// Stops an instance, which may be the running one, and empties its queue.
     Destroy(InstanceId),
 }
 

@@ -107,11 +107,12 @@ impl Lowering<'_> {
             outside: (self.sources[at] == Source::Outside).then(|| outside.clone()),
             ..Event::default()
         });
+        let never = Event { name: "a change of its inputs".to_owned(), ..Event::default() };
         Instance {
             name: self.drawn.name.clone(),
             machine: self.drawn.id.clone(),
             variables: self.inputs.rows().map(variable).collect(),
-            events: events.collect(),
+            events: events.chain([never]).collect(),
             chart: self.chart,
             ..Instance::default()
         }
@@ -140,6 +141,9 @@ impl Lowering<'_> {
         let [rest, react, next] = [VertexKind::State, VertexKind::Choice, VertexKind::Choice]
             .map(|kind| self.vertex(kind));
         self.chart.vertices[rest].part = Some(part);
+        let passing = Part { kind: PartKind::Pseudostate, ..self.chart.parts[part].clone() };
+        let passing = Some(self.chart.parts.push(passing));
+        [entry, react, next].into_iter().for_each(|at| self.chart.vertices[at].part = passing);
         self.chart.vertices[rest].is_end = is_tagged("end");
         self.segment(entry, next, self.outputs(part, &state.entry, &expected));
         let mut input_actions = Vec::new();
@@ -182,7 +186,7 @@ impl Lowering<'_> {
         }
         // A state that waits for what no event brings has not ended.
         if self.chart.segments.len() == before {
-            self.segment(state, react, Vec::new()).guard = Guard::When(Term::bool(false));
+            self.segment(state, react, Vec::new()).triggers = vec![Id::new(self.vfsm.events.len())];
         }
     }
 
@@ -246,7 +250,7 @@ impl Lowering<'_> {
                 Action::Do(Statement::Require {
                     code: Code::UnexpectedSignal,
                     condition: Term::bool(false),
-                    text: format!("the state mentions {input}, which the feedback {event} inserts"),
+                    text: format!("the feedback `{event}` inserts `{input}`"),
                 })
             });
             faults.chain(self.changes(changes)).collect()

@@ -76,6 +76,8 @@ pub fn finding_of(system: &Simulation, mishap: &Mishap) -> Finding {
         Code::Undefined => new(format!("{place} evaluates something undefined"))
             .detail("cause", text)
             .help("add a guard that rules these values out"),
+        Code::UnexpectedSignal => new(format!("in {place}, {text}, which is not expected there"))
+            .help("mention that input in a condition of the state, or insert it elsewhere"),
         _ => new(format!("an assertion fails at {place}"))
             .detail("required", text)
             .help("correct the steps before it, or the assertion"),

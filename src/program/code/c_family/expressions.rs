@@ -42,6 +42,18 @@ fn signed(sign: &str) -> Form {
     Form::Name(sign.to_owned())
 }
 
+/// A number with a point or an exponent.
+fn real(text: &str) -> Option<Form> {
+    let (digits, exponent) = text.split_once('e').unwrap_or((text, "0"));
+    let Form::Literal(Value::Number(value)) =
+        parse_formula(digits.trim_end_matches('.')).ok()?.form
+    else {
+        return None;
+    };
+    let scale = number(10).pow(exponent.parse::<i8>().ok()?.into());
+    Some(Form::Literal(Value::Number(value * scale)))
+}
+
 impl Parser<'_> {
     pub fn expression(&mut self) -> Parsed<Expr> {
         self.nested(|this| {
@@ -310,11 +322,11 @@ impl Parser<'_> {
             whole.map(|whole| Form::Literal(Value::Number(number(whole))))
         };
         let decimal = |text| parse_formula(text).ok().map(|expr| expr.form);
-        let is_real = self.is_cpp && text.contains('.');
+        let is_real = self.is_cpp && text.contains(['.', 'e']) && !text.starts_with("0x");
         let form = match text.split_at_checked(2) {
             Some(("0x", digits)) => whole(digits, 16),
             Some(("0b", digits)) => whole(digits, 2),
-            _ if is_real => decimal(text.trim_end_matches('f').trim_end_matches('.')),
+            _ if is_real => real(text.trim_end_matches('f')),
             // A leading 0 makes a number octal, but not in every language.
             Some((first, _)) if first.starts_with('0') && first != "0." => {
                 whole(text, 8).filter(|_| self.is_cpp)

@@ -13,7 +13,7 @@ pub enum Token {
     #[regex(r"[\p{L}_][\p{L}\p{N}\p{M}_]*")]
     Word,
     /// With whatever letters follow, so that `1e3` is read or refused whole.
-    #[regex(r"[0-9][0-9A-Za-z_.]*")]
+    #[regex(r"[0-9][0-9A-Za-z_.]*|[0-9][0-9.]*[eE][-+][0-9]+f?")]
     Number,
     #[regex(r#""([^"\\\n]|\\.)*"|'([^'\\\n]|\\.)*'"#)]
     Text,

@@ -90,6 +90,13 @@ impl<'m> Lowering<'_, 'm> {
         {
             return self.method(this, name, arguments);
         }
+        if name == "exit" {
+            self.out.extend(
+                self.wiring.nodes.rows().flat_map(|node| node.instance).map(Action::Destroy),
+            );
+            self.raise(|jumps| &mut jumps.returned);
+            return Ok(Datum::NOTHING);
+        }
         let is_own =
             |owner| self.wiring.classes.lineage(self.node.capsule.class).any(|it| it.name == owner);
         let owner = name.rsplit_once("::").map(|(owner, _)| owner);

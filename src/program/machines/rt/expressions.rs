@@ -3,7 +3,7 @@
 use super::data::{Datum, Kind, Opaque, Scalar, Shape, literal, whole};
 use super::lowering::{Lowered, Lowering, OTHER_TEXT};
 use crate::base::deep;
-use crate::base::limits::CAPSULE_VARIABLES;
+use crate::base::limits::CAPSULE_CODE;
 use crate::logic::{Op, Term, Type};
 use crate::outcome::Code;
 use crate::program::Statement;
@@ -30,7 +30,8 @@ const PRIORITIES: [&str; 7] =
 impl<'m> Lowering<'_, 'm> {
     pub fn evaluate(&mut self, expr: &Expr) -> Lowered<Datum<'m>> {
         let outer = std::mem::replace(&mut self.span, expr.span.clone());
-        if self.variables.len() > CAPSULE_VARIABLES {
+        self.work += 1;
+        if self.work + self.variables.len() > CAPSULE_CODE {
             return self.unsupported("so much code in one capsule");
         }
         let datum = deep(|| self.datum(expr));

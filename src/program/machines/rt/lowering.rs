@@ -82,6 +82,8 @@ pub struct Lowering<'w, 'm> {
     /// Of the expression at hand.
     pub span: Span,
     pub out: Vec<Action>,
+    /// How much code has been read, with calls opened.
+    pub work: usize,
     /// What no compiler would accept.
     pub errors: Vec<Problem>,
 }
@@ -134,6 +136,7 @@ impl<'w, 'm> Lowering<'w, 'm> {
             callers: Vec::new(),
             span: 0..0,
             out: Vec::new(),
+            work: 0,
             errors: Vec::new(),
         }
     }
@@ -161,6 +164,9 @@ impl<'w, 'm> Lowering<'w, 'm> {
 
     /// A new variable. It gets a number if its name is taken.
     pub fn variable(&mut self, name: &str, kind: &Kind, life: Life) -> Var {
+        // The value of an id means nothing to a reader, and a name with a space is not shown.
+        let id = matches!(kind, Kind::Timer | Kind::Instance).then(|| format!("the id {name}"));
+        let name = id.as_deref().unwrap_or(name);
         let is_taken = self.variables.contains_key(name);
         let name =
             if is_taken { format!("{name} {}", self.variables.len()) } else { name.to_owned() };

@@ -89,6 +89,8 @@ fn reads(action: &Action) -> Vec<Var> {
 struct Pruner<'a> {
     /// How often each variable is read.
     reads: Map<Var, usize>,
+    /// Those that may be read after the action at hand.
+    later: Set<Var>,
     is_temporary: &'a dyn Fn(&Var) -> bool,
     has_changed: bool,
 }
@@ -108,7 +110,9 @@ pub fn prune(
     is_temporary: &dyn Fn(&Var) -> bool,
 ) {
     loop {
-        let mut pruner = Pruner { reads: counted(actions), is_temporary, has_changed: false };
+        let later = result.into_iter().flat_map(read_by).collect();
+        let mut pruner =
+            Pruner { reads: counted(actions), later, is_temporary, has_changed: false };
         for var in result.into_iter().flat_map(read_by) {
             *pruner.reads.entry(var).or_default() += 1;
         }
@@ -130,6 +134,13 @@ impl Pruner<'_> {
 
     fn list(&mut self, actions: &mut Vec<Action>) {
         for mut action in std::mem::take(actions).into_iter().rev() {
+            if let Some(summary) = self.summary(&action) {
+                actions.extend(summary);
+                self.has_changed = true;
+                continue;
+            } else if let Action::While(..) = action {
+                self.later.extend(counted(std::slice::from_ref(&action)).into_keys());
+            }
             inside_mut(&mut action).into_iter().for_each(|inner| deep(|| self.list(inner)));
             let is_needless = match &mut action {
                 Action::Unexplained { changes, is_unread, .. } => {
@@ -150,10 +161,8 @@ impl Pruner<'_> {
                     self.reads.entry(var).and_modify(|count| *count = count.saturating_sub(1));
                 }
                 self.has_changed = true;
-            } else if let Some(summary) = self.summary(&action) {
-                actions.extend(summary);
-                self.has_changed = true;
             } else {
+                self.later.extend(reads(&action));
                 actions.push(action);
             }
         }
@@ -175,7 +184,8 @@ impl Pruner<'_> {
         }
         let changed: OrderedSet<&Var> = all.iter().flat_map(|action| written(action)).collect();
         let mut lasting = changed.iter().filter(|&&var| {
-            !(self.is_temporary)(var) || self.count(var) > within.get(var).copied().unwrap_or(0)
+            let is_read_outside = self.count(var) > within.get(var).copied().unwrap_or(0);
+            !(self.is_temporary)(var) || is_read_outside && self.later.contains(var)
         });
         if counts_up(test, body, &all) {
             return lasting.next().is_none().then(Vec::new);

@@ -171,8 +171,8 @@ pub fn settle(ensemble: &mut Ensemble, gathered: &Gathered, has_rules: bool) {
             ),
         };
         let finding = finding.at(&place.id, place.line).help(super::SAY_IT);
-        let prose = (!is_unread).then(|| place.text.clone());
-        ensemble.notes.unexplained.push(Unexplained { finding, prose });
+        // It is not offered as prose, since `skip` for its whole text would drop the sends in it.
+        ensemble.notes.unexplained.push(Unexplained { finding, prose: None });
     }
     if !settler.answers.is_empty() {
         let asking = quoted(settler.answers.iter().map(|code| shortened(code, 60)));

@@ -4,6 +4,7 @@ use num_traits::ToPrimitive;
 
 use super::data::{Datum, Kind, Opaque, Scalar, Shape, literal, whole};
 use super::lowering::{Jumps, Life, Lowered, Lowering, OTHER_TEXT};
+use super::pruning::flattened;
 use crate::base::deep;
 use crate::logic::{Op, Term, Var};
 use crate::model::capsule::Member;
@@ -68,7 +69,7 @@ impl<'m> Lowering<'_, 'm> {
         Ok(())
     }
 
-    fn raise(&mut self, flag: fn(&mut Jumps) -> &mut Option<Var>) {
+    pub fn raise(&mut self, flag: fn(&mut Jumps) -> &mut Option<Var>) {
         let known = flag(&mut self.function.jumps).clone();
         let var = known.unwrap_or_else(|| self.variable("a jump", &Kind::Bool, Life::Given));
         self.assign(&var, Term::bool(true));
@@ -117,6 +118,8 @@ impl<'m> Lowering<'_, 'm> {
             Some(test) => this.evaluate_as(test, &Kind::Bool),
             None => Ok(Term::bool(true)),
         })?;
+        // What the test does first stands before the loop, and again at the end of each turn.
+        self.work += flattened(&prepare).len();
         let (body, ()) = self.apart(|this| this.block(std::slice::from_ref(&own.body)))?;
         let (step, _) =
             self.apart(|this| own.step.as_ref().map(|step| this.evaluate(step)).transpose())?;
@@ -366,10 +369,11 @@ impl<'m> Lowering<'_, 'm> {
     }
 }
 
-/// Whether `code` has a `return`, `break` or `continue`.
+/// Whether `code` has a `return`, `break`, `continue` or `exit`.
 fn jumps(code: &Code) -> bool {
     deep(|| match code {
-        Code::Evaluate(_) | Code::Declare(_) => false,
+        Code::Evaluate(expr) => expr.parts.first().is_some_and(|own| own.as_name() == Some("exit")),
+        Code::Declare(_) => false,
         Code::Block(codes) => codes.iter().any(jumps),
         Code::If(_, then, otherwise) => jumps(then) || jumps(otherwise),
         Code::Loop(own) => jumps(&own.body),
