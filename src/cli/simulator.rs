@@ -7,6 +7,7 @@ use super::operator::{Mode, Operator};
 use super::output::complain;
 use super::{Done, Errors, Exit};
 use crate::base::Diagnostic;
+use crate::base::limits::RUN_STEPS;
 use crate::base::text::{counted, nearest, quoted};
 use crate::commands::{self, Checks, Session};
 use crate::exec::{Offer, Simulation};
@@ -102,6 +103,10 @@ impl Simulator<'_, '_> {
                 run.initial, broken.text
             );
             return Err(Diagnostic::new(message).help("give other values with `--set NAME=VALUE`"));
+        }
+        if arguments.choices().nth(RUN_STEPS).is_some() {
+            let message = format!("`--choose` has more than {RUN_STEPS} choices");
+            return Err(Diagnostic::new(message).help("give a shorter run"));
         }
         self.replay()?;
         if arguments.event.is_empty() && !arguments.choose.is_empty() {

@@ -187,6 +187,9 @@ impl<'a> Lanes<'a> {
 
     fn marks(&self, step: &Step, name: &str, turn: &Turn, detail: Detail) -> Vec<Mark> {
         let (lane, mut marks) = (self.position(name), Vec::new());
+        if turn.cause == Cause::StartUp && turn.sent.is_empty() && !self.own.contains(name) {
+            return marks;
+        }
         let note = |text: &str| match self.own.contains(name) {
             true => Mark::note(lane, text),
             false => Mark::note(lane, &format!("{name}: {text}")),

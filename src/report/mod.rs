@@ -16,8 +16,7 @@ pub mod text;
 pub use inspection::{Inspection, Interface, System, Understanding};
 pub use replay::{Invocation, shell_word, system_key};
 
-use crate::base::text::{counted, joined, one_line, shortened};
-use crate::logic::OrderedSet;
+use crate::base::text::{counted, joined, one_line, quoted, shortened};
 use crate::model::machine::Machine;
 use crate::model::{Activity, Model};
 use crate::outcome::{Finding, Kind, Outcome, Reach, Report, Severity, Verdict};
@@ -184,17 +183,13 @@ impl<'a> Judgement<'a> {
 
 fn system_title(name: &str, instances: &[(String, String)]) -> String {
     match instances {
+        // A system that has no name of its own is called after its machines.
+        [(first, _), _, ..] if name.starts_with(&format!("{first}, ")) => {
+            format!("System `{name}`")
+        }
         [] => format!("State machine `{name}`"),
         [(only, _)] if only == name => format!("State machine `{name}`"),
-        _ => {
-            let names: OrderedSet<&String> = instances.iter().map(|(name, _)| name).collect();
-            // A system that has no name of its own is called after its machines.
-            if names.iter().all(|own| name.contains(own.as_str())) {
-                format!("System `{name}`")
-            } else {
-                format!("System `{name}`, of {}", crate::base::text::quoted(names))
-            }
-        }
+        _ => format!("System `{name}`, of {}", quoted(instances.iter().map(|(name, _)| name))),
     }
 }
 

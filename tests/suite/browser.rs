@@ -13,13 +13,21 @@ const open = document.querySelector(".finding .derivation").open;
 document.body.textContent = JSON.stringify({ before, lit, here: names(".here"), open });
 </script></body>"##;
 
-#[test]
-fn picking_a_fault_lights_its_path() {
-    let Some(mut chromium) = program("chromium") else { return };
-    let page =
-        run("verify diagrams/cash_withdraw_faulty.xml specs/cash_withdraw.sofl --format html").out;
+/// Says what the page shows as it opens, and after one step back and after two.
+const STEP_BACK: &str = r##"<script>
+const texts = (selector) => [...document.querySelectorAll(selector)].map((node) => node.textContent);
+const look = () => ({ active: texts(".active > title").map((text) => text.split("\n")[0]), board: texts(".run[open] .board td").join("|"), here: texts(".here > title") });
+const seen = [look()];
+for (const _ of [1, 2]) { document.querySelector("[data-step='-1']").click(); seen.push(look()); }
+document.body.textContent = JSON.stringify(seen);
+</script></body>"##;
+
+/// What `script` leaves in the body of the report of `command`, if there is a browser.
+fn visit(command: &str, script: &str) -> Option<serde_json::Value> {
+    let mut chromium = program("chromium")?;
+    let page = run(&format!("{command} --format html")).out;
     let folder = Folder::new();
-    folder.write("report.html", page.replace("</body>", VISIT));
+    folder.write("report.html", page.replace("</body>", script));
     chromium.args([
         "--headless",
         "--disable-gpu",
@@ -41,7 +49,30 @@ fn picking_a_fault_lights_its_path() {
         .unwrap();
     let dom = String::from_utf8(output.stdout).unwrap();
     let body = dom.split_once("<body>").unwrap().1.split_once("</body>").unwrap().0;
-    let seen: serde_json::Value = serde_json::from_str(body).expect(body);
+    Some(serde_json::from_str(body).expect(body))
+}
+
+#[test]
+fn a_system_opens_on_its_fault_and_steps_through_states_and_queues() {
+    let Some(seen) = visit("check diagrams/barrier_faulty.uml", STEP_BACK) else { return };
+    let active = |inner: &str| ["state Cancelling", "state Raised", inner].map(str::to_owned);
+    assert_eq!(
+        seen,
+        serde_json::json!([
+            { "active": active("state Up"), "board": "Kiosk|Cancelling||Barrier|Up|Close", "here": [] },
+            {
+                "active": active("state Up"), "board": "Kiosk|Cancelling|Opened|Barrier|Up|Close",
+                "here": ["AtTop / send Opened to Kiosk"],
+            },
+            { "active": active("state Rising"), "board": "Kiosk|Cancelling||Barrier|Rising|Close", "here": ["Open"] },
+        ])
+    );
+}
+
+#[test]
+fn picking_a_fault_lights_its_path() {
+    let command = "verify diagrams/cash_withdraw_faulty.xml specs/cash_withdraw.sofl";
+    let Some(seen) = visit(command, VISIT) else { return };
     let lit: Vec<&str> = seen["lit"].as_str().unwrap().split('|').collect();
     assert!(
         ["decision `s2`", "action `p := TRUE`", "action `output r`"]

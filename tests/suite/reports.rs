@@ -147,6 +147,9 @@ fn every_json_report_meets_the_published_schema() {
         "explain".to_owned(),
         "check diagrams/charge_car.xml".to_owned(),
         "check diagrams/lend_money.xml".to_owned(),
+        "check diagrams/barrier_faulty.uml diagrams/barrier.uml".to_owned(),
+        "inspect diagrams/barrier.uml".to_owned(),
+        "run diagrams/barrier.uml --event Card".to_owned(),
         "trace diagrams/lend_money.xml LICENSE".to_owned(),
     ] {
         let report = run(&format!("{line} --format json")).json();
