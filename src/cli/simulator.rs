@@ -192,7 +192,8 @@ impl Simulator<'_, '_> {
             }
             &[(number, instance, event)] => {
                 let wanted = instance.events[event].parameters.len();
-                if !values.is_empty() && values.len() != wanted {
+                // An event lacks the arguments after the last that is read.
+                if (1..wanted).contains(&values.len()) {
                     let message = format!(
                         "`{name}` has {}, but `{text}` gives {}",
                         counted(wanted, "argument"),

@@ -254,6 +254,8 @@ fn moved(step: &Step, turn: &Turn) -> String {
     match turn.cause {
         Cause::StartUp if states.is_empty() => "starts".to_owned(),
         Cause::StartUp => format!("starts in {states}"),
+        // An internal transition is called after its state.
+        _ if *label == states => format!("stays in {states}"),
         _ if states.is_empty() || label.ends_with(&format!(" {states}")) => label.clone(),
         _ => format!("{label}, now in {states}"),
     }

@@ -16,7 +16,7 @@ document.body.textContent = JSON.stringify({ before, lit, here: names(".here"), 
 /// Says what the page shows as it opens, and after one step back and after two.
 const STEP_BACK: &str = r##"<script>
 const texts = (selector) => [...document.querySelectorAll(selector)].map((node) => node.textContent);
-const look = () => ({ active: texts(".active > title").map((text) => text.split("\n")[0]), board: texts(".run[open] .board td").join("|"), here: texts(".here > title") });
+const look = () => ({ active: texts(".active > title").map((text) => text.split("\n")[0]), board: texts(".run[open] .board td").join("|"), here: texts(".flow.here > title") });
 const seen = [look()];
 for (const _ of [1, 2]) { document.querySelector("[data-step='-1']").click(); seen.push(look()); }
 document.body.textContent = JSON.stringify(seen);

@@ -146,10 +146,13 @@ fn check_takes_several_models_and_a_specification_in_any_order() {
     assert!(table.contains("proved: 2 of 2 activities and systems proved"), "{table}");
     for (line, error) in [
         ("specs/fill_tank.sofl", "a specification alone has no runs"),
-        ("diagrams/barrier.uml LICENSE specs/fill_tank.sofl", "only one can be the specification"),
+        (
+            "diagrams/barrier.uml LICENSE specs/fill_tank.sofl",
+            "neither `LICENSE` nor `specs/fill_tank.sofl`",
+        ),
     ] {
         let ran = run(&format!("check {line}"));
-        assert!(ran.exit == 2 && ran.err.replace('\n', " ").contains(error), "{}", ran.screen());
+        assert!(ran.exit == 2 && ran.err.contains(error), "{}", ran.screen());
     }
 }
 
@@ -179,7 +182,7 @@ fn inspect_tells_how_each_text_was_read() {
     let table = folder(NESTED).run("inspect d.xml").out;
     let words = table.split_whitespace().collect::<Vec<_>>().join(" ");
     for text in
-        ["state Lit, in On, region 2", "entry switch the lamp on prose", "internal in Idle on Tick"]
+        ["state Lit, in On, Region3", "entry switch the lamp on prose", "internal in Idle on Tick"]
     {
         assert!(words.contains(text), "{text}\n{table}");
     }

@@ -8,8 +8,8 @@ const BARRIER: &str = include_str!("../../diagrams/sketches/barrier_faulty.sketc
 
 const TILL: &str = "machine Till
 var sum = 0
-signal Pay(amount, cash: Boolean)
-start --> Open --Pay [amount > 0] / sum := sum + amount--> <> c --[the drawer is full]--> Full
+signal Pay(amount, cash: Boolean, unused)
+start --> Open --Pay [amount > 0 or cash] / sum := sum + amount--> <> c --[the drawer is full]--> Full
 <> c --[else]--> Open
 Full --after(5)--> Open
 invariant Open : sum < 100";
@@ -70,7 +70,12 @@ fn an_event_waits_for_the_machines() {
 #[test]
 fn the_menu_asks_for_arguments_and_free_choices() {
     let ran = simulate(TILL, "", "\n1\n7\ntrue\n1\n");
-    assert!(ran.err.contains("amount (int) = 7") && ran.err.contains("Which? 1"), "{}", ran.err);
+    assert!(
+        ran.err.contains("amount (int) = 7")
+            && ran.err.contains("1. c -> Full [the drawer is full]"),
+        "{}",
+        ran.err
+    );
     assert_eq!(
         (&ran.json()["final"], &ran.json()["inputs"]),
         (&json!({ "sum": "7" }), &json!(["7", true]))
@@ -79,7 +84,7 @@ fn the_menu_asks_for_arguments_and_free_choices() {
 
 #[test]
 fn a_script_gives_arguments_and_takes_options_in_turn() {
-    let events = "--event 'Pay(60, true)' --event 'after(5)' --event 'Pay(20 + 20, false)'";
+    let events = "--event 'Pay(60, true, 0)' --event 'after(5)' --event 'Pay(20 + 20, false)'";
     let ran = simulate(TILL, events, "");
     assert_eq!((ran.exit, codes(&ran.json())), (1, json!(["state-invariant"])), "{}", ran.screen());
     assert_eq!(ran.json()["final"]["sum"], "100");
@@ -97,7 +102,7 @@ fn what_cannot_happen_is_an_error_that_says_why() {
         (BARRIER, "", "9\n", "type a number from 1 to 2"),
         (TILL, "--event 'Pay(1)'", "", "`Pay` has 2 arguments"),
         (TILL, "--event 'Pay(1, 2)'", "", "`2` is not a value of `bool`"),
-        (TILL, "--event 'Pay(0, true)'", "", "its guard is false"),
+        (TILL, "--event 'Pay(0, false)'", "", "its guard is false"),
         (TILL, "--event Pay", "", "a value for `amount: int`, and none is left"),
         (TILL, "", "\n1\n", "the input ends in the middle of a step"),
         (

@@ -103,6 +103,8 @@ pub struct Segment {
     /// What a guard that is a function body does before it gives its value.
     pub before_guard: Vec<Action>,
     pub guard: Guard,
+    /// The guard as it is written, for a menu to show.
+    pub written_guard: Option<String>,
     pub effect: Vec<Action>,
     /// Passed whenever the segment is taken.
     pub part: Option<PartId>,
@@ -185,6 +187,7 @@ impl Segment {
             triggers: Vec::new(),
             before_guard: Vec::new(),
             guard: Guard::When(Term::bool(true)),
+            written_guard: None,
             effect: Vec::new(),
             part,
         }

@@ -275,6 +275,7 @@ impl Drafter<'_> {
         }
         let guard =
             self.field(&place, "its guard", drawn.guard.as_ref(), [typed.guard, named.guard]);
+        self.draft.chart.segments[at].written_guard = guard.as_ref().map(|own| own.text.clone());
         self.set_guard(&place, at, guard);
         let mut effect = self.account_for_notes(&place, &drawn.notes, &drawn.unread, false);
         let own =

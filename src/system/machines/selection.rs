@@ -171,7 +171,16 @@ impl<'e> Stepping<'e> {
 impl Plan<'_> {
     /// What a menu calls `path`.
     pub(super) fn name(&self, path: &[SegmentId]) -> String {
-        let parts = path.iter().filter_map(|&id| self.chart.segments[id].part);
-        crate::base::text::joined(parts.map(|part| &self.chart.parts[part].name), ", ")
+        let named = |&id: &SegmentId| {
+            let segment = &self.chart.segments[id];
+            let name = &self.chart.parts[segment.part?].name;
+            Some(
+                segment
+                    .written_guard
+                    .as_ref()
+                    .map_or(name.clone(), |own| format!("{name} [{own}]")),
+            )
+        };
+        crate::base::text::joined(path.iter().filter_map(named), ", ")
     }
 }
