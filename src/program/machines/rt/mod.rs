@@ -6,6 +6,7 @@
 
 mod behaviours;
 mod calls;
+mod conversions;
 mod data;
 mod expressions;
 mod layout;

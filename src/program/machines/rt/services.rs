@@ -225,7 +225,10 @@ impl<'m> Lowering<'_, 'm> {
             }
         }
         match state {
-            Some(state) if !id.cells.is_empty() => Ok(self.replace_timer(id, state)),
+            Some(state) if !id.cells.is_empty() => {
+                self.replace_timer(id, state);
+                Ok(())
+            }
             _ => self.unsupported("a copy of a timer's id"),
         }
     }

@@ -270,7 +270,8 @@ impl<'m> Wiring<'m> {
             for (at, (port, _)) in own.capsule.ports.iter() {
                 match (&port.binding, port.service) {
                     (Binding::Provides(name), Service::Messages(_)) => {
-                        if providers.insert(name, self.slots(node, at)).is_some() {
+                        let earlier = providers.insert(name, self.slots(node, at));
+                        if earlier.is_some() {
                             return Err(Self::refusal(
                                 class,
                                 &format!("provides `{name}` a second time"),
