@@ -4,6 +4,8 @@
 //! its triggers. For each instance, a `lowering` turns the code into actions: it knows that
 //! instance's peers, so a send names its receiver.
 
+#![expect(clippy::result_large_err, reason = "a system is as large as its refusal")]
+
 mod behaviours;
 mod calls;
 mod conversions;
