@@ -3,6 +3,9 @@
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
 pub trait Id: Copy {
     fn new(index: usize) -> Self;
     fn index(self) -> usize;
@@ -115,5 +118,32 @@ impl<I: Id, T> Index<I> for Table<I, T> {
 impl<I: Id, T> IndexMut<I> for Table<I, T> {
     fn index_mut(&mut self, id: I) -> &mut T {
         &mut self.0[id.index()]
+    }
+}
+
+/// Values that are known by their numbers.
+pub struct Interned<I, T>(IndexSet<T, FxBuildHasher>, PhantomData<I>);
+
+impl<I: Id, T: Eq + std::hash::Hash> Interned<I, T> {
+    pub fn id(&mut self, value: T) -> I {
+        I::new(self.0.insert_full(value).0)
+    }
+
+    pub fn all(&self) -> &IndexSet<T, FxBuildHasher> {
+        &self.0
+    }
+}
+
+impl<I, T> Default for Interned<I, T> {
+    fn default() -> Self {
+        Self(IndexSet::default(), PhantomData)
+    }
+}
+
+#[expect(clippy::indexing_slicing, reason = "ids come only from the set")]
+impl<I: Id, T> Index<I> for Interned<I, T> {
+    type Output = T;
+    fn index(&self, id: I) -> &T {
+        &self.0[id.index()]
     }
 }

@@ -7,7 +7,7 @@ pub mod text;
 
 pub use diagnostic::{Diagnostic, Excerpt, Source};
 pub(crate) use ids::id;
-pub use ids::{Id, Table};
+pub use ids::{Id, Interned, Table};
 
 /// Runs one level of a recursion whose depth follows the input, on a stack that grows as needed.
 pub fn deep<T>(level: impl FnOnce() -> T) -> T {

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::steps::{Interned, KnowledgeId, LocalId, OutcomeId, Outcomes, PostId, Start, Steps};
+use super::steps::{KnowledgeId, LocalId, OutcomeId, Outcomes, PostId, Start, Steps};
 use super::work::Post;
-use crate::base::{Id, Table, id};
+use crate::base::{Id, Interned, Table, id};
 use crate::logic::{Map, Term};
 use crate::program::machines::{EventId, PartKind};
 use crate::system::machines::{Handling, Phase, Stimulus};

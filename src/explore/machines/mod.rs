@@ -4,6 +4,7 @@
 //! is then a row of numbers, one for each instance with its queue (`composition`), so that the search
 //! itself only looks things up.
 
+mod atoms;
 mod bounds;
 mod certainty;
 mod components;
@@ -18,6 +19,7 @@ mod temporal;
 mod tracking;
 mod trail;
 mod view;
+mod ways;
 mod work;
 
 pub use liveness::Standstill;

@@ -1,17 +1,16 @@
 //! All that an instance can do with one stimulus, worked out once for each of its own states.
 
-use std::cell::Cell;
 use std::ops::Range;
 
 use super::knowledge::{Knowledge, READ, symbol};
 use super::predicates::Predicates;
 use super::tracking::Tracking;
 use super::view::{Links, View};
+use super::ways::{End, ends};
 use super::work::{Data, Decision, NEEDS_KNOWLEDGE, Post, Setting, Work};
-use crate::base::{Id, Table, id};
+use crate::base::{Interned, Table, id};
 use crate::explore::facts::{Inquiry, connected, symbols};
-use crate::logic::{Definedness, Map, OrderedSet, Term, Var};
-use crate::outcome::Code;
+use crate::logic::{Definedness, Map, Term, Var};
 use crate::program::machines::{Ensemble, EventId, InstanceId, PartId, VertexId};
 use crate::symbolic::Valuation;
 use crate::system::machines::{Configuration, Halt, Handling, Phase, Plan, Stepping, Stimulus};
@@ -62,33 +61,6 @@ pub enum Outcomes {
     NeedKnowledge,
 }
 
-/// Values that are known by their numbers.
-pub struct Interned<I, T>(OrderedSet<T>, std::marker::PhantomData<I>);
-
-impl<I: Id, T: Eq + std::hash::Hash> Interned<I, T> {
-    pub fn id(&mut self, value: T) -> I {
-        I::new(self.0.insert_full(value).0)
-    }
-
-    pub fn all(&self) -> &OrderedSet<T> {
-        &self.0
-    }
-}
-
-impl<I, T> Default for Interned<I, T> {
-    fn default() -> Self {
-        Self(OrderedSet::default(), std::marker::PhantomData)
-    }
-}
-
-#[expect(clippy::indexing_slicing, reason = "ids come only from the set")]
-impl<I: Id, T> std::ops::Index<I> for Interned<I, T> {
-    type Output = T;
-    fn index(&self, id: I) -> &T {
-        &self.0[id.index()]
-    }
-}
-
 pub struct Steps<'a> {
     pub setting: Setting<'a>,
     pub plans: Vec<&'a Plan<'a>>,
@@ -111,11 +83,6 @@ pub struct Steps<'a> {
     /// Whether the moves of some state could not be found.
     pub is_blind: bool,
 }
-
-/// The points that one step may pause at, on all its ways together.
-const PAUSES: usize = 50_000;
-
-type End<'a> = (Stepping<'a>, Data, Option<Halt>);
 
 impl<'a> Steps<'a> {
     pub fn new(
@@ -286,7 +253,7 @@ impl<'a> Steps<'a> {
                 waiting.filter(|all| all.len() >= own.end).ok_or(NEEDS_KNOWLEDGE)?.drain(own),
             );
         }
-        let mut work = Work::new(&mut self.setting, data, Vec::new(), 0);
+        let mut work = Work::new(&mut self.setting, data, Vec::new());
         for flag in parameters.iter().filter_map(|(var, _)| var.flag()) {
             work.set(&flag, Term::bool(true));
         }
@@ -294,75 +261,18 @@ impl<'a> Steps<'a> {
         Ok((stepping, work.data))
     }
 
-    /// Searches the ways through the step. A pause from which none leads to an end is a livelock.
     fn work_out(&mut self, start: Start, knowledge: Option<KnowledgeId>) -> Result<Outcomes, Halt> {
         let plan = self.plan(start.column as usize);
-        let mut pauses =
-            indexmap::IndexMap::<_, Vec<Decision>, rustc_hash::FxBuildHasher>::default();
         let first = self.beginning(start, knowledge.map(|id| self.knowledge[id].clone()))?;
-        let (mut ends, mut links, mut ending) =
-            (Vec::<(End, Vec<Decision>)>::new(), Vec::new(), Vec::new());
-        // Pause 0 is the beginning.
-        let mut pending = vec![(0usize, Vec::new())];
-        while let Some((from, decisions)) = pending.pop() {
-            let pause = from.checked_sub(1).and_then(|at| pauses.get_index(at));
-            let ((mut stepping, data), made) = pause.map_or_else(
-                || (first.clone(), 0),
-                |(own, before)| (Clone::clone(own), before.len()),
-            );
-            let mut work = Work::new(&mut self.setting, data, decisions, made);
-            let result = stepping.advance(plan, &mut work);
-            let Work { data, decisions, others, lacks_knowledge, .. } = work;
-            self.work += 200 + 20 * decisions.len();
-            pending.extend(others.into_iter().map(|other| (from, other)));
-            let halt = match result {
-                _ if lacks_knowledge.get() => return Err(NEEDS_KNOWLEDGE),
-                Err(halt @ Halt::Depends(_)) => return Err(halt),
-                Err(halt) => Some(halt),
-                Ok(true) => None,
-                Ok(false)
-                    if pauses.len() + ends.len() > PAUSES || decisions.len() > PAUSES / 10 =>
-                {
-                    pending.clear();
-                    ending.extend(0..=pauses.len());
-                    Some(Halt::Beyond("a step with very many ways or passes"))
-                }
-                Ok(false) => {
-                    let entry = pauses.entry((stepping, data));
-                    links.push((from, entry.index() + 1));
-                    if let indexmap::map::Entry::Vacant(new) = entry {
-                        pending.push((new.index() + 1, decisions.clone()));
-                        new.insert(decisions);
-                    }
-                    continue;
-                }
-            };
-            ending.push(from);
-            ends.push(((stepping, data, halt), decisions));
-        }
-        if let Some(((stepping, data), decisions)) =
-            trapped(&links, ending).and_then(|at| pauses.get_index(at - 1))
-        {
-            let mut stepping = stepping.clone();
-            stepping.at = stepping.paused_at(plan);
-            let halt = Halt::Fault(Code::Livelock, String::new());
-            ends.push(((stepping, data.clone(), Some(halt)), decisions.clone()));
-        }
         let before = self.outcomes.len();
-        for (end, decisions) in ends {
-            self.add_outcome(start, knowledge, end, decisions);
+        for end in ends(plan, &mut self.setting, first, &mut self.work)? {
+            self.add_outcome(start, knowledge, end);
         }
         Ok(Outcomes::These(before..self.outcomes.len()))
     }
 
-    fn add_outcome(
-        &mut self,
-        start: Start,
-        before: Option<KnowledgeId>,
-        end: End,
-        decisions: Vec<Decision>,
-    ) {
-        let (stepping, mut data, mut halt) = end;
+    fn add_outcome(&mut self, start: Start, before: Option<KnowledgeId>, end: End) {
+        let End { stepping, mut data, mut halt, decisions } = end;
         let comes_anyway =
             !matches!(start.stimulus, Stimulus::Outside(_) | Stimulus::Retry(_) | Stimulus::Audit);
         if halt.is_none() && stepping.handling != Handling::Taken && !comes_anyway {
@@ -425,34 +335,4 @@ impl<'a> Steps<'a> {
             .prover()
             .confirms(&Term::and(known).implies(&Term::exists(&read, &mixed)))
     }
-}
-
-impl<'w, 'a> Work<'w, 'a> {
-    pub fn new(
-        setting: &'w mut Setting<'a>,
-        data: Data,
-        decisions: Vec<Decision>,
-        made: usize,
-    ) -> Self {
-        Self {
-            setting,
-            data,
-            decisions,
-            made,
-            others: Vec::new(),
-            reads: None,
-            lacks_knowledge: Cell::new(false),
-        }
-    }
-}
-
-/// The first pause but the beginning from which no `links` lead to one of `ending`.
-fn trapped(links: &[(usize, usize)], ending: Vec<usize>) -> Option<usize> {
-    let mut before: Map<usize, Vec<usize>> = Map::default();
-    links.iter().for_each(|&(from, to)| before.entry(to).or_default().push(from));
-    let mut pending = ending;
-    while let Some(pause) = pending.pop() {
-        pending.extend(before.remove(&pause).into_iter().flatten());
-    }
-    before.into_keys().min()
 }

@@ -107,7 +107,7 @@ impl Space<'_> {
             }
         });
         let count = decisions.len();
-        let mut work = Work::new(&mut steps.setting, data, decisions, 0);
+        let mut work = Work::new(&mut steps.setting, data, decisions);
         work.reads = Some(Vec::new());
         // A step that never ends is followed as far as its decisions go.
         while stepping.advance(plan, &mut work) == Ok(false) && !(is_endless && work.made >= count)

@@ -129,7 +129,19 @@ impl Valuation for Work<'_, '_> {
     }
 }
 
-impl Work<'_, '_> {
+impl<'w, 'a> Work<'w, 'a> {
+    pub fn new(setting: &'w mut Setting<'a>, data: Data, decisions: Vec<Decision>) -> Self {
+        Self {
+            setting,
+            data,
+            decisions,
+            made: 0,
+            others: Vec::new(),
+            reads: None,
+            lacks_knowledge: Cell::new(false),
+        }
+    }
+
     fn knowledge(&mut self) -> Option<&mut Knowledge> {
         self.lacks_knowledge.set(self.lacks_knowledge.get() || self.data.knowledge.is_none());
         self.data.knowledge.as_mut()

@@ -1,6 +1,7 @@
 //! Where an instance is between two steps, apart from its variables and its queue.
 
-use super::{Plan, Stimulus};
+use super::plan::Plan;
+use super::world::Stimulus;
 use crate::base::Table;
 use crate::logic::OrderedSet;
 use crate::program::machines::{EventId, RegionId, VertexId, VertexKind};

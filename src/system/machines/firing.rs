@@ -1,8 +1,9 @@
 //! Firing: exits from the inside out, the effect, and entries from the outside in.
 
-use super::selection::{Firing, Path};
-use super::stepping::{Aim, Block, Stepping, Task};
-use super::{Configuration, Halt, Occurrence, Phase, Plan, World};
+use super::configuration::{Configuration, Phase};
+use super::plan::Plan;
+use super::stepping::{Aim, Block, Firing, Path, Stepping, Task};
+use super::world::{Halt, Occurrence, World};
 use crate::program::machines::*;
 
 pub const NO_INITIAL: &str = "a region that is entered by default, and has no initial pseudostate";

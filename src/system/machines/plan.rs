@@ -1,7 +1,8 @@
 //! What is known of a chart before any run.
 
-use super::Stimulus;
+use super::actions::actions_within;
 use super::footprint::Footprint;
+use super::world::Stimulus;
 use crate::base::{Id, Table};
 use crate::logic::{Map, Term, Type, Var};
 use crate::program::machines::*;
@@ -74,9 +75,32 @@ impl<'e> Plan<'e> {
             plan.outgoing.rows().map(|own| own.iter().flat_map(beyond_join).collect()).collect();
         plan.retried = chart.segments.ids().map(|id| plan.why_retried(id)).collect();
         if plan.top.len() > 1 || plan.inner.rows().any(|regions| regions.len() > 1) {
-            plan.footprints = Footprint::of_regions(&plan);
+            plan.footprints = plan.footprints_of_regions();
         }
         plan
+    }
+
+    fn footprints_of_regions(&self) -> Table<RegionId, Footprint> {
+        let chart = self.chart;
+        let mut all =
+            Table::<RegionId, Footprint>::filled(chart.regions.len(), Footprint::default());
+        let around = |vertex: VertexId| self.lineage(vertex).map(|own| chart.vertices[own].region);
+        for (id, vertex) in chart.vertices.iter() {
+            let actions = actions_within(vertex.behaviours());
+            for region in around(id) {
+                all[region].add(&actions, None);
+                all[region].escapes |= vertex.kind == VertexKind::Terminate;
+            }
+        }
+        for segment in chart.segments.rows() {
+            let actions = actions_within(segment.behaviours());
+            for region in around(segment.source) {
+                all[region].add(&actions, segment.condition());
+                all[region].escapes |= self.kind(segment.source) != VertexKind::State
+                    && segment.target.is_some_and(|target| self.within(target, region).is_none());
+            }
+        }
+        all
     }
 
     fn why_retried(&self, id: SegmentId) -> Option<bool> {
@@ -210,67 +234,5 @@ impl<'e> Plan<'e> {
     pub(super) fn completes(&self, state: VertexId) -> bool {
         self.kind(state) == VertexKind::State
             && self.leaving[state].iter().any(|&id| self.chart.segments[id].triggers.is_empty())
-    }
-}
-
-/// The actions of `behaviours`, and all those inside them.
-pub fn actions_within<'e>(behaviours: impl IntoIterator<Item = &'e [Action]>) -> Vec<&'e Action> {
-    let (mut all, mut at) = (Vec::from_iter(behaviours.into_iter().flatten()), 0);
-    while let Some(&action) = all.get(at) {
-        match action {
-            Action::If(_, then, otherwise) => all.extend(then.iter().chain(otherwise)),
-            Action::While(_, body) => all.extend(body),
-            Action::Either(ways) => all.extend(ways.iter().flatten()),
-            _ => {}
-        }
-        at += 1;
-    }
-    all
-}
-
-impl Action {
-    /// The terms that it evaluates itself.
-    pub fn terms(&self) -> Vec<&Term> {
-        match self {
-            Self::Do(statement) => statement.terms(),
-            Self::Send { arguments, .. } | Self::Emit { arguments, .. } => {
-                arguments.iter().collect()
-            }
-            Self::If(condition, ..) | Self::While(condition, _) => vec![condition],
-            _ => Vec::new(),
-        }
-    }
-
-    pub fn written(&self) -> Vec<&Var> {
-        match self {
-            Self::Do(statement) => statement.written(),
-            Self::Read(var, _) => vec![var],
-            Self::Unexplained { changes, .. } => changes.iter().map(|(var, _)| var).collect(),
-            _ => Vec::new(),
-        }
-    }
-
-    /// The instance whose queue it changes.
-    pub fn receiver(&self) -> Option<InstanceId> {
-        match self {
-            Self::Send { to, .. } | Self::Create(to) | Self::Destroy(to) => Some(*to),
-            _ => None,
-        }
-    }
-}
-
-impl Vertex {
-    pub(super) fn behaviours(&self) -> impl Iterator<Item = &[Action]> {
-        [&self.entry, &self.exit].into_iter().chain(&self.during).map(Vec::as_slice)
-    }
-}
-
-impl Segment {
-    pub(super) fn behaviours(&self) -> impl Iterator<Item = &[Action]> {
-        [self.before_guard.as_slice(), &self.effect].into_iter()
-    }
-
-    pub(super) fn condition(&self) -> Option<&Term> {
-        if let Guard::When(condition) = &self.guard { Some(condition) } else { None }
     }
 }

@@ -1,20 +1,11 @@
 //! Which transitions an event fires. All guards are read here, before anything is exited.
 
-use super::stepping::Stepping;
-use super::{Halt, Occurrence, Plan, World};
+use super::plan::Plan;
+use super::stepping::{Firing, Path, Stepping};
+use super::world::{Halt, Occurrence, World};
 use crate::base::deep;
 use crate::outcome::Code;
 use crate::program::machines::{Guard, RegionId, Segment, SegmentId, VertexId, VertexKind};
-
-/// Segments in a row, through junctions.
-pub type Path = Vec<SegmentId>;
-
-/// A transition that an active state has selected.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Firing {
-    pub state: VertexId,
-    pub path: Path,
-}
 
 /// Some segments' ways to go on.
 #[derive(Default)]

@@ -3,8 +3,9 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::selection::{Firing, Path};
-use super::{Configuration, Halt, Occurrence, Phase, Plan, Stimulus, World};
+use super::configuration::{Configuration, Phase};
+use super::plan::Plan;
+use super::world::{Halt, Occurrence, Stimulus, World};
 use crate::logic::{Term, Var};
 use crate::program::machines::*;
 
@@ -45,6 +46,16 @@ pub(super) enum Task<'e> {
     AnyOrder(Vec<Task<'e>>),
     /// At this terminate pseudostate.
     Stop(VertexId),
+}
+
+/// Segments in a row, through junctions.
+pub type Path = Vec<SegmentId>;
+
+/// A transition that an active state has selected.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Firing {
+    pub state: VertexId,
+    pub path: Path,
 }
 
 /// A vertex that an entry leads to.
