@@ -3,7 +3,7 @@
 //! It keeps only the targets of its edges. What an edge is can be had by asking for the moves again.
 #![expect(clippy::indexing_slicing, reason = "nodes come only from the graph")]
 
-use super::packed::PackedStates;
+use super::packed::{PackedStates, make_room};
 
 /// Where a run goes that stops at a fault or is cut.
 pub const NOWHERE: u32 = u32::MAX;
@@ -89,6 +89,8 @@ impl Graph {
     pub fn store(&mut self, batch: &mut Batch) {
         let mut numbers = Vec::with_capacity(batch.rows.len() / self.states.columns());
         self.states.add_all(&batch.rows, &mut numbers);
+        make_room(&mut self.targets, numbers.len() + batch.nodes.len());
+        make_room(&mut self.rows, batch.nodes.len());
         let mut rest = numbers.as_slice();
         for (node, count, tag, stops) in batch.nodes.drain(..) {
             let row =

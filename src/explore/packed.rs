@@ -23,6 +23,14 @@ pub struct PackedStates {
 /// Rows whose places in the table are fetched together, since to wait for each would take most of the time.
 const AHEAD: usize = 32;
 
+/// Grows in long strides, since memory that is only reserved costs nothing, and a copy does.
+pub fn make_room<T>(list: &mut Vec<T>, more: usize) {
+    if list.len() + more > list.capacity() {
+        // If that fails, the list grows as any other.
+        let _ = list.try_reserve((15 * list.len()).min(1 << 26) + more);
+    }
+}
+
 fn mixed(number: u64) -> u64 {
     let number = (number ^ number >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     (number ^ number >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9)
@@ -32,7 +40,7 @@ impl PackedStates {
     /// INVARIANT: there is a column.
     pub fn new(columns: usize) -> Self {
         let factors = (1..=columns as u64).map(|at| mixed(at) | 1).collect();
-        let (fields, words) = laid_out(&vec![2; columns]);
+        let (fields, words) = laid_out(&vec![(64 / columns).clamp(6, 16) as u32; columns]);
         Self { fields, factors, words, arena: Vec::new(), table: vec![0; 256] }
     }
 
@@ -62,6 +70,7 @@ impl PackedStates {
             while !self.pack(some, &mut packed, &mut hashes) {
                 self.widen(some);
             }
+            make_room(&mut self.arena, packed.len());
             if 10 * (self.len() + count) > 7 * self.table.len() {
                 self.grow();
             }
@@ -143,7 +152,9 @@ impl PackedStates {
         let words = layout(2).1;
         let (fields, _) =
             (2..16).map(layout).take_while(|own| own.1 == words).last().unwrap_or_default();
-        let mut arena = vec![0; self.len() * words];
+        let mut arena = Vec::new();
+        make_room(&mut arena, (self.arena.capacity() / self.words).max(self.len()) * words);
+        arena.resize(self.len() * words, 0);
         for (old, new) in self.arena.chunks_exact(self.words).zip(arena.chunks_exact_mut(words)) {
             for (from, to) in self.fields.iter().zip(&fields) {
                 new[to.word] |= (old[from.word] >> from.shift & from.mask) << to.shift;

@@ -55,6 +55,7 @@ pub struct Composition<'a> {
     /// For each column, whether its faults are judged here.
     pub interior: Vec<bool>,
     senders: Vec<Columns>,
+    is_mortal: Vec<bool>,
     /// Absent if no moves are left out. Else for each column, whether its queue may fill.
     pub crowded: Option<Vec<bool>>,
     /// The columns from which no stubborn set grows, since one did so round a cycle.
@@ -116,6 +117,7 @@ impl<'a> Composition<'a> {
             interior: plans.iter().map(|plan| view.is_interior(plan.id, links)).collect(),
             view,
             senders,
+            is_mortal: plans.iter().map(|plan| links.is_mortal[plan.id]).collect(),
             crowded: None,
             selfish: vec![false; plans.len()],
             profiles: vec![Vec::new(); plans.len()],
@@ -213,11 +215,9 @@ impl<'a> Composition<'a> {
         moves: std::ops::Range<usize>,
         is_settled: bool,
     ) -> Columns {
-        let is_optional =
-            |this: &Self, column| this.components.steps.plan(column).instance.is_optional;
         let is_crowded = self.crowded.as_ref().is_some_and(|all| all[column]);
         let mut needs =
-            if is_settled && !is_optional(self, column) { 0 } else { self.senders[column] };
+            if is_settled && !self.is_mortal[column] { 0 } else { self.senders[column] };
         for id in moves.map(MoveId::new) {
             let (own, steps) = (self.components.moves[id], &self.components.steps);
             let outcome = &steps.outcomes[own.outcome];
@@ -227,7 +227,7 @@ impl<'a> Composition<'a> {
                 needs |= self.senders[column];
             }
             for &(to, _) in &outcome.posts {
-                needs |= self.senders[to] | if is_optional(self, to) { bit(to) } else { 0 };
+                needs |= self.senders[to] | if self.is_mortal[to] { bit(to) } else { 0 };
             }
             if self.is_visible(column, component, id) {
                 needs |= BEYOND;
@@ -240,6 +240,11 @@ impl<'a> Composition<'a> {
     #[inline]
     fn survey(&mut self, row: &[u32]) -> Option<usize> {
         let mut open = None;
+        if let Some(knowledge) = self.knowledge(row)
+            && let Some(condition) = self.components.steps.simplifying.get(&knowledge)
+        {
+            return Some(self.conditions.insert_full(condition.clone()).0);
+        }
         for column in 0..self.width() {
             let at = row[column] as usize;
             let mut profile = self.profiles[column].get(at).copied().unwrap_or_default();
@@ -438,6 +443,7 @@ impl<'a> Composition<'a> {
         *self.splits.entry((knowledge, condition)).or_insert_with(|| {
             [fact.negated(), fact.clone()].map(|fact| {
                 let mut half = steps.knowledge[knowledge].clone();
+                half.apply(&fact);
                 half.facts.extend(fact.conjuncts());
                 let half = steps.stored(half, false);
                 // The solver cannot tell that the half has the fact, so that no move would ever be made.

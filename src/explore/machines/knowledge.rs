@@ -1,7 +1,9 @@
 //! The data of a system that are shared or symbolic: values over symbols, and facts about those.
 
-use crate::explore::facts::{connected, sort, symbols};
-use crate::logic::{Linear, Map, Op, Stage, Term, Type, Var, simplified_conjunction};
+use crate::explore::facts::{Inquiry, connected, sort, symbols};
+use crate::logic::{
+    Linear, Map, Op, Stage, Substitution, Term, Type, Var, number, simplified_conjunction,
+};
 
 /// INVARIANT: some values of the symbols satisfy the facts, unless the solver gave up.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -34,6 +36,50 @@ impl Knowledge {
         self.terms_mut().for_each(|term| *term = term.substitute(images));
         self.facts =
             self.facts.iter().flat_map(|fact| fact.substitute(images).conjuncts()).collect();
+    }
+
+    /// A condition that is worth a split, since the values would be simpler either way. Else a remainder
+    /// or an `if` that is computed from itself would grow for ever, although it has few values.
+    pub fn simplifying(&mut self, inquiry: &mut Inquiry) -> Option<Term> {
+        const FEW: i64 = 64;
+        loop {
+            let is_small = |own: &Term| {
+                own.as_number().is_some_and(|own| *own > number(0) && *own <= number(FEW))
+            };
+            let condition = Term::subterms(self.terms()).into_iter().find_map(|part| match part
+                .as_app()?
+            {
+                (Op::If, [test, ..]) => Some(test.clone()),
+                (Op::Mod, [_, divisor]) if is_small(divisor) => (0..FEW)
+                    .map(|own| part.equals(&Term::int(own)))
+                    .find(|own| inquiry.is_possible(&self.facts, own)),
+                _ => None,
+            })?;
+            let truth = match [condition.clone(), condition.negated()]
+                .map(|own| inquiry.is_possible(&self.facts, &own))
+            {
+                [true, true] => return Some(condition),
+                [truth, _] => truth,
+            };
+            let before = self.clone();
+            self.apply(&if truth { condition } else { condition.negated() });
+            if *self == before {
+                return None;
+            }
+        }
+    }
+
+    /// Simplifies the values by what `fact` says outright.
+    pub fn apply(&mut self, fact: &Term) {
+        let mut known =
+            Map::from_iter([(fact.clone(), Term::bool(true)), (fact.negated(), Term::bool(false))]);
+        if let Some((Op::Eq, [term, value])) =
+            fact.as_app().filter(|_| fact.args().last().is_some_and(|own| own.as_value().is_some()))
+        {
+            known.insert(term.clone(), value.clone());
+        }
+        let mut substitution = Substitution::new(|term| known.get(term).cloned());
+        self.terms_mut().for_each(|term| *term = substitution.apply(term));
     }
 
     /// Gives it the one form that lets equal states meet. With `false`, it now has more states than before.

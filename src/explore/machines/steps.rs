@@ -69,6 +69,8 @@ pub struct Steps<'a> {
     pub locals: Interned<LocalId, (usize, Local)>,
     pub posts: Interned<PostId, Post>,
     pub knowledge: Interned<KnowledgeId, Knowledge>,
+    /// For some knowledge, the condition that a state with it is split on before all else.
+    pub simplifying: Map<KnowledgeId, Term>,
     pub outcomes: Table<OutcomeId, Outcome>,
     known: Map<(Start, Option<KnowledgeId>), Outcomes>,
     predicates: Option<Predicates>,
@@ -115,6 +117,7 @@ impl<'a> Steps<'a> {
             locals: Interned::default(),
             posts: Interned::default(),
             knowledge: Interned::default(),
+            simplifying: Map::default(),
             outcomes: Table::default(),
             known: Map::default(),
             widened: Map::default(),
@@ -190,12 +193,17 @@ impl<'a> Steps<'a> {
             let id = self.stored(wide, false);
             return *self.widened.entry(knowledge).or_insert(id);
         }
+        // It may put values in place of terms, so it comes both before the symbols get their names and after.
+        knowledge.simplifying(self.setting.inquiry);
         self.is_exact &= knowledge.tidy();
+        let simplifying = knowledge.simplifying(self.setting.inquiry);
         self.is_exact &= knowledge.facts.iter().all(|fact| fact.vars().len() < 2);
         let size = Term::subterms(knowledge.terms().chain(&knowledge.facts)).len();
         self.work += 100 * size;
         self.bytes += 100 * size + 24 * knowledge.payloads.len();
-        self.knowledge.id(knowledge)
+        let id = self.knowledge.id(knowledge);
+        self.simplifying.extend(simplifying.map(|condition| (id, condition)));
+        id
     }
 
     /// How many symbolic arguments a message of `event` has.

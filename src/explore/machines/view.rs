@@ -36,6 +36,8 @@ pub struct Links {
     /// Those that send to an instance, create it or destroy it.
     pub senders: Table<InstanceId, OrderedSet<InstanceId>>,
     pub sent: Table<InstanceId, Vec<(InstanceId, EventId)>>,
+    /// Whether another can create or destroy it.
+    pub is_mortal: Table<InstanceId, bool>,
     /// Those that must be seen together: the users of shared variables.
     pub sharers: Vec<InstanceId>,
 }
@@ -45,14 +47,17 @@ impl Links {
         let mut this = Self {
             senders: Table::filled(plans.len(), OrderedSet::default()),
             sent: Table::filled(plans.len(), Vec::new()),
+            is_mortal: plans.rows().map(|plan| plan.instance.is_optional).collect(),
             sharers: Vec::new(),
         };
         for (id, plan) in plans.iter() {
             let actions = actions_within(plan.behaviours());
             for action in &actions {
                 action.receiver().map(|to| this.senders[to].insert(id));
-                if let Action::Send { to, event, .. } = action {
-                    this.sent[*to].push((id, *event));
+                match action {
+                    Action::Send { to, event, .. } => this.sent[*to].push((id, *event)),
+                    Action::Destroy(other) => this.is_mortal[*other] = true,
+                    _ => {}
                 }
             }
             let is_shared = |var: &Var| plan.ensemble.shared.iter().any(|(own, _)| own == var);
@@ -70,14 +75,10 @@ impl Links {
     }
 
     /// `some`, in order, with those that they cannot be seen without.
-    pub fn closed(
-        &self,
-        plans: &Table<InstanceId, Plan>,
-        some: impl IntoIterator<Item = InstanceId>,
-    ) -> Vec<InstanceId> {
+    pub fn closed(&self, some: impl IntoIterator<Item = InstanceId>) -> Vec<InstanceId> {
         let (mut all, mut at) = (OrderedSet::from_iter(some), 0);
         while let Some(&id) = all.get_index(at) {
-            if plans[id].instance.is_optional {
+            if self.is_mortal[id] {
                 all.extend(&self.senders[id]);
             }
             if self.sharers.binary_search(&id).is_ok() {

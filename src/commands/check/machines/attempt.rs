@@ -190,6 +190,22 @@ impl Examination {
                 all.push(gap.clone())
             });
         }
+        if std::env::var("PPD").is_ok() {
+            eprintln!(
+                "DEBUG {} members {:?} loose {} states {} spent {} complete {} crowded {} open {} {:?}",
+                attempt.view.members.len(),
+                attempt.view.others,
+                attempt.view.loose.len(),
+                space.size(),
+                space.spent(),
+                space.is_complete(),
+                tried.crowded.len(),
+                self.open.len(),
+                std::time::SystemTime::now()
+                    .duration_since(std::time::UNIX_EPOCH)
+                    .map(|d| d.as_millis() % 100000)
+            );
+        }
         self.has_prose |= space.has_prose();
         self.tracked.extend(space.tracked().cloned());
         (self.states, self.spent) = (self.states + space.size(), self.spent + space.spent());

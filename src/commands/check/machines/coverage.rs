@@ -144,9 +144,7 @@ pub fn runs_to_transitions(
         }
     }
     for id in ensemble.instances.ids() {
-        let near = subject.named_by(super::examination::Question::Faults(id));
-        let senders = near.iter().flat_map(|&own| &subject.links.senders[own]).chain(&near);
-        let near = subject.links.closed(&subject.plans, senders.copied());
+        let near = subject.around(&subject.around(&[id]));
         if near.len() < subject.plans.len()
             && all.iter().any(|own| own.0 == id && is_missing(&own.2))
         {

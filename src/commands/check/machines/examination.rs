@@ -82,6 +82,11 @@ impl<'a> Subject<'a> {
             && self.rule(question).is_none_or(|rule| watch(&rule.formula).is_some())
     }
 
+    /// `some`, and those that send to them.
+    pub fn around(&self, some: &[InstanceId]) -> Vec<InstanceId> {
+        self.links.closed(some.iter().flat_map(|&id| &self.links.senders[id]).chain(some).copied())
+    }
+
     /// The instances that it is about.
     pub fn named_by(&self, question: Question) -> Vec<InstanceId> {
         let of_atom = |atom: &Atom| match atom {
@@ -107,7 +112,7 @@ impl<'a> Subject<'a> {
             Question::Overflow => self.everyone(),
         };
         named.extend(named.is_empty().then(|| InstanceId::new(0)));
-        self.links.closed(&self.plans, named)
+        self.links.closed(named)
     }
 }
 

@@ -69,7 +69,7 @@ impl Examination {
             |own: &String| checks.aggregated.iter().any(|name| name_key(name) == name_key(own));
         let states = composite_states(ensemble).filter(|(_, names)| names.iter().any(is_named));
         let states: Vec<_> = states.map(|(state, _)| state).collect();
-        let members = links.closed(plans, plans.ids().filter(is_kept));
+        let members = links.closed(plans.ids().filter(is_kept));
         if members.is_empty() || members.len() == plans.len() && states.is_empty() {
             return;
         }

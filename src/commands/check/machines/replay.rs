@@ -239,6 +239,11 @@ impl<'s> Judge<'s> {
         }
         let mut reported = Set::default();
         for mut standstill in space.standstills() {
+            // More would only be the same story with other names.
+            if found.errors.iter().filter(|own| own.code == Code::Deadlock).count() >= 3 {
+                self.still.extend(standstill.stuck.iter().chain(&standstill.restless));
+                continue;
+            }
             let is_new = |own: &InstanceId| !reported.contains(own);
             if !standstill.stuck.iter().chain(&standstill.restless).any(is_new)
                 || !self.tried_nodes.insert(standstill.node)

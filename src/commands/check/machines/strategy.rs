@@ -12,6 +12,8 @@ const WHOLE: f64 = 8e8;
 /// A variable that has had so many values in a glance, or in a long search, may have no bound.
 const MANY: usize = 12;
 const VERY_MANY: usize = 64;
+/// How often a part is widened by its neighbours alone, before it grows faster.
+const NEAR: usize = 3;
 
 impl Examination {
     pub fn of(subject: &Subject, doubts_prose: bool) -> Self {
@@ -125,29 +127,29 @@ impl Examination {
                 .rule(question)
                 .and_then(|own| watch(&own.formula))
                 .is_some_and(|own| !own.is_fault);
-            let (mut members, mut views) = (subject.named_by(question), Vec::new());
-            while is_open(self) && members.len() < count && views.last() != Some(&members) {
+            let (mut members, mut before) = (subject.named_by(question), Vec::new());
+            for round in 0.. {
+                let is_worth = |this: &Self| {
+                    is_open(this) && (this.errors.is_empty() || subject.rule(question).is_some())
+                };
+                if !is_worth(self) || members.len() == count || members == before {
+                    break;
+                }
+                // A fault that shows in a part is most likely reached without the rest.
+                let is_near = round < NEAR && (2 * members.len() < count || subject.checks.eager);
                 if is_possibility {
                     self.look_near(subject, &members);
                 }
-                let is_too_large = self.on_part(subject, question, &members);
-                let senders =
-                    members.iter().flat_map(|&id| &subject.links.senders[id]).chain(&members);
-                let wider = subject.links.closed(&subject.plans, senders.copied());
-                views.push(std::mem::replace(&mut members, wider));
+                let is_too_large = is_worth(self) && self.on_part(subject, question, &members);
+                if is_near && !is_possibility && is_worth(self) {
+                    self.look_near(subject, &members);
+                }
                 if is_too_large {
                     break;
                 }
-            }
-            // A fault that shows in a part is most likely reached without the rest.
-            let is_large =
-                count > 2 * views.first().map_or(count, Vec::len) || subject.checks.eager;
-            for members in views.iter().filter(|_| is_large).take(3) {
-                if is_open(self)
-                    && !is_possibility
-                    && self.errors.iter().all(|_| subject.rule(question).is_some())
-                {
-                    self.look_near(subject, members);
+                before = members.clone();
+                for _ in 0..1 << round.saturating_sub(NEAR).min(8) {
+                    members = subject.around(&members);
                 }
             }
             has_failed |=
