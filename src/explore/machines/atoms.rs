@@ -21,7 +21,7 @@ impl Composition<'_> {
                 let queue =
                     self.components.parts(column(id), ComponentId::new(row[column(id)] as usize)).1;
                 Ok(queue.iter().any(
-                    |&post| matches!(steps.posts[post], Post::Message(own, _) if own == *event),
+                    |&post| matches!(steps.posts[post], Post::Message(own, ..) if own == *event),
                 ))
             }
             Atom::Holds(_) => {

@@ -19,7 +19,7 @@ const FINE: usize = 48;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Place {
     State(usize, usize),
-    Queue(usize, EventId),
+    Queue(usize, EventId, Option<InstanceId>),
 }
 
 impl Space<'_> {
@@ -46,8 +46,8 @@ impl Space<'_> {
             for (column, post, change) in
                 outcome.posts.iter().map(|&(to, post)| (to, post, 1)).chain(taken)
             {
-                let Post::Message(event, _) = steps.posts[post] else { return all() };
-                changes.push((Place::Queue(column, event), change));
+                let Post::Message(event, _, sender) = steps.posts[post] else { return all() };
+                changes.push((Place::Queue(column, event, sender), change));
             }
             transitions.insert(changes);
         }
@@ -71,7 +71,7 @@ impl Space<'_> {
         let mut lengths: OrderedMap<usize, Linear> = OrderedMap::default();
         for (place, count) in &tokens {
             facts.push(Term::binary(Op::Ge, &count.times(&number(1)).term(), &zero));
-            if let Place::Queue(column, _) = place {
+            if let Place::Queue(column, ..) = place {
                 let length = lengths.entry(*column).or_default();
                 *length = std::mem::take(length).plus(count, &number(1));
             }

@@ -138,7 +138,7 @@ impl<'a> Components<'a> {
     /// How many symbolic arguments these messages to `column` have.
     pub fn payload(&self, column: usize, posts: &[PostId]) -> usize {
         let of_one = |&post: &PostId| match self.steps.posts[post] {
-            Post::Message(event, _) => self.steps.payload(column, event),
+            Post::Message(event, ..) => self.steps.payload(column, event),
             _ => 0,
         };
         if self.steps.setting.tracking.symbolic.is_empty() {
@@ -193,7 +193,7 @@ impl<'a> Components<'a> {
         let (mut is_settled, mut is_due) = (!listens, true);
         for place in 0..self.queues[queue].len() {
             let (before, post) = (&self.queues[queue][..place], self.queues[queue][place]);
-            let Post::Message(event, _) = self.steps.posts[post] else { continue };
+            let Post::Message(event, ..) = self.steps.posts[post] else { continue };
             if is_settled {
                 break;
             }

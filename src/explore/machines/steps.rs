@@ -10,7 +10,7 @@ use super::ways::{End, ends};
 use super::work::{Data, Decision, NEEDS_KNOWLEDGE, Post, Setting, Work};
 use crate::base::{Interned, Table, id};
 use crate::explore::facts::{Inquiry, connected, symbols};
-use crate::logic::{Definedness, Map, Term, Var};
+use crate::logic::{Definedness, Map, Set, Term, Var};
 use crate::program::machines::{Ensemble, EventId, InstanceId, PartId, VertexId};
 use crate::symbolic::Valuation;
 use crate::system::machines::{Configuration, Halt, Handling, Phase, Plan, Stepping, Stimulus};
@@ -74,6 +74,8 @@ pub struct Steps<'a> {
     pub outcomes: Table<OutcomeId, Outcome>,
     known: Map<(Start, Option<KnowledgeId>), Outcomes>,
     predicates: Option<Predicates>,
+    /// The events, by column, whose messages say who sent them.
+    signed: Set<(usize, EventId)>,
     aggregated: Vec<(InstanceId, VertexId)>,
     widened: Map<Knowledge, KnowledgeId>,
     /// Whether each stored state stands for real ones only, whose symbols have nothing to do with each other.
@@ -97,9 +99,20 @@ impl<'a> Steps<'a> {
         let mut definedness = Definedness::default();
         let tracking = Tracking::new(&plans, links, view, &mut definedness);
         let is_loose = tracking.common.iter().any(|(var, _)| view.loose.contains(var));
-        inquiry.gave_up = false;
+        let mut senders: Map<(usize, EventId), Set<InstanceId>> = Map::default();
+        for (column, plan) in plans.iter().enumerate().filter(|_| view.signs) {
+            for &(from, event) in &links.sent[plan.id] {
+                senders.entry((column, event)).or_default().insert(from);
+            }
+        }
+        let signed = senders
+            .into_iter()
+            .filter(|(_, own)| (2..=3).contains(&own.len()))
+            .map(|own| own.0)
+            .collect();
         Self {
             predicates: is_loose.then(|| Predicates::new(&tracking, &view.loose)),
+            signed,
             aggregated: view.aggregated.clone(),
             is_exact: !is_loose,
             setting: Setting {
@@ -248,7 +261,7 @@ impl<'a> Steps<'a> {
         };
         let stepping = Stepping::new(self.configurations[*configuration].clone(), start.stimulus);
         let Some((post, before)) = start.message else { return Ok((stepping, data)) };
-        let Post::Message(event, constants) = &self.posts[post] else {
+        let Post::Message(event, constants, _) = &self.posts[post] else {
             return Ok((stepping, data));
         };
         let parameters = &plan.instance.events[*event].parameters;
@@ -308,7 +321,13 @@ impl<'a> Steps<'a> {
             }
             false => start.local,
         };
-        let posts = data.posts.into_iter().map(|(to, post)| (to, self.posts.id(post))).collect();
+        let (from, mut posts) = (self.plan(column).id, Vec::with_capacity(data.posts.len()));
+        for (to, mut post) in data.posts {
+            if let Post::Message(event, _, sender) = &mut post {
+                *sender = self.signed.contains(&(to, *event)).then_some(from);
+            }
+            posts.push((to, self.posts.id(post)));
+        }
         self.outcomes.push(Outcome {
             start,
             local,

@@ -4,7 +4,7 @@ use super::components::{Components, MoveId};
 use super::composition::Edge;
 use super::knowledge::Knowledge;
 use super::space::{Space, Suspect};
-use super::work::{Decision, Work};
+use super::work::{Decision, FLOOD, Work};
 use crate::exec::Offer;
 use crate::logic::{Term, Var};
 use crate::outcome::Code;
@@ -98,6 +98,9 @@ impl Space<'_> {
             if let Decision::Option(at) = own { Some(*at as usize + 1) } else { None }
         };
         let choices = decisions.iter().filter_map(option).collect();
+        if matches!(&outcome.halt, Some((halt @ Halt::Beyond(_), _)) if *halt != FLOOD) {
+            return None;
+        }
         let is_endless = matches!(outcome.halt, Some((Halt::Fault(Code::Livelock, _), _)));
         let (mut stepping, mut data) = steps.beginning(start, Some(std::mem::take(exact))).ok()?;
         data.symbols = before.iter().rev().find_map(|own| own.reads.last()).map_or(0, |last| {

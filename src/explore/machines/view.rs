@@ -14,6 +14,8 @@ pub struct View {
     pub loose: Set<Var>,
     /// Composite states that may be in any of their states after each step.
     pub aggregated: Vec<(InstanceId, VertexId)>,
+    /// Whether a message that two or three instances may send says which one did.
+    pub signs: bool,
     /// Whether prose may change variables.
     pub doubts_prose: bool,
     /// What the rules ask about.

@@ -17,8 +17,8 @@ use crate::system::machines::{Halt, Occurrence, World};
 /// What a step does to an instance's queue.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Post {
-    /// With the arguments that matter and are constants.
-    Message(EventId, Vec<Term>),
+    /// With the arguments that matter and are constants, and perhaps its sender.
+    Message(EventId, Vec<Term>, Option<InstanceId>),
     Create,
     Destroy,
 }
@@ -330,7 +330,7 @@ impl World for Work<'_, '_> {
             let waiting = self.knowledge().and_then(|own| own.payloads.get_mut(column));
             waiting.ok_or(NEEDS_KNOWLEDGE)?.extend(payload);
         }
-        self.post(to, Post::Message(event, constants));
+        self.post(to, Post::Message(event, constants, None));
         let count = self.data.posts.iter().filter(|(own, _)| *own == column).count();
         if count > self.setting.queue + 64 { Err(FLOOD) } else { Ok(()) }
     }

@@ -30,6 +30,7 @@ pub struct Attempt {
 #[derive(Default)]
 pub struct Tried {
     pub is_too_large: bool,
+    pub spent: usize,
     /// If so, the variables that may be to blame, each with its number of values.
     pub counters: Vec<(Var, usize)>,
     /// The queues for which a hopeful reduction may have been wrong.
@@ -54,6 +55,7 @@ impl Attempt {
             others,
             loose: Set::default(),
             aggregated: Vec::new(),
+            signs: false,
             doubts_prose: true,
             atoms: atoms.into_iter().cloned().collect(),
             queue: subject.checks.queue,
@@ -206,6 +208,7 @@ impl Examination {
                     .map(|d| d.as_millis() % 100000)
             );
         }
+        tried.spent = space.spent();
         self.has_prose |= space.has_prose();
         self.tracked.extend(space.tracked().cloned());
         (self.states, self.spent) = (self.states + space.size(), self.spent + space.spent());

@@ -73,7 +73,18 @@ impl Examination {
             this.with_invariants(subject, &attempt, counters, VERY_MANY);
         };
         let mut tried = self.long_attempt(subject, &attempt, &mut on_the_way);
-        if !tried.crowded.is_empty() {
+        let was_hope_vain = !tried.crowded.is_empty();
+        // Counting does better where it knows whose message is taken.
+        if was_hope_vain {
+            let mut signed =
+                Attempt { budget: attempt.budget.min(3 * tried.spent), ..attempt.clone() };
+            signed.view.signs = true;
+            let again = self.attempt(subject, &signed);
+            if !again.crowded.is_empty() {
+                tried.crowded.retain(|own| again.crowded.contains(own));
+            }
+        }
+        if was_hope_vain {
             attempt = self.whole(subject, usize::MAX, wanted);
             attempt.reduction = Some(Reduction::Crowded(tried.crowded));
             tried = self.attempt(subject, &attempt);
@@ -174,7 +185,8 @@ impl Examination {
             _ => false,
         };
         let questions: Vec<Question> = self.open.keys().copied().filter(along).collect();
-        let budget = GLANCE.min(self.allowance(subject));
+        // Few instances have little to gain.
+        let budget = (GLANCE * subject.plans.len().min(40) / 40).min(self.allowance(subject));
         let mut attempt = Attempt::new(subject, members.to_vec(), Others::Free, questions, budget);
         let mut tried = self.attempt(subject, &attempt);
         if tried.is_too_large {
