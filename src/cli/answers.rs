@@ -8,7 +8,7 @@ use crate::base::Diagnostic;
 use crate::base::text::{nearest, quoted};
 use crate::logic::{State, Type, Value, Var};
 use crate::report::text::harmless;
-use crate::sofl::{Declarations, parse_formula};
+use crate::sofl::Declarations;
 
 pub fn has_person() -> bool {
     std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
@@ -38,28 +38,6 @@ pub fn numbered(text: &str, count: usize) -> Result<usize, String> {
     number.map(|number| number - 1).ok_or_else(|| format!("type a number from 1 to {count}"))
 }
 
-pub fn value(declarations: &Declarations, text: &str, ty: &Type) -> Result<Value, String> {
-    // A shell would take `<gold>` for redirections, so brackets and quotes may be left out.
-    let bare = Value::Enum(text.trim().into());
-    let read = || declarations.value(&parse_formula(text).ok()?).ok();
-    // No specification declares the records of a capsule.
-    let record = || {
-        let (Type::Record(_, fields), (name, parts)) = (ty.base(), split_arguments(text)) else {
-            return None;
-        };
-        let read =
-            parts.iter().zip(fields.iter()).map(|(part, ty)| value(declarations, part, ty).ok());
-        let is_whole = name.starts_with("mk_") && parts.len() == fields.len();
-        let read: Vec<Value> = read.collect::<Option<_>>().filter(|_| is_whole)?;
-        Some(ty.labelled(&Value::Record(read.into(), Default::default())))
-    };
-    let value = [Some(bare), read().or_else(record), Some(Value::text(text))]
-        .into_iter()
-        .flatten()
-        .find(|value| ty.contains(value));
-    value.ok_or_else(|| format!("`{text}` is not a value of `{ty}`"))
-}
-
 /// What `--set` gives to `variables`. They are the `what` of something, as in "store of `Pay`".
 pub fn settings(
     settings: &[(String, String)],
@@ -77,7 +55,7 @@ pub fn settings(
             errors.push(Diagnostic::new(format!("`{name}` is no {what}")).help(help));
             continue;
         };
-        match value(declarations, text, ty) {
+        match declarations.value_of(text, ty) {
             _ if text.trim() == "nil" && var.flag().is_some() => {}
             Ok(value)
                 if state
@@ -92,24 +70,4 @@ pub fn settings(
         }
     }
     if errors.is_empty() { Ok(state) } else { Err(errors) }
-}
-
-/// `Vote(3, [1, 2])` as `Vote`, and `3` and `[1, 2]`.
-pub fn split_arguments(text: &str) -> (&str, Vec<String>) {
-    let Some((name, list)) = text.trim().strip_suffix(')').and_then(|rest| rest.split_once('('))
-    else {
-        return (text.trim(), Vec::new());
-    };
-    let (mut depth, mut is_quoted) = (0, false);
-    let ends_one = |letter: char| {
-        match letter {
-            '"' => is_quoted = !is_quoted,
-            '(' | '[' | '{' if !is_quoted => depth += 1,
-            ')' | ']' | '}' if !is_quoted => depth -= 1,
-            _ => {}
-        }
-        letter == ',' && depth == 0 && !is_quoted
-    };
-    let values = list.split(ends_one).map(|value| value.trim().to_owned());
-    (name.trim(), values.filter(|_| !list.trim().is_empty()).collect())
 }

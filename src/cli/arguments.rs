@@ -184,7 +184,7 @@ pub struct Trace {
     pub diagram: PathBuf,
     /// The log: plain text, CSV, JSON Lines or XES
     pub log: PathBuf,
-    /// Let the actions that the whole log never names happen unseen
+    /// Let the actions, events or states that the whole log never names happen unseen
     #[arg(long)]
     pub hide_unlogged: bool,
     /// Let a trace begin in any state that a run can reach
@@ -208,6 +208,8 @@ pub struct Trace {
     /// The column or key that says `start` or `complete`, or `none` [default: lifecycle]
     #[arg(long, value_name = "NAME")]
     pub lifecycle_column: Option<String>,
+    #[command(flatten)]
+    pub queues: Queues,
     #[command(flatten)]
     pub reading: Reading,
     #[command(flatten)]
@@ -477,10 +479,12 @@ pub struct Paths {
 pub struct Tests {
     /// The model file
     pub diagram: PathBuf,
-    /// The SOFL specification
-    pub spec: PathBuf,
+    /// The SOFL specification, which state machines do not need
+    pub spec: Option<PathBuf>,
     #[command(flatten)]
     pub plan: Plan,
+    #[command(flatten)]
+    pub queues: Queues,
     #[command(flatten)]
     pub reading: Reading,
 }

@@ -6,6 +6,7 @@ use super::progress::showing;
 use super::{Done, Errors};
 use crate::base::Diagnostic;
 use crate::commands::{self, Checks, Tracing};
+use crate::exec::Conditions;
 use crate::import::log::{self, Columns, Record};
 use crate::logic::OrderedSet;
 use crate::program::machines::rules_about;
@@ -95,12 +96,9 @@ pub fn trace(arguments: &Trace, formats: &[Format], files: &mut Files) -> Result
         arguments.log.display().to_string(),
     );
     let &Trace { hide_unlogged, anywhere, complete, .. } = arguments;
-    if hide_unlogged && arguments.log.metadata().is_ok_and(|about| !about.is_file()) {
-        return Err(Diagnostic::new("`--hide-unlogged` reads the log twice, so it must be a file")
-            .in_file(&file)
-            .help("save the log first")
-            .into());
-    }
+    let is_file = arguments.log.metadata().map_or(true, |about| about.is_file());
+    let conditions =
+        Conditions { queue: arguments.queues.queue.into(), quiet: arguments.queues.is_quiet() };
     let columns = Columns {
         case: arguments.case_column.clone(),
         activity: arguments.activity_column.clone(),
@@ -112,7 +110,14 @@ pub fn trace(arguments: &Trace, formats: &[Format], files: &mut Files) -> Result
         log::read(&file, files.open(&arguments.log)?, &columns, visit)
     };
     let (tracing, progress) = (
-        Tracing { hide_unlogged, anywhere, complete, keeps_rows: formats.contains(&Format::Json) },
+        Tracing {
+            hide_unlogged,
+            anywhere,
+            complete,
+            keeps_rows: formats.contains(&Format::Json),
+            is_file,
+            conditions,
+        },
         Progress::default(),
     );
     progress.set(&file);

@@ -110,7 +110,7 @@ impl Decider for Operator<'_> {
 
     fn value(&mut self, name: &str, ty: &Type) -> Option<Value> {
         let declarations = self.declarations;
-        let read = |text: &str| answers::value(declarations, text, ty);
+        let read = |text: &str| declarations.value_of(text, ty);
         let value = match self.arguments.pop_front().or_else(|| self.inputs.next().cloned()) {
             Some(text) => read(&text).map_err(|cause| format!("for `{name}`: {cause}")),
             None if self.mode == Mode::Replaying && self.choices.peek().is_none() => {

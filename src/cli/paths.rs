@@ -2,9 +2,10 @@
 
 use super::arguments::{Coverage, Format, Paths, Plan, Tests};
 use super::files::{Files, Loaded};
+use super::progress::showing;
 use super::{Done, Errors, Exit};
 use crate::base::Diagnostic;
-use crate::commands::{TestPlan, subjects, test_cases, test_paths};
+use crate::commands::{Checks, TestPlan, subjects, test_cases, test_paths, test_sequences};
 use crate::model::Origin;
 use crate::outcome::{Code, Finding, PathListing, Verdict};
 use crate::paths;
@@ -91,9 +92,33 @@ pub fn paths(arguments: &Paths, formats: &[Format], files: &mut Files) -> Result
     Ok(Done { errors, ..done })
 }
 
+fn sequences(loaded: &Loaded, arguments: &Tests) -> Result<(Vec<PathListing>, Errors), Errors> {
+    let (Tests { plan, queues, .. }, usual) = (arguments, Checks::default());
+    let checks = Checks {
+        queue: queues.queue.into(),
+        quiet: queues.is_quiet(),
+        effort: plan.effort,
+        ..usual
+    };
+    let (listings, errors) = showing(&checks.progress, || {
+        test_sequences(loaded.context(), &loaded.selection, &checks, plan.max_paths)
+    })?;
+    if listings.is_empty() { Err(errors) } else { Ok((listings, errors)) }
+}
+
 pub fn tests(arguments: &Tests, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
-    let loaded = files.load(&arguments.diagram, Some(&arguments.spec), &arguments.reading)?;
-    let (listings, errors) = listings(&loaded, &arguments.plan, true)?;
+    let loaded = files.load(&arguments.diagram, arguments.spec.as_deref(), &arguments.reading)?;
+    let only_machines_can = arguments.spec.is_none() && loaded.asks_for_machines();
+    let (listings, errors) = if only_machines_can || loaded.selection.is_of_machines(&loaded.model)
+    {
+        sequences(&loaded, arguments)?
+    } else if arguments.spec.is_some() {
+        listings(&loaded, &arguments.plan, true)?
+    } else {
+        return Err(Diagnostic::new("the test cases of an activity need its specification")
+            .help("give it after the diagram; `paths` gives test paths without one")
+            .into());
+    };
     let is_settled = |listing: &PathListing| {
         listing.verdict == Some(Verdict::Proved) && listing.findings.is_empty()
     };

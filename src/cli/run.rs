@@ -81,7 +81,7 @@ struct Driver<'a> {
 
 impl Driver<'_> {
     fn value(&self, text: &str, ty: &Type) -> Result<Value, String> {
-        answers::value(&self.net.process.declarations, text, ty)
+        self.net.process.declarations.value_of(text, ty)
     }
 
     fn ask_value(&self, name: &str, ty: &Type) -> Option<Value> {

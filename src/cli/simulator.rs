@@ -161,7 +161,7 @@ impl Simulator<'_, '_> {
     fn give(&mut self, text: &str) -> Result<(), Diagnostic> {
         // The brackets of `after(5)` are part of its name.
         let (name, values) = match self.session.events_named(text).is_empty() {
-            true => answers::split_arguments(text),
+            true => crate::sofl::split_arguments(text),
             false => (text, Vec::new()),
         };
         let meant = self.session.events_named(name);

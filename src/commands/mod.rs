@@ -2,7 +2,6 @@
 
 mod callees;
 mod check;
-mod event_names;
 mod expected;
 mod mutate;
 mod outermost;
@@ -11,19 +10,19 @@ mod parallel;
 mod reach;
 mod run;
 mod scenarios;
+mod sequences;
 mod slips;
 mod tests;
 mod trace;
 mod verify;
 
-pub use check::machines::{
-    Passage, Session, finding_of, runs_to_transitions, simulate, unexpected,
-};
+pub use check::machines::{Session, finding_of, simulate, unexpected};
 pub use check::{Checks, check};
 pub use mutate::mutate;
 pub use pairing::{Selection, Subject, select_processes, subjects};
 pub use run::judge_run;
 pub use scenarios::list_scenarios;
+pub use sequences::test_sequences;
 pub use tests::{TestPlan, test_cases, test_paths};
 pub use trace::{Tracing, trace};
 pub use verify::verify;

@@ -19,6 +19,18 @@ pub struct Selection {
     pub pairs: Vec<(String, String)>,
 }
 
+impl Selection {
+    /// For a command that works on activities or on machines, and not on both at once.
+    pub fn is_of_machines(&self, model: &crate::model::Model) -> bool {
+        let is_own =
+            |activity: &Activity| !activity.is_machine_behaviour && activity.graph.edge_count() > 0;
+        self.machine.is_some()
+            || self.activity.is_none()
+                && !model.machines.is_empty()
+                && !model.activities.iter().any(is_own)
+    }
+}
+
 fn not_found<'a>(
     what: &str,
     name: &str,

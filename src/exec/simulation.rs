@@ -216,7 +216,12 @@ impl<'p, 'e> Simulation<'p, 'e> {
         number.map_or(Taken::Declined, |number| self.perform(number, offer, decider))
     }
 
-    fn perform(&mut self, number: usize, offer: Offer, decider: &mut dyn Decider) -> Taken {
+    pub(super) fn perform(
+        &mut self,
+        number: usize,
+        offer: Offer,
+        decider: &mut dyn Decider,
+    ) -> Taken {
         let (id, mut event) = (offer.instance, self.describe(offer));
         let plan = &self.plans[id];
         let (stepping, world, halt) = self.attempt(offer, decider, RUN_STEPS / 25);

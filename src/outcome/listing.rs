@@ -2,11 +2,12 @@
 
 use num_bigint::BigUint;
 
-use super::{Counterexample, Finding, Step, Values, Verdict, Witness};
+use super::{Counterexample, Finding, Kind, Step, Values, Verdict, Witness};
 
 #[derive(Clone, Debug, Default)]
 pub struct PathListing {
-    /// The activity's id and name.
+    pub kind: Kind,
+    /// The activity's or the system's id and name.
     pub activity: (String, String),
     pub process: Option<String>,
     pub path_count: BigUint,

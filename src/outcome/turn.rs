@@ -62,3 +62,26 @@ pub struct Standing {
     pub states: Vec<String>,
     pub queue: Vec<String>,
 }
+
+impl Turn {
+    /// As in `Open to Door, Alarm`.
+    pub fn sent_in_words(&self) -> String {
+        let words = |Sent { to, event }: &Sent| {
+            to.as_ref().map_or(event.clone(), |to| format!("{event} to {to}"))
+        };
+        crate::base::text::joined(self.sent.iter().map(words), ", ")
+    }
+}
+
+impl Cause {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::StartUp => "start-up",
+            Self::Completion => "completion",
+            Self::DoActivity => "do-activity",
+            Self::Message(_) => "message",
+            Self::Outside => "outside",
+            Self::Time => "time",
+        }
+    }
+}

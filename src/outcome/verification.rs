@@ -60,8 +60,9 @@ pub struct Outcome {
 }
 
 /// What a result is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
+    #[default]
     Activity,
     /// A system of state machines. Its actions and flows are states and transitions.
     Machines,

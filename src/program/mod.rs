@@ -37,7 +37,7 @@ mod variables;
 mod words;
 
 pub use context::{Context, Prose, Unguarded};
-pub use glossary::{Glossary, Glossed, Section, UNFILLED};
+pub use glossary::{Entry, Glossary, Glossed, Section, UNFILLED};
 pub use notes::{Notes, Reading, Reservation, Unexplained};
 pub use open_words::{OpenWord, open_words};
 pub use rules::{Formula, Letter, Rule, Rules, Runs, Template, WrittenRule};

@@ -2,7 +2,7 @@
 
 use crate::base::text::joined;
 use crate::logic::{OrderedSet, Value};
-use crate::outcome::{PathListing, TestCase, Values, stops};
+use crate::outcome::{Kind, PathListing, TestCase, Values, stops};
 
 /// A spreadsheet runs a cell that starts like a formula; an apostrophe makes it text.
 fn text(cell: &str) -> String {
@@ -20,6 +20,9 @@ fn value(value: Option<&Value>) -> String {
 
 /// One row for each case, and one column for each input and each result that some case fixes.
 pub fn tests(listings: &[PathListing]) -> String {
+    if listings.iter().any(|listing| listing.kind == Kind::Machines) {
+        return sequences(listings);
+    }
     let cases =
         || listings.iter().flat_map(|listing| &listing.tests).filter_map(|test| test.case.as_ref());
     let names = |of: fn(&TestCase) -> &Values| {
@@ -72,6 +75,49 @@ pub fn tests(listings: &[PathListing]) -> String {
             rows.push(row);
         }
     }
+    written(&rows)
+}
+
+/// One row for each step of each sequence, and one for each transition that none covers.
+fn sequences(listings: &[PathListing]) -> String {
+    let header = [
+        "system", "case", "step", "machine", "cause", "event", "states", "sends", "values", "note",
+    ];
+    let mut rows = vec![header.map(str::to_owned).to_vec()];
+    for listing in listings {
+        let mut add = |cells: [&str; 9]| {
+            rows.push([&*listing.activity.1].into_iter().chain(cells).map(text).collect())
+        };
+        for (at, test) in listing.tests.iter().enumerate() {
+            let Some(case) = &test.case else { continue };
+            let id = format!("T{}", at + 1);
+            if !case.inputs.is_empty() {
+                add([&id, "0", "", "given", "", "", "", &case.inputs.to_string(), ""]);
+            }
+            for step in &test.steps {
+                let Some(turn) = &step.turn else { continue };
+                let fault = case.fault.as_deref().filter(|_| step.number == test.steps.len());
+                add([
+                    &id,
+                    &step.number.to_string(),
+                    step.lane.as_deref().unwrap_or_default(),
+                    turn.cause.name(),
+                    &turn.event,
+                    &turn.states.join(", "),
+                    &turn.sent_in_words(),
+                    &step.changes.to_string(),
+                    fault.unwrap_or_default(),
+                ]);
+            }
+        }
+        for (_, name, why) in &listing.coverage.missed {
+            add(["", "", "", "", "", "", "", "", &format!("not covered: {name}: {why}")]);
+        }
+    }
+    written(&rows)
+}
+
+fn written(rows: &[Vec<String>]) -> String {
     // Quoting every text keeps a `;` in it whole where a spreadsheet splits at those.
     let mut writer =
         csv::WriterBuilder::new().quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new());

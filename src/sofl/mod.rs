@@ -29,6 +29,7 @@ mod surroundings;
 mod suspicious;
 pub mod syntax;
 mod type_expression;
+mod typed;
 mod types;
 mod words;
 mod wt;
@@ -43,4 +44,5 @@ pub use specification::{Entry, Specification, Unusable};
 
 pub use problem::{Problem, ProblemKind, Span};
 pub use slashes::refuse_slashes;
+pub use typed::split_arguments;
 pub use words::{UNWRITTEN, is_formal};

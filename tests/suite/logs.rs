@@ -294,7 +294,7 @@ proptest! {
             log.iter().for_each(|name| visit(Record::Event { case: "1", name, line: 1 }));
             Ok(())
         };
-        let report = trace(job.unspecified(), &Selection::default(), "log", &mut read, Tracing { hide_unlogged, anywhere, complete, keeps_rows: true }).unwrap();
+        let report = trace(job.unspecified(), &Selection::default(), "log", &mut read, Tracing { hide_unlogged, anywhere, complete, keeps_rows: true, is_file: true, conditions: pathproof::exec::Conditions { queue: 8, quiet: false } }).unwrap();
         prop_assert_eq!(report.results[0].traces[0].failed_at.map(|(at, _)| at), expected, "{}{:?}", sketch, log);
     }
 }

@@ -56,16 +56,9 @@ fn step(step: &Step) -> Json {
         "flow": flow, "guard": guard, "changes": values(&step.changes),
     });
     let Some(turn) = &step.turn else { return common };
-    let (cause, sent_in) = match turn.cause {
-        Cause::StartUp => ("start-up", None),
-        Cause::Completion => ("completion", None),
-        Cause::DoActivity => ("do-activity", None),
-        Cause::Message(number) => ("message", Some(number)),
-        Cause::Outside => ("outside", None),
-        Cause::Time => ("time", None),
-    };
+    let sent_in = if let Cause::Message(number) = turn.cause { Some(number) } else { None };
     let own = json!({
-        "instance": step.lane, "cause": cause, "sent_in": sent_in,
+        "instance": step.lane, "cause": turn.cause.name(), "sent_in": sent_in,
         "event": Some(&turn.event).filter(|event| !event.is_empty()),
         "dropped": turn.is_dropped, "elements": step.drawn, "actions": turn.actions,
         "sent": each(&turn.sent, |sent| json!({ "to": sent.to, "event": sent.event })),
@@ -279,6 +272,7 @@ pub fn paths(listings: &[PathListing], unusable: &[Diagnostic]) -> String {
     let listing = |listing: &PathListing| {
         let CoverageRow { criterion, targets, covered, missed } = &listing.coverage;
         json!({
+            "kind": if listing.kind == Kind::Machines { "machines" } else { "activity" },
             "activity": listing.activity.1,
             "process": listing.process,
             "verdict": listing.verdict.map(Verdict::name),

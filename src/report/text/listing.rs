@@ -84,6 +84,10 @@ fn demanded(Expected { values, condition }: &Expected) -> String {
 pub fn tests(listings: &[PathListing]) -> String {
     let mut page = Page::default();
     for listing in listings {
+        if listing.kind == Kind::Machines {
+            page.sequences(listing);
+            continue;
+        }
         let process = listing.process.as_deref().unwrap_or_default();
         page.heading(&format!(
             "Test cases for activity `{}` and process `{process}`",
@@ -193,7 +197,7 @@ impl Page {
         }
     }
 
-    fn coverage(&mut self, listing: &PathListing) {
+    pub(super) fn coverage(&mut self, listing: &PathListing) {
         if !listing.coverage.missed.is_empty() {
             self.gap();
             self.table(

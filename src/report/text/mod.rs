@@ -8,6 +8,7 @@ mod inspection;
 mod listing;
 mod mutation;
 mod page;
+mod sequences;
 mod simulation;
 mod systems;
 mod verification;

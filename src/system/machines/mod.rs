@@ -6,12 +6,14 @@
 mod configuration;
 mod firing;
 mod footprint;
+mod loosened;
 mod plan;
 mod selection;
 mod stepping;
 
 pub use configuration::{Configuration, Phase};
 pub use firing::NO_INITIAL;
+pub use loosened::Loosened;
 pub use plan::{Plan, actions_within};
 pub use stepping::{Handling, Stepping};
 

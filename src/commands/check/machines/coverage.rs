@@ -15,31 +15,35 @@ use crate::program::machines::{Ensemble, Instance, InstanceId, Part, PartId, Par
 /// Each drawn state and transition once, with whether some instance passes it.
 fn drawn<'e>(
     ensemble: &'e Ensemble,
-    found: &Examination,
+    passed: &Set<(InstanceId, PartId)>,
 ) -> impl Iterator<Item = (&'e Instance, &'e Part, bool)> {
     let mut all = OrderedMap::default();
     for (id, instance) in ensemble.instances.iter() {
         for (at, part) in
             instance.chart.parts.iter().filter(|(_, own)| own.kind != PartKind::Pseudostate)
         {
-            all.entry(&part.id).or_insert((instance, part, false)).2 |=
-                found.passed.contains(&(id, at));
+            all.entry(&part.id).or_insert((instance, part, false)).2 |= passed.contains(&(id, at));
         }
     }
     all.into_values()
 }
 
-pub fn reach(ensemble: &Ensemble, found: &Examination) -> Option<Reach> {
+pub fn reach_of(ensemble: &Ensemble, passed: &Set<(InstanceId, PartId)>) -> Reach {
     let mut reach = Reach::default();
-    for (_, part, is_passed) in drawn(ensemble, found) {
-        let kind = usize::from(part.kind == PartKind::Transition);
-        *reach.totals.get_mut(kind)? += 1;
-        reach
-            .missed
-            .get_mut(kind)?
-            .extend((!is_passed).then(|| (part.id.clone(), part.name.clone())));
+    let Reach { totals: [states, transitions], missed: [unreached, untaken] } = &mut reach;
+    for (_, part, is_passed) in drawn(ensemble, passed) {
+        let (total, missed) = match part.kind {
+            PartKind::Transition => (&mut *transitions, &mut *untaken),
+            _ => (&mut *states, &mut *unreached),
+        };
+        *total += 1;
+        missed.extend((!is_passed).then(|| (part.id.clone(), part.name.clone())));
     }
-    Some(reach).filter(|_| found.is_covered && found.errors.is_empty())
+    reach
+}
+
+pub fn reach(ensemble: &Ensemble, found: &Examination) -> Option<Reach> {
+    (found.is_covered && found.errors.is_empty()).then(|| reach_of(ensemble, &found.passed))
 }
 
 pub fn warnings(ensemble: &Ensemble, found: &Examination) -> Vec<Finding> {
@@ -65,7 +69,7 @@ pub fn warnings(ensemble: &Ensemble, found: &Examination) -> Vec<Finding> {
     if !found.errors.is_empty() || !found.doubted.is_empty() || found.has_open_faults() {
         return findings;
     }
-    for (instance, part, _) in drawn(ensemble, found).filter(|(.., is_passed)| !is_passed) {
+    for (instance, part, _) in drawn(ensemble, &found.passed).filter(|(.., is_passed)| !is_passed) {
         let (code, verb, help) = match part.kind {
             PartKind::Transition => (
                 Code::DeadTransition,

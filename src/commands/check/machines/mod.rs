@@ -9,7 +9,7 @@ mod replay;
 mod session;
 mod strategy;
 
-pub use coverage::{Passage, runs_to_transitions};
+pub use coverage::{Passage, reach_of, runs_to_transitions};
 pub use findings::{finding_of, unexpected};
 pub use hints::unknown_names;
 pub use session::{Session, simulate};
