@@ -21,7 +21,7 @@ fn main() -> std::io::Result<()> {
     let name = arguments.next().unwrap_or("xmi21".to_owned());
     let sketch = sketch::Sketch::parse(&text);
     if name == "notation" {
-        let notation = machines::notation(&sketch).expect("a position");
+        let notation = machines::uml::notation(&sketch).expect("a position");
         return std::io::stdout().write_all(notation.as_bytes());
     }
     let dialect = export::Dialect::ALL

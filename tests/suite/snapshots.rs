@@ -18,7 +18,7 @@ fn the_examples_are_their_sketches() {
     for path in folder.join("sketches").read_dir().unwrap().map(|entry| entry.unwrap().path()) {
         let sketch = Sketch::parse(&std::fs::read_to_string(&path).unwrap());
         let ending = if sketch.machines.is_empty() { "xml" } else { "uml" };
-        let notation = crate::support::machines::notation(&sketch);
+        let notation = crate::support::machines::uml::notation(&sketch);
         let notation = notation.map(|text| ("notation", text.into_bytes()));
         for (ending, exported) in
             notation.into_iter().chain([(ending, sketch.export(Dialect::Xmi21))])

@@ -33,7 +33,7 @@ pub fn text(tag: &str, kind: &str, owner: &str, body: Option<&str>) -> String {
 
 impl Sketch {
     pub fn uml(&self) -> String {
-        let (mut content, embedded) = super::machines::elements(self);
+        let (mut content, embedded) = super::machines::uml::elements(self);
         if !self.activities.is_empty() {
             content += &element("packagedElement", "TimeEvent", "time", &[], "");
         }

@@ -14,15 +14,21 @@ pub enum Fault {
 }
 
 /// The loosest first.
-const OPERATORS: [&[&str]; 4] =
-    [&["and"], &["=", "<>", "<", ">", ">="], &["+", "-"], &["*", "div", "mod"]];
+const OPERATORS: [&[&str]; 5] =
+    [&["or"], &["and"], &["=", "<>", "<", ">", ">="], &["+", "-"], &["*", "div", "mod"]];
 
 pub fn value(text: &str, variables: &Variables) -> Result<i64, Fault> {
+    value_with(text, &|name| variables.get(name).copied())
+}
+
+type Lookup<'a> = &'a dyn Fn(&str) -> Option<i64>;
+
+pub fn value_with(text: &str, variables: Lookup) -> Result<i64, Fault> {
     let spaced = text.replace('(', " ( ").replace(')', " ) ");
     of_words(&spaced.split_whitespace().collect::<Vec<_>>(), variables)
 }
 
-fn of_words(words: &[&str], variables: &Variables) -> Result<i64, Fault> {
+fn of_words(words: &[&str], variables: Lookup) -> Result<i64, Fault> {
     let is_outermost = |at: &usize| {
         let count = |bracket| words[..*at].iter().filter(|word| **word == bracket).count();
         count("(") == count(")")
@@ -33,17 +39,19 @@ fn of_words(words: &[&str], variables: &Variables) -> Result<i64, Fault> {
     let Some(at) = loosest else {
         return match words {
             ["(", inner @ .., ")"] => of_words(inner, variables),
-            [word] => word.parse().ok().or(variables.get(*word).copied()).ok_or(Fault::Undefined),
+            ["not", inner @ ..] => Ok(1 - of_words(inner, variables)?),
+            [truth @ ("true" | "false")] => Ok((*truth == "true").into()),
+            [word] => word.parse().ok().or_else(|| variables(word)).ok_or(Fault::Undefined),
             _ => panic!("{words:?} is no expression"),
         };
     };
     let left = of_words(&words[..at], variables)?;
-    if words[at] == "and" && left == 0 {
-        return Ok(0);
+    if words[at] == "and" && left == 0 || words[at] == "or" && left != 0 {
+        return Ok(left);
     }
     let right = of_words(&words[at + 1..], variables)?;
     Ok(match words[at] {
-        "and" => right,
+        "and" | "or" => right,
         "=" => (left == right).into(),
         "<>" => (left != right).into(),
         "<" => (left < right).into(),

@@ -3,6 +3,7 @@
 
 mod drawing;
 mod language;
+pub mod machines;
 mod tokens;
 
 use std::collections::{BTreeSet, HashMap};

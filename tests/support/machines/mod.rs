@@ -1,10 +1,8 @@
 //! State machines in a sketch. `docs/architecture.md` describes the notation.
 
-mod uml;
+pub mod uml;
 
 use std::collections::HashMap;
-
-pub use self::uml::{elements, notation};
 
 #[derive(Default)]
 pub struct Machine {
