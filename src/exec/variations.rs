@@ -1,6 +1,7 @@
 //! Every way in which one step of a system can go, on a few values for each that it reads.
 
-use super::{Decider, Message, Offer, Simulation, Taken};
+use super::performance::{Decider, Message};
+use super::simulation::{Offer, Simulation, Taken};
 use crate::base::Table;
 use crate::logic::{OrderedSet, Term, Type, Value, number};
 use crate::program::machines::{Action, InstanceId, VariableKind};

@@ -1,6 +1,7 @@
 //! Values as a person types them, on a command line or in a log.
 
-use super::{Declarations, parse_formula};
+use super::declarations::Declarations;
+use super::parser::parse_formula;
 use crate::logic::{Type, Value};
 
 impl Declarations {

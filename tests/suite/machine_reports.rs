@@ -229,7 +229,7 @@ fn the_modellers_layout_is_kept() {
         Sketch::parse("machine M\nstart --> A --Go--> B\nat start : 4 3\nat A : 2 3\nat B : 0 0");
     let folder = Folder::new();
     folder.write("d.uml", sketch.export(Dialect::Xmi21));
-    folder.write("d.notation", crate::support::machines::notation(&sketch).unwrap());
+    folder.write("d.notation", crate::support::machines::uml::notation(&sketch).unwrap());
     let read = folder.run("inspect d.uml --format json").json();
     let corner =
         |at: usize, side: &str| read["machines"][0]["states"][at]["bounds"][side].as_i64().unwrap();
