@@ -33,6 +33,9 @@ fn word<'t>(text: &'t str, also: &[char]) -> &'t str {
 }
 
 fn spans(text: &str) -> Vec<(Range<usize>, Tag)> {
+    if !text.contains('#') {
+        return Vec::new();
+    }
     let (mut found, mut in_string, last_quote) = (Vec::new(), false, text.rfind('"'));
     for (at, sign) in text.match_indices(['#', '"']) {
         let (before, after) = (text.split_at(at).0, text.split_at(at + 1).1);

@@ -18,6 +18,7 @@ mod import_machines;
 mod layers;
 mod ledger;
 mod logs;
+mod machine_names;
 mod machine_reports;
 mod machine_runs;
 mod machine_verdicts;

@@ -263,6 +263,8 @@ impl Records {
                 || fields.kind == "StateFlow"
             {
                 self.add_link(fields.kind, fields.ends);
+            } else if matches!(fields.kind, "Realisation" | "Realization") {
+                self.realisations.push(fields.ends);
             }
             self.other_connectors.insert(id);
             return;

@@ -135,6 +135,15 @@ impl Records {
             let [special, general] = &link.ends;
             known.generals.entry(special).or_default().push(general);
         }
+        // A class has the attributes of its interfaces.
+        let kind = |id: &String| self.elements.get(id).map(|element| &*element.kind);
+        let provided = self.elements.values().filter(|own| own.kind == "ProvidedInterface");
+        let provided = provided.filter_map(|own| own.owner.as_ref().zip(own.classifier.as_ref()));
+        for (class, interface) in self.realisations.iter().map(|[a, b]| (a, b)).chain(provided) {
+            if kind(interface) == Some("Interface") && kind(class) != Some("StateMachine") {
+                known.generals.entry(class).or_default().push(interface);
+            }
+        }
         known.diagrams =
             self.diagrams.iter().map(|diagram| (diagram.id.as_str(), diagram)).collect();
         known.literals =

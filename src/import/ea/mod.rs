@@ -44,6 +44,8 @@ pub struct Records {
     /// Whether the file may have a transition. Without one, attributes are not kept.
     has_transitions: bool,
     links: Vec<Link>,
+    /// Each element that realises another, and that other.
+    realisations: Vec<[String; 2]>,
     /// The ids of the connectors that are no flows.
     other_connectors: Set<String>,
     diagrams: Vec<Diagram>,

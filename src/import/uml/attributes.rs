@@ -21,6 +21,10 @@ impl<'a> Reader<'a> {
             let own = document.children(owner, "ownedAttribute").filter(|own| &*own.kind != "Port");
             let generals =
                 document.children(owner, "generalization").flat_map(|own| own.ids("general"));
+            // A class has the attributes of its interfaces.
+            let realised = document.children(owner, "interfaceRealization");
+            let interfaces = realised.flat_map(|own| own.ids("contract"));
+            let generals = generals.chain(interfaces.filter(|id| document.item(id).is_some()));
             Some((own.map(|own| self.attribute(own)).collect(), generals.collect()))
         })
     }

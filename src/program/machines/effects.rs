@@ -155,6 +155,13 @@ impl Assembler<'_> {
         } else {
             self.leave_open(Section::Actions, text);
             finding.help = Some(Section::Actions.suggest(&text.text, "<its effect>"));
+            // Nobody expects an unknown call to be understood. Any other text may have a mistake.
+            if !text.text.contains('(') {
+                let mut warning =
+                    Finding::from_diagnostic(Code::SuspiciousText, &text.diagnostic(problem));
+                warning.message += ", so what it does is not known";
+                self.reader.notes.warnings.push(warning.at(&text.id, None));
+            }
         }
         self.reader.notes.unexplained.push(Unexplained { finding, prose: None });
         let shown = if text.text.is_empty() { &problem.message } else { &text.text };

@@ -367,6 +367,9 @@ impl Drafter<'_> {
             let doubts = self.account(&text, drawn.unread.iter().cloned().chain(activity));
             self.draft.segments[at].before_guard = doubts;
         }
+        // In code, a guard is often the body of a function.
+        let returned = text.text.strip_prefix("return ").filter(|_| text.language.is_c_family());
+        let text = returned.map_or(text.clone(), |value| text.part(value));
         self.draft.segments[at].guard = Some(Test::new(guard_in(&text.or_entry(entry.as_ref()))));
     }
 

@@ -47,6 +47,11 @@ struct Opening<'a, 'm> {
 
 /// A vertex's name, as reports and rules have it.
 pub fn name_of(vertex: &drawn::Vertex) -> String {
+    if vertex.name.len() < 200
+        && vertex.name.bytes().all(|sign| sign.is_ascii_graphic() && sign != b'#')
+    {
+        return vertex.name.clone();
+    }
     let name = untagged(&vertex.name);
     let words = name.split_whitespace().filter(|word| !word.eq_ignore_ascii_case("#end"));
     shortened(&words.collect::<Vec<_>>().join(" "), 200)

@@ -18,7 +18,9 @@ fn skipped(text: &str) -> Option<usize> {
 pub fn find_outside(text: &str, is_wanted: impl Fn(char) -> bool) -> Option<usize> {
     let (mut at, mut depth) = (0, 0_usize);
     while let Some(sign) = text.split_at(at).1.chars().next() {
-        if let Some(length) = skipped(text.split_at(at).1) {
+        if matches!(sign, '/' | '"')
+            && let Some(length) = skipped(text.split_at(at).1)
+        {
             at += length;
             continue;
         }
