@@ -67,3 +67,10 @@ fn one_glossary_serves_the_activities_and_the_machines_of_a_file() {
     let ran = folder.run("check fan.qea --glossary words.toml");
     assert!(ran.out.contains("error[assertion]"), "{}{}", ran.out, ran.err);
 }
+
+#[test]
+fn a_very_long_call_beside_a_statement_is_read() {
+    let code = format!("count = 0; show(\"{}\");", "x".repeat(70_000));
+    let changes = format!("UPDATE t_operation SET Name = '{code}' WHERE OperationID = 1;");
+    assert_eq!(checked(&changes, "never in(Fan.Off) and {count <> 0}").exit, 0);
+}

@@ -94,7 +94,7 @@ impl<'a> Drafter<'a> {
             let Some(pieces) = self.taken_out(&part) else { continue };
             let between = text.text.get(rest.len()..span.start).unwrap_or_default();
             is_bare &= is_empty(between);
-            rest += &format!("{between}{:<1$}=0", "x", span.len().saturating_sub(2));
+            rest += &format!("{between}x{}=0", " ".repeat(span.len().saturating_sub(3)));
             rest.truncate(span.end);
             taken.insert(span.start, pieces);
         }

@@ -4,6 +4,11 @@
 //! `draft`. `links` finds which drafts belong together. `assemble` gives their names types, and
 //! turns their texts into actions.
 
+#![expect(
+    clippy::result_large_err,
+    reason = "a refusal is no larger than the system in whose place it is"
+)]
+
 mod addresses;
 mod assemble;
 mod atoms;

@@ -58,7 +58,7 @@ pub fn bind(
         }
     }
     let kept = if called.is_empty() { Set::default() } else { kept(draft) };
-    let mut types: Map<&String, Set<(Option<String>, Vec<String>)>> = Map::default();
+    let mut types: Map<&String, Set<_>> = Map::default();
     for (&(event, at), names) in &called {
         let ty = all[event].get(at).map(|own| (own.ty.clone(), own.literals.clone()));
         names.iter().for_each(|name| types.entry(name).or_default().extend(ty.clone()));
