@@ -64,6 +64,12 @@ impl Trial {
         pathproof::import::read_model("model", &file).unwrap()
     }
 
+    /// Without the positions, and the lines that shrinking has emptied.
+    fn sketch(&self) -> String {
+        let lines = self.lines.iter().filter(|line| !line.is_empty() && !line.starts_with("at "));
+        lines.map(|line| format!("{line}\n")).collect()
+    }
+
     fn rules(&self) -> String {
         self.rules.iter().map(|rule| format!("{rule}\n")).collect()
     }
@@ -122,7 +128,7 @@ impl Trial {
             let [outcome] = &report.results[..] else {
                 return Err(("several systems", String::new()));
             };
-            let Some(kind) = disagreement(outcome, faults) else {
+            let Some(kind) = disagreement(outcome, faults, checks.reduces) else {
                 return Ok(outcome.verdict);
             };
             let findings: Vec<_> =
@@ -157,14 +163,17 @@ impl Trial {
                 self = if still_fails(&smaller) { smaller } else { self };
             }
         }
-        self.lines.retain(|line| !line.is_empty());
         self
     }
 }
 
-fn disagreement(outcome: &Outcome, faults: &Faults) -> Option<&'static str> {
+fn disagreement(outcome: &Outcome, faults: &Faults, reduces: bool) -> Option<&'static str> {
     let mut errors = outcome.findings.iter().filter(|own| own.severity == Severity::Error);
-    if !errors.all(|own| fault_of(own.code).is_some_and(|fault| faults.possible.contains(&fault))) {
+    let is_true = |fault| {
+        faults.possible.contains(&fault)
+            || fault == Fault::Temporal && reduces && faults.has_open_rule
+    };
+    if !errors.all(|own| fault_of(own.code).is_some_and(is_true)) {
         return Some("a false alarm");
     }
     match outcome.verdict {
@@ -193,7 +202,7 @@ fn compare(sizes: &[usize], cases: u32) {
             let small = trial.shrunk(kind);
             let (details, outside) =
                 (small.disagreement().unwrap().1, if small.quiet { "quiet" } else { "any" });
-            let (sketch, rules, places) = (small.lines.join("\n"), small.rules(), small.places);
+            let (sketch, rules, places) = (small.sketch(), small.rules(), small.places);
             TestCaseError::fail(format!(
                 "{kind} {details}\n--queue {places} --outside {outside}\n{sketch}\n{rules}"
             ))

@@ -25,6 +25,8 @@ impl Drawer<'_> {
             self.decorate(state);
         }
         self.talk();
+        // A state that nothing else mentions must be there too.
+        (0..self.states.len()).for_each(|state| self.line(format!("at S{state} : 0 {state}")));
         if self.system.lines[first..].iter().any(|line| mentions(line, "p")) {
             self.line("var p: Boolean".to_owned());
         }

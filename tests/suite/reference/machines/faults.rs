@@ -15,6 +15,8 @@ pub struct Faults {
     pub possible: BTreeSet<Fault>,
     /// Whether a queue fills only because outside events come too fast.
     pub is_cut: bool,
+    /// Whether a rule could fail beyond a cut, which only a search of parts can tell.
+    pub has_open_rule: bool,
     /// The ids of the states and transitions that no run passes.
     pub dead: BTreeSet<String>,
 }
@@ -67,8 +69,9 @@ impl Graph<'_> {
         for rule in rules {
             if !self.meets(rule) {
                 faults.add(Fault::Temporal, true);
-            } else if has_failed && !matches!(rule, Rule::Never(_) | Rule::Always(_)) {
-                faults.add(Fault::Temporal, false);
+            } else if !matches!(rule, Rule::Never(_) | Rule::Always(_)) {
+                faults.possible.extend(has_failed.then_some(Fault::Temporal));
+                faults.has_open_rule |= faults.is_cut;
             }
         }
         faults
