@@ -7,6 +7,7 @@ mod files;
 mod gate;
 mod init;
 mod inspect;
+mod machine_options;
 mod mutate;
 mod obligations;
 mod operator;

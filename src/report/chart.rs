@@ -3,12 +3,17 @@
 use super::Detail;
 use crate::base::text::one_line;
 use crate::logic::{Map, OrderedMap, OrderedSet, Set};
-use crate::outcome::{Cause, Counterexample, Step, Turn};
+use crate::outcome::{Cause, Counterexample, Step, Turn, Values};
 
 /// More lanes than this do not fit a line. The machines that matter least then share the last.
 const MOST_LANES: usize = 8;
 /// In a system this small, a machine that only starts keeps its lane.
 const FEW_MACHINES: usize = 4;
+
+/// Longer arguments are shown only with the actions.
+const LONGEST_ARGUMENTS: usize = 20;
+/// With more variables than this, only those that a run has changed are shown.
+const FEW_VALUES: usize = 8;
 
 pub struct Chart<'a> {
     pub lanes: Vec<String>,
@@ -124,6 +129,8 @@ struct Lanes<'a> {
 struct Claim {
     takes_last_step: bool,
     is_blamed: bool,
+    /// Whether it does more than start and be sent things.
+    acts: bool,
     /// The last step in which it did more than start, or was sent something.
     last_busy: usize,
 }
@@ -139,7 +146,7 @@ impl<'a> Lanes<'a> {
             claim.takes_last_step = Some(step.number) == last;
             claim.is_blamed = turn.active.iter().chain(&step.drawn).any(|id| blamed.contains(id));
             if turn.cause != Cause::StartUp || !turn.sent.is_empty() {
-                claim.last_busy = step.number;
+                (claim.acts, claim.last_busy) = (true, step.number);
             }
             has_outside |= matches!(turn.cause, Cause::Outside | Cause::Time);
             for sent in &turn.sent {
@@ -160,7 +167,12 @@ impl<'a> Lanes<'a> {
         let mut ranked: Vec<(&str, Claim)> =
             claims.iter().map(|(name, own)| (*name, *own)).collect();
         ranked.sort_by_key(|(_, claim)| std::cmp::Reverse(*claim));
-        ranked.truncate(if count > room { room - 1 } else { room });
+        let matters =
+            |claim: &Claim| claim.acts || claim.is_blamed || Some(claim.last_busy) == last;
+        let wanted = ranked.iter().filter(|(_, own)| own.takes_last_step || matters(own)).count();
+        if count > room || count > FEW_MACHINES && wanted + 1 < count {
+            ranked.truncate(wanted.min(room - 1));
+        }
         let own: OrderedSet<&str> =
             claims.into_keys().filter(|name| ranked.iter().any(|(kept, _)| kept == name)).collect();
         (Self { has_outside, others: count - own.len(), own }, idle)
@@ -195,7 +207,7 @@ impl<'a> Lanes<'a> {
             false => Mark::note(lane, &format!("{name}: {text}")),
         };
         if matches!(turn.cause, Cause::Outside | Cause::Time) {
-            marks.push(Mark::arrow(0, lane, &self.naming(&turn.event, "to", name)));
+            marks.push(Mark::arrow(0, lane, &self.naming(&brief(&turn.event, detail), "to", name)));
         }
         marks.extend(said(step, turn, detail).map(|text| note(&text)));
         if detail == Detail::Actions {
@@ -205,13 +217,12 @@ impl<'a> Lanes<'a> {
             }
         }
         for sent in &turn.sent {
-            let text = self.naming(&sent.event, "from", name);
+            let event = brief(&sent.event, detail);
+            let text = self.naming(&event, "from", name);
             marks.push(match sent.to.as_deref() {
                 None => Mark::arrow(lane, 0, &text),
-                Some(to) if to == name => note(&format!("sends {} to itself", sent.event)),
-                Some(to) if self.position(to) == lane => {
-                    note(&format!("sends {} to {to}", sent.event))
-                }
+                Some(to) if to == name => note(&format!("sends {event} to itself")),
+                Some(to) if self.position(to) == lane => note(&format!("sends {event} to {to}")),
                 Some(to) => Mark::arrow(lane, self.position(to), &self.naming(&text, "to", to)),
             });
         }
@@ -221,7 +232,7 @@ impl<'a> Lanes<'a> {
 
 /// A step in one line, where there are no lanes.
 pub fn told(step: &Step, turn: &Turn, detail: Detail) -> String {
-    let own = said(step, turn, Detail::States).unwrap_or_default();
+    let own = said(step, turn, detail.max(Detail::States)).unwrap_or_default();
     let own = match turn.cause {
         Cause::Outside | Cause::Time => format!("takes {}: {own}", turn.event),
         _ => own,
@@ -237,7 +248,8 @@ pub fn told(step: &Step, turn: &Turn, detail: Detail) -> String {
 /// What a step does in its own lane, beside its actions.
 fn said(step: &Step, turn: &Turn, detail: Detail) -> Option<String> {
     let verb = if turn.is_dropped { "drops" } else { "takes" };
-    let taken = matches!(turn.cause, Cause::Message(_)).then(|| format!("{verb} {}", turn.event));
+    let taken = matches!(turn.cause, Cause::Message(_))
+        .then(|| format!("{verb} {}", brief(&turn.event, detail)));
     if detail == Detail::Messages {
         return taken;
     }
@@ -248,9 +260,50 @@ fn said(step: &Step, turn: &Turn, detail: Detail) -> Option<String> {
     })
 }
 
+fn brief(event: &str, detail: Detail) -> String {
+    match event.split_once('(') {
+        Some((name, rest)) if detail < Detail::Actions && rest.len() > LONGEST_ARGUMENTS => {
+            format!("{name}(...)")
+        }
+        _ => event.to_owned(),
+    }
+}
+
+/// `A -> c, c -> B` as `A -> c -> B`.
+fn chained(transitions: &str) -> String {
+    let mut chain = String::new();
+    for transition in transitions.split(", ") {
+        match transition.split_once(" -> ") {
+            Some((from, to)) if chain.ends_with(&format!(" -> {from}")) => {
+                chain += &format!(" -> {to}")
+            }
+            _ if chain.is_empty() => chain += transition,
+            _ => chain += &format!(", {transition}"),
+        }
+    }
+    chain
+}
+
+/// The values that a run ends with. Of the many of a large system, those that it has changed.
+pub fn last_values(run: &Counterexample) -> Values {
+    if run.last.0.len() <= FEW_VALUES || run.turns().next().is_none() {
+        return run.last.clone();
+    }
+    let mut changed = Set::default();
+    for (step, instance, _) in run.turns() {
+        changed.extend(
+            step.changes
+                .0
+                .iter()
+                .flat_map(|(name, _)| [name.clone(), format!("{instance}.{name}")]),
+        );
+    }
+    Values(run.last.0.iter().filter(|(name, _)| changed.contains(name)).cloned().collect())
+}
+
 /// The transitions of a step, with the states that they lead to unless they say so themselves.
 fn moved(step: &Step, turn: &Turn) -> String {
-    let (states, label) = (turn.states.join(", "), &step.label);
+    let (states, label) = (turn.states.join(", "), &chained(&step.label));
     match turn.cause {
         Cause::StartUp if states.is_empty() => "starts".to_owned(),
         Cause::StartUp => format!("starts in {states}"),

@@ -265,3 +265,35 @@ fn init_writes_nothing_where_all_is_understood() {
     assert!(folder.run("init d.xml").out.ends_with("Next: run `pathproof check d.xml`.\n"));
     assert!(!folder.path().join("d.glossary.toml").exists());
 }
+
+#[test]
+fn an_inside_that_has_no_layout_is_drawn_under_the_machine() {
+    let sketch = "machine M\nstart --> A --Go--> B\nin B : start @b | C | D\nstart @b --> C --Next--> D --Back--> A\n\
+                  at start : 0 0\nat A : 1 0\nat B : 3 0";
+    let (sketch, folder) = (Sketch::parse(sketch), Folder::new());
+    folder.write("d.uml", sketch.export(Dialect::Xmi21));
+    folder.write("d.notation", crate::support::machines::notation(&sketch).unwrap());
+    let svg = folder.run("inspect d.uml --format svg").out;
+    let boxes = boxes(&svg);
+    assert!(svg.contains(">inside B<") && boxes["A"][1] == boxes["B"][1], "{svg}");
+    assert!(boxes["B"][3] < boxes["C"][1] && boxes["C"][3] < boxes["D"][1], "{boxes:?}");
+}
+
+#[test]
+fn a_chart_spares_what_is_long_and_does_not_matter() {
+    let variables: String = (0..9).map(|at| format!("var v{at} = 0\n")).collect();
+    let folder = folder(&format!(
+        "machine A\n{variables}start --> Idle --Go--> <> c --[v0 = 0] / v3 := 7; send Big(1000000000, 2000000000) to B--> Done\n\
+         <> c --[else]--> Done\nmachine B\nstart --> Deaf --Hear--> Open --Big(x, y) [x < y]--> Open"
+    ));
+    let report = folder.run("check d.xml").out;
+    for text in ["Idle -> c -> Done", "drops Big(...) in Deaf", "ends with A.v3 = 7\n"] {
+        assert!(report.contains(text), "{text}\n{report}");
+    }
+    assert!(
+        folder
+            .run("check d.xml --chart actions")
+            .out
+            .contains("Big(1000000000, 2000000000) in Deaf")
+    );
+}

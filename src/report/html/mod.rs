@@ -5,6 +5,7 @@ mod run;
 use askama::Template;
 
 use self::run::Stepped;
+use super::chart::last_values;
 use super::svg::Drawing;
 use super::text::harmless;
 use super::{Judgement, Part, Task, svg};

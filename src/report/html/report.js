@@ -48,10 +48,13 @@ function goTo(row) {
   row.setAttribute("aria-current", "step");
   const [output, changes] = [run.querySelector("output"), row.lastElementChild.textContent];
   output.textContent = `Step ${row.firstElementChild.textContent}${changes && ": "}${changes}`;
-  const [figure, here] = [activity.querySelector("figure"), activity.querySelector(".here")];
+  // A step that fires nothing is shown at the state that it stays in.
+  const stay = JSON.parse(row.dataset.news ?? "[]").at(-1)?.active?.split(" ").at(-1);
+  const figure = activity.querySelector("figure");
+  const here = figure.querySelector(".here") ?? figure.querySelector(`[data-e="${stay}"]`);
   if (here) {
-    const offset = here.getBoundingClientRect().top - figure.getBoundingClientRect().top;
-    figure.scrollBy(0, offset - figure.clientHeight / 2);
+    const [inner, outer] = [here, figure].map((part) => part.getBoundingClientRect());
+    figure.scrollBy(inner.left - outer.left - outer.width / 2, inner.top - outer.top - outer.height / 2);
   }
 }
 
@@ -60,6 +63,7 @@ function step(run, by) {
   const at = rows.findIndex((row) => row.hasAttribute("aria-current"));
   const next = rows[Math.min(Math.max(at + by, 0), rows.length - 1)];
   if (next) goTo(next);
+  next?.scrollIntoView({ block: "nearest" });
 }
 
 document.addEventListener("click", ({ target }) => {

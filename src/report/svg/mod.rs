@@ -39,7 +39,7 @@ impl<'a> Drawing<'a> {
 
     /// An `svg` element for a page that has [`STYLE`].
     pub fn inline(&self) -> String {
-        self.canvas.element(self.name, "")
+        self.canvas.element(self.name, &format!(" style=\"--width:{}px\"", self.canvas.size().0))
     }
 }
 

@@ -99,8 +99,8 @@ fn drawn(mark: &Mark, lanes: usize, pitch: usize) -> Vec<Line> {
         if fits {
             return vec![first];
         }
-        // Neither side of a long arrow has room, so its text goes above it.
-        if left.max(ROOM - right) < 2 * pitch.min(12) {
+        // Where neither side of an arrow has room, its text goes above it.
+        if left.max(ROOM - right) < display_width(&text) + 2 {
             let above = textwrap::wrap(&text, ROOM - left - 2).into_iter().map(|part| {
                 let mut line = empty();
                 line.put(left + 2, &format!("{part} "));

@@ -3,7 +3,7 @@
 use super::page::{Page, severity_style};
 use crate::outcome::{Code, Counterexample, Finding, Step};
 use crate::report::Detail;
-use crate::report::chart::Chart;
+use crate::report::chart::{Chart, last_values};
 
 /// The steps that are shown of the start and of the end of a long run.
 const ENDS: [usize; 2] = [30, 70];
@@ -73,10 +73,17 @@ impl Page {
             finding.code,
             Code::Postcondition | Code::ModuleInvariant | Code::OutOfType | Code::UnmatchedPath
         );
-        if (has_ended || self.detail < Detail::Actions && run.turns().next().is_some())
-            && !run.last.is_empty()
-        {
-            self.field("ends with", &run.last.to_string());
+        if run.turns().next().is_some() {
+            self.last_values("ends with", run, 400);
+        } else if has_ended {
+            self.last_values("ends with", run, usize::MAX);
+        }
+    }
+
+    pub(super) fn last_values(&mut self, label: &str, run: &Counterexample, most: usize) {
+        let values = last_values(run);
+        if !values.is_empty() {
+            self.field(label, &crate::base::text::shortened(&values.to_string(), most));
         }
     }
 

@@ -14,9 +14,7 @@ pub fn simulation(report: &Simulated, command: Option<&[String]>, detail: Detail
     if let Some(chart) = Chart::of(run, &blamed, detail) {
         page.chart(&chart, [usize::MAX, 0]);
     }
-    if !run.last.is_empty() {
-        page.field("ends with", &run.last.to_string());
-    }
+    page.last_values("ends with", run, usize::MAX);
     command.into_iter().for_each(|words| page.command("replay", words));
     page.standings(&report.standings);
     report.findings.iter().for_each(|finding| page.finding(finding, None));
@@ -41,9 +39,7 @@ pub fn menu(report: &Simulated, shown: usize, detail: Detail) -> String {
             &format!("{name}: {}", told(step, turn, detail)),
         );
     }
-    if !report.run.last.is_empty() {
-        page.field("values", &report.run.last.to_string());
-    }
+    page.last_values("values", &report.run, 400);
     page.standings(&report.standings);
     report.findings.iter().for_each(|finding| page.finding(finding, None));
     page.gap();
