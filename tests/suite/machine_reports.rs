@@ -272,7 +272,7 @@ fn an_inside_that_has_no_layout_is_drawn_under_the_machine() {
                   at start : 0 0\nat A : 1 0\nat B : 3 0";
     let (sketch, folder) = (Sketch::parse(sketch), Folder::new());
     folder.write("d.uml", sketch.export(Dialect::Xmi21));
-    folder.write("d.notation", crate::support::machines::notation(&sketch).unwrap());
+    folder.write("d.notation", crate::support::machines::uml::notation(&sketch).unwrap());
     let svg = folder.run("inspect d.uml --format svg").out;
     let boxes = boxes(&svg);
     assert!(svg.contains(">inside B<") && boxes["A"][1] == boxes["B"][1], "{svg}");
@@ -296,4 +296,28 @@ fn a_chart_spares_what_is_long_and_does_not_matter() {
             .out
             .contains("Big(1000000000, 2000000000) in Deaf")
     );
+}
+
+#[test]
+fn a_dense_machine_keeps_its_labels_off_its_states() {
+    let line =
+        |at: usize| format!("S{at} --A--> S{}\nS{at} --B--> S{}\n", (at + 1) % 30, at * 7 % 30);
+    let sketch = format!("machine M\nstart --> S0\n{}", (0..30).map(line).collect::<String>());
+    let svg = folder(&sketch).run("inspect d.xml --format svg").out;
+    let (boxes, document) = (boxes(&svg), roxmltree::Document::parse(&svg).unwrap());
+    let is_label = |node: &roxmltree::Node| {
+        node.has_tag_name("text") && matches!(node.text(), Some("A" | "B"))
+    };
+    let place = |node: roxmltree::Node| {
+        ["x", "y"].map(|name| node.attribute(name).unwrap().parse::<i32>().unwrap())
+    };
+    let labels: std::collections::BTreeSet<_> =
+        document.descendants().filter(is_label).map(place).collect();
+    assert_eq!((boxes.len(), labels.len()), (30, 60));
+    for [x, y] in labels {
+        assert!(
+            boxes.values().all(|own| x < own[0] || own[2] < x || y < own[1] || own[3] < y),
+            "{x} {y}"
+        );
+    }
 }

@@ -1,9 +1,11 @@
 //! Room for the labels of transitions, whose places the file does not give.
 
+use super::shapes::around;
 use crate::model::{Bounds, Point};
 
-/// With more things than this on a drawing, only the latest are avoided.
-const MOST_AVOIDED: usize = 1500;
+/// On a drawing with more things than these, in all and near one label, only the latest are avoided.
+const MOST_AVOIDED: usize = 5000;
+const MOST_NEAR: usize = 300;
 
 /// What a label should not cover, each with how much that would matter.
 #[derive(Default)]
@@ -52,11 +54,19 @@ impl Taken {
                 spots.extend(offsets.map(|(dx, dy)| Point { x: x + dx, y: y + dy }));
             }
         }
+        let reach =
+            around(spots.iter().map(|&spot| Bounds::centred(spot, size)), 0).unwrap_or_default();
+        let latest = self.0.iter().rev().take(MOST_AVOIDED);
+        let avoided: Vec<_> =
+            latest.filter(|(other, _)| overlap(&reach, other) > 0).take(MOST_NEAR).collect();
         // Among spots that are about as free, the earlier is nearer the middle of the route.
         let cost = |&(rank, spot): &(i64, Point)| {
             let bounds = Bounds::centred(spot, size);
-            let avoided = self.0.iter().rev().take(MOST_AVOIDED);
-            3 * rank + avoided.map(|(other, weight)| weight * overlap(&bounds, other)).sum::<i64>()
+            3 * rank
+                + avoided
+                    .iter()
+                    .map(|(other, weight)| weight * overlap(&bounds, other))
+                    .sum::<i64>()
         };
         let best = (0..).zip(spots).min_by_key(cost).map(|(_, spot)| spot).unwrap_or_default();
         self.add(Bounds::centred(best, size));

@@ -2,7 +2,7 @@
 
 use petgraph::graph::DiGraph;
 
-use super::layers::{Layers, Spot, rows};
+use super::layers::{Bands, GAP, Layers, MOST_ORDERED, Spot, distances, rows};
 use super::layout::{is_near, usable};
 use super::shapes::around;
 use crate::base::{Table, deep};
@@ -12,9 +12,8 @@ use crate::model::{Bounds, EdgeIndex, NodeIndex, Point};
 
 type Size = (i32, i32);
 
-/// Around the content of a region, and between two rows of it.
+/// Around the content of a region.
 const PAD: i32 = 16;
-const GAP: i32 = 20;
 /// How far a transition from a state to itself stands out.
 pub const LOOP: i32 = 24;
 
@@ -268,8 +267,7 @@ impl<'a> Nesting<'a> {
         let beside = |node: NodeIndex| loops[node].iter().map(|&id| LOOP + 8 + labels[id].0).max();
         let is_initial =
             |&at: &NodeIndex| machine.vertices[members[at]].kind == VertexKind::Initial;
-        let starts = members.ids().filter(is_initial).chain(members.ids());
-        let rows: Table<NodeIndex, i32> = rows(&graph, starts).rows().map(|row| 2 * row).collect();
+        let rows = spaced_rows(&graph, members.ids().filter(is_initial).collect());
         let label_row = |link: EdgeIndex| {
             graph.edge_endpoints(link).map_or(0, |(from, to)| rows[from].midpoint(rows[to]) | 1)
         };
@@ -324,6 +322,14 @@ impl<'a> Nesting<'a> {
             self.bends[id] = bends.chain(clear(to, 0, via.last())).collect();
             let spot = via.iter().find(|spot| spot.row == label_row(link));
             self.labels[id] = spot.map(|&spot| bands.middle(spot));
+            if let Some(middle) = self.labels[id].filter(|_| rows[from] == rows[to]) {
+                let below = |node: NodeIndex| {
+                    let (spot, half) = (layers.nodes[node], sizes[node].0 / 3);
+                    let x = middle.x.clamp(spot.x - half, spot.x + half);
+                    bands.through(Spot { x, ..spot }, true)[1]
+                };
+                self.bends[id] = vec![below(from), middle, below(to)];
+            }
             covered.extend(self.labels[id].map(|middle| Bounds::centred(middle, labels[id])));
             covered.extend(self.bends[id].iter().map(|&bend| Bounds::centred(bend, (0, 0))));
         }
@@ -360,45 +366,17 @@ impl<'a> Nesting<'a> {
     }
 }
 
-fn shifted(bounds: Bounds, (dx, dy): Size) -> Bounds {
-    Bounds::sized(bounds.top_left.x + dx, bounds.top_left.y + dy, bounds.size().0, bounds.size().1)
+/// An even row for each node. They follow the longest ways, unless that needs too many bends.
+fn spaced_rows(graph: &DiGraph<(), ()>, initial: Vec<NodeIndex>) -> Table<NodeIndex, i32> {
+    let starts = || initial.iter().copied().chain(graph.node_indices());
+    let mut rows = rows(graph, starts());
+    let spans = graph.raw_edges().iter().map(|own| rows[own.source()].abs_diff(rows[own.target()]));
+    if spans.map(|span| 2 * span as usize).sum::<usize>() > MOST_ORDERED {
+        rows = distances(graph, starts());
+    }
+    rows.rows().map(|row| 2 * row).collect()
 }
 
-/// The top and the height of each row.
-struct Bands(Vec<(i32, i32)>);
-
-impl Bands {
-    /// From the row and the height of each thing.
-    fn of(things: impl Iterator<Item = (i32, i32)>) -> Self {
-        let mut bands: Vec<(i32, i32)> = Vec::new();
-        for (row, height) in things {
-            bands.resize(bands.len().max(row as usize + 1), (0, 0));
-            bands.get_mut(row as usize).into_iter().for_each(|band| band.1 = band.1.max(height));
-        }
-        let mut top = 0;
-        for band in &mut bands {
-            band.0 = top;
-            top += band.1 + GAP;
-        }
-        Self(bands)
-    }
-
-    fn band(&self, row: i32) -> (i32, i32) {
-        self.0.get(row as usize).copied().unwrap_or_default()
-    }
-
-    fn height(&self, row: i32) -> i32 {
-        self.band(row).1
-    }
-
-    fn middle(&self, Spot { x, row }: Spot) -> Point {
-        Point { x, y: self.band(row).0 + self.height(row) / 2 }
-    }
-
-    /// Where a line enters the row of a spot, and where it leaves it.
-    fn through(&self, Spot { x, row }: Spot, goes_down: bool) -> [Point; 2] {
-        let (top, height) = self.band(row);
-        let ends = if goes_down { [top, top + height] } else { [top + height, top] };
-        ends.map(|y| Point { x, y })
-    }
+fn shifted(bounds: Bounds, (dx, dy): Size) -> Bounds {
+    Bounds::sized(bounds.top_left.x + dx, bounds.top_left.y + dy, bounds.size().0, bounds.size().1)
 }
