@@ -38,7 +38,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Diagnostic> {
 }
 
 pub fn newlines(text: &str, from: usize, to: usize) -> usize {
-    text.as_bytes().get(from..to).map_or(0, |bytes| bytes.iter().filter(|&&b| b == b'\n').count())
+    text.as_bytes().get(from..to).map_or(0, |bytes| memchr::memchr_iter(b'\n', bytes).count())
 }
 
 fn malformed(cause: impl std::fmt::Display, line: usize) -> Diagnostic {

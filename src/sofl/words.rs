@@ -16,7 +16,9 @@ pub fn is_type_word(word: &str) -> bool {
 
 /// Whether `text` has a sign that prose does not, so that it must parse.
 pub fn is_formal(text: &str) -> bool {
-    text.contains(['=', '<', '>', '≤', '≥', '≠', '←', '≔', '＝', '＜', '＞', '≦', '≧', '⩽', '⩾'])
+    const WIDE: [char; 12] = ['≤', '≥', '≠', '←', '≔', '＝', '＜', '＞', '≦', '≧', '⩽', '⩾'];
+    memchr::memchr3(b'=', b'<', b'>', text.as_bytes()).is_some()
+        || !text.is_ascii() && text.contains(WIDE)
         || text.contains("++")
         || text.contains("--")
 }

@@ -205,6 +205,20 @@ fn attributes_are_inherited_and_hidden() {
 }
 
 #[test]
+fn a_class_has_the_attributes_of_the_interfaces_that_it_realises() {
+    let interface = r#"<packagedElement xmi:type="uml:Interface" xmi:id="i"><ownedAttribute xmi:id="a" name="load" default="2"/></packagedElement>"#;
+    let realised = r#"name="Lift"><interfaceRealization xmi:id="r" contract="i"/>"#;
+    assert_has(
+        &read(&with("model", interface).replace(r#"name="Lift">"#, realised)),
+        &["load: ? = 2"],
+    );
+    let changes = element(20, "Interface", 0, "Status", 0)
+        + &connector("Realisation", 1, 20)
+        + "INSERT INTO t_attribute VALUES (20, 'load', 'int', '2', '1')";
+    assert_has(&changed(&changes), &["load: int = 2"]);
+}
+
+#[test]
 fn a_transition_between_two_machines_misses_an_end_in_each() {
     let model = read(
         &UML.replace(r#"source="which" target="moving""#, r#"source="which" target="running""#),
@@ -473,6 +487,18 @@ fn notes_and_constraint_boxes_reach_their_states() {
         element(20, kind, 0, "count > 0", 0) + &shown(1, 20) + &connector("NoteLink", 20, subject)
     };
     assert_has(&changed(&boxed("Constraint", 7)), &["Lit in On/Lamp holds count > 0"]);
+    let on_transition = |text: &str| {
+        element(20, "Constraint", 0, text, 0)
+            + "UPDATE t_object SET PDATA4 = 'idref1=2;' WHERE Object_ID = 20"
+    };
+    let with_column = |text| {
+        changed(&format!(
+            "ALTER TABLE t_object ADD COLUMN PDATA4; {}",
+            on_transition(text).replace("NULL);", "NULL, NULL);")
+        ))
+    };
+    assert_has(&with_column("[true] "), &["machine Fan"]);
+    assert_unread(&with_column("count > 0"), "has the constraint `count > 0`");
     assert_has(&changed(&boxed("Note", 7)), &["Lit in On/Lamp count > 0"]);
     assert_eq!(
         changed(&(element(20, "Note", 0, "Quiet", 0) + &shown(1, 20))).machines[0].notes,

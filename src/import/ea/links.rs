@@ -70,7 +70,7 @@ impl Records {
             }
             None => {
                 self.transitions.contains_key(id)
-                    && condition.trim_matches([' ', '[', ']']) == "true"
+                    && condition.trim().trim_matches([' ', '[', ']']) == "true"
             }
         }
     }

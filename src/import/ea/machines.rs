@@ -22,8 +22,10 @@ pub(super) struct Known<'a> {
     pub activities: Set<&'a str>,
     /// The words in texts that may send, and the signals that actions send.
     pub sent: Set<&'a str>,
-    /// What each element inherits from.
-    pub generals: Map<&'a str, Vec<&'a str>>,
+    /// What each element inherits from, and the interfaces that it realises.
+    generals: Map<&'a str, Vec<&'a str>>,
+    /// The elements that another inherits from.
+    pub specialised: Set<&'a str>,
     /// The literals of the enumerations, by name.
     literals: Map<&'a str, &'a [String]>,
     /// The `StateMachine` elements that have states.
@@ -134,6 +136,12 @@ impl Records {
         for link in self.links.iter().filter(|link| link.kind == "Generalization") {
             let [special, general] = &link.ends;
             known.generals.entry(special).or_default().push(general);
+            known.specialised.insert(general);
+        }
+        for [class, interface] in &self.realisations {
+            if self.elements.get(interface).is_some_and(|own| own.kind == "Interface") {
+                known.generals.entry(class).or_default().push(interface);
+            }
         }
         // A class has the attributes of its interfaces.
         let kind = |id: &String| self.elements.get(id).map(|element| &*element.kind);

@@ -177,7 +177,7 @@ impl Records {
                 || format!("waits for {}, which", cited(&signal.name)),
                 &signal.remarks_beside_attributes().unread,
             );
-            if known.generals.values().flatten().any(|general| general == id) {
+            if known.specialised.contains(id.as_str()) {
                 own.refuse(format!(
                     "waits for {}, which has special kinds that it would take too",
                     cited(&signal.name)

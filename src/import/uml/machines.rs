@@ -66,10 +66,15 @@ impl<'a> Reader<'a> {
             });
             roots.insert(at, around.unwrap_or(at));
         }
-        let ends = |transition: ItemId| {
-            let ends = ["source", "target"].map(|role| document.end(&items[transition], role));
-            ends.into_iter().flatten().filter(|&end| items[end].is_vertex()).map(|end| roots[&end])
-        };
+        let mut joined: OrderedMap<ItemId, [Option<ItemId>; 2]> = OrderedMap::default();
+        for &at in roots.keys().filter(|&&at| items[at].is_transition()) {
+            let root = |end: ItemId| roots.get(&end).copied().filter(|_| items[end].is_vertex());
+            joined.insert(
+                at,
+                ["source", "target"].map(|role| document.end(&items[at], role).and_then(root)),
+            );
+        }
+        let ends = |at: ItemId| joined.get(&at).into_iter().flatten().flatten().copied();
         // Visual Paradigm's states lie beside their machine. They belong to the diagram that shows
         // them, or else to the machine whose transitions touch them.
         let mut homes: Map<ItemId, ItemId> = Map::default();
@@ -79,7 +84,7 @@ impl<'a> Reader<'a> {
                 items[root].is_machine().then_some(root).or_else(shown).map(|home| (root, home)),
             );
         }
-        for (&at, &root) in roots.iter().filter(|(at, _)| items[**at].is_transition()) {
+        for (&at, &root) in roots.iter().filter(|(at, _)| joined.contains_key(*at)) {
             let home = ends(at).chain([root]).find_map(|root| homes.get(&root)).copied();
             for end in ends(at) {
                 homes.entry(end).or_insert(home.unwrap_or(root));
