@@ -37,11 +37,10 @@ fn not_found<'a>(
     file: &str,
     names: impl Iterator<Item = &'a str> + Clone,
 ) -> Diagnostic {
-    let help = format!(
-        "did you mean `{}`? It has {}",
-        nearest(name, names.clone()).unwrap_or_default(),
-        quoted(names)
-    );
+    let help = match nearest(name, names.clone()) {
+        Some(nearest) => format!("did you mean `{nearest}`? It has {}", quoted(names)),
+        None => format!("the file has no {what} at all"),
+    };
     Diagnostic::new(format!("there is no {what} called `{name}`")).in_file(file).help(help)
 }
 

@@ -216,6 +216,11 @@ fn a_class_has_the_attributes_of_the_interfaces_that_it_realises() {
         + &connector("Realisation", 1, 20)
         + "INSERT INTO t_attribute VALUES (20, 'load', 'int', '2', '1')";
     assert_has(&changed(&changes), &["load: int = 2"]);
+    let provided = changes
+        + "; DELETE FROM t_connector WHERE End_Object_ID = 20;"
+        + &element(21, "ProvidedInterface", 0, "", 1)
+        + "UPDATE t_object SET Classifier = 20 WHERE Object_ID = 21";
+    assert_has(&changed(&provided), &["load: int = 2"]);
 }
 
 #[test]

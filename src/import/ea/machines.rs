@@ -138,7 +138,11 @@ impl Records {
             known.generals.entry(special).or_default().push(general);
             known.specialised.insert(general);
         }
-        for [class, interface] in &self.realisations {
+        let provided = self.elements.values().filter(|own| own.kind == "ProvidedInterface");
+        let provided = provided.filter_map(|own| own.owner.as_ref().zip(own.classifier.as_ref()));
+        for (class, interface) in
+            self.realisations.iter().map(|[class, interface]| (class, interface)).chain(provided)
+        {
             if self.elements.get(interface).is_some_and(|own| own.kind == "Interface") {
                 known.generals.entry(class).or_default().push(interface);
             }

@@ -185,7 +185,11 @@ impl<'a> Reader<'a> {
         machine.attributes = self.attributes(&scopes, remarks);
         let owner = scopes.last().filter(|scope| !scope.is_machine());
         machine.owner = owner.map(|owner| self.reference(&owner.id, remarks));
-        if let Some(owner) = owner.filter(|_| is_made_up(item.name())) {
+        // The name of an owner does not tell its several machines apart.
+        let has_one = |owner: &&&Item| {
+            document.children(owner, "ownedBehavior").filter(|own| own.is_machine()).count() < 2
+        };
+        if let Some(owner) = owner.filter(|_| is_made_up(item.name())).filter(has_one) {
             owner.name().clone_into(&mut machine.name);
         }
     }
