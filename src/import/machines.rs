@@ -103,6 +103,10 @@ fn compose_attribute(attribute: &mut Attribute) {
 }
 
 fn compose_text(text: &mut Text) {
+    // A project keeps Windows' line ends, and its exports do not.
+    if text.text.contains('\r') {
+        text.text = text.text.replace("\r\n", "\n");
+    }
     let activity = text.activity.iter_mut().map(|activity| &mut activity.name);
     activity.chain([&mut text.text]).for_each(compose);
 }

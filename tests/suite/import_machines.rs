@@ -358,6 +358,13 @@ fn every_dialect_of_enterprise_architect_gives_the_same_machine() {
     }
 }
 
+#[test]
+fn a_project_s_line_ends_are_those_of_its_exports() {
+    let model =
+        changed("UPDATE t_connector SET PDATA3 = 'a();' || char(13, 10) || 'b();' WHERE rowid = 1");
+    assert_has(&model, &["Initial -> Off / a();\nb();"]);
+}
+
 /// SQL that adds an element.
 fn element(number: u32, kind: &str, subtype: u32, name: &str, owner: u32) -> String {
     format!(

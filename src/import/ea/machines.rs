@@ -1,7 +1,8 @@
 //! From records to state machines.
 
+use super::grouping::Group;
 use super::links::Beside;
-use super::nesting::{Group, Nesting};
+use super::nesting::Nesting;
 use super::states::Filling;
 use super::{Diagram, Records};
 use crate::base::text::counted;
@@ -103,14 +104,13 @@ impl Records {
         enumerations: &'a [Enumeration],
     ) -> Known<'a> {
         let machines = groups.iter().filter_map(|group| group.declared);
-        let holders =
-            nesting.vertices.values().filter_map(|own| nesting.vertices.get_index(own.state?));
+        let holders = nesting.vertices.rows().filter_map(|own| own.state);
         let mut known = Known {
             machines: machines.clone().collect(),
             held: machines
                 .filter_map(|machine| Some((self.owners(machine).next()?.0, machine)))
                 .collect(),
-            composites: holders.map(|(id, _)| *id).collect(),
+            composites: holders.map(|state| nesting.vertices[state].id).collect(),
             ..Known::default()
         };
         for activity in activities {
@@ -200,9 +200,7 @@ impl Records {
     /// All that is said of a machine itself, and the attributes that it can see.
     fn declare_machine<'a>(&'a self, group: &Group<'a>, filling: &mut Filling<'a, '_>) {
         let Filling { machine, remarks, nesting, known, .. } = filling;
-        let Some((&first, _)) =
-            group.vertices.first().and_then(|&at| nesting.vertices.get_index(at))
-        else {
+        let Some(first) = group.vertices.first().map(|&at| nesting.vertices[at].id) else {
             return;
         };
         let declared = group.declared.and_then(|id| self.elements.get(id));
@@ -242,7 +240,7 @@ impl Records {
             }
             // Drawn as a state, it has these as a state does.
             let features = element.features();
-            if !nesting.vertices.contains_key(id)
+            if nesting.find(id).is_none()
                 && (!features.operations.is_empty() || !features.invariants.is_empty())
             {
                 remarks.refuse("has operations or constraints of its own");
@@ -271,7 +269,7 @@ impl Records {
     /// Leaves out one that was deleted from its diagram with one of its ends.
     fn add_transition(&self, id: &str, filling: &mut Filling) {
         let Some(flow) = self.transitions.get(id) else { return };
-        let vertex = |end: &str| filling.nesting.vertices.get(end);
+        let vertex = |end: &str| filling.nesting.find(end).map(|at| &filling.nesting.vertices[at]);
         let [source, target] = &flow.ends;
         if [source, target].into_iter().filter_map(|end| vertex(end)).any(|end| end.is_left_over) {
             // Real files are full of such transitions in prose.

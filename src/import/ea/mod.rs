@@ -10,6 +10,7 @@ pub mod cosmetic;
 mod features;
 mod fields;
 mod frames;
+mod grouping;
 mod links;
 mod machines;
 pub mod native;

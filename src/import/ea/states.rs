@@ -4,7 +4,7 @@ use super::features::Partition;
 use super::fields::INITIAL_VALUE;
 use super::links::Beside;
 use super::machines::Known;
-use super::nesting::{Nested, Nesting};
+use super::nesting::{Nested, NestedId, Nesting};
 use super::{Diagram, Element};
 use crate::import::ledger::cited;
 use crate::import::remarks::Remarks;
@@ -85,21 +85,20 @@ impl<'a, 'b> Filling<'a, 'b> {
         Self { nesting, known, beside, main, top: None, machine, remarks, vertices, regions }
     }
 
-    pub fn add_vertex(&mut self, at: usize) {
-        let Some((&id, nested)) =
-            self.nesting.vertices.get_index(at).filter(|(_, own)| !own.is_left_over)
-        else {
+    pub fn add_vertex(&mut self, at: NestedId) {
+        let nested = &self.nesting.vertices[at];
+        if nested.is_left_over {
             return;
-        };
-        let (element, records) = (nested.element, self.nesting.records);
+        }
+        let (id, element, records) = (nested.id, nested.element, self.nesting.records);
         let mut remarks = element.state_remarks();
         remarks.add(&nested.remarks);
-        let holder = nested.state.and_then(|state| self.nesting.vertices.get_index(state));
-        let state = holder.and_then(|(id, _)| self.vertices.get(*id)).copied();
+        let holder = nested.state.map(|state| &self.nesting.vertices[state]);
+        let state = holder.and_then(|holder| self.vertices.get(holder.id)).copied();
         let place = if element.is_point() {
             Place::On(state)
         } else {
-            let holder = holder.map(|(id, own)| (*id, own.element)).or(self.top);
+            let holder = holder.map(|own| (own.id, own.element)).or(self.top);
             Place::In(self.region(nested, holder, state, &mut remarks))
         };
         let mut vertex = Vertex::new(id, element.vertex_kind(), place);
@@ -127,7 +126,7 @@ impl<'a, 'b> Filling<'a, 'b> {
         }
         // Any arrow between two vertices looks like a transition.
         for &(kind, [source, target]) in self.beside.links_at(id) {
-            if source == id && kind != "StateFlow" && self.nesting.vertices.contains_key(target) {
+            if source == id && kind != "StateFlow" && self.nesting.find(target).is_some() {
                 remarks.refuse(format!("has a connector of the kind {}", cited(kind)));
             }
         }
@@ -212,17 +211,17 @@ impl<'a, 'b> Filling<'a, 'b> {
         point: &Element,
         remarks: &mut Remarks,
     ) -> Option<Reference> {
-        let mut points = self.nesting.vertices.iter().filter(|(id, own)| {
+        let mut points = self.nesting.vertices.rows().filter(|own| {
             own.element.owner.as_ref() == Some(&machine.id)
                 && own.element.is_point()
                 && own.element.vertex_kind() == point.vertex_kind()
                 && point
                     .classifier
                     .as_ref()
-                    .map_or(own.element.name == point.name, |stated| stated == *id)
+                    .map_or(own.element.name == point.name, |stated| stated == own.id)
         });
-        if let (Some((id, _)), None) = (points.next(), points.next()) {
-            return Some(self.nesting.records.reference(id));
+        if let (Some(only), None) = (points.next(), points.next()) {
+            return Some(self.nesting.records.reference(only.id));
         }
         remarks.refuse(format!(
             "lies in a state that stands for {}, and is none of its points",
