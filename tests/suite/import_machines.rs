@@ -273,12 +273,15 @@ fn states_without_transitions_are_left_out_beside_activities() {
 fn commands_that_need_an_activity_say_that_there_is_none() {
     let folder = Folder::new();
     folder.write("d.uml", UML).write("s.sofl", "process p(x: int) y: int\npost y = x\nend_process");
-    for command in
-        ["verify d.uml s.sofl", "paths d.uml", "mutate d.uml s.sofl", "check d.uml --activity Lift"]
-    {
+    for (command, words) in [
+        ("verify d.uml s.sofl", "only state machines"),
+        ("paths d.uml", "only state machines"),
+        ("mutate d.uml s.sofl", "only state machines"),
+        ("check d.uml --activity Lift", "no activity at all"),
+    ] {
         let ran = folder.run(command);
         assert_eq!(ran.exit, 2, "{command}");
-        assert!(ran.err.contains("no activity"), "{command}: {}", ran.err);
+        assert!(ran.err.contains(words), "{command}: {}", ran.err);
     }
 }
 

@@ -12,6 +12,7 @@ use crate::import::ledger::cited;
 use crate::import::remarks::Remarks;
 use crate::import::xml::{self, Node, Start, Walk};
 use crate::import::{present, uml};
+use crate::model::Unread;
 use crate::model::machine::{TransitionKind, VertexKind};
 
 /// The children that are read on their own.
@@ -82,7 +83,7 @@ impl Records {
         if let Some(id) =
             near.filter_map(|own| own.prefixed("id")).find(|id| self.elements.contains_key(*id))
         {
-            self.elements[id].remarks.refuse(what);
+            self.attach(id, &Remarks { unread: vec![Unread::tokens(what)], ..Remarks::default() });
         }
     }
 }
