@@ -254,9 +254,6 @@ impl Records {
             if fields.kind == "StateFlow" && self.is_new(&id) {
                 self.transitions.insert(id.clone(), Box::new(StateFlow::new(&fields, ledger)));
             }
-            if self.has_transitions && matches!(fields.kind, "Realisation" | "Realization") {
-                self.realisations.push(fields.ends.clone());
-            }
             // ArchiMate's flows are control flows, and its other relations are structure.
             let is_trace = |word: &str| {
                 word.starts_with("ArchiMate_")

@@ -138,15 +138,6 @@ impl Records {
             known.generals.entry(special).or_default().push(general);
             known.specialised.insert(general);
         }
-        let provided = self.elements.values().filter(|own| own.kind == "ProvidedInterface");
-        let provided = provided.filter_map(|own| own.owner.as_ref().zip(own.classifier.as_ref()));
-        for (class, interface) in
-            self.realisations.iter().map(|[class, interface]| (class, interface)).chain(provided)
-        {
-            if self.elements.get(interface).is_some_and(|own| own.kind == "Interface") {
-                known.generals.entry(class).or_default().push(interface);
-            }
-        }
         // A class has the attributes of its interfaces.
         let kind = |id: &String| self.elements.get(id).map(|element| &*element.kind);
         let provided = self.elements.values().filter(|own| own.kind == "ProvidedInterface");

@@ -44,8 +44,6 @@ pub struct Records {
     transitions: OrderedMap<String, Box<StateFlow>>,
     /// Whether the file may have a transition. Without one, attributes are not kept.
     has_transitions: bool,
-    /// What each element realises, which may be an interface with attributes.
-    realisations: Vec<[String; 2]>,
     links: Vec<Link>,
     /// Each element that realises another, and that other.
     realisations: Vec<[String; 2]>,
