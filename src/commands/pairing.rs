@@ -19,17 +19,28 @@ pub struct Selection {
     pub pairs: Vec<(String, String)>,
 }
 
+impl Selection {
+    /// For a command that works on activities or on machines, and not on both at once.
+    pub fn is_of_machines(&self, model: &crate::model::Model) -> bool {
+        let is_own =
+            |activity: &Activity| !activity.is_machine_behaviour && activity.graph.edge_count() > 0;
+        self.machine.is_some()
+            || self.activity.is_none()
+                && !model.machines.is_empty()
+                && !model.activities.iter().any(is_own)
+    }
+}
+
 fn not_found<'a>(
     what: &str,
     name: &str,
     file: &str,
     names: impl Iterator<Item = &'a str> + Clone,
 ) -> Diagnostic {
-    let help = format!(
-        "did you mean `{}`? It has {}",
-        nearest(name, names.clone()).unwrap_or_default(),
-        quoted(names)
-    );
+    let help = match nearest(name, names.clone()) {
+        Some(nearest) => format!("did you mean `{nearest}`? It has {}", quoted(names)),
+        None => format!("the file has no {what} at all"),
+    };
     Diagnostic::new(format!("there is no {what} called `{name}`")).in_file(file).help(help)
 }
 

@@ -205,6 +205,25 @@ fn attributes_are_inherited_and_hidden() {
 }
 
 #[test]
+fn a_class_has_the_attributes_of_the_interfaces_that_it_realises() {
+    let interface = r#"<packagedElement xmi:type="uml:Interface" xmi:id="i"><ownedAttribute xmi:id="a" name="load" default="2"/></packagedElement>"#;
+    let realised = r#"name="Lift"><interfaceRealization xmi:id="r" contract="i"/>"#;
+    assert_has(
+        &read(&with("model", interface).replace(r#"name="Lift">"#, realised)),
+        &["load: ? = 2"],
+    );
+    let changes = element(20, "Interface", 0, "Status", 0)
+        + &connector("Realisation", 1, 20)
+        + "INSERT INTO t_attribute VALUES (20, 'load', 'int', '2', '1')";
+    assert_has(&changed(&changes), &["load: int = 2"]);
+    let provided = changes
+        + "; DELETE FROM t_connector WHERE End_Object_ID = 20;"
+        + &element(21, "ProvidedInterface", 0, "", 1)
+        + "UPDATE t_object SET Classifier = 20 WHERE Object_ID = 21";
+    assert_has(&changed(&provided), &["load: int = 2"]);
+}
+
+#[test]
 fn a_transition_between_two_machines_misses_an_end_in_each() {
     let model = read(
         &UML.replace(r#"source="which" target="moving""#, r#"source="which" target="running""#),
@@ -254,12 +273,15 @@ fn states_without_transitions_are_left_out_beside_activities() {
 fn commands_that_need_an_activity_say_that_there_is_none() {
     let folder = Folder::new();
     folder.write("d.uml", UML).write("s.sofl", "process p(x: int) y: int\npost y = x\nend_process");
-    for command in
-        ["verify d.uml s.sofl", "paths d.uml", "mutate d.uml s.sofl", "check d.uml --activity Lift"]
-    {
+    for (command, words) in [
+        ("verify d.uml s.sofl", "only state machines"),
+        ("paths d.uml", "only state machines"),
+        ("mutate d.uml s.sofl", "only state machines"),
+        ("check d.uml --activity Lift", "no activity at all"),
+    ] {
         let ran = folder.run(command);
         assert_eq!(ran.exit, 2, "{command}");
-        assert!(ran.err.contains("no activity"), "{command}: {}", ran.err);
+        assert!(ran.err.contains(words), "{command}: {}", ran.err);
     }
 }
 
@@ -337,6 +359,13 @@ fn every_dialect_of_enterprise_architect_gives_the_same_machine() {
         assert_eq!(machine.transitions.rows().nth(1).unwrap().bends, [Point { x: 150, y: 50 }]);
         assert_eq!(model.enumerations[0].values, [Some("1".to_owned()), None]);
     }
+}
+
+#[test]
+fn a_project_s_line_ends_are_those_of_its_exports() {
+    let model =
+        changed("UPDATE t_connector SET PDATA3 = 'a();' || char(13, 10) || 'b();' WHERE rowid = 1");
+    assert_has(&model, &["Initial -> Off / a();\nb();"]);
 }
 
 /// SQL that adds an element.
@@ -473,6 +502,18 @@ fn notes_and_constraint_boxes_reach_their_states() {
         element(20, kind, 0, "count > 0", 0) + &shown(1, 20) + &connector("NoteLink", 20, subject)
     };
     assert_has(&changed(&boxed("Constraint", 7)), &["Lit in On/Lamp holds count > 0"]);
+    let on_transition = |text: &str| {
+        element(20, "Constraint", 0, text, 0)
+            + "UPDATE t_object SET PDATA4 = 'idref1=2;' WHERE Object_ID = 20"
+    };
+    let with_column = |text| {
+        changed(&format!(
+            "ALTER TABLE t_object ADD COLUMN PDATA4; {}",
+            on_transition(text).replace("NULL);", "NULL, NULL);")
+        ))
+    };
+    assert_has(&with_column("[true] "), &["machine Fan"]);
+    assert_unread(&with_column("count > 0"), "has the constraint `count > 0`");
     assert_has(&changed(&boxed("Note", 7)), &["Lit in On/Lamp count > 0"]);
     assert_eq!(
         changed(&(element(20, "Note", 0, "Quiet", 0) + &shown(1, 20))).machines[0].notes,

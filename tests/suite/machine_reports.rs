@@ -229,7 +229,7 @@ fn the_modellers_layout_is_kept() {
         Sketch::parse("machine M\nstart --> A --Go--> B\nat start : 4 3\nat A : 2 3\nat B : 0 0");
     let folder = Folder::new();
     folder.write("d.uml", sketch.export(Dialect::Xmi21));
-    folder.write("d.notation", crate::support::machines::notation(&sketch).unwrap());
+    folder.write("d.notation", crate::support::machines::uml::notation(&sketch).unwrap());
     let read = folder.run("inspect d.uml --format json").json();
     let corner =
         |at: usize, side: &str| read["machines"][0]["states"][at]["bounds"][side].as_i64().unwrap();
@@ -264,4 +264,60 @@ fn init_writes_nothing_where_all_is_understood() {
     let folder = folder("machine M\nstart --> A --Go--> A");
     assert!(folder.run("init d.xml").out.ends_with("Next: run `pathproof check d.xml`.\n"));
     assert!(!folder.path().join("d.glossary.toml").exists());
+}
+
+#[test]
+fn an_inside_that_has_no_layout_is_drawn_under_the_machine() {
+    let sketch = "machine M\nstart --> A --Go--> B\nin B : start @b | C | D\nstart @b --> C --Next--> D --Back--> A\n\
+                  at start : 0 0\nat A : 1 0\nat B : 3 0";
+    let (sketch, folder) = (Sketch::parse(sketch), Folder::new());
+    folder.write("d.uml", sketch.export(Dialect::Xmi21));
+    folder.write("d.notation", crate::support::machines::uml::notation(&sketch).unwrap());
+    let svg = folder.run("inspect d.uml --format svg").out;
+    let boxes = boxes(&svg);
+    assert!(svg.contains(">inside B<") && boxes["A"][1] == boxes["B"][1], "{svg}");
+    assert!(boxes["B"][3] < boxes["C"][1] && boxes["C"][3] < boxes["D"][1], "{boxes:?}");
+}
+
+#[test]
+fn a_chart_spares_what_is_long_and_does_not_matter() {
+    let variables: String = (0..9).map(|at| format!("var v{at} = 0\n")).collect();
+    let folder = folder(&format!(
+        "machine A\n{variables}start --> Idle --Go--> <> c --[v0 = 0] / v3 := 7; send Big(1000000000, 2000000000) to B--> Done\n\
+         <> c --[else]--> Done\nmachine B\nstart --> Deaf --Hear--> Open --Big(x, y) [x < y]--> Open"
+    ));
+    let report = folder.run("check d.xml").out;
+    for text in ["Idle -> c -> Done", "drops Big(...) in Deaf", "ends with A.v3 = 7\n"] {
+        assert!(report.contains(text), "{text}\n{report}");
+    }
+    assert!(
+        folder
+            .run("check d.xml --chart actions")
+            .out
+            .contains("Big(1000000000, 2000000000) in Deaf")
+    );
+}
+
+#[test]
+fn a_dense_machine_keeps_its_labels_off_its_states() {
+    let line =
+        |at: usize| format!("S{at} --A--> S{}\nS{at} --B--> S{}\n", (at + 1) % 30, at * 7 % 30);
+    let sketch = format!("machine M\nstart --> S0\n{}", (0..30).map(line).collect::<String>());
+    let svg = folder(&sketch).run("inspect d.xml --format svg").out;
+    let (boxes, document) = (boxes(&svg), roxmltree::Document::parse(&svg).unwrap());
+    let is_label = |node: &roxmltree::Node| {
+        node.has_tag_name("text") && matches!(node.text(), Some("A" | "B"))
+    };
+    let place = |node: roxmltree::Node| {
+        ["x", "y"].map(|name| node.attribute(name).unwrap().parse::<i32>().unwrap())
+    };
+    let labels: std::collections::BTreeSet<_> =
+        document.descendants().filter(is_label).map(place).collect();
+    assert_eq!((boxes.len(), labels.len()), (30, 60));
+    for [x, y] in labels {
+        assert!(
+            boxes.values().all(|own| x < own[0] || own[2] < x || y < own[1] || own[3] < y),
+            "{x} {y}"
+        );
+    }
 }

@@ -1,7 +1,8 @@
 //! From records to state machines.
 
+use super::grouping::Group;
 use super::links::Beside;
-use super::nesting::{Group, Nesting};
+use super::nesting::Nesting;
 use super::states::Filling;
 use super::{Diagram, Records};
 use crate::base::text::counted;
@@ -22,8 +23,10 @@ pub(super) struct Known<'a> {
     pub activities: Set<&'a str>,
     /// The words in texts that may send, and the signals that actions send.
     pub sent: Set<&'a str>,
-    /// What each element inherits from.
-    pub generals: Map<&'a str, Vec<&'a str>>,
+    /// What each element inherits from, and the interfaces that it realises.
+    generals: Map<&'a str, Vec<&'a str>>,
+    /// The elements that another inherits from.
+    pub specialised: Set<&'a str>,
     /// The literals of the enumerations, by name.
     literals: Map<&'a str, &'a [String]>,
     /// The `StateMachine` elements that have states.
@@ -101,14 +104,13 @@ impl Records {
         enumerations: &'a [Enumeration],
     ) -> Known<'a> {
         let machines = groups.iter().filter_map(|group| group.declared);
-        let holders =
-            nesting.vertices.values().filter_map(|own| nesting.vertices.get_index(own.state?));
+        let holders = nesting.vertices.rows().filter_map(|own| own.state);
         let mut known = Known {
             machines: machines.clone().collect(),
             held: machines
                 .filter_map(|machine| Some((self.owners(machine).next()?.0, machine)))
                 .collect(),
-            composites: holders.map(|(id, _)| *id).collect(),
+            composites: holders.map(|state| nesting.vertices[state].id).collect(),
             ..Known::default()
         };
         for activity in activities {
@@ -134,6 +136,16 @@ impl Records {
         for link in self.links.iter().filter(|link| link.kind == "Generalization") {
             let [special, general] = &link.ends;
             known.generals.entry(special).or_default().push(general);
+            known.specialised.insert(general);
+        }
+        // A class has the attributes of its interfaces.
+        let kind = |id: &String| self.elements.get(id).map(|element| &*element.kind);
+        let provided = self.elements.values().filter(|own| own.kind == "ProvidedInterface");
+        let provided = provided.filter_map(|own| own.owner.as_ref().zip(own.classifier.as_ref()));
+        for (class, interface) in self.realisations.iter().map(|[a, b]| (a, b)).chain(provided) {
+            if kind(interface) == Some("Interface") && kind(class) != Some("StateMachine") {
+                known.generals.entry(class).or_default().push(interface);
+            }
         }
         known.diagrams =
             self.diagrams.iter().map(|diagram| (diagram.id.as_str(), diagram)).collect();
@@ -179,9 +191,7 @@ impl Records {
     /// All that is said of a machine itself, and the attributes that it can see.
     fn declare_machine<'a>(&'a self, group: &Group<'a>, filling: &mut Filling<'a, '_>) {
         let Filling { machine, remarks, nesting, known, .. } = filling;
-        let Some((&first, _)) =
-            group.vertices.first().and_then(|&at| nesting.vertices.get_index(at))
-        else {
+        let Some(first) = group.vertices.first().map(|&at| nesting.vertices[at].id) else {
             return;
         };
         let declared = group.declared.and_then(|id| self.elements.get(id));
@@ -221,7 +231,7 @@ impl Records {
             }
             // Drawn as a state, it has these as a state does.
             let features = element.features();
-            if !nesting.vertices.contains_key(id)
+            if nesting.find(id).is_none()
                 && (!features.operations.is_empty() || !features.invariants.is_empty())
             {
                 remarks.refuse("has operations or constraints of its own");
@@ -250,7 +260,7 @@ impl Records {
     /// Leaves out one that was deleted from its diagram with one of its ends.
     fn add_transition(&self, id: &str, filling: &mut Filling) {
         let Some(flow) = self.transitions.get(id) else { return };
-        let vertex = |end: &str| filling.nesting.vertices.get(end);
+        let vertex = |end: &str| filling.nesting.find(end).map(|at| &filling.nesting.vertices[at]);
         let [source, target] = &flow.ends;
         if [source, target].into_iter().filter_map(|end| vertex(end)).any(|end| end.is_left_over) {
             // Real files are full of such transitions in prose.
