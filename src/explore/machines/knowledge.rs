@@ -1,5 +1,7 @@
 //! The data of a system that are shared or symbolic: values over symbols, and facts about those.
 
+use num_traits::{Signed, Zero};
+
 use crate::explore::facts::{Inquiry, connected, sort, symbols};
 use crate::logic::{
     Linear, Map, Op, Stage, Substitution, Term, Type, Var, number, simplified_conjunction,
@@ -97,9 +99,11 @@ impl Knowledge {
             *term = Linear::of(term).term();
         }
         let (alive, mut facts) = (symbols(self.terms()), connected(&self.facts, self.terms()));
-        let count = facts.len();
-        facts.retain(|fact| fact.vars().iter().all(|var| alive.contains(var)));
-        let is_exact = facts.len() == count;
+        let mut dead =
+            Term::subterms(&facts).into_iter().filter_map(Term::as_var).collect::<Vec<_>>();
+        dead.retain(|var| !alive.contains(var));
+        let is_exact = dead.is_empty();
+        dead.iter().for_each(|var| facts = eliminated(&facts, var));
         self.facts = facts;
         let in_order = Term::subterms(self.terms()).into_iter().filter_map(Term::as_var);
         let renamed =
@@ -113,6 +117,48 @@ impl Knowledge {
         }
         is_exact
     }
+}
+
+/// Consequences of `facts` in which `var` does not occur: each lower bound is below each upper one (Fourier).
+fn eliminated(facts: &[Term], var: &Var) -> Vec<Term> {
+    const MOST: usize = 4;
+    let (about, mut rest): (Vec<Term>, Vec<Term>) =
+        facts.iter().cloned().partition(|fact| fact.vars().contains(var));
+    // Each is `var + sum >= 0` or `-var + sum >= 0`, with whether that is strict.
+    let (mut lower, mut upper) = (Vec::new(), Vec::new());
+    for (op, left, right) in
+        about.iter().filter_map(Term::as_comparison).filter(|own| own.1.ty().is_numeric())
+    {
+        let sides = match op {
+            Op::Ge | Op::Gt => vec![(left, right)],
+            Op::Le | Op::Lt => vec![(right, left)],
+            Op::Eq => vec![(left, right), (right, left)],
+            _ => Vec::new(),
+        };
+        for (large, small) in sides {
+            let (mut sum, mut is_strict) =
+                (Linear::difference(large, small), matches!(op, Op::Gt | Op::Lt));
+            if is_strict && [large, small].iter().all(|own| *own.ty() == Type::Int) {
+                (sum.constant, is_strict) = (sum.constant - number(1), false);
+            }
+            let Some(factor) = sum.atoms.get(var.term()).filter(|own| !own.is_zero()) else {
+                continue;
+            };
+            let bounds = if factor.is_positive() { &mut lower } else { &mut upper };
+            bounds.push((sum.times(&factor.abs().recip()), is_strict));
+        }
+    }
+    for (low, is_strict) in lower.iter().take(MOST) {
+        for (high, too) in upper.iter().take(MOST) {
+            let fact = low.clone().plus(high, &number(1)).whole().compared(if *is_strict || *too {
+                Op::Gt
+            } else {
+                Op::Ge
+            });
+            rest.extend(Some(fact).filter(|fact| !fact.is(true) && !fact.vars().contains(var)));
+        }
+    }
+    rest
 }
 
 /// The symbol whose value `fact` tells, with that value.

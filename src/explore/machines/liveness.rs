@@ -4,7 +4,7 @@
 use super::components::Components;
 use super::composition::Edge;
 use super::space::Space;
-use crate::explore::graph::{Graph, NOWHERE};
+use crate::explore::graph::Graph;
 use crate::program::machines::{InstanceId, PartKind};
 use crate::system::machines::Phase;
 
@@ -135,18 +135,14 @@ impl Space<'_> {
         let view = &mut self.search.system;
         let before = (std::mem::replace(&mut view.view.quiet, false), view.crowded.take());
         let mut stuck = standstill.stuck.clone();
-        self.search.aside(&mut self.graph, budget);
+        let is_followed = self.search.aside(&mut self.graph, budget);
         let nodes: Vec<u32> = (0..self.size() as u32).collect();
         let signs = self.signs(&nodes);
-        let stops = nodes.iter().any(|&node| {
-            self.graph.tag(node).is_some() && self.graph.targets(node).contains(&NOWHERE)
-        });
-        stuck.retain(|&id| {
-            !stops
-                && (0..signs.is_live.len())
-                    .any(|own| self.instance(own) == id && !signs.is_live[own])
-        });
-        let is_known = stuck.is_empty() || self.graph.is_complete();
+        // A queue that fills there is no way out: no quiet run is cut.
+        let is_live =
+            |id| (0..signs.is_live.len()).any(|own| self.instance(own) == id && signs.is_live[own]);
+        stuck.retain(|&id| !is_live(id));
+        let is_known = stuck.is_empty() || self.graph.is_complete() && is_followed;
         (self.search.system.view.quiet, self.search.system.crowded) = before;
         self.graph = own;
         is_known.then_some(stuck)

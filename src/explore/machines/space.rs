@@ -74,7 +74,8 @@ impl Search<'_> {
     }
 
     /// Grows another graph for a while, and forgets the faults that it meets there.
-    pub fn aside(&mut self, graph: &mut Graph, budget: usize) {
+    /// Gives whether it could follow every step.
+    pub fn aside(&mut self, graph: &mut Graph, budget: usize) -> bool {
         let (watches, suspects) = (std::mem::take(&mut self.watches), self.suspects.clone());
         let (used, budget): (Vec<bool>, _) = (
             self.system.components.moves.rows().map(|own| own.is_used).collect(),
@@ -86,7 +87,9 @@ impl Search<'_> {
         }
         let used = used.into_iter().chain(std::iter::repeat(false));
         self.system.components.moves.rows_mut().zip(used).for_each(|(own, was)| own.is_used = was);
+        let is_followed = !self.suspects.keys().any(|own| matches!(own, Symptom::Beyond(..)));
         (self.watches, self.suspects) = (watches, suspects);
+        is_followed
     }
 
     fn suspect(&mut self, symptom: Symptom, suspect: Suspect) {

@@ -1,6 +1,7 @@
 //! A system as a log sees it: prose may change anything, and only the data that steer a run are kept.
 
-use super::plan::{Plan, actions_within};
+use super::actions::actions_within;
+use super::plan::Plan;
 use crate::logic::{Map, OrderedSet, Set, Term, Type, Var};
 use crate::program::machines::*;
 

@@ -86,7 +86,11 @@ impl Examination {
                     matches!(*atom, Atom::In(own, inner) if own == id && plans[id].lineage(inner).skip(1).any(|own| own == state))
                 })
             };
-            attempt.view.aggregated = states.iter().copied().filter(|own| !is_asked(own)).collect();
+            // Whether an instance is at rest depends on where it is inside, so only rules gain.
+            if attempt.questions.iter().all(|&own| subject.rule(own).is_some()) {
+                attempt.view.aggregated =
+                    states.iter().copied().filter(|own| !is_asked(own)).collect();
+            }
             self.attempt(subject, &attempt);
         }
     }

@@ -54,7 +54,19 @@ pub fn check_system(
     if !found.is_settled() {
         let prose = notes.unread().cloned().chain(about_prose(notes));
         reasons.extend(prose.filter(|_| found.has_prose || !found.doubted.is_empty()));
-        reasons.extend(found.reasons());
+        reasons.extend(found.reasons().into_iter().map(|reason| match reason.code {
+            Code::Undecided if found.has_prose && !notes.unexplained.is_empty() => Finding {
+                code: if notes.unread().next().is_some() {
+                    Code::Unsupported
+                } else {
+                    Code::InformalAction
+                },
+                message: format!("depending on what those steps change, {}", reason.message),
+                help: None,
+                ..reason
+            },
+            _ => reason,
+        }));
     }
     let (verdict, findings) = match &found.cut {
         _ if !found.errors.is_empty() => (Verdict::Violated, found.errors.clone()),
@@ -72,7 +84,8 @@ pub fn check_system(
             Verdict::Bounded => {
                 format!("in the runs that need no more than {} places in a queue", checks.queue)
             }
-            _ => found.grounds.clone(),
+            Verdict::Proved => found.grounds.clone(),
+            _ => String::new(),
         },
         findings: [findings, notes.warnings.clone(), coverage::warnings(ensemble, &found)].concat(),
         assumptions: notes
