@@ -6,7 +6,7 @@ use super::Errors;
 use super::output::complain;
 use crate::base::Diagnostic;
 use crate::base::text::{nearest, quoted};
-use crate::logic::{State, Type, Value, Var};
+use crate::logic::{State, Type, Var};
 use crate::report::text::harmless;
 use crate::sofl::Declarations;
 

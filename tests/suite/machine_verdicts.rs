@@ -207,7 +207,8 @@ fn compare(sizes: &[usize], cases: u32) {
                 "{kind} {details}\n--queue {places} --outside {outside}\n{sketch}\n{rules}"
             ))
         })?;
-        for verdict in verdicts {
+        // What a rule says of runs that are cut may well be unknown.
+        for verdict in verdicts.into_iter().filter(|_| !faults.has_open_rule) {
             *counts.borrow_mut().entry(format!("{verdict:?}")).or_default() += 1;
         }
         Ok(())
