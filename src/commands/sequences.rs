@@ -14,8 +14,8 @@ use crate::program::Context;
 use crate::program::machines::{Ensemble, Guard, Refused, systems};
 use crate::system::machines::Plan;
 
-/// The states in which the next transition that is not covered is looked for.
-const NEARBY: usize = 1_000;
+/// The steps among which the next transition that is not covered is looked for.
+const NEARBY: usize = 2_000;
 /// Past so many steps a sequence is not carried on, since a long one is hard to follow when it fails.
 const LONG: usize = 200;
 
@@ -24,6 +24,12 @@ struct Target {
     name: String,
     passage: Passage,
     is_covered: bool,
+}
+
+impl Target {
+    fn is_wanted(&self) -> bool {
+        !self.is_covered && !matches!(self.passage, Passage::Never)
+    }
 }
 
 /// A listing for each system that has a meaning, and the errors of the others. Each has `most` sequences at most.
@@ -81,7 +87,7 @@ fn listing(
             }
             _ => "no run was found that takes it",
         };
-        open += usize::from(!matches!(target.passage, Passage::Never));
+        open += usize::from(target.is_wanted());
         missed.push((at, target.name.clone(), why.to_owned()));
     }
     if open > 0 && outcome.verdict == Verdict::Proved {
@@ -130,6 +136,8 @@ impl<'e> Cover<'e> {
     /// Each goes on to the nearest transition that is not covered, for as long as there is one.
     fn sequences<'p>(&mut self, start: &dyn Fn(&State) -> Run<'p>, most: usize) -> Vec<TestPath> {
         let (mut tests, mut at) = (Vec::new(), 0);
+        // The first states near which nothing is left to cover.
+        let mut exhausted = Set::default();
         // The run to a far transition passes nearer ones too.
         let mut order: Vec<(&str, usize)> = (self.targets.iter())
             .map(|(id, own)| {
@@ -148,11 +156,17 @@ impl<'e> Cover<'e> {
             let shared = shared.filter_map(|(var, _)| {
                 Some((var.clone(), known?.initial.get(var.name())?.clone()))
             });
-            let is_wanted = !target.is_covered && !matches!(target.passage, Passage::Never);
-            let first =
-                is_wanted.then(|| start(&shared.collect())).filter(|own| own.audit().is_none());
-            let run =
-                first.and_then(|first| self.further(&first).or_else(|| replayed(first, known?)));
+            let first = target
+                .is_wanted()
+                .then(|| start(&shared.collect()))
+                .filter(|own| own.audit().is_none());
+            let run = first.and_then(|first| {
+                let nearby = (!exhausted.contains(&first.snapshot()))
+                    .then(|| self.further(&first))
+                    .flatten();
+                exhausted.extend(nearby.is_none().then(|| first.snapshot()));
+                nearby.or_else(|| replayed(first, known?))
+            });
             match run.filter(|run| self.covers_more(&run.run.steps)) {
                 Some(run) => tests.push(self.sequence(run)),
                 None => at += 1,
@@ -173,11 +187,16 @@ impl<'e> Cover<'e> {
         let (mut seen, mut ending) = (Set::from_iter([first.snapshot()]), None);
         // Each state, with the number of the one before it. Its run is only the step between the two.
         let mut states = vec![(first, 0)];
-        let mut found = None;
-        for at in 0..NEARBY {
-            let Some((state, _)) = states.get(at).filter(|_| found.is_none()) else { break };
+        let (mut found, mut tried) = (None, 0);
+        self.targets.values().find(|own| own.is_wanted())?;
+        for at in 0.. {
+            let Some((state, _)) = states.get(at).filter(|_| found.is_none() && tried < NEARBY)
+            else {
+                break;
+            };
             let state = Simulation { run: Counterexample::default(), ..state.clone() };
             for next in self.steps(&state).filter(|own| own.1.is_none()).map(|own| own.0) {
+                tried += 1;
                 let ended =
                     |own: &Run| own.configurations.rows().filter(|own| own.is_gone()).count();
                 let is_goal = self.covers_more(&next.run.steps);

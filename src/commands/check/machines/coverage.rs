@@ -138,9 +138,12 @@ pub fn runs_to_transitions(
         }
     };
     search(&mut all, subject.everyone(), GLANCE);
+    // A long search is worth it only for transitions that some run is known to take.
+    let mut most = 2 * GLANCE;
     if all.iter().any(|own| is_missing(&own.2)) {
         let found = Examination::of(subject, true);
         let is_known = !found.has_open_faults() && found.cut.is_none() && found.errors.is_empty();
+        most *= if is_known { 50 } else { 1 };
         for (id, part, passage) in all.iter_mut().filter(|own| is_known && is_missing(&own.2)) {
             if !found.passed.contains(&(*id, *part)) {
                 *passage = Passage::Never;
@@ -158,7 +161,7 @@ pub fn runs_to_transitions(
         }
     }
     if all.iter().any(|own| is_missing(&own.2)) {
-        search(&mut all, subject.everyone(), (1e8 * checks.effort) as usize);
+        search(&mut all, subject.everyone(), (most as f64 * checks.effort) as usize);
     }
     all
 }
