@@ -62,6 +62,8 @@ pub struct Point<'p> {
 }
 
 pub type Position<'p> = Hashed<Vec<Point<'p>>>;
+/// Those of an outside event, if they are settled.
+type Arguments<'a> = Option<&'a [Value]>;
 type Passed = Vec<(InstanceId, PartId)>;
 
 /// Where a step or a line of the log leads, with what is passed on the way.
@@ -135,11 +137,11 @@ impl<'p> Following<'p> {
         self.positions.get_index(at).cloned()
     }
 
-    /// The steps from `state` for which `wanted` gives something: the arguments, if they are settled.
+    /// The steps from `state` for which `wanted` gives something.
     fn ways<'a>(
         &self,
         state: &State<'p>,
-        wanted: &dyn Fn(&Simulation, Offer) -> Option<Option<&'a [Value]>>,
+        wanted: &dyn Fn(&Simulation, Offer) -> Option<Arguments<'a>>,
     ) -> Ways<'p> {
         let (before, mut ways) = (&state.0.2, Ways::default());
         for (number, offer) in before.offers().into_iter().enumerate() {
