@@ -1,5 +1,7 @@
 //! The concrete data of one step of a machine.
 
+use std::borrow::Cow;
+
 use super::Script;
 use super::machine::{perform_plain, value_in};
 use super::simulation::{Delivery, Offer, Simulation};
@@ -83,7 +85,7 @@ pub(super) struct Performance<'a, 'e> {
     system: &'a Simulation<'a, 'e>,
     offer: Offer,
     pub decider: &'a mut dyn Decider,
-    pub state: State,
+    pub state: Cow<'a, State>,
     pub witness: Witness,
     pub deliveries: Vec<(InstanceId, Delivery)>,
     pub sent: Vec<Sent>,
@@ -95,17 +97,20 @@ pub(super) struct Performance<'a, 'e> {
 
 impl<'a, 'e> Performance<'a, 'e> {
     pub fn new(system: &'a Simulation<'a, 'e>, offer: Offer, decider: &'a mut dyn Decider) -> Self {
-        let (instance, mut state) = (system.plans[offer.instance].instance, system.state.clone());
+        let (instance, mut state) =
+            (system.plans[offer.instance].instance, Cow::Borrowed(&system.state));
         for own in
             instance.variables.iter().filter(|own| !matches!(own.kind, VariableKind::Kept(_)))
         {
-            state.swap_remove(&own.var);
+            if state.contains_key(&own.var) {
+                state.to_mut().swap_remove(&own.var);
+            }
         }
         if let Stimulus::Message(event) = offer.stimulus
             && let Some(message) = system.queues[offer.instance].get(offer.place)
         {
             let vars = instance.events[event].parameters.iter().map(|(var, _)| var.clone());
-            state.extend(vars.zip(message.arguments.iter().cloned()));
+            state.to_mut().extend(vars.zip(message.arguments.iter().cloned()));
         }
         let (witness, deliveries, sent, actions, passed, unread, is_unexpected) =
             Default::default();
@@ -191,14 +196,14 @@ impl World for Performance<'_, '_> {
     }
 
     fn perform(&mut self, statement: &Statement) -> Result<(), Halt> {
-        perform_plain(&mut self.state, statement).map_err(halt)
+        perform_plain(self.state.to_mut(), statement).map_err(halt)
     }
 
     fn read(&mut self, var: &Var, ty: &Type) -> Result<(), Halt> {
         let value = self.decider.value(var.name(), ty).filter(|value| ty.contains(value));
         let value = value.ok_or(Halt::Beyond("a value that does not fit where it is read"))?;
         self.witness.inputs.push(value.clone());
-        self.state.insert(var.clone(), value);
+        self.state.to_mut().insert(var.clone(), value);
         Ok(())
     }
 

@@ -262,6 +262,7 @@ impl<'p, 'e> Simulation<'p, 'e> {
             deliveries,
             ..
         } = world;
+        let state = state.into_owned();
         let Witness { choices, inputs } = &mut self.run.witness;
         choices.extend([number + 1].into_iter().chain(witness.choices));
         inputs.extend(witness.inputs);

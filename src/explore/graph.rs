@@ -9,13 +9,16 @@ use super::packed::{PackedStates, make_room};
 pub const NOWHERE: u32 = u32::MAX;
 
 /// The edges of one node.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Row {
     start: u32,
     count: u16,
     /// What the system needs in order to give the same edges again.
     tag: u16,
 }
+
+/// Of a node that has been passed over. The first of all targets is [`NOWHERE`].
+const UNEXPANDED: Row = Row { start: 0, count: 1, tag: 0 };
 
 /// The successors of some nodes, not yet looked up.
 #[derive(Default)]
@@ -45,7 +48,7 @@ pub trait Successors {
 
 pub struct Graph {
     pub states: PackedStates,
-    /// For the nodes that have been expanded, which are the first.
+    /// Up to the last node that has been expanded. A breadth-first search leaves none out.
     rows: Vec<Row>,
     targets: Vec<u32>,
 }
@@ -57,13 +60,18 @@ impl Graph {
     pub fn new(start: &[u32]) -> Self {
         let mut states = PackedStates::new(start.len());
         states.add_all(start, &mut Vec::new());
-        Self { states, rows: Vec::new(), targets: Vec::new() }
+        Self { states, rows: Vec::new(), targets: vec![NOWHERE] }
     }
 
     pub fn len(&self) -> usize {
         self.states.len()
     }
 
+    pub fn bytes(&self) -> usize {
+        self.states.bytes() + 8 * self.rows.len() + 4 * self.targets.len()
+    }
+
+    /// INVARIANT: it has only been grown breadth first.
     pub fn is_complete(&self) -> bool {
         self.rows.len() == self.len()
     }
@@ -82,7 +90,7 @@ impl Graph {
     }
 
     pub fn tag(&self, node: u32) -> Option<u16> {
-        Some(self.rows.get(node as usize)?.tag)
+        self.rows.get(node as usize).filter(|row| row.start != UNEXPANDED.start).map(|row| row.tag)
     }
 
     /// A node that has edges already gets these in their place.
@@ -100,7 +108,10 @@ impl Graph {
             self.targets.extend(own.iter().copied().chain(stops.then_some(NOWHERE)));
             match self.rows.get_mut(node as usize) {
                 Some(known) => *known = row,
-                None => self.rows.push(row),
+                None => {
+                    self.rows.resize(node as usize, UNEXPANDED);
+                    self.rows.push(row);
+                }
             }
         }
         batch.rows.clear();
@@ -112,7 +123,7 @@ impl Graph {
         let columns = self.states.columns();
         loop {
             let first = self.rows.len() + found.nodes.len();
-            let bytes = self.states.bytes() + 8 * self.rows.len() + 4 * self.targets.len();
+            let bytes = self.bytes();
             let most = (ROUND / columns).max(1);
             let count =
                 if system.goes_on(self.len(), bytes) { most.min(self.len() - first) } else { 0 };

@@ -9,6 +9,7 @@ mod dependence;
 mod explorer;
 mod facts;
 mod graph;
+mod hunt;
 mod inclusion;
 mod kripke;
 mod ltl;

@@ -1,4 +1,4 @@
-//! What can happen next, in any kind of system. The reduction in `explore` knows nothing else of it.
+//! What can happen next, as far as the reduction in `explore` needs to know.
 
 use std::hash::Hash;
 
@@ -7,10 +7,10 @@ use crate::logic::{OrderedSet, Type, Var};
 
 /// A system's atomic steps. A step can happen when the control offers it and its guard is true.
 pub trait Behaviour {
-    /// A state without its data: where the tokens are, or the active states and the queues.
+    /// A state without its data: where the tokens are.
     type Control: Clone + Eq + Hash;
     type Step: Id + Ord + Hash;
-    /// Who takes a step: a token, or an instance of a machine.
+    /// Who takes a step: a token.
     type Actor: Eq + Hash;
 
     fn step_count(&self) -> usize;

@@ -119,22 +119,28 @@ pub fn check(
         }
     }
     let file = &context.model.file;
+    // A mistake in a text may be a send to any machine of the file.
+    let is_mistyped = |own: &Refused| own.errors.iter().any(|error| error.excerpt.is_some());
+    let mistyped = systems.iter().find_map(|own| own.as_ref().err().filter(|own| is_mistyped(own)));
+    let mistyped = mistyped.map(|own| own.name.clone());
+    // A sketch among finished diagrams, or a machine beside activities, is no reason to say nothing of those.
+    let goes_on = if mistyped.is_some() { !results.is_empty() } else { some_usable };
     for system in systems {
-        match system {
-            Ok(ensemble) => {
+        match (system, &mistyped) {
+            (Ok(ensemble), Some(other)) => {
+                results.push(machines::held_back(&ensemble, other, file))
+            }
+            (Ok(ensemble), None) => {
                 checks.progress.set(&ensemble.name);
                 match machines::check_system(&ensemble, checks, file) {
                     Ok(outcome) => results.push(outcome),
                     Err(error) => errors.push(error),
                 }
             }
-            // As for a sketch among finished diagrams. A mistake in a text may be a send to one of those.
-            Err(refused)
-                if refused.errors.iter().all(|own| some_usable && own.excerpt.is_none()) =>
-            {
+            (Err(refused), _) if goes_on || refused.errors.is_empty() => {
                 results.push(machines::refused(refused, file))
             }
-            Err(refused) => errors.extend(refused.errors),
+            (Err(refused), _) => errors.extend(refused.errors),
         }
     }
     if errors.is_empty() {

@@ -3,7 +3,7 @@
 #![expect(clippy::indexing_slicing, reason = "columns and nodes come only from the search")]
 
 use super::components::Components;
-use super::composition::Edge;
+use super::composition::{Edge, Stop};
 use super::space::Space;
 use super::view::Others;
 use crate::explore::graph::NOWHERE;
@@ -22,8 +22,9 @@ pub struct Certainty {
     halves: Vec<u16>,
     /// For each node, the columns that surely can take a transition.
     movers: Vec<Vec<usize>>,
-    /// The nodes at which a run stops.
+    /// The nodes at which a run may stop, and those at which one surely can.
     stops: Nodes,
+    sure_stops: Nodes,
     /// The nodes that are no split, and in which all have started.
     positions: Nodes,
 }
@@ -62,33 +63,48 @@ impl Certainty {
 }
 
 impl Space<'_> {
-    pub fn certainty(&mut self) -> Certainty {
+    /// With `counts_on_outside`, an outside event that can come does so at some time.
+    pub fn certainty(&mut self, counts_on_outside: bool) -> Certainty {
         let count = self.size();
-        let (halves, movers, stops, positions) = Default::default();
-        let mut all =
-            Certainty { before: vec![Vec::new(); count], halves, movers, stops, positions };
+        let (halves, movers, stops, sure_stops, positions) = Default::default();
+        let before = vec![Vec::new(); count];
+        let mut all = Certainty { before, halves, movers, stops, sure_stops, positions };
         for node in 0..count as u32 {
             let row = self.graph.state(node);
-            let edges = self.edges(node, &row);
-            let (system, mut movers) = (&self.search.system, Vec::new());
+            let edges = self.edges_and_stops(node, &row);
+            let (system, mut movers, mut surely_stops) = (&self.search.system, Vec::new(), false);
             let Components { steps, moves, .. } = &system.components;
-            for (&edge, &next) in edges.iter().zip(self.graph.targets(node)) {
-                let is_sure = match edge {
-                    Edge::Assume => true,
-                    // At the edge of a view, a real queue may hold other messages before this one.
-                    Edge::Move(id) => {
-                        let outcome = &steps.outcomes[moves[id].outcome];
-                        outcome.is_sure
-                            && moves[id].is_due
-                            && !moves[id].is_foreign
-                            && (system.interior[moves[id].column as usize]
-                                || !matches!(outcome.start.stimulus, Stimulus::Message(_)))
-                    }
+            let mut targets = self.graph.targets(node).iter();
+            for &(edge, stop) in &edges {
+                let Edge::Move(id) = edge else {
+                    targets
+                        .next()
+                        .into_iter()
+                        .for_each(|&next| all.before[next as usize].push((node, true)));
+                    continue;
                 };
-                all.before[next as usize].push((node, is_sure));
-                movers.extend(self.mover(edge).filter(|_| is_sure));
+                let (own, is_interior) = (&moves[id], system.interior[moves[id].column as usize]);
+                let outcome = &steps.outcomes[own.outcome];
+                // At the edge of a view, a real queue may hold other messages before this one.
+                let is_sure = outcome.is_sure
+                    && own.is_due
+                    && !own.is_foreign
+                    && (counts_on_outside || !own.is_outside)
+                    && (is_interior || !matches!(outcome.start.stimulus, Stimulus::Message(_)));
+                match stop {
+                    Some(Stop::Halt) => surely_stops |= is_sure && is_interior,
+                    Some(Stop::Full(column)) => surely_stops |= is_sure && system.interior[column],
+                    None => {
+                        targets
+                            .next()
+                            .into_iter()
+                            .for_each(|&next| all.before[next as usize].push((node, is_sure)));
+                        movers.extend(self.mover(edge).filter(|_| is_sure));
+                    }
+                }
             }
-            let is_split = edges.contains(&Edge::Assume);
+            let is_split = edges.iter().any(|(edge, _)| *edge == Edge::Assume);
+            all.sure_stops.push(surely_stops);
             all.halves.push(if is_split { edges.len() as u16 } else { 0 });
             all.movers.push(movers);
             all.stops.push(self.graph.targets(node).contains(&NOWHERE));
@@ -103,7 +119,7 @@ impl Space<'_> {
         let Some(&column) = self.search.system.components.steps.setting.columns.get(&id) else {
             return false;
         };
-        let (mut moves, mut settles) = (certainty.stops.clone(), certainty.stops.clone());
+        let (mut moves, mut settles) = (certainty.sure_stops.clone(), certainty.sure_stops.clone());
         for (node, movers) in certainty.movers.iter().enumerate() {
             let row = self.graph.state(node as u32);
             moves[node] |= movers.contains(&column) || self.rests(&row, column, !movers.is_empty());
@@ -176,7 +192,8 @@ impl Space<'_> {
                     )),
                     // A fair run comes to `b` if it always can.
                     (true, true) => {
-                        let can = certainty.reaching(&all, &either(&b, &certainty.stops), true);
+                        let can =
+                            certainty.reaching(&all, &either(&b, &certainty.sure_stops), true);
                         let lost =
                             both(&not(&b), &either(&either(&at(not(&a)), &unknown), &not(&can)));
                         not(&certainty.reaching(&not(&b), &lost, false))

@@ -354,6 +354,15 @@ impl<'a> Composition<'a> {
         (0..self.width()).find(waits).map(|column| (column, 1))
     }
 
+    /// How many moves there are in `row`, without making them.
+    pub fn count_moves(&mut self, row: &[u32]) -> u32 {
+        if self.survey(row).is_some() {
+            1
+        } else {
+            self.current.iter().map(|own| own.end - own.first).sum()
+        }
+    }
+
     /// Whether the instance had a move in the state that was expanded last.
     pub fn could_move(&self, column: usize) -> bool {
         let Profile { first, end, inner, .. } = self.current[column];

@@ -120,7 +120,7 @@ impl Knowledge {
 }
 
 /// Consequences of `facts` in which `var` does not occur: each lower bound is below each upper one (Fourier).
-fn eliminated(facts: &[Term], var: &Var) -> Vec<Term> {
+pub fn eliminated(facts: &[Term], var: &Var) -> Vec<Term> {
     const MOST: usize = 4;
     let (about, mut rest): (Vec<Term>, Vec<Term>) =
         facts.iter().cloned().partition(|fact| fact.vars().contains(var));

@@ -119,9 +119,14 @@ impl Space<'_> {
         if is_changed && self.graph.is_complete() {
             return self.standstills();
         }
+        self.may_ignore &= !self.graph.is_complete();
         found.sort_by_key(|own| own.node);
         found.truncate(if self.view().quiet { usize::MAX } else { STANDSTILLS });
         found
+    }
+
+    pub fn may_ignore(&self) -> bool {
+        self.may_ignore
     }
 
     /// Those of the stuck that stay so where no outside event is held back. Absent if that search is too large.

@@ -22,6 +22,7 @@ mod view;
 mod ways;
 mod work;
 
+pub use certainty::Certainty;
 pub use liveness::Standstill;
 pub use space::{Space, Suspect, Symptom, Watch};
 pub use trail::{Leg, Trail};

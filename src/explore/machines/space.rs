@@ -10,6 +10,7 @@ use crate::base::limits::SEARCH_BYTES;
 use crate::base::{Id, Table};
 use crate::explore::facts::Inquiry;
 use crate::explore::graph::{Batch, Graph, NOWHERE, Successors};
+use crate::explore::hunt::{Hunt, Quarry};
 use crate::logic::{Map, OrderedMap, OrderedSet, Set, Term, Var};
 use crate::outcome::Code;
 use crate::program::Formula;
@@ -48,6 +49,9 @@ pub struct Suspect {
 pub struct Space<'a> {
     pub(super) graph: Graph,
     pub(super) search: Search<'a>,
+    hunt: Option<Hunt>,
+    /// Whether a reduction may yet have put some instance off for ever.
+    pub(super) may_ignore: bool,
 }
 
 pub(super) struct Search<'a> {
@@ -188,6 +192,13 @@ impl Successors for Search<'_> {
     }
 }
 
+impl Quarry for Search<'_> {
+    fn moves(&mut self, row: &[u32]) -> u32 {
+        self.system.components.steps.work += 20 + 3 * row.len();
+        self.system.count_moves(row)
+    }
+}
+
 impl<'a> Space<'a> {
     pub fn new(
         (ensemble, plans, links): (&'a Ensemble, &'a Table<InstanceId, Plan<'a>>, &Links),
@@ -202,6 +213,8 @@ impl<'a> Space<'a> {
         let (suspects, budget, price, is_out_of_memory) = Default::default();
         Self {
             graph,
+            hunt: None,
+            may_ignore: false,
             search: Search {
                 system,
                 watches,
@@ -221,13 +234,22 @@ impl<'a> Space<'a> {
         let system = &mut self.search.system;
         let crowded = system.components.steps.plans.iter().map(|plan| crowded(plan.id)).collect();
         system.crowded = Some(crowded).filter(|_| !system.has_knowledge());
-        system.crowded.is_some()
+        self.may_ignore = system.crowded.is_some();
+        self.may_ignore
     }
 
     /// Searches until `budget` is spent in all, with `price` for each query, or until soon after a new fault.
     pub fn grow(&mut self, budget: usize, price: usize) {
         (self.search.budget, self.search.price) = (budget, price);
-        self.graph.grow(&mut self.search);
+        match &mut self.hunt {
+            Some(hunt) => hunt.go_on(&mut self.graph, &mut self.search),
+            None => self.graph.grow(&mut self.search),
+        }
+    }
+
+    /// Makes it a search that only looks for faults. INVARIANT: nothing is searched yet.
+    pub fn hunt(&mut self) {
+        self.hunt = Some(Hunt::new(self.graph.states.columns()));
     }
 
     /// Tries all the moves of `node`.
@@ -251,11 +273,13 @@ impl<'a> Space<'a> {
 
     /// Whether every state that it has found has been expanded.
     pub fn is_grown(&self) -> bool {
-        self.graph.is_complete()
+        self.hunt.as_ref().map_or_else(|| self.graph.is_complete(), Hunt::is_over)
     }
 
     pub fn is_complete(&self) -> bool {
-        self.graph.is_complete()
+        self.hunt.is_none()
+            && !self.may_ignore
+            && self.graph.is_complete()
             && !self.search.is_out_of_memory
             && !self.search.system.components.steps.is_blind
     }
@@ -287,17 +311,21 @@ impl<'a> Space<'a> {
         self.search.system.components.steps.plan(column).id
     }
 
-    /// The edges of an expanded node that lead to states, in the order of its targets.
-    pub(super) fn edges(&mut self, node: u32, row: &[u32]) -> Vec<Edge> {
+    /// All the edges of an expanded node, each with why it leads to no state, if so.
+    pub(super) fn edges_and_stops(&mut self, node: u32, row: &[u32]) -> Vec<(Edge, Option<Stop>)> {
         let mut edges = Vec::new();
         if let Some(tag) = self.graph.tag(node) {
-            let visit = |_: &mut Components, edge, stop: Option<Stop>| {
-                edges.extend(stop.is_none().then_some(edge))
-            };
+            let visit = |_: &mut Components, edge, stop| edges.push((edge, stop));
             self.search.system.expand(row, Some(tag), &mut Vec::new(), visit);
         }
-        edges.truncate(self.graph.targets(node).iter().filter(|&&own| own != NOWHERE).count());
         edges
+    }
+
+    /// Those that lead to states, in the order of its targets.
+    pub(super) fn edges(&mut self, node: u32, row: &[u32]) -> Vec<Edge> {
+        let edges = self.edges_and_stops(node, row).into_iter().filter(|(_, stop)| stop.is_none());
+        let count = self.graph.targets(node).iter().filter(|&&own| own != NOWHERE).count();
+        edges.map(|(edge, _)| edge).take(count).collect()
     }
 
     /// The parts that its moves pass, and the vertices at which they had two open transitions.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::knowledge::{Knowledge, READ, symbol};
+use super::knowledge::{Knowledge, READ, eliminated, symbol};
 use super::predicates::Predicates;
 use super::tracking::Tracking;
 use super::view::{Links, View};
@@ -286,7 +286,14 @@ impl<'a> Steps<'a> {
         let plan = self.plan(start.column as usize);
         let first = self.beginning(start, knowledge.map(|id| self.knowledge[id].clone()))?;
         let before = self.outcomes.len();
-        for end in ends(plan, &mut self.setting, first, &mut self.work)? {
+        let ends = ends(plan, &mut self.setting, first, &mut self.work)?;
+        let is_made = |end: &&End| end.halt.is_some() || end.stepping.handling == Handling::Taken;
+        if let Some(condition) =
+            ends.iter().filter(is_made).find_map(|end| self.precondition(&end.data))
+        {
+            return Err(Halt::Depends(condition));
+        }
+        for end in ends {
             self.add_outcome(start, knowledge, end);
         }
         Ok(Outcomes::These(before..self.outcomes.len()))
@@ -341,6 +348,20 @@ impl<'a> Steps<'a> {
             halt: halt.map(|halt| (halt, stepping.at)),
             decisions,
         });
+    }
+
+    /// What the stored symbols must satisfy for some values read to lead this way, if the state leaves that open.
+    fn precondition(&mut self, data: &Data) -> Option<Term> {
+        // A state that has many facts already may be one of an endless row of splits.
+        let known = &data.knowledge.as_ref().filter(|own| own.facts.len() < 8)?.facts;
+        let vars = Term::subterms(&data.assumed).into_iter().filter_map(Term::as_var);
+        let facts = vars
+            .filter(|var| var.name() == READ)
+            .fold(data.assumed.clone(), |facts, var| eliminated(&facts, &var));
+        let inquiry = &mut *self.setting.inquiry;
+        facts.into_iter().find(|own| {
+            inquiry.is_possible(known, own) && inquiry.is_possible(known, &own.negated())
+        })
     }
 
     /// Whether values can be read that lead this way, whatever the state's symbols are.

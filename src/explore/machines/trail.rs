@@ -9,7 +9,7 @@ use crate::exec::Offer;
 use crate::logic::{Term, Var};
 use crate::outcome::Code;
 use crate::solver::Prover;
-use crate::system::machines::Halt;
+use crate::system::machines::{Halt, Stimulus};
 
 /// One step.
 pub struct Leg {
@@ -18,6 +18,8 @@ pub struct Leg {
     pub choices: Vec<usize>,
     /// The symbols of the values that it reads, in order.
     pub reads: Vec<Var>,
+    /// Whether it is a start-up that no other step could notice.
+    is_mere_start: bool,
 }
 
 pub struct Trail {
@@ -84,6 +86,9 @@ impl Space<'_> {
         }
         conditions.extend(lap.iter().map(|(_, before)| equal(before, &exact)));
         let condition = Term::and(exact.facts.into_iter().chain(conditions));
+        // A chart reads best where all have started before they are sent anything.
+        let before_last = legs.len() - usize::from(last.is_some());
+        legs.get_mut(..before_last)?.sort_by_key(|leg| !leg.is_mere_start);
         Some(Trail { legs, cycle: lap.map(|(at, _)| at), shared, condition })
     }
 
@@ -101,6 +106,13 @@ impl Space<'_> {
         if matches!(&outcome.halt, Some((halt @ Halt::Beyond(_), _)) if *halt != FLOOD) {
             return None;
         }
+        let is_mere_start = start.stimulus == Stimulus::StartUp
+            && !plan.instance.is_optional
+            && outcome.posts.is_empty()
+            && outcome.knowledge.is_none()
+            && outcome.halt.is_none()
+            && !steps.configuration(outcome.local).is_gone()
+            && plan.chart.vertices.rows().all(|own| own.invariants.is_empty());
         let is_endless = matches!(outcome.halt, Some((Halt::Fault(Code::Livelock, _), _)));
         let (mut stepping, mut data) = steps.beginning(start, Some(std::mem::take(exact))).ok()?;
         data.symbols = before.iter().rev().find_map(|own| own.reads.last()).map_or(0, |last| {
@@ -118,6 +130,6 @@ impl Space<'_> {
         }
         *exact = work.data.knowledge?;
         exact.facts.extend(work.data.assumed);
-        Some(Leg { offer, choices, reads: work.reads? })
+        Some(Leg { offer, choices, reads: work.reads?, is_mere_start })
     }
 }

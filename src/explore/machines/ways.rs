@@ -13,9 +13,10 @@ pub struct End<'a> {
     pub decisions: Vec<Decision>,
 }
 
-/// The work and the queries that one step may take, on all its ways together.
+/// The work and the queries that one step may take, on all its ways together, and the facts of one way.
 const MOST_WORK: usize = 20_000_000;
 const MOST_QUERIES: usize = 2_000;
+const MOST_FACTS: usize = 100;
 
 /// Each with the pause before it, and the decisions since that. They count from 1; 0 is the beginning.
 type Pauses<'a> = OrderedMap<(Stepping<'a>, Data), (usize, Vec<Decision>)>;
@@ -54,7 +55,10 @@ pub fn ends<'a>(
         let halt = match result {
             _ if lacks_knowledge.get() => return Err(NEEDS_KNOWLEDGE),
             Err(halt @ Halt::Depends(_)) => return Err(halt),
-            _ if *spent > most_work || setting.inquiry.queries > most_queries => {
+            _ if *spent > most_work
+                || data.assumed.len() > MOST_FACTS
+                || setting.inquiry.queries > most_queries =>
+            {
                 let halt = Some(Halt::Beyond("a step with very many ways or passes"));
                 ends.truncate(100);
                 ends.push(End { stepping, data, halt, decisions: Vec::new() });

@@ -4,7 +4,7 @@ use super::examination::{Examination, Question, Subject, watch};
 use super::findings;
 use super::replay::Judge;
 use crate::base::text::counted;
-use crate::explore::machines::{Others, Space, View, Watch};
+use crate::explore::machines::{Certainty, Others, Space, View, Watch};
 use crate::explore::{Inquiry, Refutation};
 use crate::logic::{OrderedSet, Set, Var};
 use crate::program::machines::{Atom, InstanceId, Rule};
@@ -24,6 +24,8 @@ pub struct Attempt {
     pub questions: Vec<Question>,
     pub budget: usize,
     pub reduction: Option<Reduction>,
+    /// Whether it only looks for faults.
+    pub hunts: bool,
 }
 
 /// What a next attempt could do better.
@@ -33,6 +35,8 @@ pub struct Tried {
     pub spent: usize,
     /// If so, the variables that may be to blame, each with its number of values.
     pub counters: Vec<(Var, usize)>,
+    /// The same, after a complete search that has forgotten facts on the way.
+    pub loosenable: Vec<(Var, usize)>,
     /// The queues for which a hopeful reduction may have been wrong.
     pub crowded: Vec<InstanceId>,
 }
@@ -62,7 +66,7 @@ impl Attempt {
             // The members alone cannot tell when all is quiet.
             quiet: subject.checks.quiet && others == Others::Frozen,
         };
-        Self { view, questions, budget, reduction: None }
+        Self { view, questions, budget, reduction: None, hunts: false }
     }
 
     /// What tells it from other attempts with loose variables.
@@ -136,6 +140,9 @@ impl Examination {
         let is_reduced = attempt.reduction.as_ref().is_some_and(|reduction| {
             space.reduce(|id| matches!(reduction, Reduction::Crowded(all) if all.contains(&id)))
         });
+        if attempt.hunts {
+            space.hunt();
+        }
         let mut judge = Judge::new(subject, attempt, watched);
         // A glance at a part that needs the solver is not worth many queries.
         let price = if attempt.budget <= super::strategy::GLANCE && judge.is_whole {
@@ -166,7 +173,9 @@ impl Examination {
             } else if space.spent() >= stage {
                 stage = usize::MAX;
                 on_the_way(self, &space.counters());
-                if attempt.questions.iter().all(|own| !self.open.contains_key(own)) {
+                if !self.errors.is_empty()
+                    || attempt.questions.iter().all(|own| !self.open.contains_key(own))
+                {
                     break;
                 }
             }
@@ -181,11 +190,14 @@ impl Examination {
             if tried.crowded.is_empty() {
                 self.conclude(subject, attempt, &mut judge, &mut space);
             }
+            if !space.is_exact() && judge.is_whole {
+                tried.loosenable = space.counters();
+            }
         } else {
             tried.counters = space.counters();
             judge.add_gap(None, findings::limit(subject, &space, &tried.counters));
         }
-        for (question, gap) in judge.gaps.into_iter().filter(|_| judge.is_whole) {
+        for (question, gap) in judge.gaps.into_iter().filter(|_| judge.is_whole && !attempt.hunts) {
             let own = self.open.iter_mut().filter(|(own, _)| attempt.questions.contains(own));
             own.filter(|(own, _)| question.is_none_or(|its| its == **own)).for_each(|(_, all)| {
                 all.retain(|known| known.code != gap.code);
@@ -241,7 +253,7 @@ impl Examination {
                 (Question::Faults(id), _) => {
                     // After a fault, nothing rests on the answer.
                     let is_live = is_exact || !self.errors.is_empty() && judge.is_whole || {
-                        let certainty = certainty.get_or_insert_with(|| space.certainty());
+                        let certainty = certainty.get_or_insert_with(|| space.certainty(true));
                         space.is_surely_live(certainty, id)
                     };
                     if !is_live {
@@ -255,42 +267,7 @@ impl Examination {
                 },
                 (_, None) => true,
                 (_, Some(rule)) => {
-                    match watch(&rule.formula) {
-                        Some(own) if own.is_fault => true,
-                        // What no run of a part shows might yet be shown after a fault in the rest.
-                        Some(_) if space.has_stops() || is_part && self.has_open_faults() => {
-                            judge.add_gap(Some(question), findings::open_rule(rule, "the runs that were followed do not show it, and others are cut"));
-                            false
-                        }
-                        Some(_) => {
-                            self.errors.push(findings::broken_rule(subject, rule, None));
-                            true
-                        }
-                        None if is_exact
-                            && (rule.formula.is_linear()
-                                || !space.has_stops() && !space.has_splits()) =>
-                        {
-                            self.by_labelling(judge, space, question, rule)
-                        }
-                        None => {
-                            let certainty = certainty.get_or_insert_with(|| space.certainty());
-                            let formula = in_view(&rule.formula, rule, &attempt.view);
-                            space.surely_holds(certainty, &formula)
-                                || !is_part && {
-                                    let ways = space.sure_breaches(certainty, &formula);
-                                    let ways: Vec<_> = ways
-                                        .into_iter()
-                                        .filter_map(|node| space.way_to(node))
-                                        .collect();
-                                    judge.rule(
-                                        self,
-                                        space,
-                                        question,
-                                        ways.into_iter().map(|way| [way, Vec::new()]),
-                                    )
-                                }
-                        }
-                    }
+                    self.answers_rule(subject, judge, space, (question, rule), &mut certainty)
                 }
             };
             if is_answered {
@@ -311,6 +288,55 @@ impl Examination {
                 self.passed.extend(passed.into_iter().filter(|(id, _)| is_cleared(*id)));
             }
             self.grounds = findings::grounds(&attempt.view);
+        }
+    }
+
+    /// Whether a complete search, none of whose suspects is about the rule, answers it.
+    fn answers_rule(
+        &mut self,
+        subject: &Subject,
+        judge: &mut Judge,
+        space: &mut Space,
+        (question, rule): (Question, &Rule),
+        certainty: &mut Option<Certainty>,
+    ) -> bool {
+        let is_part = !judge.is_whole;
+        match watch(&rule.formula) {
+            Some(own) if own.is_fault => true,
+            // What no run of a part shows might yet be shown after a fault in the rest.
+            Some(_)
+                if space.has_stops()
+                    || is_part && (self.has_open_faults() || self.cut.is_some()) =>
+            {
+                let why = "the runs that were followed do not show it, and others are cut";
+                judge.add_gap(Some(question), findings::open_rule(rule, why));
+                false
+            }
+            Some(_) => {
+                self.errors.push(findings::broken_rule(subject, rule, None));
+                true
+            }
+            None if space.is_exact()
+                && (rule.formula.is_linear() || !space.has_stops() && !space.has_splits()) =>
+            {
+                self.by_labelling(judge, space, question, rule)
+            }
+            None => {
+                // A part cannot tell whether the rest is ever quiet.
+                let counts_on_outside = !(is_part && subject.checks.quiet);
+                let certainty = certainty.get_or_insert_with(|| space.certainty(counts_on_outside));
+                let formula = in_view(&rule.formula, rule, space.view());
+                if space.surely_holds(certainty, &formula) {
+                    return true;
+                }
+                let nodes =
+                    if is_part { Vec::new() } else { space.sure_breaches(certainty, &formula) };
+                let runs: Vec<_> = nodes
+                    .into_iter()
+                    .filter_map(|node| Some([space.way_to(node)?, Vec::new()]))
+                    .collect();
+                judge.rule(self, space, question, runs)
+            }
         }
     }
 

@@ -34,6 +34,24 @@ pub fn refused(system: Refused, file: &str) -> Outcome {
     outcome
 }
 
+/// What is said of a system that the mistyped `other` may be meant to send to.
+pub fn held_back(ensemble: &Ensemble, other: &str, file: &str) -> Outcome {
+    let message = format!(
+        "`{}` is not checked, since a text of `{other}` cannot be used, and may be a send to it",
+        ensemble.name
+    );
+    let reasons = vec![Finding::new(Code::Unsupported, message).help("correct that text first")];
+    let (id, name, notes) = (ensemble.id.clone(), ensemble.name.clone(), Default::default());
+    refused(
+        Refused { id, name, instances: instances(ensemble), errors: Vec::new(), reasons, notes },
+        file,
+    )
+}
+
+fn instances(ensemble: &Ensemble) -> Vec<(String, String)> {
+    ensemble.instances.rows().map(|own| (own.name.clone(), own.machine.clone())).collect()
+}
+
 pub fn check_system(
     ensemble: &Ensemble,
     checks: &Checks,
@@ -74,10 +92,9 @@ pub fn check_system(
         Some(cut) => (Verdict::Bounded, vec![cut.clone()]),
         None => (Verdict::Proved, Vec::new()),
     };
-    let instances = ensemble.instances.rows().map(|own| (own.name.clone(), own.machine.clone()));
     let mut outcome = Outcome {
         kind: Kind::Machines,
-        instances: instances.collect(),
+        instances: instances(ensemble),
         states: Some(found.states),
         verdict,
         grounds: match verdict {
@@ -92,7 +109,7 @@ pub fn check_system(
             .assumptions
             .iter()
             .cloned()
-            .chain(assumptions(ensemble, checks))
+            .chain(assumptions(ensemble, checks, &found))
             .collect(),
         reach: coverage::reach(ensemble, &found),
         timed_out: found.timed_out,
@@ -157,7 +174,7 @@ fn exclude_vacuity(ensemble: &Ensemble, checks: &Checks) -> Result<(), Diagnosti
         .help("check the invariants against each other and against the types"))
 }
 
-fn assumptions(ensemble: &Ensemble, checks: &Checks) -> Vec<Assumption> {
+fn assumptions(ensemble: &Ensemble, checks: &Checks, found: &Examination) -> Vec<Assumption> {
     let mut all = Vec::new();
     let mut add = |about, text: &str| all.push(Assumption { about, text: text.to_owned() });
     let is_complete = |chart: &crate::program::machines::Chart| {
@@ -172,6 +189,12 @@ fn assumptions(ensemble: &Ensemble, checks: &Checks) -> Vec<Assumption> {
         add(
             Assumed::CompleteDecision,
             "where a state has several guards in prose for one event, one of them holds",
+        );
+    }
+    if found.has_prose {
+        add(
+            Assumed::WayOut,
+            "a cycle is left at some time if prose on it may change what its guards read",
         );
     }
     if checks.quiet {

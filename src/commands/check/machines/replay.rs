@@ -235,6 +235,9 @@ impl<'s> Judge<'s> {
 
     pub fn standstills(&mut self, found: &mut Examination, space: &mut Space) {
         if !self.attempt.questions.iter().any(|own| matches!(own, Question::Faults(_))) {
+            if space.may_ignore() {
+                space.standstills();
+            }
             return;
         }
         let mut reported = Set::default();

@@ -24,6 +24,9 @@ impl Examination {
             let counters = this.attempt(subject, &glance).counters;
             this.with_invariants(subject, &glance, &counters, if checks.eager { 0 } else { MANY });
             this.by_parts(subject);
+            if checks.eager {
+                this.hunt(subject, 20_000);
+            }
         }
         this.thoroughly(subject, &|own| subject.allows_reduction(own), checks.reduces);
         this.thoroughly(subject, &|own| !subject.allows_reduction(own), false);
@@ -71,6 +74,7 @@ impl Examination {
         let mut on_the_way = |this: &mut Self, counters: &[(Var, usize)]| {
             let attempt = this.whole(subject, usize::MAX, wanted);
             this.with_invariants(subject, &attempt, counters, VERY_MANY);
+            this.hunt(subject, 2 * GLANCE);
         };
         let mut tried = self.long_attempt(subject, &attempt, &mut on_the_way);
         let was_hope_vain = !tried.crowded.is_empty();
@@ -90,6 +94,17 @@ impl Examination {
             tried = self.attempt(subject, &attempt);
         }
         self.with_invariants(subject, &attempt, &tried.counters, 3);
+        self.with_invariants(subject, &attempt, &tried.loosenable, 0);
+        if tried.is_too_large {
+            self.hunt(subject, usize::MAX);
+        }
+    }
+
+    fn hunt(&mut self, subject: &Subject, budget: usize) {
+        if self.errors.is_empty() {
+            let attempt = self.whole(subject, budget, |own| subject.allows_reduction(own));
+            self.attempt(subject, &Attempt { hunts: true, ..attempt });
+        }
     }
 
     /// Repeats `attempt` with the `counters` that have had `many` values made loose: the wildest, and then all.
