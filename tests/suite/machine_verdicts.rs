@@ -93,7 +93,7 @@ impl Trial {
         let eager = Checks { eager: true, ..usual.clone() };
         // Any machine and any composite state will do, so long as it is the same each time.
         let machine = &model.machines[self.places % model.machines.len()];
-        let owner = machine.regions.rows().filter_map(|region| region.owner).last();
+        let owner = machine.regions.rows().filter_map(|region| region.owner).next_back();
         let aggregated =
             owner.map(|state| format!("{}.{}", machine.name, machine.vertices[state].name));
         let abstracted = (model.machines.len() > 1).then(|| machine.name.clone());
