@@ -92,6 +92,7 @@ pub(super) struct Performance<'a, 'e> {
     pub actions: Vec<String>,
     pub passed: Vec<PartId>,
     pub unread: Vec<(String, Vec<Var>)>,
+    pub doubted: Vec<Var>,
     pub is_unexpected: bool,
 }
 
@@ -125,6 +126,7 @@ impl<'a, 'e> Performance<'a, 'e> {
             actions,
             passed,
             unread,
+            doubted: Vec::new(),
             is_unexpected,
         }
     }
@@ -208,7 +210,8 @@ impl World for Performance<'_, '_> {
     }
 
     fn unexplained(&mut self, changes: &[(Var, Type)], unread: Option<&str>) {
-        let changes = || changes.iter().map(|(var, _)| var.clone()).collect();
+        let changes = || changes.iter().map(|(var, _)| var.clone()).collect::<Vec<_>>();
+        self.doubted.extend(changes());
         self.unread.extend(unread.map(|text| (text.to_owned(), changes())));
     }
 

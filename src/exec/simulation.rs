@@ -59,6 +59,8 @@ pub struct Simulation<'p, 'e> {
     pub passed: Vec<PartId>,
     /// The texts without a meaning that the run has passed, each with the variables that it may change.
     pub unread: Vec<(String, Vec<Var>)>,
+    /// The variables that those texts, or prose, may have changed.
+    pub doubted: crate::logic::Set<Var>,
     /// The last unexpected message, and where its instance was.
     pub surprise: Option<(InstanceId, EventId, Configuration)>,
 }
@@ -81,6 +83,7 @@ impl<'p, 'e> Simulation<'p, 'e> {
             run: Counterexample { concurrent: plans.len() > 1, ..Counterexample::default() },
             passed: Vec::new(),
             unread: Vec::new(),
+            doubted: Default::default(),
             surprise: None,
         };
         for (var, ty) in plans.rows().take(1).flat_map(|plan| &plan.ensemble.shared) {
@@ -258,6 +261,7 @@ impl<'p, 'e> Simulation<'p, 'e> {
             actions,
             passed,
             unread,
+            doubted,
             is_unexpected,
             deliveries,
             ..
@@ -268,6 +272,7 @@ impl<'p, 'e> Simulation<'p, 'e> {
         inputs.extend(witness.inputs);
         (self.state, self.passed) = (state, passed);
         self.unread.extend(unread);
+        self.doubted.extend(doubted);
         if let Stimulus::Message(event) = offer.stimulus {
             self.queues[id].remove(offer.place);
             if is_unexpected {

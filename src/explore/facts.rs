@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use crate::logic::{Map, Set, Term, Var};
-use crate::solver::{Answer, Prover};
+use crate::solver::{Answer, Prover, is_hard};
 
 /// The questions that the searches of one system put to the solver.
 pub struct Inquiry {
@@ -13,13 +13,22 @@ pub struct Inquiry {
     /// Absent where the solver gave up.
     answers: Map<Term, Option<bool>>,
     pub queries: usize,
+    /// What the hard ones have cost beyond that, in plain queries.
+    pub surcharge: usize,
     /// Whether something that may be impossible was taken to be possible.
     pub gave_up: bool,
 }
 
 impl Inquiry {
     pub fn new(effort: f64) -> Self {
-        Self { prover: None, effort, answers: Map::default(), queries: 0, gave_up: false }
+        Self {
+            prover: None,
+            effort,
+            answers: Map::default(),
+            queries: 0,
+            surcharge: 0,
+            gave_up: false,
+        }
     }
 
     pub fn prover(&mut self) -> &mut Prover {
@@ -46,6 +55,8 @@ impl Inquiry {
         let question = Term::and(facts).both(condition);
         let answer = self.answers.get(&question).copied().unwrap_or_else(|| {
             self.queries += 1;
+            self.surcharge += Term::subterms([&question]).len() / 50
+                + if question.has_data() || is_hard(&question) { 100 } else { 0 };
             match self.prover().find(&question) {
                 Answer::GaveUp => None,
                 answer => Some(!answer.is_never()),

@@ -182,7 +182,7 @@ impl Graph {
         None
     }
 
-    /// The strongly connected parts that no edge leaves.
+    /// The strongly connected parts of expanded nodes that no edge to a state leaves.
     pub fn bottoms(&self) -> Vec<Vec<u32>> {
         let mut bottoms = Vec::new();
         self.components(
@@ -193,7 +193,7 @@ impl Graph {
     }
 
     /// Calls `visit` with each strongly connected part along the edges that `may_take`, and with
-    /// whether one of those edges leaves it (Tarjan's method, with Pearce's single number for a node).
+    /// whether one of those edges may lead to another state (Tarjan's method, with Pearce's single number for a node).
     pub fn components(
         &self,
         may_take: impl Fn(u32, usize) -> bool,
@@ -226,7 +226,7 @@ impl Graph {
                             entered = Some(next);
                             break;
                         }
-                        DONE => frame.is_left = true,
+                        DONE => frame.is_left |= next != NOWHERE || self.tag(frame.node).is_none(),
                         its if its < own => (own, frame.is_root) = (its, false),
                         _ => {}
                     }

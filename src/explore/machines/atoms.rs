@@ -3,9 +3,11 @@
 
 use super::components::{ComponentId, Components, MoveId};
 use super::composition::Composition;
+use super::knowledge::Knowledge;
 use super::steps::{KnowledgeId, LocalId, Steps};
 use super::work::Post;
 use crate::base::Id;
+use crate::logic::Term;
 use crate::program::machines::Atom;
 
 impl Composition<'_> {
@@ -32,6 +34,25 @@ impl Composition<'_> {
                 self.formula_truth(at, local, self.knowledge(row))
             }
         }
+    }
+
+    /// That the formulas about the knowledge have the same truths for the `exact` values as in `row`.
+    pub(super) fn as_seen(&mut self, row: &[u32], exact: &Knowledge) -> Vec<Term> {
+        let count = self.view.atoms.len();
+        let seen = |at: usize| {
+            let truth = self.formulas[at]
+                .as_ref()
+                .is_some_and(|own| own.1.is_none())
+                .then(|| self.truth(row, at))?
+                .ok()?;
+            let term = self.components.steps.setting.value(
+                &self.formulas[at].as_ref()?.0,
+                &[],
+                Some(exact),
+            )?;
+            Some(if truth { term } else { term.negated() })
+        };
+        (0..count).filter_map(seen).collect()
     }
 
     fn formula_truth(
@@ -80,6 +101,11 @@ impl Composition<'_> {
                     Atom::Queued(id, _) => {
                         id == plan.id
                             || outcome.posts.iter().any(|&(to, _)| steps.plan(to).id == id)
+                    }
+                    Atom::Holds(_)
+                        if self.formulas[at].as_ref().is_some_and(|own| own.1.is_none()) =>
+                    {
+                        outcome.knowledge.is_some()
                     }
                     Atom::Holds(_) => {
                         self.formulas[at].as_ref().is_some_and(|own| own.1 == Some(column))

@@ -4,6 +4,7 @@
 
 use super::components::Components;
 use super::composition::{Edge, Stop};
+use super::predicates::Trends;
 use super::space::Space;
 use super::view::Others;
 use crate::explore::graph::NOWHERE;
@@ -14,10 +15,21 @@ use crate::system::machines::Stimulus;
 /// A truth for each node.
 type Nodes = Vec<bool>;
 
+#[derive(Clone)]
+struct Link {
+    from: usize,
+    is_sure: bool,
+    trends: Trends,
+}
+
+/// Whether an edge to this node counts.
+type Counts<'a> = dyn Fn(&Link, usize) -> bool + 'a;
+
 /// INVARIANT: the graph is complete, and no moves are left out.
 pub struct Certainty {
-    /// For each node, the nodes before it, with whether the edge is sure.
-    before: Vec<Vec<(u32, bool)>>,
+    is_exact: bool,
+    /// For each node, the edges that lead to it.
+    before: Vec<Vec<Link>>,
     /// For a node that is split, into how many.
     halves: Vec<u16>,
     /// For each node, the columns that surely can take a transition.
@@ -42,16 +54,61 @@ fn either(a: &[bool], b: &[bool]) -> Nodes {
 }
 
 impl Certainty {
-    /// The nodes from which a way `through` those leads to a `goal`: for certain, or else possibly.
-    fn reaching(&self, through: &[bool], goal: &[bool], surely: bool) -> Nodes {
+    /// The nodes from which a way `through` those may lead to a `goal`.
+    fn may_reach(&self, through: &[bool], goal: &[bool]) -> Nodes {
+        self.attracted(through, goal, None)
+    }
+
+    /// The nodes from which such a way is there for certain.
+    fn surely_reach(&self, through: &[bool], goal: &[bool]) -> Nodes {
+        let mut won = self.attracted(through, goal, Some(&|_, _| true));
+        if self.is_exact {
+            // There a split only tells apart what was read, so a goal that stays within reach is within that of all.
+            let lost = not(&self.may_reach(through, goal));
+            won = either(&won, &not(&self.may_reach(&not(goal), &lost)));
+        }
+        let falling = self.before.iter().flatten().fold(0, |all, edge| all | edge.trends.falls);
+        loop {
+            let before = won.clone();
+            for rank in (0..u16::BITS).map(|at| 1 << at).filter(|own| falling & own != 0) {
+                won = self.by_rank(through, &won, rank);
+            }
+            if won == before {
+                return won;
+            }
+        }
+    }
+
+    /// The nodes from which one can go on until a `goal`, with a rank that never rises and keeps falling.
+    fn by_rank(&self, through: &[bool], goal: &[bool], rank: u16) -> Nodes {
+        let mut hoped = vec![true; goal.len()];
+        loop {
+            let mut progress = goal.to_vec();
+            for (_, edges) in self.before.iter().enumerate().filter(|(node, _)| hoped[*node]) {
+                for edge in edges.iter().filter(|own| own.is_sure && own.trends.falls & rank != 0) {
+                    progress[edge.from] |= through[edge.from] || !self.positions[edge.from];
+                }
+            }
+            let keeps = |edge: &Link, to: usize| goal[to] || edge.trends.may_rise & rank == 0;
+            let kept = self.attracted(through, &progress, Some(&keeps));
+            if kept == hoped {
+                return kept;
+            }
+            hoped = kept;
+        }
+    }
+
+    /// Backwards from the `goal`: along any edge, or along the sure ones that `count`, and through both halves of a split.
+    fn attracted(&self, through: &[bool], goal: &[bool], count: Option<&Counts>) -> Nodes {
         let (mut found, mut missing) = (goal.to_vec(), self.halves.clone());
         let mut pending: Vec<usize> = (0..found.len()).filter(|&node| found[node]).collect();
         while let Some(node) = pending.pop() {
-            for &(earlier, is_sure) in &self.before[node] {
-                let earlier = earlier as usize;
+            for edge in &self.before[node] {
+                let earlier = edge.from;
                 missing[earlier] = missing[earlier].saturating_sub(1);
-                if (!surely || is_sure && missing[earlier] == 0)
-                    && (through[earlier] || !self.positions[earlier])
+                if count.is_none_or(|counts| {
+                    edge.is_sure && missing[earlier] == 0 && counts(edge, node)
+                }) && (through[earlier] || !self.positions[earlier])
                     && !std::mem::replace(&mut found[earlier], true)
                 {
                     pending.push(earlier);
@@ -68,7 +125,15 @@ impl Space<'_> {
         let count = self.size();
         let (halves, movers, stops, sure_stops, positions) = Default::default();
         let before = vec![Vec::new(); count];
-        let mut all = Certainty { before, halves, movers, stops, sure_stops, positions };
+        let mut all = Certainty {
+            is_exact: self.is_exact(),
+            before,
+            halves,
+            movers,
+            stops,
+            sure_stops,
+            positions,
+        };
         for node in 0..count as u32 {
             let row = self.graph.state(node);
             let edges = self.edges_and_stops(node, &row);
@@ -77,10 +142,13 @@ impl Space<'_> {
             let mut targets = self.graph.targets(node).iter();
             for &(edge, stop) in &edges {
                 let Edge::Move(id) = edge else {
-                    targets
-                        .next()
-                        .into_iter()
-                        .for_each(|&next| all.before[next as usize].push((node, true)));
+                    targets.next().into_iter().for_each(|&next| {
+                        all.before[next as usize].push(Link {
+                            from: node as usize,
+                            is_sure: true,
+                            trends: Trends::default(),
+                        })
+                    });
                     continue;
                 };
                 let (own, is_interior) = (&moves[id], system.interior[moves[id].column as usize]);
@@ -95,10 +163,13 @@ impl Space<'_> {
                     Some(Stop::Halt) => surely_stops |= is_sure && is_interior,
                     Some(Stop::Full(column)) => surely_stops |= is_sure && system.interior[column],
                     None => {
-                        targets
-                            .next()
-                            .into_iter()
-                            .for_each(|&next| all.before[next as usize].push((node, is_sure)));
+                        targets.next().into_iter().for_each(|&next| {
+                            all.before[next as usize].push(Link {
+                                from: node as usize,
+                                is_sure,
+                                trends: outcome.trends,
+                            })
+                        });
                         movers.extend(self.mover(edge).filter(|_| is_sure));
                     }
                 }
@@ -126,7 +197,7 @@ impl Space<'_> {
             settles[node] |= self.has_settled(&row, column);
         }
         let all = vec![true; self.size()];
-        [moves, settles].iter().all(|goal| !certainty.reaching(&all, goal, true).contains(&false))
+        [moves, settles].iter().all(|goal| !certainty.surely_reach(&all, goal).contains(&false))
     }
 
     /// Whether the rule, whose atoms are the view's, holds wherever it may begin.
@@ -137,7 +208,7 @@ impl Space<'_> {
         let broken = both(&certainty.positions, &not(&holds));
         match self.view().others {
             Others::Free => !broken.contains(&true),
-            Others::Frozen => certainty.reaching(&none, &broken, false).first() == Some(&false),
+            Others::Frozen => certainty.may_reach(&none, &broken).first() == Some(&false),
         }
     }
 
@@ -150,8 +221,7 @@ impl Space<'_> {
             _ => (self.surely(certainty, formula, false, true), true),
         };
         let none = vec![false; self.size()];
-        let is_unbroken =
-            certainty.reaching(&none, &both(&certainty.positions, &not(&broken)), false);
+        let is_unbroken = certainty.may_reach(&none, &both(&certainty.positions, &not(&broken)));
         let most = if first_only { usize::from(is_unbroken.first() == Some(&false)) } else { 12 };
         (0..self.size() as u32).filter(|&node| broken[node as usize]).take(most).collect()
     }
@@ -184,27 +254,21 @@ impl Space<'_> {
                 let [a, b] = [a, b].map(|own| self.surely(certainty, own, truth, doubts_stops));
                 // What holds of all runs from each position on holds of the one run that LTL is about.
                 match (*runs == Runs::This || (*runs == Runs::All) == truth, truth) {
-                    (false, true) => certainty.reaching(&a, &b, true),
-                    (true, false) => not(&certainty.reaching(
-                        &not(&a),
-                        &either(&at(not(&b)), &both(&unknown, &not(&a))),
-                        false,
-                    )),
+                    (false, true) => certainty.surely_reach(&a, &b),
+                    (true, false) => not(&certainty
+                        .may_reach(&not(&a), &either(&at(not(&b)), &both(&unknown, &not(&a))))),
                     // A fair run comes to `b` if it always can.
                     (true, true) => {
-                        let can =
-                            certainty.reaching(&all, &either(&b, &certainty.sure_stops), true);
+                        let can = certainty.surely_reach(&all, &either(&b, &certainty.sure_stops));
                         let lost =
                             both(&not(&b), &either(&either(&at(not(&a)), &unknown), &not(&can)));
-                        not(&certainty.reaching(&not(&b), &lost, false))
+                        not(&certainty.may_reach(&not(&b), &lost))
                     }
                     (false, false) => {
-                        let never = not(&certainty.reaching(
-                            &all,
-                            &either(&at(not(&b)), &certainty.stops),
-                            false,
-                        ));
-                        certainty.reaching(&b, &both(&b, &either(&a, &never)), true)
+                        let never = not(
+                            &certainty.may_reach(&all, &either(&at(not(&b)), &certainty.stops))
+                        );
+                        certainty.surely_reach(&b, &both(&b, &either(&a, &never)))
                     }
                 }
             }

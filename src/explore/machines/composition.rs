@@ -55,7 +55,10 @@ pub struct Composition<'a> {
     /// For each column, whether its faults are judged here.
     pub interior: Vec<bool>,
     senders: Vec<Columns>,
+    sharers: Vec<Columns>,
     is_mortal: Vec<bool>,
+    /// For each column, those that it sends to or shares variables with.
+    pub affected: Vec<Vec<usize>>,
     /// Absent if no moves are left out. Else for each column, whether its queue may fill.
     pub crowded: Option<Vec<bool>>,
     /// The columns from which no stubborn set grows, since one did so round a cycle.
@@ -97,6 +100,26 @@ impl<'a> Composition<'a> {
             columns.fold(0, |all, &column| all | bit(column))
         };
         let senders = plans.iter().map(senders).collect();
+        let all_sharers = links
+            .sharers
+            .iter()
+            .filter_map(|id| setting.columns.get(id))
+            .fold(0, |all, &own| all | bit(own));
+        let sharers = plans
+            .iter()
+            .map(|plan| if links.sharers.contains(&plan.id) { all_sharers } else { 0 })
+            .collect();
+        let mut affected = vec![Vec::new(); plans.len()];
+        for (column, plan) in plans.iter().enumerate() {
+            let sharers = if links.sharers.contains(&plan.id) { &links.sharers[..] } else { &[] };
+            for from in links.senders[plan.id]
+                .iter()
+                .chain(sharers)
+                .filter_map(|id| setting.columns.get(id))
+            {
+                affected[*from].push(column);
+            }
+        }
         let formula = |atom: &Atom| {
             let Atom::Holds(term) = atom else { return None };
             let term = setting.definedness.gives(term, true);
@@ -117,6 +140,8 @@ impl<'a> Composition<'a> {
             interior: plans.iter().map(|plan| view.is_interior(plan.id, links)).collect(),
             view,
             senders,
+            sharers,
+            affected,
             is_mortal: plans.iter().map(|plan| links.is_mortal[plan.id]).collect(),
             crowded: None,
             selfish: vec![false; plans.len()],
@@ -218,6 +243,7 @@ impl<'a> Composition<'a> {
         let is_crowded = self.crowded.as_ref().is_some_and(|all| all[column]);
         let mut needs =
             if is_settled && !self.is_mortal[column] { 0 } else { self.senders[column] };
+        needs |= self.sharers[column];
         for id in moves.map(MoveId::new) {
             let (own, steps) = (self.components.moves[id], &self.components.steps);
             let outcome = &steps.outcomes[own.outcome];

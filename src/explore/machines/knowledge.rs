@@ -1,10 +1,11 @@
 //! The data of a system that are shared or symbolic: values over symbols, and facts about those.
 
-use num_traits::{Signed, Zero};
+use num_traits::{Signed, ToPrimitive, Zero};
 
 use crate::explore::facts::{Inquiry, connected, sort, symbols};
 use crate::logic::{
-    Linear, Map, Op, Stage, Substitution, Term, Type, Var, number, simplified_conjunction,
+    Collection, Data, Linear, Map, Op, Stage, Substitution, Term, Type, Value, Var, number,
+    simplified_conjunction,
 };
 
 /// INVARIANT: some values of the symbols satisfy the facts, unless the solver gave up.
@@ -136,11 +137,8 @@ pub fn eliminated(facts: &[Term], var: &Var) -> Vec<Term> {
             _ => Vec::new(),
         };
         for (large, small) in sides {
-            let (mut sum, mut is_strict) =
+            let (sum, is_strict) =
                 (Linear::difference(large, small), matches!(op, Op::Gt | Op::Lt));
-            if is_strict && [large, small].iter().all(|own| *own.ty() == Type::Int) {
-                (sum.constant, is_strict) = (sum.constant - number(1), false);
-            }
             let Some(factor) = sum.atoms.get(var.term()).filter(|own| !own.is_zero()) else {
                 continue;
             };
@@ -159,6 +157,42 @@ pub fn eliminated(facts: &[Term], var: &Var) -> Vec<Term> {
         }
     }
     rest
+}
+
+/// `term`, with what it does to sequences of known length done, so that a buffer of symbols stays a list.
+/// INVARIANT: the members are defined.
+pub fn with_members_listed(term: &Term) -> Term {
+    let Some((op, parts)) = term.as_app().filter(|_| term.has_data() && term.free().is_empty())
+    else {
+        return term.clone();
+    };
+    let parts: Vec<Term> =
+        parts.iter().map(|part| crate::base::deep(|| with_members_listed(part))).collect();
+    let members = |seq: &Term| match (seq.as_app(), seq.as_value()) {
+        (Some((Op::Listed(Collection::Seq), members)), _) => Some(members.to_vec()),
+        (_, Some(Value::Seq(members, _))) => {
+            Some(members.iter().cloned().map(Term::value).collect())
+        }
+        _ => None,
+    };
+    let listed = |members: Vec<Term>| Term::app(Op::Listed(Collection::Seq), members);
+    let done = || match (op, parts.as_slice()) {
+        (Op::Data(Data::Len), [seq]) => Some(Term::int(members(seq)?.len() as i64)),
+        (Op::Data(Data::Hd), [seq]) => members(seq)?.first().cloned(),
+        (Op::Data(Data::Tl), [seq]) => Some(listed(members(seq)?.get(1..)?.to_vec())),
+        (Op::Data(Data::Conc), [seq, other]) => {
+            Some(listed([members(seq)?, members(other)?].concat()))
+        }
+        (Op::Data(Data::At), [seq, index]) => {
+            let index = index.as_number().filter(|own| own.is_integer())?.to_usize()?;
+            members(seq)?.get(index.checked_sub(1)?).cloned()
+        }
+        (Op::Eq | Op::Ne, [a, b]) if members(a)?.len() != members(b)?.len() => {
+            Some(Term::bool(op == Op::Ne))
+        }
+        _ => None,
+    };
+    done().unwrap_or_else(|| Term::app(op, parts.clone()))
 }
 
 /// The symbol whose value `fact` tells, with that value.

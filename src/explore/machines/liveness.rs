@@ -2,9 +2,10 @@
 #![expect(clippy::indexing_slicing, reason = "columns and nodes come only from the search")]
 
 use super::components::Components;
-use super::composition::Edge;
+use super::composition::{Edge, Stop};
 use super::space::Space;
 use crate::explore::graph::Graph;
+use crate::logic::OrderedSet;
 use crate::program::machines::{InstanceId, PartKind};
 use crate::system::machines::Phase;
 
@@ -51,20 +52,44 @@ impl Space<'_> {
         own.listens() || own.is_gone()
     }
 
+    /// The columns that might move after a stop: at a fault all, and at a full queue those that its two ends can affect.
+    fn cut_off(&self, edge: Edge, stop: Option<Stop>) -> Vec<usize> {
+        let system = &self.search.system;
+        let (Edge::Move(id), Some(Stop::Full(full))) = (edge, stop) else {
+            return (0..system.width()).collect();
+        };
+        let (mut all, mut at) =
+            (OrderedSet::from_iter([system.components.moves[id].column as usize, full]), 0);
+        while let Some(&column) = all.get_index(at) {
+            all.extend(&system.affected[column]);
+            at += 1;
+        }
+        all.into_iter().collect()
+    }
+
     /// Looks at `nodes` until all is well with every column.
-    fn signs(&mut self, nodes: &[u32]) -> Signs {
+    fn signs(&mut self, nodes: &[u32], excuses_stops: bool) -> Signs {
         let none = vec![false; self.search.system.width()];
         let mut signs = Signs { is_tried: none.clone(), is_live: none.clone(), has_settled: none };
         for &node in nodes {
             let row = self.graph.state(node);
-            let edges = self.edges(node, &row);
+            let (edges, stops): (Vec<_>, Vec<_>) =
+                self.edges_and_stops(node, &row).into_iter().partition(|own| own.1.is_none());
+            let edges: Vec<Edge> = edges.into_iter().map(|(edge, _)| edge).collect();
+            for &(edge, stop) in stops.iter().filter(|_| excuses_stops) {
+                signs.is_tried.fill(true);
+                for column in self.cut_off(edge, stop) {
+                    (signs.is_live[column], signs.has_settled[column]) = (true, true);
+                }
+            }
             for &edge in &edges {
                 if let Edge::Move(id) = edge {
                     signs.is_tried[self.search.system.components.moves[id].column as usize] = true;
                 }
                 self.mover(edge).into_iter().for_each(|column| signs.is_live[column] = true);
             }
-            let one_moves = edges.iter().any(|&edge| self.mover(edge).is_some());
+            let one_moves =
+                !stops.is_empty() || edges.iter().any(|&edge| self.mover(edge).is_some());
             for column in 0..signs.is_live.len() {
                 signs.is_tried[column] |= !self.search.system.could_move(column);
                 signs.is_live[column] =
@@ -88,7 +113,7 @@ impl Space<'_> {
         let is_reduced = self.search.system.crowded.is_some();
         let mut is_changed = false;
         for part in self.graph.bottoms() {
-            let signs = self.signs(&part);
+            let signs = self.signs(&part, true);
             let node = part.iter().copied().min().unwrap_or_default();
             if is_reduced && signs.is_tried.contains(&false) {
                 for key in part.iter().filter_map(|&node| self.graph.tag(node)) {
@@ -142,7 +167,7 @@ impl Space<'_> {
         let mut stuck = standstill.stuck.clone();
         let is_followed = self.search.aside(&mut self.graph, budget);
         let nodes: Vec<u32> = (0..self.size() as u32).collect();
-        let signs = self.signs(&nodes);
+        let signs = self.signs(&nodes, false);
         // A queue that fills there is no way out: no quiet run is cut.
         let is_live =
             |id| (0..signs.is_live.len()).any(|own| self.instance(own) == id && signs.is_live[own]);
@@ -160,7 +185,8 @@ impl Space<'_> {
         let plan = self.search.system.components.steps.plan(column);
         let is_progress = |part| plan.chart.parts[part].kind == PartKind::Progress;
         // For each edge, whether it may be on such a cycle, and whether the instance moves on it.
-        let (mut kinds, mut starts) = (Vec::new(), Vec::new());
+        let (mut kinds, mut starts, mut trends) = (Vec::new(), Vec::new(), Vec::new());
+        let has_ranks = !self.view().loose.is_empty();
         for node in 0..self.size() as u32 {
             let row = self.graph.state(node);
             let states = self.search.system.configuration(&row, column).states();
@@ -170,19 +196,40 @@ impl Space<'_> {
                 let Components { steps, moves, .. } = &self.search.system.components;
                 let passes = matches!(edge, Edge::Move(own) if moves[own].column as usize == column
                     && steps.outcomes[moves[own].outcome].passed.iter().copied().any(is_progress));
+                trends.push(match edge {
+                    Edge::Move(own) => steps.outcomes[moves[own].outcome].trends,
+                    Edge::Assume => Default::default(),
+                });
                 kinds.push((is_idle && !passes, self.mover(edge) == Some(column)));
             }
             kinds.resize(starts[node as usize] + self.graph.targets(node).len(), (false, false));
+            trends.resize(kinds.len(), Default::default());
         }
-        let kind = |node: u32, place: usize| kinds[starts[node as usize] + place];
-        let (mut part_of, mut count) = (vec![0u32; self.size()], 0);
-        self.graph.components(
-            |node, place| kind(node, place).0,
-            |part, _| {
+        let mut part_of = vec![0u32; self.size()];
+        // An edge that lowers a rank, which no other edge of its part raises, is on no endless run.
+        loop {
+            let (mut count, mut ending) = (0, Vec::new());
+            let may_take = |node: u32, place: usize| kinds[starts[node as usize] + place].0;
+            self.graph.components(may_take, |part, _| {
                 count += 1;
                 part.iter().for_each(|&node| part_of[node as usize] = count);
-            },
-        );
+                let edges = part
+                    .iter()
+                    .filter(|_| has_ranks)
+                    .flat_map(|&node| (starts[node as usize]..).zip(self.graph.targets(node)));
+                let inner =
+                    edges.filter(|&(edge, &next)| kinds[edge].0 && part_of[next as usize] == count);
+                let rising = inner.clone().fold(0, |all, (edge, _)| all | trends[edge].may_rise);
+                ending.extend(
+                    inner.map(|(edge, _)| edge).filter(|&edge| trends[edge].falls & !rising != 0),
+                );
+            });
+            if ending.is_empty() {
+                break;
+            }
+            ending.into_iter().for_each(|edge| kinds[edge].0 = false);
+        }
+        let kind = |node: u32, place: usize| kinds[starts[node as usize] + place];
         let (node, place, next) = (0..self.size() as u32).find_map(|node| {
             let mut targets = self.graph.targets(node).iter().copied().enumerate();
             let is_inside = |&(place, next): &(usize, u32)| {

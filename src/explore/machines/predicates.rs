@@ -4,18 +4,39 @@
 use super::knowledge::{Knowledge, symbol};
 use super::tracking::{Home, Tracking};
 use crate::explore::facts::Inquiry;
-use crate::logic::{Map, Op, OrderedSet, Set, Term, Var};
+use crate::logic::{Linear, Map, Op, OrderedSet, Set, Term, Var, number};
 use crate::solver::Answer;
 
 const ORDERS: [Op; 5] = [Op::Lt, Op::Le, Op::Ge, Op::Gt, Op::Ne];
-/// Loose variables that are compared with each other, and numbers that one variable is compared with.
+/// How many other values, and how many constants, one value is compared with.
 const PAIRED: usize = 5;
 const LIMITS: usize = 12;
+const RANKS: usize = 16;
+
+/// That one is below, at or above the other, and that they are at most a little apart.
+fn relations<'t>(left: &'t Term, right: &'t Term) -> impl Iterator<Item = Term> + 't {
+    let difference = Linear::difference(left, right);
+    let near = [-2, -1, 1, 2].into_iter().flat_map(move |by| {
+        let shifted = Linear { constant: &difference.constant + number(by), ..difference.clone() };
+        [Op::Le, Op::Ge].map(|op| shifted.compared(op))
+    });
+    ORDERS.iter().map(|&op| Term::binary(op, left, right)).chain(near)
+}
+
+/// A bit for each rank.
+#[derive(Clone, Copy, Default)]
+pub struct Trends {
+    pub may_rise: u16,
+    /// By at least 1, from a value that has a lower bound.
+    pub falls: u16,
+}
 
 pub struct Predicates {
     loose: Set<Var>,
     /// Over the variables of the knowledge.
     proposals: Vec<Term>,
+    /// The differences of what guards compare. A loop that lowers one, and keeps it above a bound, ends.
+    pub ranks: Vec<Term>,
     /// The numbers that a variable, or one that its value may come to, is compared with.
     limits: Map<Var, OrderedSet<Term>>,
 }
@@ -25,15 +46,19 @@ impl Predicates {
         let is_common = |var: &Var| matches!(tracking.homes.get(var), Some(Home::Common(_)));
         let (mut proposals, mut limits) =
             (OrderedSet::default(), Map::<Var, OrderedSet<Term>>::default());
+        let mut ranks = OrderedSet::default();
         for part in Term::subterms(&tracking.conditions) {
             let vars =
                 if *part.ty() == crate::logic::Type::Bool { part.vars() } else { Vec::new() };
             let is_kept = !vars.is_empty() && vars.iter().all(is_common);
             match part.as_comparison().filter(|(_, left, _)| left.ty().is_numeric()) {
                 Some((_, left, right)) => {
-                    proposals.extend(
-                        ORDERS.iter().filter(|_| is_kept).map(|&op| Term::binary(op, left, right)),
-                    );
+                    proposals.extend(relations(left, right).filter(|_| is_kept));
+                    if is_kept && vars.iter().any(|var| loose.contains(var)) {
+                        let atoms =
+                            Linear { constant: number(0), ..Linear::difference(left, right) };
+                        ranks.extend([atoms.term(), atoms.times(&number(-1)).term()]);
+                    }
                     let numbers = [left, right].into_iter().filter(|own| own.as_number().is_some());
                     for var in vars {
                         limits.entry(var).or_default().extend(numbers.clone().cloned());
@@ -55,17 +80,51 @@ impl Predicates {
         let loose_vars = || {
             tracking.common.iter().filter(|(var, _)| loose.contains(var) && var.ty().is_numeric())
         };
-        for (at, (var, first)) in loose_vars().enumerate() {
+        for (var, first) in loose_vars() {
             proposals.extend(
                 first.iter().flat_map(|first| {
                     [Op::Le, Op::Ge].map(|op| Term::binary(op, var.term(), first))
                 }),
             );
-            for (other, _) in loose_vars().take(if at < PAIRED { at } else { 0 }) {
-                proposals.extend(ORDERS.map(|op| Term::binary(op, var.term(), other.term())));
+        }
+        Self {
+            loose: loose.clone(),
+            proposals: proposals.into_iter().collect(),
+            ranks: ranks.into_iter().take(RANKS).collect(),
+            limits,
+        }
+    }
+
+    /// What a step does to each rank. `now` is the knowledge after it, over the symbols of that `before`.
+    pub fn trends(
+        &self,
+        before: &Knowledge,
+        now: &Knowledge,
+        tracking: &Tracking,
+        inquiry: &mut Inquiry,
+    ) -> Trends {
+        let values = |own: &Knowledge| -> Map<Var, Term> {
+            tracking
+                .common
+                .iter()
+                .map(|(var, _)| var.clone())
+                .zip(own.values.iter().cloned())
+                .collect()
+        };
+        let (old, new, mut trends) = (values(before), values(now), Trends::default());
+        for (at, rank) in self.ranks.iter().enumerate() {
+            let rank_before = rank.substitute(&old);
+            let fall = Linear::difference(&rank_before, &rank.substitute(&new)).term();
+            let mut is_at_least = |term: &Term, least| {
+                !inquiry.is_possible(&now.facts, &Term::binary(Op::Lt, term, &Term::int(least)))
+            };
+            if !is_at_least(&fall, 0) {
+                trends.may_rise |= 1 << at;
+            } else if is_at_least(&fall, 1) && is_at_least(&rank_before, i64::MIN) {
+                trends.falls |= 1 << at;
             }
         }
-        Self { loose: loose.clone(), proposals: proposals.into_iter().collect(), limits }
+        trends
     }
 
     /// Knowledge that has all the states of `exact`, and is one of finitely many.
@@ -78,6 +137,7 @@ impl Predicates {
         let carried = exact.payloads.iter().flatten().map(|(var, _)| var);
         let vars: Vec<&Var> = tracking.common.iter().map(|(var, _)| var).chain(carried).collect();
         let (mut wide, mut meant) = (exact.clone(), Map::default());
+        let mut numbers: Vec<Term> = Vec::new();
         let (mut named, mut proposals) = (Map::default(), OrderedSet::default());
         for (at, (term, &var)) in wide.terms_mut().zip(&vars).enumerate() {
             if term.as_value().is_some() && !self.loose.contains(var) {
@@ -99,6 +159,10 @@ impl Predicates {
                     )
                 }
                 None if var.ty().is_numeric() => {
+                    proposals.extend(
+                        numbers.iter().take(PAIRED).flat_map(|other| relations(term, other)),
+                    );
+                    numbers.push(term.clone());
                     let limits = self.limits.get(var).into_iter().flatten().take(LIMITS);
                     for limit in limits.chain([&Term::int(0)]) {
                         proposals.extend(ORDERS.map(|op| Term::binary(op, term, limit)));

@@ -61,7 +61,6 @@ pub(super) struct Search<'a> {
     /// The work at which it stops, and the price of a query.
     budget: usize,
     price: usize,
-    queries: usize,
     is_out_of_memory: bool,
     progress: &'a dyn Fn(usize),
 }
@@ -74,7 +73,12 @@ const TRIES: usize = 12;
 impl Search<'_> {
     pub fn spent(&self) -> usize {
         let steps = &self.system.components.steps;
-        steps.work + self.price * (steps.setting.inquiry.queries - self.queries)
+        steps.work + self.price * (steps.setting.inquiry.queries + steps.setting.inquiry.surcharge)
+    }
+
+    fn has_lost_reduction(&self) -> bool {
+        let steps = &self.system.components.steps;
+        self.system.crowded.is_some() && (!steps.is_exact || steps.setting.inquiry.gave_up)
     }
 
     /// Grows another graph for a while, and forgets the faults that it meets there.
@@ -179,7 +183,7 @@ impl Successors for Search<'_> {
     }
 
     fn is_tired(&self) -> bool {
-        self.spent() >= self.budget
+        self.spent() >= self.budget || self.has_lost_reduction()
     }
 
     fn goes_on(&mut self, states: usize, bytes: usize) -> bool {
@@ -207,7 +211,6 @@ impl<'a> Space<'a> {
         inquiry: &'a mut Inquiry,
         progress: &'a dyn Fn(usize),
     ) -> Self {
-        let queries = inquiry.queries;
         let mut system = Composition::new(ensemble, plans, links, view, inquiry);
         let graph = Graph::new(&system.start());
         let (suspects, budget, price, is_out_of_memory) = Default::default();
@@ -215,27 +218,22 @@ impl<'a> Space<'a> {
             graph,
             hunt: None,
             may_ignore: false,
-            search: Search {
-                system,
-                watches,
-                suspects,
-                budget,
-                price,
-                queries,
-                is_out_of_memory,
-                progress,
-            },
+            search: Search { system, watches, suspects, budget, price, is_out_of_memory, progress },
         }
     }
 
-    /// Leaves out orders that do not matter, if the data allow that, and gives whether they do.
-    /// How full a queue can get is kept only for the `crowded` instances. INVARIANT: nothing is searched yet.
-    pub fn reduce(&mut self, crowded: impl Fn(InstanceId) -> bool) -> bool {
+    /// Leaves out orders that do not matter. How full a queue can get is kept only for the `crowded`
+    /// instances. INVARIANT: nothing is searched yet.
+    pub fn reduce(&mut self, crowded: impl Fn(InstanceId) -> bool) {
         let system = &mut self.search.system;
-        let crowded = system.components.steps.plans.iter().map(|plan| crowded(plan.id)).collect();
-        system.crowded = Some(crowded).filter(|_| !system.has_knowledge());
-        self.may_ignore = system.crowded.is_some();
-        self.may_ignore
+        system.crowded =
+            Some(system.components.steps.plans.iter().map(|plan| crowded(plan.id)).collect());
+        self.may_ignore = true;
+    }
+
+    /// Whether it is reduced, and no longer exact: then a move that it counts on may not be real.
+    pub fn has_lost_reduction(&self) -> bool {
+        self.search.has_lost_reduction()
     }
 
     /// Searches until `budget` is spent in all, with `price` for each query, or until soon after a new fault.
@@ -279,6 +277,7 @@ impl<'a> Space<'a> {
     pub fn is_complete(&self) -> bool {
         self.hunt.is_none()
             && !self.may_ignore
+            && !self.has_lost_reduction()
             && self.graph.is_complete()
             && !self.search.is_out_of_memory
             && !self.search.system.components.steps.is_blind
@@ -388,6 +387,7 @@ impl<'a> Space<'a> {
         };
         let open = tracking.common.iter().map(|own| &own.0).filter(is_open);
         let facts = steps.knowledge.all().iter().map(|own| own.facts.len()).max().unwrap_or(0);
+        let facts = facts.max(steps.knowledge.all().len() / 4);
         counters.extend(
             open.filter(|var| !tracking.counters.contains(*var)).map(|var| (var.clone(), facts)),
         );

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::knowledge::{Knowledge, READ, eliminated, symbol};
-use super::predicates::Predicates;
+use super::predicates::{Predicates, Trends};
 use super::tracking::Tracking;
 use super::view::{Links, View};
 use super::ways::{End, ends};
@@ -50,6 +50,7 @@ pub struct Outcome {
     pub is_unexpected: bool,
     /// Whether the step can go so for all values of the state's symbols.
     pub is_sure: bool,
+    pub trends: Trends,
     pub halt: Option<(Halt, Option<PartId>)>,
     pub decisions: Vec<Decision>,
 }
@@ -313,9 +314,14 @@ impl<'a> Steps<'a> {
         }
         let is_sure = self.is_sure(&data);
         let goes_on = halt.is_none() && stepping.handling != Handling::Deferred;
+        let mut trends = Trends::default();
         let knowledge = data.knowledge.zip(before).filter(|_| goes_on).map(|(mut now, before)| {
             let is_changed = !now.terms().eq(self.knowledge[before].terms());
             now.facts.append(&mut data.assumed);
+            if let Some(predicates) = self.predicates.as_ref().filter(|_| is_changed) {
+                let Setting { tracking, inquiry, .. } = &mut self.setting;
+                trends = predicates.trends(&self.knowledge[before], &now, tracking, inquiry);
+            }
             self.stored(now, is_changed)
         });
         let local = match goes_on {
@@ -345,6 +351,7 @@ impl<'a> Steps<'a> {
             overlaps: data.overlaps.into_iter().collect(),
             is_unexpected: data.is_unexpected,
             is_sure,
+            trends,
             halt: halt.map(|halt| (halt, stepping.at)),
             decisions,
         });

@@ -58,12 +58,14 @@ impl Space<'_> {
     ) -> Option<Trail> {
         let (mut exact, shared) = self.search.system.components.steps.first_knowledge();
         let (mut legs, mut row, mut lap) = (Vec::new(), self.graph.state(0), None);
+        let (mut symbols, mut conditions) = (0, Vec::new());
         for (at, &(node, place)) in way.iter().chain(cycle).enumerate() {
             if at == way.len() {
                 lap = Some((legs.len(), exact.clone()));
             }
+            conditions.extend(self.search.system.as_seen(&row, &exact));
             if let Edge::Move(id) = *self.edges(node, &row).get(place)? {
-                legs.push(self.leg(id, &mut exact, &legs)?);
+                legs.push(self.leg(id, &mut exact, &mut symbols, &mut conditions)?);
             }
             row = self.graph.state(*self.graph.targets(node).get(place)?);
             let system = &self.search.system;
@@ -76,9 +78,8 @@ impl Space<'_> {
             }
         }
         let system = &self.search.system;
-        let mut conditions = Vec::new();
         match (last, system.knowledge(&row).map(|id| &system.components.steps.knowledge[id])) {
-            (Some(id), _) => legs.push(self.leg(id, &mut exact, &legs)?),
+            (Some(id), _) => legs.push(self.leg(id, &mut exact, &mut symbols, &mut conditions)?),
             (None, Some(stored)) => {
                 conditions.extend(stored.facts.iter().cloned().chain([equal(&exact, stored)]))
             }
@@ -92,7 +93,13 @@ impl Space<'_> {
         Some(Trail { legs, cycle: lap.map(|(at, _)| at), shared, condition })
     }
 
-    fn leg(&mut self, id: MoveId, exact: &mut Knowledge, before: &[Leg]) -> Option<Leg> {
+    fn leg(
+        &mut self,
+        id: MoveId,
+        exact: &mut Knowledge,
+        symbols: &mut usize,
+        conditions: &mut Vec<Term>,
+    ) -> Option<Leg> {
         let Components { steps, moves, .. } = &mut self.search.system.components;
         let outcome = &steps.outcomes[moves[id].outcome];
         let (start, decisions) = (outcome.start, outcome.decisions.clone());
@@ -115,12 +122,7 @@ impl Space<'_> {
             && plan.chart.vertices.rows().all(|own| own.invariants.is_empty());
         let is_endless = matches!(outcome.halt, Some((Halt::Fault(Code::Livelock, _), _)));
         let (mut stepping, mut data) = steps.beginning(start, Some(std::mem::take(exact))).ok()?;
-        data.symbols = before.iter().rev().find_map(|own| own.reads.last()).map_or(0, |last| {
-            match last.stage() {
-                crate::logic::Stage::Fresh(number) => number as usize + 1,
-                _ => 0,
-            }
-        });
+        data.symbols = *symbols;
         let count = decisions.len();
         let mut work = Work::new(&mut steps.setting, data, decisions);
         work.reads = Some(Vec::new());
@@ -128,8 +130,9 @@ impl Space<'_> {
         while stepping.advance(plan, &mut work) == Ok(false) && !(is_endless && work.made >= count)
         {
         }
+        *symbols = work.data.symbols;
         *exact = work.data.knowledge?;
-        exact.facts.extend(work.data.assumed);
+        conditions.extend(work.data.assumed);
         Some(Leg { offer, choices, reads: work.reads?, is_mere_start })
     }
 }

@@ -40,7 +40,8 @@ pub fn ends<'a>(
 ) -> Result<Vec<End<'a>>, Halt> {
     let (mut pauses, mut ends, mut links, mut ending) =
         (Pauses::default(), Vec::new(), Vec::new(), Vec::new());
-    let (most_work, most_queries) = (*spent + MOST_WORK, setting.inquiry.queries + MOST_QUERIES);
+    let (most_work, most_queries) =
+        (*spent + MOST_WORK, setting.inquiry.queries + setting.inquiry.surcharge + MOST_QUERIES);
     let mut pending = vec![(0usize, Vec::new())];
     while let Some((from, decisions)) = pending.pop() {
         let pause = from.checked_sub(1).and_then(|at| pauses.get_index(at));
@@ -57,7 +58,7 @@ pub fn ends<'a>(
             Err(halt @ Halt::Depends(_)) => return Err(halt),
             _ if *spent > most_work
                 || data.assumed.len() > MOST_FACTS
-                || setting.inquiry.queries > most_queries =>
+                || (setting.inquiry.queries + setting.inquiry.surcharge) > most_queries =>
             {
                 let halt = Some(Halt::Beyond("a step with very many ways or passes"));
                 ends.truncate(100);

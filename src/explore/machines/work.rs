@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::knowledge::{Knowledge, READ, symbol};
+use super::knowledge::{Knowledge, READ, symbol, with_members_listed};
 use super::tracking::{Home, Tracking, first_values};
 use crate::explore::facts::Inquiry;
 use crate::logic::{Definedness, Evaluator, Map, Op, State, Term, Type, Var};
@@ -104,7 +104,9 @@ impl Setting<'_> {
             pairs().map(|(var, own)| Some((var, own.as_value()?.clone()))).collect();
         Some(match state.and_then(|state| Evaluator::new(&state).value(term).ok()) {
             Some(value) => value.as_bool().map_or_else(|| Term::value(value), Term::bool),
-            None => term.substitute(&pairs().map(|(var, own)| (var, own.clone())).collect()),
+            None => with_members_listed(
+                &term.substitute(&pairs().map(|(var, own)| (var, own.clone())).collect()),
+            ),
         })
     }
 }

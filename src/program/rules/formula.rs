@@ -100,6 +100,36 @@ impl Formula {
         }
     }
 
+    /// The formula of CTL that says the same as this one of LTL, if its shape shows one.
+    pub fn as_branching(&self) -> Option<Self> {
+        Some(self.of_all_runs(Runs::All)).filter(Self::is_linear)
+    }
+
+    fn of_all_runs(&self, all: Runs) -> Self {
+        let (part, or_all) = (
+            |own: &Self| Box::new(own.of_all_runs(all)),
+            |runs| if runs == Runs::This { all } else { runs },
+        );
+        match self {
+            True | Tag(_) => self.clone(),
+            Not(inner) => Not(inner.of_all_runs(all.dual()).into()),
+            And(a, b) => And(part(a), part(b)),
+            Next(runs, inner) => Next(or_all(*runs), part(inner)),
+            Until(runs, a, b) => Until(or_all(*runs), part(a), part(b)),
+        }
+    }
+
+    /// Whether a run that lacks this `truth` of it shows that after some steps.
+    pub fn is_safety(&self, truth: bool) -> bool {
+        match self {
+            True | Tag(_) => true,
+            Not(inner) => inner.is_safety(!truth),
+            Next(_, inner) => inner.is_safety(truth),
+            And(a, b) => a.is_safety(truth) && b.is_safety(truth),
+            Until(_, a, b) => !truth && a.is_safety(truth) && b.is_safety(truth),
+        }
+    }
+
     pub fn is_timeless(&self) -> bool {
         match self {
             True | Tag(_) => true,

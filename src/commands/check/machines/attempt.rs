@@ -33,6 +33,8 @@ pub struct Attempt {
 pub struct Tried {
     pub is_too_large: bool,
     pub spent: usize,
+    /// Whether its data turned out not to allow a reduction.
+    pub has_lost_reduction: bool,
     /// If so, the variables that may be to blame, each with its number of values.
     pub counters: Vec<(Var, usize)>,
     /// The same, after a complete search that has forgotten facts on the way.
@@ -100,6 +102,11 @@ fn from_the_start(formula: &Formula) -> Formula {
     }
 }
 
+fn linear_refutation(space: &mut Space, rule: &Rule) -> Refutation<(u32, usize)> {
+    let kripke = space.kripke(&positions(rule, space.view()));
+    kripke.refute_linear(&Formula::Next(Runs::This, rule.formula.clone().into()))
+}
+
 impl Examination {
     pub fn attempt(&mut self, subject: &Subject, attempt: &Attempt) -> Tried {
         self.long_attempt(subject, attempt, &mut |_, _| {})
@@ -137,9 +144,9 @@ impl Examination {
         let mut inquiry = Inquiry::new(checks.effort);
         let mut space =
             Space::new((ensemble, plans, links), view, watches, &mut inquiry, &progress);
-        let is_reduced = attempt.reduction.as_ref().is_some_and(|reduction| {
-            space.reduce(|id| matches!(reduction, Reduction::Crowded(all) if all.contains(&id)))
-        });
+        if let Some(reduction) = &attempt.reduction {
+            space.reduce(|id| matches!(reduction, Reduction::Crowded(all) if all.contains(&id)));
+        }
         if attempt.hunts {
             space.hunt();
         }
@@ -165,6 +172,7 @@ impl Examination {
             }
             let is_hopeless = !judge.is_whole || !attempt.view.loose.is_empty();
             if space.is_grown()
+                || space.has_lost_reduction()
                 || space.is_out_of_memory()
                 || space.spent() >= budget
                 || is_hopeless && judge.is_hopeless()
@@ -182,8 +190,9 @@ impl Examination {
         }
         let mut tried =
             Tried { is_too_large: !space.is_grown() && !judge.is_hopeless(), ..Tried::default() };
+        tried.has_lost_reduction = space.has_lost_reduction();
         if space.is_complete() {
-            let is_hopeful = is_reduced && matches!(attempt.reduction, Some(Reduction::Hopeful));
+            let is_hopeful = matches!(attempt.reduction, Some(Reduction::Hopeful));
             if is_hopeful && self.errors.is_empty() && !judge.is_cut {
                 tried.crowded = space.crowded();
             }
@@ -329,8 +338,29 @@ impl Examination {
                 if space.surely_holds(certainty, &formula) {
                     return true;
                 }
+                if is_part {
+                    return false;
+                }
+                // Which cycles are real and fair is not known, but a breach that needs none is on the graph.
+                if rule.formula.is_linear() {
+                    match linear_refutation(space, rule) {
+                        Refutation::None if rule.formula.is_safety(true) => return true,
+                        Refutation::Run(way, cycle)
+                            if cycle.is_empty()
+                                && judge.rule(
+                                    self,
+                                    space,
+                                    question,
+                                    [[way.clone(), Vec::new()]],
+                                ) =>
+                        {
+                            return true;
+                        }
+                        _ => {}
+                    }
+                }
                 let nodes =
-                    if is_part { Vec::new() } else { space.sure_breaches(certainty, &formula) };
+                    space.sure_breaches(certainty, &formula.as_branching().unwrap_or(formula));
                 let runs: Vec<_> = nodes
                     .into_iter()
                     .filter_map(|node| Some([space.way_to(node)?, Vec::new()]))
@@ -348,10 +378,11 @@ impl Examination {
         question: Question,
         rule: &Rule,
     ) -> bool {
-        let kripke = space.kripke(&positions(rule, space.view()));
         let refutation = match rule.formula.is_linear() {
-            true => kripke.refute_linear(&Formula::Next(Runs::This, rule.formula.clone().into())),
-            false => kripke.refute_branching(&from_the_start(&rule.formula)),
+            true => linear_refutation(space, rule),
+            false => space
+                .kripke(&positions(rule, space.view()))
+                .refute_branching(&from_the_start(&rule.formula)),
         };
         match refutation {
             Refutation::None => true,

@@ -194,6 +194,13 @@ impl<'s> Judge<'s> {
                 {
                     return false;
                 }
+                // That something is possible must not rest on what was not understood.
+                let is_guessed = !system.unread.is_empty()
+                    || space.tracked().any(|var| system.doubted.contains(var));
+                if !own.is_fault && is_guessed {
+                    found.has_prose = true;
+                    return false;
+                }
                 found.close(question);
                 if !own.is_fault {
                     return true;

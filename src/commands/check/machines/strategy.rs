@@ -23,7 +23,7 @@ impl Examination {
             let glance = this.whole(subject, if checks.eager { 3_000 } else { GLANCE }, |_| true);
             let counters = this.attempt(subject, &glance).counters;
             this.with_invariants(subject, &glance, &counters, if checks.eager { 0 } else { MANY });
-            this.by_parts(subject);
+            this.by_parts(subject, false);
             if checks.eager {
                 this.hunt(subject, 20_000);
             }
@@ -39,7 +39,7 @@ impl Examination {
             this.with_invariants(subject, &quiet, &tried.counters, MANY);
             if is_large(&tried) && this.open.contains_key(&Question::Overflow) {
                 quiet.reduction = checks.reduces.then(|| Reduction::Crowded(subject.everyone()));
-                this.attempt(subject, &quiet);
+                this.attempt_anyhow(subject, &quiet);
             }
         }
         this
@@ -75,9 +75,16 @@ impl Examination {
             let attempt = this.whole(subject, usize::MAX, wanted);
             this.with_invariants(subject, &attempt, counters, VERY_MANY);
             this.hunt(subject, 2 * GLANCE);
+            if reduces {
+                this.by_parts(subject, true);
+            }
         };
         let mut tried = self.long_attempt(subject, &attempt, &mut on_the_way);
         let was_hope_vain = !tried.crowded.is_empty();
+        if tried.has_lost_reduction {
+            attempt = self.whole(subject, usize::MAX, wanted);
+            tried = self.long_attempt(subject, &attempt, &mut on_the_way);
+        }
         // Counting does better where it knows whose message is taken.
         if was_hope_vain {
             let mut signed =
@@ -91,12 +98,22 @@ impl Examination {
         if was_hope_vain {
             attempt = self.whole(subject, usize::MAX, wanted);
             attempt.reduction = Some(Reduction::Crowded(tried.crowded));
-            tried = self.attempt(subject, &attempt);
+            tried = self.attempt_anyhow(subject, &attempt);
         }
         self.with_invariants(subject, &attempt, &tried.counters, 3);
         self.with_invariants(subject, &attempt, &tried.loosenable, 0);
         if tried.is_too_large {
             self.hunt(subject, usize::MAX);
+        }
+    }
+
+    /// Without its reduction, if the data turn out not to allow that.
+    fn attempt_anyhow(&mut self, subject: &Subject, attempt: &Attempt) -> Tried {
+        match self.attempt(subject, attempt) {
+            tried if tried.has_lost_reduction => {
+                self.attempt(subject, &Attempt { reduction: None, ..attempt.clone() })
+            }
+            tried => tried,
         }
     }
 
@@ -140,12 +157,13 @@ impl Examination {
     }
 
     /// Tries each question on the instances that it names, and opens others only as far as it needs them.
-    fn by_parts(&mut self, subject: &Subject) {
+    /// It `insists` once the whole has proved to be large.
+    fn by_parts(&mut self, subject: &Subject, insists: bool) {
         let (count, limit) = (subject.plans.len(), self.spent + self.allowance(subject) / 2);
         let mut has_failed = false;
         for question in self.open.keys().copied().collect::<Vec<_>>() {
             // Unless all instances are cleared so, the whole must be searched anyway.
-            if has_failed && matches!(question, Question::Faults(_)) {
+            if has_failed && !insists && matches!(question, Question::Faults(_)) {
                 continue;
             }
             let is_open = |this: &Self| this.open.contains_key(&question) && this.spent < limit;
@@ -158,7 +176,11 @@ impl Examination {
                 let is_worth = |this: &Self| {
                     is_open(this) && (this.errors.is_empty() || subject.rule(question).is_some())
                 };
-                if !is_worth(self) || members.len() == count || members == before {
+                if !is_worth(self)
+                    || members.len() == count
+                    || members == before
+                    || insists && 2 * members.len() > count
+                {
                     break;
                 }
                 // A fault that shows in a part is most likely reached without the rest.
@@ -166,7 +188,8 @@ impl Examination {
                 if is_possibility {
                     self.look_near(subject, &members);
                 }
-                let is_too_large = is_worth(self) && self.on_part(subject, question, &members);
+                let is_too_large =
+                    is_worth(self) && self.on_part(subject, question, &members, insists);
                 if is_near && !is_possibility && is_worth(self) {
                     self.look_near(subject, &members);
                 }
@@ -184,11 +207,12 @@ impl Examination {
     }
 
     /// Gives whether the part was too large to search.
-    pub fn on_part(
+    fn on_part(
         &mut self,
         subject: &Subject,
         question: Question,
         members: &[InstanceId],
+        insists: bool,
     ) -> bool {
         let is_inside = |id| {
             members.contains(&id)
@@ -207,10 +231,8 @@ impl Examination {
         if tried.is_too_large {
             self.with_invariants(subject, &attempt, &tried.counters, MANY);
         }
-        // The more instances, the less hope is there in a search of the whole.
-        attempt.budget =
-            (GLANCE * subject.plans.len().pow(2) / 200).min(self.allowance(subject) / 8);
-        if tried.is_too_large && attempt.budget > 2 * GLANCE && self.open.contains_key(&question) {
+        attempt.budget = self.allowance(subject) / 32;
+        if tried.is_too_large && insists && self.open.contains_key(&question) {
             tried = self.attempt(subject, &attempt);
         }
         tried.is_too_large

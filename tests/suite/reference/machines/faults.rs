@@ -41,13 +41,24 @@ impl Graph<'_> {
         }
         // What a run that fails would have gone on to do is not defined.
         let has_failed = faults.certain.iter().any(|&fault| fault != Fault::Unexpected);
-        let traps = self.traps();
+        let (traps, all_parts) = (self.traps(), self.parts(&|_| true));
         for who in 0..self.system.machines.len() {
             for trap in traps.iter().filter(|trap| self.is_stuck(trap, who)) {
                 let mut held_back = trap.iter().flat_map(|&at| &self.nodes[at].held_back);
                 if !held_back.clone().any(|&other| other == who) {
                     faults.add(Fault::Deadlock, held_back.all(|&other| self.moves(trap, other)));
                 }
+            }
+            // Whether what is cut could have helped is not known here.
+            let is_cut_trap = |part: &&BTreeSet<usize>| {
+                part.iter().all(|&at| self.next(at).all(|to| part.contains(&to)))
+                    && part.iter().flat_map(|&at| &self.nodes[at].edges).all(|edge| {
+                        edge.to.is_ok() || edge.to == Err(Fault::Overflow) && edge.who != who
+                    })
+                    && part.iter().any(|&at| self.nodes[at].stops)
+            };
+            if all_parts.iter().filter(is_cut_trap).any(|part| self.is_stuck(part, who)) {
+                faults.add(Fault::Deadlock, false);
             }
             let is_completing = |at: usize| !self.worlds[at].instances[who].completed.is_empty();
             let fails = |at: usize| {
