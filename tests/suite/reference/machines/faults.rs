@@ -45,8 +45,8 @@ impl Graph<'_> {
         for who in 0..self.system.machines.len() {
             for trap in traps.iter().filter(|trap| self.is_stuck(trap, who)) {
                 let mut held_back = trap.iter().flat_map(|&at| &self.nodes[at].held_back);
-                if !held_back.clone().any(|&other| other == who) {
-                    faults.add(Fault::Deadlock, held_back.all(|&other| self.moves(trap, other)));
+                if !held_back.any(|&other| other == who) {
+                    faults.add(Fault::Deadlock, self.is_beyond_help(trap, who));
                 }
             }
             let is_completing = |at: usize| !self.worlds[at].instances[who].completed.is_empty();
@@ -151,6 +151,15 @@ impl Graph<'_> {
             || own.home.as_ref() == Some(&own.active)
                 && (0..world.instances.len()).any(|other| other != who && goes_on(other));
         !is_at_rest && !self.moves(trap, who)
+    }
+
+    /// Whether `who` surely stays stuck, even if no outside event is held back from here on.
+    fn is_beyond_help(&self, trap: &BTreeSet<usize>, who: usize) -> bool {
+        let first = trap.iter().take(1).map(|&at| self.worlds[at].clone()).collect();
+        self.system.explore_from(first, false).is_some_and(|freed| {
+            let mut edges = freed.nodes.iter().flat_map(|node| &node.edges);
+            !edges.any(|edge| edge.who == who && edge.takes_transition)
+        })
     }
 
     /// Whether `who` has `#progress` states, and can go on for ever without them.

@@ -139,7 +139,11 @@ impl<'a> System<'a> {
 
     /// Every run, or `None` if the states are too many.
     pub fn explore(&'a self, quiet: bool) -> Option<Graph<'a>> {
-        let worlds = self.first_worlds().into_iter().collect();
+        self.explore_from(self.first_worlds(), quiet)
+    }
+
+    fn explore_from(&'a self, first: Vec<World>, quiet: bool) -> Option<Graph<'a>> {
+        let worlds = first.into_iter().collect();
         let (nodes, faults, passed) = Default::default();
         let mut graph =
             Graph { system: self, worlds, nodes, faults, passed, steps_left: MOST_STEPS };
