@@ -21,6 +21,7 @@ mod logs;
 mod machine_names;
 mod machine_reports;
 mod machine_runs;
+mod machine_scale;
 mod machine_verdicts;
 mod projects;
 mod random_diagrams;

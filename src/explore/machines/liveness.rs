@@ -5,7 +5,6 @@ use super::components::Components;
 use super::composition::{Edge, Stop};
 use super::space::Space;
 use crate::explore::graph::Graph;
-use crate::logic::OrderedSet;
 use crate::program::machines::{InstanceId, PartKind};
 use crate::system::machines::Phase;
 
@@ -58,13 +57,10 @@ impl Space<'_> {
         let (Edge::Move(id), Some(Stop::Full(full))) = (edge, stop) else {
             return (0..system.width()).collect();
         };
-        let (mut all, mut at) =
-            (OrderedSet::from_iter([system.components.moves[id].column as usize, full]), 0);
-        while let Some(&column) = all.get_index(at) {
-            all.extend(&system.affected[column]);
-            at += 1;
-        }
-        all.into_iter().collect()
+        let ends = [system.components.moves[id].column as usize, full];
+        crate::base::closure(ends, |column| system.affected[column].iter().copied())
+            .into_iter()
+            .collect()
     }
 
     /// Looks at `nodes` until all is well with every column.

@@ -101,12 +101,7 @@ fn closure(
     seeds: impl IntoIterator<Item = Var>,
     next: &OrderedMap<Var, Vec<Var>>,
 ) -> OrderedSet<Var> {
-    let (mut all, mut at) = (OrderedSet::from_iter(seeds), 0);
-    while let Some(var) = all.get_index(at) {
-        all.extend(next.get(var).into_iter().flatten().cloned());
-        at += 1;
-    }
-    all
+    crate::base::closure(seeds, |var| next.get(&var).into_iter().flatten().cloned())
 }
 
 /// A variable with its flag, each with its first value. One without a value holds the simplest.

@@ -78,16 +78,11 @@ impl Links {
 
     /// `some`, in order, with those that they cannot be seen without.
     pub fn closed(&self, some: impl IntoIterator<Item = InstanceId>) -> Vec<InstanceId> {
-        let (mut all, mut at) = (OrderedSet::from_iter(some), 0);
-        while let Some(&id) = all.get_index(at) {
-            if self.is_mortal[id] {
-                all.extend(&self.senders[id]);
-            }
-            if self.sharers.binary_search(&id).is_ok() {
-                all.extend(&self.sharers);
-            }
-            at += 1;
-        }
+        let mut all = crate::base::closure(some, |id| {
+            let sharers =
+                if self.sharers.binary_search(&id).is_ok() { &self.sharers[..] } else { &[] };
+            self.senders[id].iter().filter(move |_| self.is_mortal[id]).chain(sharers).copied()
+        });
         all.sort_unstable();
         all.into_iter().collect()
     }

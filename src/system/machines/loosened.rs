@@ -2,7 +2,7 @@
 
 use super::actions::actions_within;
 use super::plan::Plan;
-use crate::logic::{Map, OrderedSet, Set, Term, Type, Var};
+use crate::logic::{Map, Set, Term, Type, Var};
 use crate::program::machines::*;
 
 pub struct Loosened {
@@ -50,12 +50,7 @@ fn closure(
 ) -> Set<Var> {
     let mut next: Map<Var, Vec<Var>> = Map::default();
     pairs.for_each(|(from, to)| next.entry(from).or_default().push(to));
-    let (mut all, mut at) = (OrderedSet::from_iter(seeds), 0);
-    while let Some(var) = all.get_index(at) {
-        all.extend(next.remove(var).into_iter().flatten());
-        at += 1;
-    }
-    all.into_iter().collect()
+    crate::base::closure(seeds, |var| next.remove(&var).unwrap_or_default()).into_iter().collect()
 }
 
 impl Loosened {

@@ -3,12 +3,12 @@
 use super::examination::{Examination, Question, Subject, watch};
 use super::findings;
 use super::replay::Judge;
+use super::rules::in_view;
 use crate::base::text::counted;
-use crate::explore::machines::{Certainty, Others, Space, View, Watch};
-use crate::explore::{Inquiry, Refutation};
+use crate::explore::Inquiry;
+use crate::explore::machines::{Others, Space, View, Watch};
 use crate::logic::{OrderedSet, Set, Var};
-use crate::program::machines::{Atom, InstanceId, Rule};
-use crate::program::{Formula, Runs};
+use crate::program::machines::{Atom, InstanceId};
 
 #[derive(Clone)]
 pub enum Reduction {
@@ -75,36 +75,6 @@ impl Attempt {
     pub fn key(&self) -> (Vec<InstanceId>, Set<Var>, Vec<Question>) {
         (self.view.members.clone(), self.view.loose.clone(), self.questions.clone())
     }
-}
-
-/// The positions of the rule's atoms among the view's.
-fn positions(rule: &Rule, view: &View) -> Vec<usize> {
-    rule.atoms.iter().filter_map(|atom| view.atoms.iter().position(|own| own == atom)).collect()
-}
-
-fn in_view(formula: &Formula, rule: &Rule, view: &View) -> Formula {
-    let positions = positions(rule, view);
-    formula.renumbered(&|at| positions.get(at).copied().unwrap_or_default())
-}
-
-/// `formula` as it is read before all instances have started. What some run can do, it may do from any first state.
-fn from_the_start(formula: &Formula) -> Formula {
-    match formula {
-        Formula::Not(inner) => from_the_start(inner).negated(),
-        Formula::And(a, b) if formula.has_quantifier() => from_the_start(a).and(from_the_start(b)),
-        Formula::Until(Runs::Some, ..) | Formula::Next(Runs::Some, _) => {
-            Formula::Next(Runs::Some, formula.clone().into())
-        }
-        Formula::Until(Runs::All, ..) | Formula::Next(Runs::All, _) => {
-            Formula::Next(Runs::All, formula.clone().into())
-        }
-        _ => Formula::Next(Runs::All, formula.clone().into()),
-    }
-}
-
-fn linear_refutation(space: &mut Space, rule: &Rule) -> Refutation<(u32, usize)> {
-    let kripke = space.kripke(&positions(rule, space.view()));
-    kripke.refute_linear(&Formula::Next(Runs::This, rule.formula.clone().into()))
 }
 
 impl Examination {
@@ -297,103 +267,6 @@ impl Examination {
                 self.passed.extend(passed.into_iter().filter(|(id, _)| is_cleared(*id)));
             }
             self.grounds = findings::grounds(&attempt.view);
-        }
-    }
-
-    /// Whether a complete search, none of whose suspects is about the rule, answers it.
-    fn answers_rule(
-        &mut self,
-        subject: &Subject,
-        judge: &mut Judge,
-        space: &mut Space,
-        (question, rule): (Question, &Rule),
-        certainty: &mut Option<Certainty>,
-    ) -> bool {
-        let is_part = !judge.is_whole;
-        match watch(&rule.formula) {
-            Some(own) if own.is_fault => true,
-            // What no run of a part shows might yet be shown after a fault in the rest.
-            Some(_)
-                if space.has_stops()
-                    || is_part && (self.has_open_faults() || self.cut.is_some()) =>
-            {
-                let why = "the runs that were followed do not show it, and others are cut";
-                judge.add_gap(Some(question), findings::open_rule(rule, why));
-                false
-            }
-            Some(_) => {
-                self.errors.push(findings::broken_rule(subject, rule, None));
-                true
-            }
-            None if space.is_exact()
-                && (rule.formula.is_linear() || !space.has_stops() && !space.has_splits()) =>
-            {
-                self.by_labelling(judge, space, question, rule)
-            }
-            None => {
-                // A part cannot tell whether the rest is ever quiet.
-                let counts_on_outside = !(is_part && subject.checks.quiet);
-                let certainty = certainty.get_or_insert_with(|| space.certainty(counts_on_outside));
-                let formula = in_view(&rule.formula, rule, space.view());
-                if space.surely_holds(certainty, &formula) {
-                    return true;
-                }
-                if is_part {
-                    return false;
-                }
-                // Which cycles are real and fair is not known, but a breach that needs none is on the graph.
-                if rule.formula.is_linear() {
-                    match linear_refutation(space, rule) {
-                        Refutation::None if rule.formula.is_safety(true) => return true,
-                        Refutation::Run(way, cycle)
-                            if cycle.is_empty()
-                                && judge.rule(
-                                    self,
-                                    space,
-                                    question,
-                                    [[way.clone(), Vec::new()]],
-                                ) =>
-                        {
-                            return true;
-                        }
-                        _ => {}
-                    }
-                }
-                let nodes =
-                    space.sure_breaches(certainty, &formula.as_branching().unwrap_or(formula));
-                let runs: Vec<_> = nodes
-                    .into_iter()
-                    .filter_map(|node| Some([space.way_to(node)?, Vec::new()]))
-                    .collect();
-                judge.rule(self, space, question, runs)
-            }
-        }
-    }
-
-    /// Checks a rule on a graph that has exactly the system's runs. Gives whether that answers it.
-    fn by_labelling(
-        &mut self,
-        judge: &mut Judge,
-        space: &mut Space,
-        question: Question,
-        rule: &Rule,
-    ) -> bool {
-        let refutation = match rule.formula.is_linear() {
-            true => linear_refutation(space, rule),
-            false => space
-                .kripke(&positions(rule, space.view()))
-                .refute_branching(&from_the_start(&rule.formula)),
-        };
-        match refutation {
-            Refutation::None => true,
-            Refutation::Run(way, cycle) => judge.rule(self, space, question, [[way, cycle]]),
-            Refutation::TooLarge => {
-                judge.add_gap(
-                    Some(question),
-                    findings::open_rule(rule, "its search reached the limit"),
-                );
-                false
-            }
         }
     }
 }

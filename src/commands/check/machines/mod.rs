@@ -6,6 +6,7 @@ mod examination;
 mod findings;
 mod hints;
 mod replay;
+mod rules;
 mod session;
 mod strategy;
 
