@@ -1,19 +1,24 @@
 //! A search for faults in a system that is too large to see whole. It proves nothing.
 //!
-//! It goes on first from states in which some instance is where it has never been, which leads
-//! deep, and then from those with the fewest moves, which leads to deadlocks.
+//! It takes turns between three kinds of state: one in which some instance is where it has never
+//! been, which spreads; the one with the fewest moves, which leads to deadlocks; and the last one
+//! found, which leads deep.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, VecDeque};
 
-use crate::explore::graph::{Batch, Graph, Successors};
+use super::graph::{Batch, Graph, Successors};
+use crate::logic::Set;
 
-/// The states that wait, each with its rank.
+/// The states that wait. One may be in several lists.
 pub struct Hunt {
-    waiting: BinaryHeap<Reverse<(u32, u32)>>,
-    seen: Vec<crate::logic::Set<u32>>,
+    /// Of those with equally few moves, the newest.
+    by_moves: BinaryHeap<(Reverse<u32>, u32)>,
+    novel: VecDeque<u32>,
+    newest: Vec<u32>,
+    /// The numbers that each column has had.
+    seen: Vec<Set<u32>>,
     turns: usize,
-    novel: std::collections::VecDeque<u32>,
 }
 
 pub trait Quarry: Successors {
@@ -22,48 +27,45 @@ pub trait Quarry: Successors {
 
 impl Hunt {
     pub fn new(columns: usize) -> Self {
-        let waiting = [Reverse((0, 0))].into();
-        Self {
-            waiting,
-            seen: vec![Default::default(); columns],
-            turns: 0,
-            novel: Default::default(),
-        }
+        let (by_moves, seen) = ([(Reverse(0), 0)].into(), vec![Set::default(); columns]);
+        Self { by_moves, novel: VecDeque::new(), newest: Vec::new(), seen, turns: 0 }
     }
 
     pub fn is_over(&self) -> bool {
-        self.waiting.is_empty()
+        self.by_moves.is_empty()
+    }
+
+    fn next(&mut self) -> Option<(u32, bool)> {
+        self.turns += 1;
+        let special = match self.turns % 3 {
+            0 => self.novel.pop_front().map(|node| (node, false)),
+            1 => self.newest.pop().map(|node| (node, true)),
+            _ => None,
+        };
+        special.or_else(|| Some((self.by_moves.pop()?.1, self.newest.is_empty())))
     }
 
     pub fn go_on(&mut self, graph: &mut Graph, system: &mut impl Quarry) {
         let mut batch = Batch::default();
-        while system.goes_on(graph.len(), graph.bytes() + 8 * self.waiting.len()) {
-            self.turns += 1;
-            // In turns, since a counter is always somewhere new.
-            let novel = if self.turns.is_multiple_of(2) { self.novel.pop_front() } else { None };
-            let Some(node) = novel.or_else(|| Some(self.waiting.pop()?.0.1)) else { return };
-            if graph.tag(node).is_some() {
-                continue;
-            }
+        while system.goes_on(graph.len(), graph.bytes() + 12 * self.by_moves.len())
+            && let Some((node, goes_deep)) = self.next()
+        {
             let before = graph.len() as u32;
-            system.add(node, &graph.state(node), &mut batch);
-            graph.store(&mut batch);
+            if graph.tag(node).is_none() {
+                system.add(node, &graph.state(node), &mut batch);
+                graph.store(&mut batch);
+            }
             for new in before..graph.len() as u32 {
                 let row = graph.state(new);
-                self.waiting.push(Reverse((system.moves(&row), new)));
-                if self.note(&row) {
+                self.by_moves.push((Reverse(system.moves(&row)), new));
+                let unseen = self.seen.iter_mut().zip(row).map(|(seen, own)| seen.insert(own));
+                if unseen.fold(false, |any, own| any | own) {
                     self.novel.push_back(new);
                 }
             }
+            if goes_deep {
+                self.newest.extend((before..graph.len() as u32).rev());
+            }
         }
-    }
-
-    /// Gives whether a column has a number that it has not had.
-    fn note(&mut self, row: &[u32]) -> bool {
-        let mut is_novel = false;
-        for (seen, &own) in self.seen.iter_mut().zip(row) {
-            is_novel |= seen.insert(own);
-        }
-        is_novel
     }
 }

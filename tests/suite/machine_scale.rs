@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use pathproof::base::Source;
 use pathproof::commands::{Checks, Selection, check};
-use pathproof::outcome::{Outcome, Severity, Verdict};
+use pathproof::outcome::{Cause, Outcome, Severity, Verdict};
 use pathproof::program::{Context, Glossary, Rules, Unguarded};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -69,8 +69,9 @@ fn a_long_row_is_proved_part_by_part() {
 fn a_fault_in_a_long_row_is_found_near_its_part() {
     let outcome = checked(&pumps(40, Some(33)), "", Checks::default());
     assert_eq!(errors(&outcome), ["unexpected-signal"]);
-    // Forty start-ups, and then On, Surge, the timeout, Warn and Heard.
-    assert_eq!(outcome.findings[0].counterexample.as_ref().unwrap().steps.len(), 45);
+    let steps = outcome.findings[0].counterexample.as_ref().unwrap().steps.iter();
+    // On, Surge, the timeout, Warn and Heard.
+    assert_eq!(steps.filter(|own| own.turn.as_ref().unwrap().cause != Cause::StartUp).count(), 5);
 }
 
 /// Each worker takes its own tool and then its neighbour's. The last does it the other way round, or not.

@@ -2,6 +2,7 @@
 
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use super::components::Components;
 use super::composition::Edge;
 use super::space::Space;
 use crate::explore::graph::NOWHERE;
@@ -10,7 +11,8 @@ use crate::program::Letter;
 
 impl Space<'_> {
     /// Bit k of a letter is the view's atom `atoms[k]`. INVARIANT: no moves are left out.
-    pub fn kripke(&mut self, atoms: &[usize]) -> Kripke<(u32, usize)> {
+    /// With `doubts_moves`, a run may also end wherever no move is sure.
+    pub fn kripke(&mut self, atoms: &[usize], doubts_moves: bool) -> Kripke<(u32, usize)> {
         let mut graph = DiGraph::with_capacity(self.size() + 2, 2 * self.size());
         for node in 0..self.size() as u32 {
             let row = self.graph.state(node);
@@ -25,18 +27,28 @@ impl Space<'_> {
         let (start, nowhere) = (graph.add_node(Some(0)), graph.add_node(None));
         graph.add_edge(start, NodeIndex::new(0), None);
         for node in 0..self.size() as u32 {
-            let (from, targets) = (NodeIndex::new(node as usize), self.graph.targets(node));
+            let (from, targets) =
+                (NodeIndex::new(node as usize), self.graph.targets(node).to_vec());
             for (place, &next) in targets.iter().enumerate() {
                 match next {
                     NOWHERE => graph.add_edge(from, nowhere, None),
                     _ => graph.add_edge(from, NodeIndex::new(next as usize), Some((node, place))),
                 };
             }
-            if targets.is_empty() {
+            if targets.is_empty() || doubts_moves && !self.has_sure_move(node) {
                 graph.add_edge(from, from, None);
             }
         }
         Kripke { graph, start }
+    }
+
+    fn has_sure_move(&mut self, node: u32) -> bool {
+        let edges = self.edges_and_stops(node, &self.graph.state(node));
+        let Components { steps, moves, .. } = &self.search.system.components;
+        edges.into_iter().any(|(edge, _)| match edge {
+            Edge::Move(id) => moves[id].is_due && steps.outcomes[moves[id].outcome].is_sure,
+            Edge::Assume => true,
+        })
     }
 
     /// Whether some state stands for values that differ in what they can do.

@@ -43,8 +43,11 @@ pub struct Tried {
     pub crowded: Vec<InstanceId>,
 }
 
-/// After so much work, a long search looks for standstills and counters before it goes on.
-const STAGE: usize = 24_000_000;
+/// It is given the work so far, and the counters.
+type OnTheWay<'a> = dyn FnMut(&mut Examination, usize, &[(Var, usize)]) + 'a;
+
+/// After so much work, and after four times as much and so on, a long search pauses for other attempts.
+pub const STAGE: usize = 24_000_000;
 
 impl Attempt {
     pub fn new(
@@ -79,15 +82,15 @@ impl Attempt {
 
 impl Examination {
     pub fn attempt(&mut self, subject: &Subject, attempt: &Attempt) -> Tried {
-        self.long_attempt(subject, attempt, &mut |_, _| {})
+        self.long_attempt(subject, attempt, &mut |_, _, _| {})
     }
 
-    /// If the search takes long, it calls `on_the_way` with its counters.
+    /// If the search takes long, it calls `on_the_way`.
     pub fn long_attempt(
         &mut self,
         subject: &Subject,
         attempt: &Attempt,
-        on_the_way: &mut dyn FnMut(&mut Self, &[(Var, usize)]),
+        on_the_way: &mut OnTheWay,
     ) -> Tried {
         if attempt.questions.is_empty() {
             return Tried::default();
@@ -149,8 +152,8 @@ impl Examination {
             {
                 break;
             } else if space.spent() >= stage {
-                stage = usize::MAX;
-                on_the_way(self, &space.counters());
+                on_the_way(self, stage, &space.counters());
+                stage *= 4;
                 if !self.errors.is_empty()
                     || attempt.questions.iter().all(|own| !self.open.contains_key(own))
                 {

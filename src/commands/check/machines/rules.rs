@@ -33,8 +33,12 @@ fn from_the_start(formula: &Formula) -> Formula {
     }
 }
 
-fn linear_refutation(space: &mut Space, rule: &Rule) -> Refutation<(u32, usize)> {
-    let kripke = space.kripke(&positions(rule, space.view()));
+fn linear_refutation(
+    space: &mut Space,
+    rule: &Rule,
+    doubts_moves: bool,
+) -> Refutation<(u32, usize)> {
+    let kripke = space.kripke(&positions(rule, space.view()), doubts_moves);
     kripke.refute_linear(&Formula::Next(Runs::This, rule.formula.clone().into()))
 }
 
@@ -82,20 +86,16 @@ impl Examination {
                 }
                 // Which cycles are real and fair is not known, but a breach that needs none is on the graph.
                 if rule.formula.is_linear() {
-                    match linear_refutation(space, rule) {
-                        Refutation::None if rule.formula.is_safety(true) => return true,
-                        Refutation::Run(way, cycle)
-                            if cycle.is_empty()
-                                && judge.rule(
-                                    self,
-                                    space,
-                                    question,
-                                    [[way.clone(), Vec::new()]],
-                                ) =>
-                        {
-                            return true;
-                        }
-                        _ => {}
+                    if rule.formula.is_safety(true)
+                        && matches!(linear_refutation(space, rule, true), Refutation::None)
+                    {
+                        return true;
+                    } else if let Refutation::Run(way, cycle) =
+                        linear_refutation(space, rule, false)
+                        && cycle.is_empty()
+                        && judge.rule(self, space, question, [[way, cycle]])
+                    {
+                        return true;
                     }
                 }
                 let nodes =
@@ -118,9 +118,9 @@ impl Examination {
         rule: &Rule,
     ) -> bool {
         let refutation = match rule.formula.is_linear() {
-            true => linear_refutation(space, rule),
+            true => linear_refutation(space, rule, false),
             false => space
-                .kripke(&positions(rule, space.view()))
+                .kripke(&positions(rule, space.view()), false)
                 .refute_branching(&from_the_start(&rule.formula)),
         };
         match refutation {

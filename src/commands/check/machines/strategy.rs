@@ -1,6 +1,6 @@
 //! Which searches are tried, the cheap ones first. Each answers what it can for the whole system.
 
-use super::attempt::{Attempt, Reduction, Tried};
+use super::attempt::{Attempt, Reduction, STAGE, Tried};
 use super::examination::{Examination, Question, Subject, watch};
 use crate::explore::machines::Others;
 use crate::logic::{Set, Var};
@@ -71,11 +71,11 @@ impl Examination {
     fn thoroughly(&mut self, subject: &Subject, wanted: &dyn Fn(Question) -> bool, reduces: bool) {
         let mut attempt = self.whole(subject, usize::MAX, wanted);
         attempt.reduction = reduces.then_some(Reduction::Hopeful);
-        let mut on_the_way = |this: &mut Self, counters: &[(Var, usize)]| {
+        let mut on_the_way = |this: &mut Self, spent: usize, counters: &[(Var, usize)]| {
             let attempt = this.whole(subject, usize::MAX, wanted);
             this.with_invariants(subject, &attempt, counters, VERY_MANY);
-            this.hunt(subject, 2 * GLANCE);
-            if reduces {
+            this.hunt(subject, spent / 12);
+            if reduces && spent == STAGE {
                 this.by_parts(subject, true);
             }
         };
@@ -159,11 +159,12 @@ impl Examination {
     /// Tries each question on the instances that it names, and opens others only as far as it needs them.
     /// It `insists` once the whole has proved to be large.
     fn by_parts(&mut self, subject: &Subject, insists: bool) {
-        let (count, limit) = (subject.plans.len(), self.spent + self.allowance(subject) / 2);
+        let (count, limit) = (subject.plans.len(), self.spent + self.allowance(subject) / 4);
         let mut has_failed = false;
         for question in self.open.keys().copied().collect::<Vec<_>>() {
             // Unless all instances are cleared so, the whole must be searched anyway.
-            if has_failed && !insists && matches!(question, Question::Faults(_)) {
+            let may_clear = !(has_failed && matches!(question, Question::Faults(_)));
+            if !may_clear && !insists {
                 continue;
             }
             let is_open = |this: &Self| this.open.contains_key(&question) && this.spent < limit;
@@ -188,12 +189,13 @@ impl Examination {
                 if is_possibility {
                     self.look_near(subject, &members);
                 }
-                let is_too_large =
-                    is_worth(self) && self.on_part(subject, question, &members, insists);
+                let is_too_large = is_worth(self)
+                    && may_clear
+                    && self.on_part(subject, question, &members, insists);
                 if is_near && !is_possibility && is_worth(self) {
                     self.look_near(subject, &members);
                 }
-                if is_too_large {
+                if is_too_large || !may_clear && round > 0 {
                     break;
                 }
                 before = members.clone();
