@@ -11,6 +11,7 @@ pub struct Tag {
 
 impl Tag {
     pub const PROGRESS: &str = "progress";
+    pub const END: &str = "end";
     pub const MARK: &str = "mark";
     pub const GUARD: &str = "guard";
 }
@@ -78,4 +79,20 @@ pub fn untagged(text: &str) -> String {
         from = span.end;
     }
     rest + text.split_at(from).1
+}
+
+/// `text` with `put` in the place of each `#end` and `#progress`, even one that touches a word.
+pub fn with_state_tags_as(text: &str, put: impl Fn(&str) -> String) -> String {
+    let mut parts = text.split('#');
+    let mut all = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let end = part.find(|sign: char| !sign.is_alphanumeric() && sign != '_');
+        let (word, rest) = part.split_at(end.unwrap_or(part.len()));
+        if [Tag::END, Tag::PROGRESS].iter().any(|tag| word.eq_ignore_ascii_case(tag)) {
+            all += &(put(word) + rest);
+        } else {
+            all += &format!("#{part}");
+        }
+    }
+    all
 }

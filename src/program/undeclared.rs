@@ -245,6 +245,32 @@ impl Uses {
             self.holders.extend(holders.into_iter().map(|name| (name.clone(), ty.clone())));
         }
     }
+
+    /// In `last := level` and `last <> level`, with no other word beside it, `level` is no value.
+    pub fn take_lone_words_for_inputs(&mut self) {
+        let is_lone = |word: &String, ty: &Type| {
+            let own = [word.as_str(), ANY_OTHER];
+            matches!(ty, Type::Enum(values) if values.iter().all(|value| own.contains(&&**value)))
+        };
+        let may_be_input = |word: &&String| word.starts_with(char::is_lowercase) && *word != NULL;
+        for word in self.assigned.iter().filter(may_be_input) {
+            let count = self.holders.len();
+            if self.words.contains_key(word) {
+                self.holders.retain(|_, ty| !is_lone(word, ty));
+            }
+            if self.holders.len() < count {
+                self.words.shift_remove(word);
+            }
+        }
+    }
+
+    /// The word that is assigned, if `word` is never assigned and nearly that one.
+    pub fn word_near(&self, word: &str) -> Option<&str> {
+        let value = self.words.get(word)?;
+        let assigned = || self.words.iter().filter(|(own, _)| self.assigned.contains(*own));
+        let is_assigned = assigned().any(|(_, own)| own == value);
+        nearly(word, assigned().map(|(own, _)| own.as_str())).filter(|_| !is_assigned)
+    }
 }
 
 /// The type of `expr` if it is a literal. `37.0` is a real by its spelling.

@@ -8,9 +8,13 @@ use super::systems::Found;
 use crate::base::text::{name_key, quoted, suggestion};
 use crate::base::{Id, Table};
 use crate::logic::{Map, OrderedMap};
+use crate::outcome::{Code, Finding};
 use crate::program::text::Text;
 use crate::program::words::{mentions, nearly};
 use crate::sofl::Problem;
+
+const SPELL_ALIKE: &str =
+    "spell them alike if they are one signal, or else give them names that differ more";
 
 /// Some drafts, by the names that they answer to and by the messages that they have triggers for.
 pub struct Directory {
@@ -103,7 +107,15 @@ impl Directory {
             (Address::Instance(_) | Address::Outside, _) => return Piece::Send(send.clone()),
             (Address::Named(name), _) => match self.receiver(name, sender, roles) {
                 Ok(at) => return to(at),
-                Err(error) => error,
+                Err(error) => {
+                    // The name of a signal may have a dot.
+                    let signal = format!("{name}.{}", send.signal);
+                    if self.listeners.contains_key(&signal) && send.text.text.contains(&signal) {
+                        let whole = Send { signal, to: Address::Listener, ..send.clone() };
+                        return self.settled(&whole, sender, roles, found);
+                    }
+                    error
+                }
             },
             (Address::Unsure(Some(name)), _) => {
                 let at =
@@ -111,24 +123,7 @@ impl Directory {
                 return at.map_or_else(|| Piece::Prose(send.text.clone()), to);
             }
             (Address::Unsure(None), []) => return Piece::Prose(send.text.clone()),
-            (_, []) => {
-                let triggers = || self.listeners.keys().map(String::as_str);
-                let has_it = |trigger: &&str| !is_name(trigger) && mentions(trigger, &send.signal);
-                if let Some(near) =
-                    nearly(&send.signal, triggers()).or_else(|| triggers().find(has_it))
-                {
-                    let predicate = format!(
-                        "sends `{}`, which is no trigger, but nearly `{near}`",
-                        send.signal
-                    );
-                    let help = "spell them alike if they are one signal, or else give them names that differ more";
-                    found.reasons.push(unsupported(&send.text, &predicate, help));
-                    // Those that may be meant get no verdict either.
-                    let meant = self.listeners.get(near).into_iter().flatten();
-                    return Piece::Each(meant.copied().map(to).collect());
-                }
-                return Piece::Send(Send { to: Address::Outside, ..send.clone() });
-            }
+            (_, []) => return self.without_listener(send, sender, found),
             (_, [one]) => return to(*one),
             (Address::All, all) => return Piece::Each(all.iter().copied().map(to).collect()),
 
@@ -139,7 +134,30 @@ impl Directory {
         };
         let problem = Problem::error(&(0..send.text.text.len()), message).help(help);
         found.errors.push(send.text.diagnostic(&problem));
-        Piece::Send(Send { to: Address::Outside, ..send.clone() })
+        // Those that may be meant get no verdict either.
+        Piece::Each(listeners.iter().copied().map(to).collect())
+    }
+
+    /// A send that no machine has a trigger for leaves the system, unless it looks like a slip.
+    fn without_listener(&self, send: &Send, sender: usize, found: &mut Found) -> Piece {
+        let to = |to| Piece::Send(Send { to, ..send.clone() });
+        let (signal, triggers) = (&send.signal, || self.listeners.keys().map(String::as_str));
+        let has_it = |trigger: &&str| !is_name(trigger) && mentions(trigger, signal);
+        // `Ping` may well be answered with `Pong`, and `Close` with `Closed`.
+        let may_be_meant = |trigger: &&str| {
+            let is_own = self.listeners.get(*trigger).is_some_and(|all| all == &[sender]);
+            name_key(trigger) == name_key(signal)
+                || !is_own && signal.strip_suffix('d') != Some(trigger)
+        };
+        let near = nearly(signal, triggers().filter(may_be_meant));
+        let Some(near) = near.or_else(|| triggers().find(has_it)) else {
+            return to(Address::Outside);
+        };
+        let predicate = format!("sends `{signal}`, which is no trigger, but nearly `{near}`");
+        found.reasons.push(unsupported(&send.text, &predicate, SPELL_ALIKE));
+        // Those that may be meant get no verdict either.
+        let meant = self.listeners.get(near).into_iter().flatten();
+        Piece::Each(meant.map(|&at| to(Address::Instance(InstanceId::new(at)))).collect())
     }
 
     /// Leaves only [`Address::Instance`], which is a position among the `drafts`, and [`Address::Outside`].
@@ -170,12 +188,13 @@ pub struct Sent {
 
 /// For each of the `drafts`, the events that they send to it. It gets those that it lacks.
 pub fn deliver(drafts: &mut [Draft]) -> Table<InstanceId, OrderedMap<EventId, Sent>> {
-    let mut sends = Vec::new();
-    for draft in drafts.iter_mut() {
+    let (mut sends, mut senders) = (Vec::new(), Map::<String, Vec<usize>>::default());
+    for (at, draft) in drafts.iter_mut().enumerate() {
         draft.walk(&mut |_, item| {
             if let Item::Piece(Piece::Send(send)) = item
                 && let Address::Instance(to) = send.to
             {
+                senders.entry(send.signal.clone()).or_default().push(at);
                 sends.push((to, send.signal.clone(), (send.arguments.len(), send.text.clone())));
             }
         });
@@ -195,7 +214,10 @@ pub fn deliver(drafts: &mut [Draft]) -> Table<InstanceId, OrderedMap<EventId, Se
             sent.most = send;
         }
     }
-    for (draft, sent) in drafts.iter_mut().zip(all.rows()) {
+    for (at, (draft, sent)) in drafts.iter_mut().zip(all.rows()).enumerate() {
+        close_to_outside(draft, sent, |signal| {
+            senders.get(signal).is_some_and(|senders| !senders.contains(&at))
+        });
         for (_, place) in draft.misplaced.iter().filter(|(event, _)| sent.contains_key(event)) {
             let predicate = "has a trigger that the system sends, but does not leave a state";
             draft.found.reasons.push(unsupported(place, predicate, super::labels::WAIT));
@@ -204,6 +226,33 @@ pub fn deliver(drafts: &mut [Draft]) -> Table<InstanceId, OrderedMap<EventId, Se
         spell_out_any(draft, sent.is_empty());
     }
     all
+}
+
+/// A signal that others send does not come from outside, even to a machine that they leave out.
+/// A machine that passes a signal on must get it from somewhere.
+fn close_to_outside(
+    draft: &mut Draft,
+    sent: &OrderedMap<EventId, Sent>,
+    is_sent_by_others: impl Fn(&str) -> bool,
+) {
+    for (at, event) in draft.events.values_mut().enumerate() {
+        let at = EventId::new(at);
+        if matches!(event.origin, Origin::Open)
+            && !sent.contains_key(&at)
+            && is_sent_by_others(&event.name)
+            && draft.misplaced.iter().all(|(own, _)| *own != at)
+        {
+            event.origin = Origin::Inside;
+            let message = format!(
+                "the system sends `{}`, but never to `{}`, so it never comes there",
+                event.name, draft.name
+            );
+            let warning = Finding::new(Code::SuspiciousText, message)
+                .at(&draft.machine.id, draft.machine.line)
+                .help("send it there too; if it comes from outside, give it a name of its own");
+            draft.found.notes.warnings.push(warning);
+        }
+    }
 }
 
 /// A trigger that nothing sends comes from outside. That would be a guess where it is nearly a signal that is sent.
@@ -221,8 +270,7 @@ fn refuse_look_alikes(draft: &mut Draft, sent: &OrderedMap<EventId, Sent>) {
                     "sends `{signal}`, and `{}` has the trigger `{}`",
                     draft.name, open.name
                 );
-                let help = "spell them alike if they are one signal, or else give them names that differ more";
-                draft.found.reasons.push(unsupported(text, &predicate, help));
+                draft.found.reasons.push(unsupported(text, &predicate, SPELL_ALIKE));
             }
         }
     }

@@ -14,7 +14,7 @@ use crate::program::code::{self, Language};
 use crate::program::glossary::{Entry, Section};
 use crate::program::tags::untagged;
 use crate::program::text::Text;
-use crate::program::words::mentions;
+use crate::program::words::{mentions, nearly};
 use crate::sofl::statement::Statement as Written;
 use crate::sofl::{Problem, ProblemKind};
 
@@ -129,7 +129,7 @@ impl<'a> Drafter<'a> {
             Err(problem) => {
                 if is_mistake(&text, &problem) {
                     self.draft.found.errors.push(text.diagnostic(&problem));
-                } else if sends || mentions(&text.text, "assert") {
+                } else if sends || may_assert(&text.text) {
                     self.draft.found.reasons.push(text.finding(&problem));
                 }
                 vec![Piece::Unreadable(text, problem)]
@@ -179,6 +179,13 @@ impl<'a> Drafter<'a> {
             _ => Ok(vec![Piece::Prose(text.clone())]),
         }
     }
+}
+
+/// Whether `text` has the word `assert`, perhaps mistyped.
+fn may_assert(text: &str) -> bool {
+    let mut words = text.split(|sign: char| !sign.is_alphanumeric());
+    mentions(text, "assert")
+        || words.any(|word| word != "asset" && nearly(word, ["assert"]).is_some())
 }
 
 /// Whether `text` has only semicolons and comments.

@@ -5,19 +5,54 @@ use super::behaviours::is_mistake;
 use super::chart::Guard;
 use super::draft::unsupported;
 use super::ensemble::Invariant;
-use super::script::{Decision, Test};
+use super::scan::is_name;
+use super::script::{Decision, Demand, Test};
+use crate::base::deep;
 use crate::base::text::{one_line, quoted};
-use crate::logic::{Term, Type};
+use crate::logic::{Op, Term, Type, Value, number};
 use crate::outcome::{Assumed, Assumption, Code, Finding};
 use crate::program::glossary::Section;
 use crate::program::guards::NoFormula;
+use crate::program::leftovers::shown;
 use crate::program::questions::Meaning;
 use crate::program::text::Text;
 use crate::program::words::{answer, has_formula, is_else};
 use crate::program::{Reading, Unguarded};
 use crate::sofl::Problem;
+use crate::sofl::syntax::{Expr, Form};
+
+const FORMULA: &str = "write it as a formula, there or under [invariants] in the glossary";
+
+/// Whether the guard `word` of a transition means `else`.
+fn means_else(word: &str) -> bool {
+    let word = word.trim_matches(['(', ')', ':', ';', ' ']);
+    is_else(word) || word == "default"
+}
 
 impl Assembler<'_> {
+    /// Whether `text` is nothing but a formula on variables of the machine, as prose never is.
+    fn is_meant_as_formula(&self, text: &str) -> bool {
+        let is_word = |word: &&str| is_name(word) && !matches!(*word, "and" | "or" | "not");
+        let words: Vec<&str> = text.split_whitespace().collect();
+        let mut names = text.split(|sign: char| !sign.is_alphanumeric() && sign != '_');
+        has_formula(text)
+            && !text.contains('(')
+            && !words.windows(2).any(|pair| pair.iter().all(is_word))
+            && names.any(|name| self.changeable.iter().any(|(var, _)| var.name() == name))
+    }
+
+    /// In C, a number that stands as a condition holds unless it is 0.
+    fn test_numbers(&self, condition: &mut Expr) {
+        let var = condition.as_name().and_then(|name| self.reader.variable(self.frame, name));
+        if var.is_some_and(|var| *var.ty() == Type::Int) {
+            let span = condition.span.clone();
+            let zero = Expr::new(Form::Literal(Value::Number(number(0))), Vec::new(), span.clone());
+            *condition = Expr::new(Form::Op(Op::Ne), vec![condition.clone(), zero], span);
+        } else if matches!(condition.form, Form::Op(op) if op.operand_type() == Some(Type::Bool)) {
+            condition.parts.iter_mut().for_each(|part| deep(|| self.test_numbers(part)));
+        }
+    }
+
     /// The formula that `test` is, or `None` if it is prose.
     pub fn formula(&mut self, test: &Test) -> Option<Term> {
         if let Some(problem) =
@@ -26,11 +61,25 @@ impl Assembler<'_> {
             self.reader.errors.push(test.text.diagnostic(problem));
             return None;
         }
-        let parsed = test.expr.clone().map(|expr| (test.text.clone(), expr));
+        let mut parsed = test.expr.clone().map(|expr| (test.text.clone(), expr));
+        if let Ok((text, expr)) = &mut parsed
+            && (text.language.is_c_family() || text.text.contains(['!', '&', '|']))
+        {
+            self.test_numbers(expr);
+        }
+        let (refused, warned) = (self.reader.refusals.len(), self.reader.notes.warnings.len());
         let term = self.reader.formula_of(self.frame, &test.text, parsed);
         if term == Err(NoFormula::MayAssign) {
             let help = "change the variable in the effect";
             self.reader.refusals.push(unsupported(&test.text, "may change a variable", help));
+        }
+        if term == Err(NoFormula::Prose)
+            && self.reader.refusals.len() == refused
+            && self.is_meant_as_formula(&test.text.text)
+            && let Err(problem) = self.term(test, &Type::Bool)
+        {
+            self.reader.notes.warnings.truncate(warned);
+            self.reader.refuse_text(&test.text, &problem);
         }
         term.ok().inspect(|term| self.note_read(term))
     }
@@ -123,7 +172,11 @@ impl Assembler<'_> {
             let is_bare = question.is_none() && !is_pair && !matches!(word.as_str(), "yes" | "no");
             let may_be_formula = is_bare || test.text.from_glossary;
             meanings.push(match (answer(&word), &asked) {
-                _ if is_else(&word) => Meaning::Else,
+                _ if means_else(&word)
+                    && self.reader.variable(self.frame, &test.text.text).is_none() =>
+                {
+                    Meaning::Else
+                }
                 (Some(yes), Some(term)) => {
                     Meaning::Formula(if yes { term.clone() } else { term.negated() })
                 }
@@ -162,7 +215,7 @@ impl Assembler<'_> {
     }
 
     /// An invariant is a demand, so one that has no meaning leaves nothing proved.
-    pub fn invariant(&mut self, test: &Test) -> Option<Invariant> {
+    pub fn invariant(&mut self, Demand { test, is_labelled }: &Demand) -> Option<Invariant> {
         match self.term(test, &Type::Bool) {
             Ok(condition) => {
                 self.note_read(&condition);
@@ -174,13 +227,17 @@ impl Assembler<'_> {
                 self.reader.errors.push(test.text.diagnostic(&problem));
             }
             Err(problem) if test.text.is_formal() => self.reader.refuse_text(&test.text, &problem),
+            Err(_) if *is_labelled => {
+                self.read_as(&test.text, Reading::Prose);
+                let predicate = format!("is `{}`, which is no formula", shown(&test.text.text));
+                self.reader.refusals.push(unsupported(&test.text, &predicate, FORMULA));
+            }
             Err(_) => {
                 self.read_as(&test.text, Reading::Prose);
                 let message = format!("{} is prose, so it is not checked", test.text.owner);
                 let warning =
                     Finding::new(Code::BadInvariant, message).at(&test.text.id, test.text.line);
-                let help = "write it as a formula, there or under [invariants] in the glossary";
-                self.reader.notes.warnings.push(warning.help(help));
+                self.reader.notes.warnings.push(warning.help(FORMULA));
             }
         }
         None

@@ -4,7 +4,7 @@ use super::chart::{Chart, SegmentId, VertexId, VertexKind};
 use super::ensemble::EventId;
 use super::outline::{Machines, Outline};
 use super::pseudostates::Ends;
-use super::script::{Decision, Item, Piece, Test, walk};
+use super::script::{Decision, Demand, Item, Piece, Test, walk};
 use super::systems::Found;
 use crate::base::{Id, Table};
 use crate::logic::OrderedMap;
@@ -45,7 +45,7 @@ pub struct VertexTexts {
     pub entry: Vec<Piece>,
     pub exit: Vec<Piece>,
     pub during: Vec<Vec<Piece>>,
-    pub invariants: Vec<Test>,
+    pub invariants: Vec<Demand>,
     /// Set for a choice or a junction.
     pub decision: Option<Decision>,
 }
@@ -165,7 +165,8 @@ impl<'a> Draft<'a> {
                 [&mut vertex.entry, &mut vertex.exit].into_iter().chain(&mut vertex.during);
             scripts.for_each(|script| walk(script, visit));
             let question = vertex.decision.iter_mut().flat_map(|own| &mut own.question);
-            vertex.invariants.iter_mut().chain(question).for_each(|test| visit(Item::Test(test)));
+            let invariants = vertex.invariants.iter_mut().map(|own| &mut own.test);
+            invariants.chain(question).for_each(|test| visit(Item::Test(test)));
         }
         for event in self.events.values_mut() {
             if let Origin::Change(test) = &mut event.origin {

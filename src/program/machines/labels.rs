@@ -64,7 +64,10 @@ fn operand<'t>(text: &'t str, word: &str) -> Option<&'t str> {
 /// The trigger that `text` is.
 fn typed_trigger(text: &str) -> Trigger {
     let time = ["after", "at", "tm", "every"].iter().find_map(|word| operand(text, word));
-    let is_time = |time: &&str| text.contains('(') || time.contains(|sign: char| sign.is_numeric());
+    // `At(floor)` is a signal.
+    let is_time = |time: &&str| {
+        text.contains('(') && !text.starts_with("At") || time.contains(char::is_numeric)
+    };
     let kind = match (time.filter(is_time), operand(text, "when")) {
         (Some(time), _) => TriggerKind::Time(time.to_owned()),
         (_, Some(condition)) => TriggerKind::Change(condition.to_owned()),
@@ -186,8 +189,9 @@ impl Drafter<'_> {
             .target
             .is_some_and(|own| self.draft.chart.vertices[own].kind == VertexKind::Join);
         if source == VertexKind::State && drawn.triggers.is_empty() && !joins {
-            // Such a word is an answer, wherever it stands.
-            if drawn.guard.is_none() && (is_else(name) || answer(name).is_some()) {
+            // No event has such a name.
+            let is_truth = matches!(name.to_lowercase().as_str(), "true" | "false");
+            if drawn.guard.is_none() && (is_else(name) || is_truth) {
                 return Label { guard: name, ..Label::default() };
             }
             return label;
@@ -293,6 +297,11 @@ impl Drafter<'_> {
                 &predicate,
                 "set it as the guard, or delete it",
             );
+        }
+        let guard = drawn.guard.iter().chain(&drawn.effect).map(|own| &own.text);
+        let triggers = drawn.triggers.iter().map(|own| &own.text);
+        for text in guard.chain(triggers).chain(&drawn.name).chain([&drawn.notes]) {
+            self.refuse_demands(&place, text);
         }
         self.review_ends(&place, at);
     }

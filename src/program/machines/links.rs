@@ -16,7 +16,7 @@ use crate::program::glossary::Section;
 use crate::program::leftovers::shown;
 use crate::program::rules::{Named, WrittenRule};
 use crate::program::text::Text;
-use crate::program::words::mentions;
+use crate::program::words::{mentions, nearly};
 
 /// Words for making an event happen, perhaps in the machine itself.
 const RAISING: [&str; 8] =
@@ -119,8 +119,18 @@ fn touched(draft: &mut Draft, shared: &Shared) -> Vec<usize> {
             is_unexplained |= !is_skipped && has_unknown_call(expr, is_known);
         }
     });
-    let is_touched =
-        |name: &String| is_unexplained || names.mentioned.contains(name) || mentions(&prose, name);
+    // A slip is refused, and then those that share the variable get no verdict either.
+    let is_misspelt = |name: &str| {
+        let used = names.assigned.keys().filter(|own| !shared.variables.contains_key(*own));
+        let is_declared = |own: &&String| draft.attributes.iter().any(|it| it.name == **own);
+        used.filter(|own| !is_declared(own)).any(|own| nearly(own, [name]).is_some())
+    };
+    let is_touched = |name: &String| {
+        is_unexplained
+            || names.mentioned.contains(name)
+            || mentions(&prose, name)
+            || is_misspelt(name)
+    };
     shared
         .variables
         .keys()

@@ -17,6 +17,7 @@ mod behaviours;
 mod branches;
 mod chart;
 mod conditions;
+mod demands;
 mod draft;
 mod effects;
 mod ensemble;

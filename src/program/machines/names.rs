@@ -1,11 +1,12 @@
 //! The names that the texts of one machine use.
 
 use super::draft::Draft;
-use super::script::{Item, Piece};
-use crate::logic::{OrderedMap, OrderedSet, Set, Type};
+use super::script::{Item, Piece, Test};
+use crate::logic::{Map, OrderedMap, OrderedSet, Set, Type};
 use crate::program::code::{Declared, is_sentence};
 use crate::program::text::Text;
 use crate::program::undeclared::makes_variables;
+use crate::program::words::{answer, is_else};
 use crate::sofl::is_built_in;
 use crate::sofl::syntax::{Expr, Form};
 
@@ -20,6 +21,8 @@ pub struct Names {
     pub assigned: OrderedMap<String, Text>,
     /// Those that a statement declares, each with the type that it states.
     pub declared: OrderedMap<String, Option<Type>>,
+    /// The conditions that are only words with `not`, `and` and `or`, each with its words.
+    truths: Vec<(Text, Vec<String>)>,
     /// Those that some text uses without declaring them.
     undeclared: Set<String>,
     /// The names that are declared so far in the text that is being read, and which text that is.
@@ -46,11 +49,44 @@ pub fn has_unknown_call(expr: &Expr, is_known: impl Fn(&str) -> bool) -> bool {
     })
 }
 
+fn is_logical(expr: &Expr) -> bool {
+    let mut is_logical = true;
+    expr.visit(&mut |part| {
+        is_logical &= match &part.form {
+            Form::Name(name) => answer(name).is_none() && !is_else(name),
+            Form::Op(op) => op.operand_type() == Some(Type::Bool),
+            _ => false,
+        }
+    });
+    is_logical
+}
+
 impl Names {
     pub fn of(draft: &mut Draft) -> Self {
         let mut names = Self::default();
         draft.walk(&mut |_, item| names.note(item));
+        names.read_truths();
         names
+    }
+
+    /// A bare word may be prose. It is a variable where different conditions combine it, as `hot` and `not hot` do.
+    fn read_truths(&mut self) {
+        let mut first: Map<&String, &String> = Map::default();
+        let mut combined = Set::default();
+        for (text, names) in &self.truths {
+            for name in names {
+                let known = *first.entry(name).or_insert(&text.text);
+                combined
+                    .extend((*known != text.text || self.read.contains_key(name)).then_some(name));
+            }
+        }
+        for (text, names) in &self.truths {
+            if names.iter().any(|name| combined.contains(name)) {
+                for name in names {
+                    self.read.entry(name.clone()).or_insert_with(|| text.clone());
+                }
+            }
+        }
     }
 
     pub fn note(&mut self, mut item: Item) {
@@ -64,7 +100,14 @@ impl Names {
         self.declared
             .extend(kept.and_then(Expr::as_name).map(|name| (name.to_owned(), Some(Type::Bool))));
         match &item {
-            Item::Test(test) => is_formal = makes_variables(&test.text),
+            Item::Test(Test { text, expr }) => {
+                is_formal = makes_variables(text);
+                if let Some(expr) = expr.as_ref().ok().filter(|expr| !is_formal && is_logical(expr))
+                {
+                    let names = expr.free_names().into_iter().map(str::to_owned);
+                    self.truths.push((text.clone(), names.collect()));
+                }
+            }
             Item::Piece(Piece::Line(text, line)) => {
                 is_formal = text.must_parse()
                     || line.evaluated().next().is_some() && !is_sentence(&text.text);

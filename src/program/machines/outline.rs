@@ -11,7 +11,7 @@ use crate::model::machine::{
     self as drawn, Machine, Place, RegionIndex, TransitionKind, VertexIndex,
 };
 use crate::outcome::{Code, Finding};
-use crate::program::tags::untagged;
+use crate::program::tags::{untagged, with_state_tags_as};
 
 /// The machines of a file, by id.
 pub type Machines<'a> = Map<&'a str, &'a Machine>;
@@ -52,9 +52,8 @@ pub fn name_of(vertex: &drawn::Vertex) -> String {
     {
         return vertex.name.clone();
     }
-    let name = untagged(&vertex.name);
-    let words = name.split_whitespace().filter(|word| !word.eq_ignore_ascii_case("#end"));
-    shortened(&words.collect::<Vec<_>>().join(" "), 200)
+    let name = untagged(&with_state_tags_as(&vertex.name, |_| " ".to_owned()));
+    shortened(&one_line(&name.replace("( )", "").replace("[ ]", "")), 200)
 }
 
 fn kind_name(vertex: &drawn::Vertex) -> &str {

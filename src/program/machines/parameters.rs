@@ -59,7 +59,10 @@ pub fn bind(
     }
     let kept = if called.is_empty() { Set::default() } else { kept(draft) };
     let mut types: Map<&String, Set<_>> = Map::default();
+    // Those that stand for two arguments of one event.
+    let (mut seen, mut moved) = (Set::default(), Set::default());
     for (&(event, at), names) in &called {
+        moved.extend(names.iter().filter(|name| !seen.insert((event, *name))));
         let ty = all[event].get(at).map(|own| (own.ty.clone(), own.literals.clone()));
         names.iter().for_each(|name| types.entry(name).or_default().extend(ty.clone()));
     }
@@ -97,6 +100,7 @@ pub fn bind(
         for (at, parameter) in parameters.iter_mut().enumerate() {
             let names = called.get(&(event, at));
             parameter.name = match names.and_then(|names| Some((names.first()?, names.len()))) {
+                Some((first, _)) if moved.contains(first) => format!("{name}.{}", at + 1),
                 Some((only, 1)) if is_plain(only) => only.clone(),
                 Some((first, _)) => format!("{name}.{first}"),
                 None => format!("argument {} of {name}", at + 1),

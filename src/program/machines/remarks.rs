@@ -1,20 +1,18 @@
 //! What a state says beside its transitions, and all that a machine says where nothing is read.
 
-use super::chart::{PartKind, VertexId, VertexKind};
+use super::chart::{VertexId, VertexKind};
 use super::draft::Drafter;
-use super::outline::{describe, name_of};
+use super::outline::describe;
+use super::scan::is_name;
 use super::script::{Address, Decision, Piece, Test};
 use super::sends::send;
 use crate::model::machine::Vertex;
 use crate::model::{Bearing, Unread};
-use crate::outcome::Code;
-use crate::program::annotations::in_notes;
 use crate::program::glossary::Section;
 use crate::program::leftovers::{shown, statement_in};
 use crate::program::questions::asked_in;
-use crate::program::tags::{Tag, tags_in};
 use crate::program::text::Text;
-use crate::program::words::unbracketed;
+use crate::program::words::has_formula;
 use crate::sofl::Problem;
 
 const REDRAW: &str = "say the same with plain states, transitions and effects, or remove it";
@@ -22,12 +20,16 @@ const REDRAW: &str = "say the same with plain states, transitions and effects, o
 /// Whether `line` is written as a state's behaviour, a deferral or a send is.
 fn is_behaviour(place: &Text, line: &str) -> bool {
     let (before, after) = line.split_once('/').unwrap_or_default();
-    let is_sure = |to: &Address| matches!(to, Address::Named(_) | Address::All);
+    let is_sure = |to: &Address| !matches!(to, Address::Unsure(_));
     let sends = |text: &str| {
-        send(&place.part(text)).is_some_and(|send| send.is_ok_and(|send| is_sure(&send.to)))
+        send(&place.part(text.trim_end_matches(';')))
+            .is_some_and(|send| send.is_ok_and(|send| is_sure(&send.to)))
     };
-    matches!(before.trim(), "entry" | "exit" | "do") && !matches!(after.trim(), "entry" | "exit")
-        || after.trim() == "defer"
+    let [before_key, after_key] = [before, after].map(|part| part.trim().to_lowercase());
+    let deferred = line.trim().strip_prefix("defer").filter(|rest| rest.starts_with([' ', ':']));
+    matches!(&*before_key, "entry" | "exit" | "do") && !matches!(&*after_key, "" | "entry" | "exit")
+        || after_key == "defer"
+        || deferred.is_some_and(|rest| is_name(rest.trim_start_matches([' ', ':'])))
         || sends(line)
         || sends(after)
 }
@@ -82,7 +84,12 @@ impl Drafter<'_> {
         let kind = self.draft.chart.vertices[at].kind;
         let is_state = matches!(kind, VertexKind::State | VertexKind::Final);
         let mut unread = drawn.unread.clone();
-        let is_formula = |line: &&str| line.contains(":=") || is_behaviour(&place, line);
+        let is_formula = |line: &&str| {
+            let demands = line.contains(['{', '[']) || line.to_lowercase().contains("invariant");
+            line.contains(":=")
+                || is_behaviour(&place, line)
+                || is_state && demands && has_formula(line)
+        };
         unread.extend(drawn.name.lines().find(is_formula).map(|line| {
             Unread::tokens(format!("has `{}` in its name, where that is not read", shown(line)))
         }));
@@ -94,6 +101,7 @@ impl Drafter<'_> {
         if is_state {
             return self.state(at, drawn, &place, doubts);
         }
+        [&drawn.name, &drawn.notes].into_iter().for_each(|text| self.refuse_demands(&place, text));
         // It is passed on the way to it.
         for &segment in self.ends.into[at].iter().chain(&self.ends.from[at]) {
             self.draft.segments[segment].effect.extend(doubts.clone());
@@ -125,50 +133,8 @@ impl Drafter<'_> {
             self.draft.chart.vertices[at].defers.extend(events.into_iter().map(|(event, _)| event));
         }
         self.tags(at, drawn, place);
-    }
-
-    fn invariants(&mut self, place: &Text, drawn: &Vertex) -> Vec<Test> {
-        let role = "the invariant";
-        let noted = Text { owner: format!("{role} of {}", place.owner), ..place.clone() };
-        let mut texts = Vec::new();
-        for own in &drawn.invariants {
-            let unread = own.unread.iter().map(|unread| Unread::tokens(&unread.what));
-            let text = self.text(place, role, own);
-            self.account(&text, unread);
-            let labelled = in_notes(&text.text).into_iter().next();
-            let bare = labelled.map_or(text.text.clone(), |(_, rest)| rest);
-            let inside =
-                super::scan::bracketed(&bare, ['{', '}']).filter(|(_, rest)| rest.is_empty());
-            texts.push(text.part(inside.map_or(unbracketed(&bare), |(inside, _)| inside)));
-        }
-        for (is_variant, text) in in_notes(&drawn.notes) {
-            texts.extend((!is_variant).then(|| noted.part(&text)));
-        }
-        if let Some(entry) =
-            self.entry(Section::Invariants, &[&drawn.id, &drawn.name, &name_of(drawn)])
-        {
-            texts = vec![noted.or_entry(Some(entry))];
-        }
-        texts.into_iter().filter(|text| !text.text.is_empty()).map(Test::new).collect()
-    }
-
-    fn tags(&mut self, at: VertexId, drawn: &Vertex, place: &Text) {
-        let entry = self.entry(Section::Tags, &[&drawn.id, &drawn.name]);
-        let texts = [&drawn.name, &drawn.notes].into_iter().chain(entry.map(|entry| &entry.value));
-        for tag in texts.flat_map(|text| tags_in(text)).collect::<Vec<Tag>>() {
-            let vertex = &mut self.draft.chart.vertices[at];
-            match (tag.name.as_str(), vertex.part) {
-                ("end", _) => vertex.is_end = true,
-                (Tag::PROGRESS, Some(part)) => {
-                    self.draft.chart.parts[part].kind = PartKind::Progress
-                }
-                _ => {
-                    let predicate =
-                        format!("has the tag `{tag}`, which means nothing in a machine");
-                    let help = "a state may be tagged `#end` or `#progress`; a rule names it with `in(Machine.State)`";
-                    self.warn(place, Code::UnknownTag, &predicate, help);
-                }
-            }
+        for own in drawn.entry.iter().chain(&drawn.exit).chain(&drawn.during) {
+            self.refuse_demands(place, &own.text);
         }
     }
 }

@@ -64,6 +64,14 @@ pub struct Test {
     pub expr: Result<Expr, Problem>,
 }
 
+/// A state's invariant.
+#[derive(Clone)]
+pub struct Demand {
+    pub test: Test,
+    /// Whether it has `invariant:` before it. Any other constraint may be only a remark.
+    pub is_labelled: bool,
+}
+
 /// A choice, a junction or an activity's decision.
 #[derive(Clone)]
 pub struct Decision {

@@ -99,11 +99,17 @@ pub fn declare(reader: &mut Reader, members: &mut [Member], shared: &Shared) -> 
         }
     }
     uses.find_words(|name| name.contains(' '));
+    uses.take_lone_words_for_inputs();
     reader.accept_words(&uses);
     let mut sources = Vec::new();
     for member in members.iter_mut() {
         let inputs = find_inputs(reader, member, shared, &uses);
         refuse_slips(reader, member, shared, &inputs, &literals);
+        for (word, text) in &member.names.read {
+            if let Some(near) = uses.word_near(word) {
+                reader.refuse_text(&text.part(word), &slip(word, "assigned", near));
+            }
+        }
         member.kinds.extend(inputs.into_iter().map(|name| (name, VariableKind::Input)));
         sources.extend(types_by_use(reader, member, &uses));
     }
@@ -194,13 +200,16 @@ fn refuse_slips(
         shared.variables.contains_key(*name)
             || member.draft.attributes.iter().any(|own| own.name == **name)
     };
-    for (name, text) in &member.names.assigned {
-        if !member.names.read.contains_key(name)
-            && !member.names.applied.contains(name)
-            && !is_declared(&name.as_str())
-            && let Some(near) = nearly(name, variables().filter(is_declared))
-        {
-            reader.refuse_text(&text.part(name), &slip(name, "read", near));
+    let undeclared = member.names.assigned.iter().filter(|(name, _)| !is_declared(&name.as_str()));
+    for (name, text) in undeclared {
+        let is_read = member.names.read.contains_key(name) || member.names.applied.contains(name);
+        // A slip that is made each time shows in that the declared name is not used at all.
+        let may_be_meant = |near: &&str| {
+            !is_read || !member.names.is_local(name) && !member.names.mentioned.contains(*near)
+        };
+        if let Some(near) = nearly(name, variables().filter(is_declared).filter(may_be_meant)) {
+            let never = if is_read { "declared" } else { "read" };
+            reader.refuse_text(&text.part(name), &slip(name, never, near));
         }
     }
 }

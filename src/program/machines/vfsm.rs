@@ -144,7 +144,7 @@ impl Lowering<'_> {
         let passing = Part { kind: PartKind::Pseudostate, ..self.chart.parts[part].clone() };
         let passing = Some(self.chart.parts.push(passing));
         [entry, react, next].into_iter().for_each(|at| self.chart.vertices[at].part = passing);
-        self.chart.vertices[rest].is_end = is_tagged("end");
+        self.chart.vertices[rest].is_end = is_tagged(Tag::END);
         self.segment(entry, next, self.outputs(part, &state.entry, &expected));
         let mut input_actions = Vec::new();
         for line in &state.input_actions {

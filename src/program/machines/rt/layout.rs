@@ -11,7 +11,7 @@ use crate::program::code::c_family::body::{self, Code};
 use crate::program::glossary::Section;
 use crate::program::machines::draft::{Draft, unsupported};
 use crate::program::machines::outline::{Machines, Outline, describe, describe_transition};
-use crate::program::machines::script::Test;
+use crate::program::machines::script::Demand;
 use crate::program::machines::systems::Found;
 use crate::program::machines::{Chart, Guard, SegmentId, VertexId, VertexKind};
 use crate::program::text::Text;
@@ -34,7 +34,7 @@ pub struct Layout {
     pub composite: Set<VertexId>,
     /// With their entries and their exits.
     pub states: Vec<(VertexId, [Vec<Written>; 2])>,
-    pub invariants: Vec<(VertexId, Test)>,
+    pub invariants: Vec<(VertexId, Demand)>,
     /// With their guards and their effects.
     pub transitions: Vec<(SegmentId, Option<Written>, Option<Written>)>,
     pub prefixes_parameters: bool,

@@ -31,6 +31,7 @@ use wiring::{Obstacle, Wiring};
 
 use super::atoms::Lookup;
 use super::outline::Machines;
+use super::script::Demand;
 use super::systems::{Found, Refused};
 use super::{Atom, Ensemble, Instance, Invariant};
 use crate::base::Table;
@@ -174,7 +175,7 @@ fn add_invariants(instance: &mut Instance, layout: &Layout, found: &mut Found) {
     let alone = Ensemble { instances: Table::filled(1, instance.clone()), ..Ensemble::default() };
     let (machines, declarations) = (Machines::default(), Declarations::default());
     let lookup = Lookup { ensemble: &alone, machines: &machines, declarations: &declarations };
-    for (state, test) in &layout.invariants {
+    for (state, Demand { test, .. }) in &layout.invariants {
         let text = &test.text;
         let atom = (test.expr.clone()).and_then(|expr| {
             lookup.holds(&text.text, &text.language, &expr).map_err(|(_, own)| own)
