@@ -247,12 +247,14 @@ impl Uses {
     }
 
     /// In `last := level` and `last <> level`, with no other word beside it, `level` is no value.
-    pub fn take_lone_words_for_inputs(&mut self) {
+    pub fn take_lone_words_for_inputs(&mut self, is_stored: impl Fn(&str) -> bool) {
         let is_lone = |word: &String, ty: &Type| {
             let own = [word.as_str(), ANY_OTHER];
             matches!(ty, Type::Enum(values) if values.iter().all(|value| own.contains(&&**value)))
         };
-        let may_be_input = |word: &&String| word.starts_with(char::is_lowercase) && *word != NULL;
+        let may_be_input = |word: &&String| {
+            word.starts_with(char::is_lowercase) && *word != NULL && is_stored(word)
+        };
         for word in self.assigned.iter().filter(may_be_input) {
             let count = self.holders.len();
             if self.words.contains_key(word) {

@@ -264,6 +264,13 @@ impl Lookup<'_> {
                     Vec::new(),
                     part.span.clone(),
                 );
+            } else if let (Form::Field(field), [whole]) = (&part.form, part.parts.as_slice())
+                && whole.as_name().is_some_and(|name| !scope.contains_key(name))
+                && let Some(Ok(literal)) = scope.get(&field.text)
+                && literal.plain.as_value().is_some()
+            {
+                // As in `Mode.Fast`.
+                *part = Expr::new(Form::Name(field.text.clone()), Vec::new(), part.span.clone());
             }
         });
         let names = expr.free_names();

@@ -5,7 +5,6 @@ use super::behaviours::is_mistake;
 use super::chart::Guard;
 use super::draft::unsupported;
 use super::ensemble::Invariant;
-use super::scan::is_name;
 use super::script::{Decision, Demand, Test};
 use crate::base::deep;
 use crate::base::text::{one_line, quoted};
@@ -30,15 +29,23 @@ fn means_else(word: &str) -> bool {
 }
 
 impl Assembler<'_> {
-    /// Whether `text` is nothing but a formula on variables of the machine, as prose never is.
+    /// Whether `text` compares variables of the machine, and has no other word, as prose would.
     fn is_meant_as_formula(&self, text: &str) -> bool {
-        let is_word = |word: &&str| is_name(word) && !matches!(*word, "and" | "or" | "not");
-        let words: Vec<&str> = text.split_whitespace().collect();
-        let mut names = text.split(|sign: char| !sign.is_alphanumeric() && sign != '_');
+        let is_variable = |word: &str| self.reader.variable(self.frame, word).is_some();
+        let is_fixed = |word: &str| {
+            word.chars().all(char::is_numeric)
+                || matches!(word, "and" | "or" | "not" | "true" | "false")
+        };
+        let words = || text.split(|sign: char| !sign.is_alphanumeric() && sign != '_');
+        // These signs may be good code that is only not read.
+        let is_code = text
+            .replace("&&", "")
+            .replace("||", "")
+            .contains(['&', '|', '^', '%', '.', '?', '\'', '"']);
         has_formula(text)
-            && !text.contains('(')
-            && !words.windows(2).any(|pair| pair.iter().all(is_word))
-            && names.any(|name| self.changeable.iter().any(|(var, _)| var.name() == name))
+            && !is_code
+            && words().any(is_variable)
+            && words().all(|word| is_variable(word) || is_fixed(word))
     }
 
     /// In C, a number that stands as a condition holds unless it is 0.

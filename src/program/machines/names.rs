@@ -8,6 +8,7 @@ use crate::program::text::Text;
 use crate::program::undeclared::makes_variables;
 use crate::program::words::{answer, is_else};
 use crate::sofl::is_built_in;
+use crate::sofl::statement::Statement as Written;
 use crate::sofl::syntax::{Expr, Form};
 
 #[derive(Default)]
@@ -19,6 +20,8 @@ pub struct Names {
     /// Those that it applies to something, or takes a field of.
     pub applied: OrderedSet<String>,
     pub assigned: OrderedMap<String, Text>,
+    /// Those that are all that some assignment gives.
+    pub stored: Set<String>,
     /// Those that a statement declares, each with the type that it states.
     pub declared: OrderedMap<String, Option<Type>>,
     /// The conditions that are only words with `not`, `and` and `or`, each with its words.
@@ -112,6 +115,9 @@ impl Names {
                 is_formal = text.must_parse()
                     || line.evaluated().next().is_some() && !is_sentence(&text.text);
                 (targets, declares) = (line.targets().to_vec(), line.declares);
+                if let Written::Assign { value, .. } = &line.written {
+                    self.stored.extend(value.as_name().map(str::to_owned));
+                }
             }
             Item::Piece(_) => {}
         }

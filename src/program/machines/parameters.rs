@@ -1,7 +1,7 @@
 //! Which variable each name in a text stands for, where an event's argument or a declared local could be meant.
 
 use super::addresses::Sent;
-use super::chart::{SegmentId, VertexKind};
+use super::chart::{SegmentId, VertexId, VertexKind};
 use super::draft::{Draft, unsupported};
 use super::ensemble::EventId;
 use super::names::Names;
@@ -188,16 +188,36 @@ fn rename(
     }
 }
 
-/// The names in what runs with `segment`: its source's exit, and all up to the entries of the states that it leads to.
+/// The names in what may run with `segment`: the exits around its source, and all up to the entries
+/// around the states that it leads to.
 fn rest_of_step(draft: &mut Draft, segment: SegmentId, ends: &Ends) -> Names {
     let (mut names, first) = (Names::default(), &draft.chart.segments[segment]);
     let Some(target) = first.target else { return names };
-    walk(&mut draft.vertices[first.source].exit, &mut |item| names.note(item));
+    let chart = &draft.chart;
+    let around = |at: VertexId| {
+        std::iter::successors(Some(at), |&inner| chart.regions[chart.vertices[inner].region].owner)
+    };
+    // It, the states that it lies in, and all that lies in `inner`.
+    let nested = |at: VertexId, inner: VertexId| {
+        let inside = chart.vertices.ids().filter(move |&own| around(own).any(|own| own == inner));
+        around(at).chain(inside)
+    };
+    for left in nested(first.source, first.source) {
+        walk(&mut draft.vertices[left].exit, &mut |item| names.note(item));
+    }
     let (mut pending, mut seen) = (vec![target], Set::default());
     while let Some(vertex) = pending.pop() {
         if !seen.insert(vertex) {
             continue;
         }
+        let own = &chart.vertices[vertex];
+        if matches!(own.kind, VertexKind::ShallowHistory | VertexKind::DeepHistory) {
+            pending.extend(nested(vertex, chart.regions[own.region].owner.unwrap_or(vertex)));
+            pending
+                .extend(chart.vertices.ids().filter(|&at| chart.vertices[at].region == own.region));
+        }
+        pending
+            .extend(around(vertex).filter(|&outer| !around(first.source).any(|own| own == outer)));
         let texts = &mut draft.vertices[vertex];
         walk(&mut texts.entry, &mut |item| names.note(item));
         texts

@@ -99,7 +99,9 @@ pub fn declare(reader: &mut Reader, members: &mut [Member], shared: &Shared) -> 
         }
     }
     uses.find_words(|name| name.contains(' '));
-    uses.take_lone_words_for_inputs();
+    uses.take_lone_words_for_inputs(|word| {
+        members.iter().any(|own| own.names.stored.contains(word))
+    });
     reader.accept_words(&uses);
     let mut sources = Vec::new();
     for member in members.iter_mut() {
