@@ -105,6 +105,13 @@ pub fn nearly<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Optio
     })
 }
 
+/// Whether `text` has the word `assert`, perhaps mistyped.
+pub fn may_assert(text: &str) -> bool {
+    let mut words = text.split(|sign: char| !sign.is_alphanumeric());
+    mentions(text, "assert")
+        || words.any(|word| word != "asset" && nearly(word, ["assert"]).is_some())
+}
+
 /// Whether `text` has the sign of a formula, other than in an arrow or around a stereotype.
 pub fn has_formula(text: &str) -> bool {
     let bare = |text: String, sign| text.replace(sign, " ");

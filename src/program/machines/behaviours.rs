@@ -14,7 +14,7 @@ use crate::program::code::{self, Language};
 use crate::program::glossary::{Entry, Section};
 use crate::program::tags::untagged;
 use crate::program::text::Text;
-use crate::program::words::{mentions, nearly};
+use crate::program::words::may_assert;
 use crate::sofl::statement::Statement as Written;
 use crate::sofl::{Problem, ProblemKind};
 
@@ -179,13 +179,6 @@ impl<'a> Drafter<'a> {
             _ => Ok(vec![Piece::Prose(text.clone())]),
         }
     }
-}
-
-/// Whether `text` has the word `assert`, perhaps mistyped.
-fn may_assert(text: &str) -> bool {
-    let mut words = text.split(|sign: char| !sign.is_alphanumeric());
-    mentions(text, "assert")
-        || words.any(|word| word != "asset" && nearly(word, ["assert"]).is_some())
 }
 
 /// Whether `text` has only semicolons and comments.

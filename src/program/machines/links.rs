@@ -65,9 +65,17 @@ pub fn grouped<'a>(
     for invariant in &shared.invariants {
         link_all(shared.named_in(invariant).into_iter().map(|own| count + own).collect());
     }
-    let mut names = None;
+    let (mut names, mut named) = (None, Vec::new());
     for rule in rules {
-        link_all(named_by(rule, &directory, shared, &mut drafts, &mut names));
+        let members = named_by(rule, &directory, shared, &mut drafts, &mut names);
+        named.extend(members.first());
+        link_all(members);
+    }
+    // A shared variable belongs to all machines, so a rule may name one that none of them uses.
+    for member in named {
+        if count > 0 && (0..count).all(|at| !links.equiv(at, member)) {
+            links.union(0, member);
+        }
     }
     let mut groups: OrderedMap<usize, Group> = OrderedMap::default();
     let mut positions = Vec::new();

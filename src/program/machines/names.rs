@@ -2,7 +2,9 @@
 
 use super::draft::Draft;
 use super::script::{Item, Piece, Test};
-use crate::logic::{Map, OrderedMap, OrderedSet, Set, Type};
+use crate::base::deep;
+use crate::base::text::name_key;
+use crate::logic::{Map, Op, OrderedMap, OrderedSet, Set, Type};
 use crate::program::code::{Declared, is_sentence};
 use crate::program::text::Text;
 use crate::program::undeclared::makes_variables;
@@ -25,7 +27,7 @@ pub struct Names {
     /// Those that a statement declares, each with the type that it states.
     pub declared: OrderedMap<String, Option<Type>>,
     /// The conditions that are only words with `not`, `and` and `or`, each with its words.
-    truths: Vec<(Text, Vec<String>)>,
+    truths: Vec<(Text, Vec<(String, bool)>)>,
     /// Those that some text uses without declaring them.
     undeclared: Set<String>,
     /// The names that are declared so far in the text that is being read, and which text that is.
@@ -52,16 +54,19 @@ pub fn has_unknown_call(expr: &Expr, is_known: impl Fn(&str) -> bool) -> bool {
     })
 }
 
-fn is_logical(expr: &Expr) -> bool {
-    let mut is_logical = true;
-    expr.visit(&mut |part| {
-        is_logical &= match &part.form {
-            Form::Name(name) => answer(name).is_none() && !is_else(name),
-            Form::Op(op) => op.operand_type() == Some(Type::Bool),
-            _ => false,
+/// The words of `expr`, each with whether it is denied, if it only joins words with `not`, `and` and `or`.
+fn words_of(expr: &Expr, is_denied: bool) -> Option<Vec<(String, bool)>> {
+    match &expr.form {
+        Form::Name(word) if answer(word).is_none() && !is_else(word) => {
+            Some(vec![(word.clone(), is_denied)])
         }
-    });
-    is_logical
+        Form::Op(op) if op.operand_type() == Some(Type::Bool) => {
+            let is_denied = is_denied != (*op == Op::Not);
+            let parts = expr.parts.iter().map(|part| deep(|| words_of(part, is_denied)));
+            Some(parts.collect::<Option<Vec<_>>>()?.concat())
+        }
+        _ => None,
+    }
 }
 
 impl Names {
@@ -72,22 +77,21 @@ impl Names {
         names
     }
 
-    /// A bare word may be prose. It is a variable where different conditions combine it, as `hot` and `not hot` do.
+    /// A bare word may be prose. It is a variable where conditions ask for it and for its opposite,
+    /// as `hot` and `not hot` do, and then so are the words beside it.
     fn read_truths(&mut self) {
-        let mut first: Map<&String, &String> = Map::default();
-        let mut combined = Set::default();
-        for (text, names) in &self.truths {
-            for name in names {
-                let known = *first.entry(name).or_insert(&text.text);
-                combined
-                    .extend((*known != text.text || self.read.contains_key(name)).then_some(name));
-            }
+        let all: Set<&(String, bool)> = self.truths.iter().flat_map(|(_, words)| words).collect();
+        let mut spellings: Map<String, Set<&String>> = Map::default();
+        for (word, _) in &all {
+            spellings.entry(name_key(word)).or_default().insert(word);
         }
-        for (text, names) in &self.truths {
-            if names.iter().any(|name| combined.contains(name)) {
-                for name in names {
-                    self.read.entry(name.clone()).or_insert_with(|| text.clone());
-                }
+        let is_variable = |(word, is_denied): &(String, bool)| {
+            all.contains(&(word.clone(), !is_denied))
+                && spellings.get(&name_key(word)).is_some_and(|own| own.len() == 1)
+        };
+        for (text, words) in self.truths.iter().filter(|(_, words)| words.iter().any(is_variable)) {
+            for (word, _) in words {
+                self.read.entry(word.clone()).or_insert_with(|| text.clone());
             }
         }
     }
@@ -105,11 +109,8 @@ impl Names {
         match &item {
             Item::Test(Test { text, expr }) => {
                 is_formal = makes_variables(text);
-                if let Some(expr) = expr.as_ref().ok().filter(|expr| !is_formal && is_logical(expr))
-                {
-                    let names = expr.free_names().into_iter().map(str::to_owned);
-                    self.truths.push((text.clone(), names.collect()));
-                }
+                let words = expr.iter().filter(|_| !is_formal).find_map(|own| words_of(own, false));
+                self.truths.extend(words.map(|words| (text.clone(), words)));
             }
             Item::Piece(Piece::Line(text, line)) => {
                 is_formal = text.must_parse()

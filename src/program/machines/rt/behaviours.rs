@@ -15,6 +15,7 @@ use crate::program::code::c_family::words;
 use crate::program::machines::systems::Found;
 use crate::program::machines::{Action, Chart, Guard, SegmentId, VertexId, VertexKind};
 use crate::program::text::Text;
+use crate::program::words::may_assert;
 use crate::program::{Prose, Reading, Unexplained};
 use crate::sofl::Problem;
 
@@ -222,7 +223,8 @@ impl Filler<'_, '_, '_> {
                 || is_of_runtime(word)
                 || is_among(ACTING, word)
                 || is_among(ENDING, word)
-                || matches!(word, "msg" | "assert")
+                || word == "msg"
+                || may_assert(word)
         };
         let all: Vec<&str> = words(code).chain([""]).collect();
         all.windows(2).any(|pair| matches!(pair, ["this", next] if *next != "->"))

@@ -11,6 +11,7 @@ use crate::outcome::Code;
 use crate::program::Statement;
 use crate::program::code::c_family::body;
 use crate::program::machines::Action;
+use crate::program::words::may_assert;
 use crate::sofl::Problem;
 use crate::sofl::syntax::{Expr, Form};
 
@@ -102,6 +103,7 @@ impl<'m> Lowering<'_, 'm> {
         let owner = name.rsplit_once("::").map(|(owner, _)| owner);
         if self.wiring.verbatim.macros.contains(name)
             || is_among(ENDING, name)
+            || name != "assert" && may_assert(name)
             || owner.is_some_and(|owner| is_of_runtime(owner) || is_own(owner))
         {
             return self.unsupported(&format!("`{name}`"));

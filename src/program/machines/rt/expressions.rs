@@ -9,6 +9,7 @@ use crate::outcome::Code;
 use crate::program::Statement;
 use crate::program::code::c_family::updating;
 use crate::program::machines::Action;
+use crate::program::words::nearly;
 use crate::sofl::syntax::{Expr, Form};
 
 /// What every capsule inherits from the run-time system, and could send through.
@@ -217,6 +218,24 @@ impl<'m> Lowering<'_, 'm> {
         }
     }
 
+    /// To assign to a name that the file lacks changes nothing here, so it must be no misspelt attribute.
+    fn refuse_slip(&mut self, target: &Expr) -> Lowered<()> {
+        let name = match &target.form {
+            Form::Name(name) if target.parts.is_empty() => name,
+            Form::Field(field) if target.parts.iter().all(|own| own.as_name() == Some("this")) => {
+                &field.text
+            }
+            _ => return Ok(()),
+        };
+        let attributes = self.members.iter().map(|(own, _)| own.name.as_str());
+        match nearly(name, attributes).map(str::to_owned) {
+            Some(near) if matches!(self.evaluate(target)?, Datum::Opaque(Opaque::Foreign)) => {
+                self.unsupported(&format!("`{name}`, which is nearly the attribute `{near}`"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn signed(&mut self, sign: &str, parts: &[Expr]) -> Lowered<Datum<'m>> {
         match (sign, parts) {
             ("()", [callee, arguments @ ..]) => self.call(callee, arguments),
@@ -235,15 +254,22 @@ impl<'m> Lowering<'_, 'm> {
             }
             (",", [first, second]) => self.evaluate(first).and_then(|_| self.evaluate(second)),
             ("=", [target, value]) => {
+                self.refuse_slip(target)?;
                 let target = self.evaluate(target)?;
                 self.store_expression(&target, value)?;
                 Ok(target)
             }
             (_, [operand]) => {
+                if sign.contains("++") || sign.contains("--") {
+                    self.refuse_slip(operand)?;
+                }
                 let operand = self.evaluate(operand)?;
                 self.unary(sign, operand)
             }
             (_, [a, b]) if sign != "{}" => {
+                if sign.ends_with('=') {
+                    self.refuse_slip(a)?;
+                }
                 let (a, b) = (self.evaluate(a)?, self.evaluate(b)?);
                 let result = match updating(sign) {
                     Some(op) => self.arithmetic(op, a.clone(), b)?,
