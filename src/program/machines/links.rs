@@ -16,7 +16,7 @@ use crate::program::glossary::Section;
 use crate::program::leftovers::shown;
 use crate::program::rules::{Named, WrittenRule};
 use crate::program::text::Text;
-use crate::program::words::mentions;
+use crate::program::words::{mentions, nearly};
 
 /// Words for making an event happen, perhaps in the machine itself.
 const RAISING: [&str; 8] =
@@ -65,9 +65,17 @@ pub fn grouped<'a>(
     for invariant in &shared.invariants {
         link_all(shared.named_in(invariant).into_iter().map(|own| count + own).collect());
     }
-    let mut names = None;
+    let (mut names, mut named) = (None, Vec::new());
     for rule in rules {
-        link_all(named_by(rule, &directory, shared, &mut drafts, &mut names));
+        let members = named_by(rule, &directory, shared, &mut drafts, &mut names);
+        named.extend(members.first());
+        link_all(members);
+    }
+    // A shared variable belongs to all machines, so a rule may name one that none of them uses.
+    for member in named {
+        if count > 0 && (0..count).all(|at| !links.equiv(at, member)) {
+            links.union(0, member);
+        }
     }
     let mut groups: OrderedMap<usize, Group> = OrderedMap::default();
     let mut positions = Vec::new();
@@ -119,8 +127,18 @@ fn touched(draft: &mut Draft, shared: &Shared) -> Vec<usize> {
             is_unexplained |= !is_skipped && has_unknown_call(expr, is_known);
         }
     });
-    let is_touched =
-        |name: &String| is_unexplained || names.mentioned.contains(name) || mentions(&prose, name);
+    // A slip is refused, and then those that share the variable get no verdict either.
+    let is_misspelt = |name: &str| {
+        let used = names.assigned.keys().filter(|own| !shared.variables.contains_key(*own));
+        let is_declared = |own: &&String| draft.attributes.iter().any(|it| it.name == **own);
+        used.filter(|own| !is_declared(own)).any(|own| nearly(own, [name]).is_some())
+    };
+    let is_touched = |name: &String| {
+        is_unexplained
+            || names.mentioned.contains(name)
+            || mentions(&prose, name)
+            || is_misspelt(name)
+    };
     shared
         .variables
         .keys()

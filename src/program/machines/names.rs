@@ -1,12 +1,16 @@
 //! The names that the texts of one machine use.
 
 use super::draft::Draft;
-use super::script::{Item, Piece};
-use crate::logic::{OrderedMap, OrderedSet, Set, Type};
+use super::script::{Item, Piece, Test};
+use crate::base::deep;
+use crate::base::text::name_key;
+use crate::logic::{Map, Op, OrderedMap, OrderedSet, Set, Type};
 use crate::program::code::{Declared, is_sentence};
 use crate::program::text::Text;
 use crate::program::undeclared::makes_variables;
+use crate::program::words::{answer, is_else};
 use crate::sofl::is_built_in;
+use crate::sofl::statement::Statement as Written;
 use crate::sofl::syntax::{Expr, Form};
 
 #[derive(Default)]
@@ -18,8 +22,12 @@ pub struct Names {
     /// Those that it applies to something, or takes a field of.
     pub applied: OrderedSet<String>,
     pub assigned: OrderedMap<String, Text>,
+    /// Those that are all that some assignment gives.
+    pub stored: Set<String>,
     /// Those that a statement declares, each with the type that it states.
     pub declared: OrderedMap<String, Option<Type>>,
+    /// The conditions that are only words with `not`, `and` and `or`, each with its words.
+    truths: Vec<(Text, Vec<(String, bool)>)>,
     /// Those that some text uses without declaring them.
     undeclared: Set<String>,
     /// The names that are declared so far in the text that is being read, and which text that is.
@@ -46,11 +54,46 @@ pub fn has_unknown_call(expr: &Expr, is_known: impl Fn(&str) -> bool) -> bool {
     })
 }
 
+/// The words of `expr`, each with whether it is denied, if it only joins words with `not`, `and` and `or`.
+fn words_of(expr: &Expr, is_denied: bool) -> Option<Vec<(String, bool)>> {
+    match &expr.form {
+        Form::Name(word) if answer(word).is_none() && !is_else(word) => {
+            Some(vec![(word.clone(), is_denied)])
+        }
+        Form::Op(op) if op.operand_type() == Some(Type::Bool) => {
+            let is_denied = is_denied != (*op == Op::Not);
+            let parts = expr.parts.iter().map(|part| deep(|| words_of(part, is_denied)));
+            Some(parts.collect::<Option<Vec<_>>>()?.concat())
+        }
+        _ => None,
+    }
+}
+
 impl Names {
     pub fn of(draft: &mut Draft) -> Self {
         let mut names = Self::default();
         draft.walk(&mut |_, item| names.note(item));
+        names.read_truths();
         names
+    }
+
+    /// A bare word may be prose. It is a variable where conditions ask for it and for its opposite,
+    /// as `hot` and `not hot` do, and then so are the words beside it.
+    fn read_truths(&mut self) {
+        let all: Set<&(String, bool)> = self.truths.iter().flat_map(|(_, words)| words).collect();
+        let mut spellings: Map<String, Set<&String>> = Map::default();
+        for (word, _) in &all {
+            spellings.entry(name_key(word)).or_default().insert(word);
+        }
+        let is_variable = |(word, is_denied): &(String, bool)| {
+            all.contains(&(word.clone(), !is_denied))
+                && spellings.get(&name_key(word)).is_some_and(|own| own.len() == 1)
+        };
+        for (text, words) in self.truths.iter().filter(|(_, words)| words.iter().any(is_variable)) {
+            for (word, _) in words {
+                self.read.entry(word.clone()).or_insert_with(|| text.clone());
+            }
+        }
     }
 
     pub fn note(&mut self, mut item: Item) {
@@ -64,11 +107,18 @@ impl Names {
         self.declared
             .extend(kept.and_then(Expr::as_name).map(|name| (name.to_owned(), Some(Type::Bool))));
         match &item {
-            Item::Test(test) => is_formal = makes_variables(&test.text),
+            Item::Test(Test { text, expr }) => {
+                is_formal = makes_variables(text);
+                let words = expr.iter().filter(|_| !is_formal).find_map(|own| words_of(own, false));
+                self.truths.extend(words.map(|words| (text.clone(), words)));
+            }
             Item::Piece(Piece::Line(text, line)) => {
                 is_formal = text.must_parse()
                     || line.evaluated().next().is_some() && !is_sentence(&text.text);
                 (targets, declares) = (line.targets().to_vec(), line.declares);
+                if let Written::Assign { value, .. } = &line.written {
+                    self.stored.extend(value.as_name().map(str::to_owned));
+                }
             }
             Item::Piece(_) => {}
         }
