@@ -11,7 +11,7 @@ pub struct Inquiry {
     prover: Option<Prover>,
     effort: f64,
     /// Absent where the solver gave up.
-    answers: Map<Term, Option<bool>>,
+    pub answers: Map<Term, Option<bool>>,
     pub queries: usize,
     /// What the hard ones have cost beyond that, in plain queries.
     pub surcharge: usize,

@@ -7,8 +7,8 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
-use super::graph::{Batch, Graph, Successors};
-use crate::logic::Set;
+use super::graph::{Batch, Graph, NOWHERE, Successors};
+use crate::logic::{Map, Set};
 
 /// The states that wait. One may be in several lists.
 pub struct Hunt {
@@ -66,6 +66,41 @@ impl Hunt {
             if goes_deep {
                 self.newest.extend((before..graph.len() as u32).rev());
             }
+        }
+    }
+}
+
+/// Adds a shorter way to the end of `way` to the graph, if it finds one. It goes on from the state
+/// whose columns are nearest to their ends, as far as `way` tells.
+pub fn shorten(graph: &mut Graph, system: &mut impl Successors, way: &[u32]) {
+    let mut distances = vec![Map::<u32, u32>::default(); graph.states.columns()];
+    let mut later: Vec<(u32, u32)> = Vec::new();
+    for row in way.iter().rev().map(|&node| graph.state(node)) {
+        later = (row.iter().enumerate().zip(&mut distances))
+            .map(|((column, &own), known)| {
+                let distance = later.get(column).map_or(0, |&(_, distance)| distance + 1);
+                (own, *known.entry(own).or_insert(distance))
+            })
+            .collect();
+    }
+    let (mut waiting, mut seen, mut batch) =
+        (BinaryHeap::from([Reverse((0, 0, 0))]), Set::default(), Batch::default());
+    while let Some(Reverse((_, depth, node))) = waiting.pop()
+        && Some(&node) != way.last()
+        && system.goes_on(graph.len(), graph.bytes())
+    {
+        if graph.tag(node).is_none() {
+            system.add(node, &graph.state(node), &mut batch);
+            graph.store(&mut batch);
+        }
+        for &next in
+            graph.targets(node).iter().filter(|&&next| next != NOWHERE && seen.insert(next))
+        {
+            let of_column = |(own, known): (u32, &Map<u32, u32>)| {
+                known.get(&own).map_or(known.len() as u32, |own| *own)
+            };
+            let distance: u32 = graph.state(next).into_iter().zip(&distances).map(of_column).sum();
+            waiting.push(Reverse((2 * distance + depth, depth + 1, next)));
         }
     }
 }

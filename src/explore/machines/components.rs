@@ -68,6 +68,8 @@ pub struct Components<'a> {
     pub posts: Vec<(u32, PostId)>,
     /// For each column, the events that instances outside the view may send it.
     pub foreign: Vec<Vec<EventId>>,
+    /// For each column, whether it only starts.
+    pub frozen: Vec<bool>,
     /// For each column, whether it has invariants.
     audited: Vec<bool>,
     posted: Vec<Map<(ComponentId, PostId), Posted>>,
@@ -76,7 +78,7 @@ pub struct Components<'a> {
 
 #[expect(clippy::indexing_slicing, reason = "columns come only from the plans")]
 impl<'a> Components<'a> {
-    pub fn new(steps: Steps<'a>, foreign: Vec<Vec<EventId>>) -> Self {
+    pub fn new(steps: Steps<'a>, foreign: Vec<Vec<EventId>>, frozen: Vec<bool>) -> Self {
         let has_invariants = |plan: &&crate::system::machines::Plan| {
             !plan.shared_invariants().is_empty()
                 || plan.chart.vertices.rows().any(|own| !own.invariants.is_empty())
@@ -87,6 +89,7 @@ impl<'a> Components<'a> {
             moves: Table::default(),
             posts: Vec::new(),
             foreign,
+            frozen,
             audited: steps.plans.iter().map(has_invariants).collect(),
             posted: vec![Map::default(); steps.plans.len()],
             stimuli: Map::default(),
@@ -210,7 +213,10 @@ impl<'a> Components<'a> {
             let foreign = self.foreign[column].iter().filter(is_heard);
             own.stimuli(plan).into_iter().chain(foreign.copied().map(Stimulus::Outside)).collect()
         });
-        for &stimulus in stimuli.clone().iter() {
+        let is_frozen = self.frozen[column];
+        for &stimulus in
+            stimuli.clone().iter().filter(|&&own| !(is_frozen && plan.comes_from_outside(own)))
+        {
             self.add(start(stimulus), queue, 0, knowledge)?;
         }
         Ok((is_settled, false))

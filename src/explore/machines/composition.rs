@@ -136,7 +136,11 @@ impl<'a> Composition<'a> {
             })
         });
         Self {
-            components: Components::new(steps, foreign),
+            components: Components::new(
+                steps,
+                foreign,
+                plans.iter().map(|plan| !view.has(plan.id)).collect(),
+            ),
             interior: plans.iter().map(|plan| view.is_interior(plan.id, links)).collect(),
             view,
             senders,
@@ -346,8 +350,6 @@ impl<'a> Composition<'a> {
             Some(ALL) => None,
             Some(key) => closure(stance, key.into(), BEYOND).map(|others| (key.into(), others)),
         };
-        let is_frozen =
-            self.view.others == Others::Frozen && self.view.members.len() < self.width();
         let is_chosen =
             |column| set.is_none_or(|(key, others)| column == key || others & bit(column) != 0);
         // A move that stops the run must not keep the others from being tried.
@@ -355,7 +357,7 @@ impl<'a> Composition<'a> {
         for chosen in [true, false] {
             for column in (0..self.width()).filter(|&column| is_chosen(column) == chosen) {
                 if self.current[column].first < self.current[column].end
-                    && (!is_frozen || self.view.has(self.components.steps.plan(column).id))
+                    && !self.components.frozen[column]
                 {
                     stops |= self.make_moves(row, column, holds_back, u32::MAX, rows, &mut visit);
                 }
@@ -375,7 +377,7 @@ impl<'a> Composition<'a> {
         let waits = |&column: &usize| {
             self.current[column].inner > 0
                 && self.configuration(row, column).phase == Phase::Starting
-                && !self.view.has(self.components.steps.plan(column).id)
+                && self.components.frozen[column]
         };
         (0..self.width()).find(waits).map(|column| (column, 1))
     }

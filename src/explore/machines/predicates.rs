@@ -1,16 +1,20 @@
 //! Invariants for counters. After each step, all that is kept of a number is which of some
 //! proposed facts the solver shows to hold, so the states that a search finds are an inductive invariant.
 
+use num_traits::Signed;
+
 use super::knowledge::{Knowledge, symbol};
 use super::tracking::{Home, Tracking};
+use super::view::View;
 use crate::explore::facts::Inquiry;
-use crate::logic::{Linear, Map, Op, OrderedSet, Set, Term, Var, number};
+use crate::logic::{Linear, Map, Number, Op, OrderedSet, Set, Term, Var, number};
 use crate::solver::Answer;
 
 const ORDERS: [Op; 5] = [Op::Lt, Op::Le, Op::Ge, Op::Gt, Op::Ne];
 /// How many other values, and how many constants, one value is compared with.
 const PAIRED: usize = 5;
 const LIMITS: usize = 12;
+const UNROLLED: i64 = 5_000;
 const RANKS: usize = 16;
 
 /// That one is below, at or above the other, and that they are at most a little apart.
@@ -33,6 +37,8 @@ pub struct Trends {
 
 pub struct Predicates {
     loose: Set<Var>,
+    /// The size up to which their values are kept.
+    exact_to: Option<Number>,
     /// Over the variables of the knowledge.
     proposals: Vec<Term>,
     /// The differences of what guards compare. A loop that lowers one, and keeps it above a bound, ends.
@@ -42,7 +48,8 @@ pub struct Predicates {
 }
 
 impl Predicates {
-    pub fn new(tracking: &Tracking, loose: &Set<Var>) -> Self {
+    pub fn new(tracking: &Tracking, view: &View) -> Self {
+        let loose = &view.loose;
         let is_common = |var: &Var| matches!(tracking.homes.get(var), Some(Home::Common(_)));
         let (mut proposals, mut limits) =
             (OrderedSet::default(), Map::<Var, OrderedSet<Term>>::default());
@@ -87,12 +94,31 @@ impl Predicates {
                 }),
             );
         }
+        let largest = loose
+            .iter()
+            .filter_map(|var| limits.get(var))
+            .flatten()
+            .filter_map(Term::as_number)
+            .map(Signed::abs)
+            .max();
         Self {
             loose: loose.clone(),
+            exact_to: view
+                .unrolls
+                .then(|| largest.unwrap_or_default().min(number(UNROLLED)) + number(3)),
             proposals: proposals.into_iter().collect(),
             ranks: ranks.into_iter().take(RANKS).collect(),
             limits,
         }
+    }
+
+    pub fn keeps(&self, knowledge: &Knowledge, tracking: &Tracking) -> bool {
+        let mut values = tracking.common.iter().zip(&knowledge.values);
+        self.exact_to.as_ref().is_some_and(|most| {
+            values.all(|((var, _), value)| {
+                !self.loose.contains(var) || value.as_number().is_some_and(|own| own.abs() <= *most)
+            })
+        })
     }
 
     /// What a step does to each rank. `now` is the knowledge after it, over the symbols of that `before`.
@@ -183,6 +209,7 @@ impl Predicates {
                 break;
             }
             inquiry.queries += 1;
+            inquiry.surcharge += left.len() / 10;
             let before = left.len();
             match inquiry
                 .prover()

@@ -10,7 +10,7 @@ use crate::base::limits::SEARCH_BYTES;
 use crate::base::{Id, Table};
 use crate::explore::facts::Inquiry;
 use crate::explore::graph::{Batch, Graph, NOWHERE, Successors};
-use crate::explore::hunt::{Hunt, Quarry};
+use crate::explore::hunt::{Hunt, Quarry, shorten};
 use crate::logic::{Map, OrderedMap, OrderedSet, Set, Term, Var};
 use crate::outcome::Code;
 use crate::program::Formula;
@@ -45,6 +45,8 @@ pub struct Suspect {
     pub node: u32,
     pub last: Option<MoveId>,
 }
+
+type Passed = Set<(InstanceId, PartId)>;
 
 pub struct Space<'a> {
     pub(super) graph: Graph,
@@ -250,6 +252,15 @@ impl<'a> Space<'a> {
         self.hunt = Some(Hunt::new(self.graph.states.columns()));
     }
 
+    /// A hunt comes to `node` by a long way round.
+    pub(super) fn shorten_way_to(&mut self, node: u32) {
+        if let Some(way) = self.hunt.as_ref().and_then(|_| self.way_to(node)) {
+            let nodes: Vec<u32> = way.into_iter().map(|(from, _)| from).chain([node]).collect();
+            self.search.budget = self.spent() + 2 * PATIENCE;
+            shorten(&mut self.graph, &mut self.search, &nodes);
+        }
+    }
+
     /// Tries all the moves of `node`.
     pub(super) fn expand_fully(&mut self, node: u32) {
         let mut batch = Batch::default();
@@ -328,7 +339,7 @@ impl<'a> Space<'a> {
     }
 
     /// The parts that its moves pass, and the vertices at which they had two open transitions.
-    pub fn coverage(&self) -> (Set<(InstanceId, PartId)>, OrderedSet<(InstanceId, VertexId)>) {
+    pub fn coverage(&self) -> (Passed, OrderedSet<(InstanceId, VertexId)>) {
         let Components { steps, moves, .. } = &self.search.system.components;
         let (mut passed, mut overlaps) = <(Set<_>, OrderedSet<_>)>::default();
         let mut seen = vec![false; steps.outcomes.len()];

@@ -112,7 +112,7 @@ impl<'a> Steps<'a> {
             .map(|own| own.0)
             .collect();
         Self {
-            predicates: is_loose.then(|| Predicates::new(&tracking, &view.loose)),
+            predicates: is_loose.then(|| Predicates::new(&tracking, view)),
             signed,
             aggregated: view.aggregated.clone(),
             is_exact: !is_loose,
@@ -199,7 +199,10 @@ impl<'a> Steps<'a> {
     /// With `widens`, its loose variables keep only what is proposed of them.
     pub fn stored(&mut self, mut knowledge: Knowledge, widens: bool) -> KnowledgeId {
         self.work += 500 + 200 * (knowledge.values.len() + knowledge.facts.len());
-        if let Some(predicates) = self.predicates.as_ref().filter(|_| widens) {
+        if let Some(predicates) = &self.predicates
+            && widens
+            && !predicates.keeps(&knowledge, &self.setting.tracking)
+        {
             if let Some(&known) = self.widened.get(&knowledge) {
                 return known;
             }

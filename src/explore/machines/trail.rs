@@ -46,6 +46,7 @@ impl Space<'_> {
     }
 
     pub fn trail_to(&mut self, suspect: Suspect) -> Option<Trail> {
+        self.shorten_way_to(suspect.node);
         self.trail(&self.way_to(suspect.node)?, &[], suspect.last)
     }
 

@@ -12,6 +12,8 @@ pub struct View {
     pub others: Others,
     /// Variables of which only checked facts are kept, so that a counter has few states.
     pub loose: Set<Var>,
+    /// Whether those keep their values until one passes the numbers that they are compared with.
+    pub unrolls: bool,
     /// Composite states that may be in any of their states after each step.
     pub aggregated: Vec<(InstanceId, VertexId)>,
     /// Whether a message that two or three instances may send says which one did.

@@ -49,6 +49,9 @@ pub enum Decision {
 pub const NEEDS_KNOWLEDGE: Halt = Halt::Beyond("the knowledge");
 pub const FLOOD: Halt = Halt::Beyond("a step that sends without end");
 
+/// The variables of a term, and where each is kept.
+type Homes = Rc<[(Var, Option<Home>)]>;
+
 /// What all the steps of a search share.
 pub struct Setting<'a> {
     pub ensemble: &'a Ensemble,
@@ -56,7 +59,7 @@ pub struct Setting<'a> {
     pub columns: Map<InstanceId, usize>,
     pub inquiry: &'a mut Inquiry,
     pub definedness: Definedness,
-    pub vars: RefCell<Map<Term, Rc<[(Var, Option<Home>)]>>>,
+    pub vars: RefCell<Map<Term, Homes>>,
     pub doubts_prose: bool,
     pub queue: usize,
 }

@@ -220,7 +220,10 @@ impl<'e> Stepping<'e> {
         let remembered = self.configuration.history[region];
         let Some(aim) = aims.first() else {
             return match remembered.filter(|_| is_deep || chart.regions[region].resumes) {
-                Some(state) => Ok(self.enter_state(plan, world, state, &[], true)),
+                Some(state) => {
+                    self.enter_state(plan, world, state, &[], true);
+                    Ok(())
+                }
                 None => self.start(plan, region),
             };
         };

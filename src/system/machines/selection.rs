@@ -15,6 +15,8 @@ struct Ways {
     formal: usize,
     /// Whether one is open whatever a guard in prose says.
     is_certain: bool,
+    /// Whether that is only assumed, since there are several guards in prose.
+    is_assumed: bool,
 }
 
 const MOST_PATHS: usize = 10_000;
@@ -71,7 +73,21 @@ impl<'e> Stepping<'e> {
         };
         let segments: Vec<SegmentId> =
             plan.leaving[state].iter().copied().filter(is_ready).collect();
-        let ways = self.ways(plan, world, &segments)?;
+        let mut ways = self.ways(plan, world, &segments)?;
+        // That is never assumed against a transition or a deferral that is drawn for the other case.
+        let has_other_case = || {
+            let defers = |own| {
+                let mut triggers =
+                    segments.iter().flat_map(|&id| &plan.chart.segments[id].triggers);
+                triggers.any(|event| plan.chart.vertices[own].defers.contains(event))
+            };
+            let is_triggered =
+                |&id: &SegmentId| wanted(id) && !plan.chart.segments[id].triggers.is_empty();
+            plan.lineage(state).any(|own| {
+                defers(own) || own != state && plan.leaving[own].iter().any(is_triggered)
+            })
+        };
+        ways.is_certain &= !(ways.is_assumed && has_other_case());
         let path = self.pick(plan, world, state, ways)?;
         Ok(path.map(|path| Firing { state, path }))
     }
@@ -94,7 +110,7 @@ impl<'e> Stepping<'e> {
         plan: &Plan<'e>,
         world: &mut dyn World,
         vertex: VertexId,
-        Ways { mut paths, formal, is_certain }: Ways,
+        Ways { mut paths, formal, is_certain, .. }: Ways,
     ) -> Result<Option<Path>, Halt> {
         if formal > 1 {
             world.note(Occurrence::Overlap(vertex));
@@ -152,6 +168,7 @@ impl<'e> Stepping<'e> {
             ways.paths.extend(rests.into_iter().map(|rest| [&[id], &rest[..]].concat()));
         }
         ways.is_certain = ways.formal > 0 || (is_complete || has_else) && !is_blocked;
+        ways.is_assumed = ways.formal == 0 && !has_else;
         if ways.paths.len() > MOST_PATHS {
             return Err(Halt::Beyond("more than 10,000 ways through junctions"));
         }

@@ -64,6 +64,7 @@ impl Attempt {
             others,
             loose: Set::default(),
             aggregated: Vec::new(),
+            unrolls: false,
             signs: false,
             doubts_prose: true,
             atoms: atoms.into_iter().cloned().collect(),
@@ -72,11 +73,6 @@ impl Attempt {
             quiet: subject.checks.quiet && others == Others::Frozen,
         };
         Self { view, questions, budget, reduction: None, hunts: false }
-    }
-
-    /// What tells it from other attempts with loose variables.
-    pub fn key(&self) -> (Vec<InstanceId>, Set<Var>, Vec<Question>) {
-        (self.view.members.clone(), self.view.loose.clone(), self.questions.clone())
     }
 }
 
@@ -115,6 +111,7 @@ impl Examination {
             }
         };
         let mut inquiry = Inquiry::new(checks.effort);
+        inquiry.answers = std::mem::take(&mut self.answers);
         let mut space =
             Space::new((ensemble, plans, links), view, watches, &mut inquiry, &progress);
         if let Some(reduction) = &attempt.reduction {
@@ -125,7 +122,10 @@ impl Examination {
         }
         let mut judge = Judge::new(subject, attempt, watched);
         // A glance at a part that needs the solver is not worth many queries.
-        let price = if attempt.budget <= super::strategy::GLANCE && judge.is_whole {
+        let price = if attempt.budget <= super::strategy::GLANCE
+            && attempt.view.others == Others::Frozen
+            && attempt.view.loose.is_empty()
+        {
             3_000
         } else {
             20_000
@@ -186,28 +186,13 @@ impl Examination {
                 all.push(gap.clone())
             });
         }
-        if std::env::var("PPD").is_ok() {
-            eprintln!(
-                "DEBUG {} members {:?} loose {} states {} spent {} complete {} crowded {} open {} {:?}",
-                attempt.view.members.len(),
-                attempt.view.others,
-                attempt.view.loose.len(),
-                space.size(),
-                space.spent(),
-                space.is_complete(),
-                tried.crowded.len(),
-                self.open.len(),
-                std::time::SystemTime::now()
-                    .duration_since(std::time::UNIX_EPOCH)
-                    .map(|d| d.as_millis() % 100000)
-            );
-        }
         tried.spent = space.spent();
         self.has_prose |= space.has_prose();
         self.tracked.extend(space.tracked().cloned());
         (self.states, self.spent) = (self.states + space.size(), self.spent + space.spent());
         drop(space);
         self.timed_out |= inquiry.timed_out();
+        self.answers = inquiry.answers;
         tried
     }
 

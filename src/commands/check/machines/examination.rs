@@ -3,7 +3,7 @@
 use super::super::Checks;
 use crate::base::{Id, Table};
 use crate::explore::machines::{Links, Watch};
-use crate::logic::{OrderedMap, OrderedSet, Set, Var};
+use crate::logic::{Map, OrderedMap, OrderedSet, Set, Term, Var};
 use crate::outcome::{Code, Finding, Topic};
 use crate::program::machines::*;
 use crate::program::{Formula, Runs};
@@ -46,8 +46,10 @@ pub struct Examination {
     /// Whether those are from a search of the whole.
     pub is_covered: bool,
     pub overlaps: OrderedSet<(InstanceId, VertexId)>,
-    /// The attempts with loose variables that have been made.
+    /// The sets of loose variables that have been searched to an end, each with its instances and questions.
     pub loosened: Vec<(Vec<InstanceId>, Set<Var>, Vec<Question>)>,
+    /// What the solver has said so far.
+    pub answers: Map<Term, Option<bool>>,
     pub grounds: String,
     pub states: usize,
     pub spent: usize,

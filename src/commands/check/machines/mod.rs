@@ -75,11 +75,7 @@ pub fn check_system(
         reasons.extend(prose.filter(|_| found.has_prose || !found.doubted.is_empty()));
         reasons.extend(found.reasons().into_iter().map(|reason| match reason.code {
             Code::Undecided if found.has_prose && !notes.unexplained.is_empty() => Finding {
-                code: if notes.unread().next().is_some() {
-                    Code::Unsupported
-                } else {
-                    Code::InformalAction
-                },
+                code: notes.unread().next().map_or(Code::InformalAction, |own| own.code),
                 message: format!("depending on what those steps change, {}", reason.message),
                 help: None,
                 ..reason
@@ -189,7 +185,7 @@ fn assumptions(ensemble: &Ensemble, checks: &Checks, found: &Examination) -> Vec
     if ensemble.instances.rows().any(|own| is_complete(&own.chart)) {
         add(
             Assumed::CompleteDecision,
-            "where a state has several guards in prose for one event, one of them holds",
+            "where a state has several guards in prose for an event that no state around it takes, one of them holds",
         );
     }
     if found.has_prose {

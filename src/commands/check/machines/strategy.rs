@@ -72,7 +72,7 @@ impl Examination {
         let mut attempt = self.whole(subject, usize::MAX, wanted);
         attempt.reduction = reduces.then_some(Reduction::Hopeful);
         let mut on_the_way = |this: &mut Self, spent: usize, counters: &[(Var, usize)]| {
-            let attempt = this.whole(subject, usize::MAX, wanted);
+            let attempt = this.whole(subject, spent / 4, wanted);
             this.with_invariants(subject, &attempt, counters, VERY_MANY);
             this.hunt(subject, spent / 12);
             if reduces && spent == STAGE {
@@ -143,16 +143,26 @@ impl Examination {
         let mut sets = vec![with(many.max(most / 2)), with(many), with(0)];
         sets.dedup();
         for loose in sets.into_iter().filter(|_| most >= many && subject.checks.reduces) {
-            let is_whole = attempt.view.others == Others::Frozen;
-            let budget = (self.allowance(subject) / if is_whole { 8 } else { 64 }).max(GLANCE / 8);
+            // It is worth a few times what the search that it may replace has had.
+            let budget = attempt
+                .budget
+                .saturating_mul(4)
+                .clamp(GLANCE, (self.allowance(subject) / 8).max(GLANCE));
             let mut again = Attempt { budget, reduction: None, ..attempt.clone() };
-            again.view.loose = loose;
             again.questions.retain(|own| self.open.contains_key(own));
-            let is_new = !again.view.loose.is_empty() && !self.loosened.contains(&again.key());
-            if is_new && self.errors.is_empty() {
-                self.loosened.push(again.key());
-                self.attempt(subject, &again);
+            let key = (again.view.members.clone(), loose.clone(), again.questions.clone());
+            if loose.is_empty() || self.loosened.contains(&key) || !self.errors.is_empty() {
+                continue;
             }
+            again.view.loose = loose;
+            let mut is_too_large = self.attempt(subject, &again).is_too_large;
+            // A fault that takes a few passes of a loop has no real run among the shortest.
+            again.questions.retain(|own| self.open.contains_key(own));
+            if !is_too_large && self.errors.is_empty() && again.view.others == Others::Frozen {
+                again.view.unrolls = true;
+                is_too_large = self.attempt(subject, &again).is_too_large;
+            }
+            self.loosened.extend((!is_too_large).then_some(key));
         }
     }
 
