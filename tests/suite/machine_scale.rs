@@ -133,7 +133,9 @@ fn a_queue_that_fills_only_in_an_order_left_out_is_found() {
 
 #[test]
 fn a_cycle_puts_off_no_machine_that_a_rule_is_about() {
-    let mut sketch = "machine Clock\nstart --> P --Tick--> Q --Tock--> P\n".to_owned();
+    let clock =
+        "machine Clock\nvar t = 0\nstart --> P --Tick(v) / t := v--> Q --Tock [t > 0]--> P\n";
+    let mut sketch = format!("{clock}Q --Tock [t <= 0]--> P\n");
     sketch += "machine M0\nstart --> W #end --Go / send Next to M1--> end\n";
     for at in 1..12 {
         sketch +=

@@ -3,6 +3,7 @@
 
 use super::components::Components;
 use super::composition::{Edge, Stop};
+use super::reduction::ALL;
 use super::space::Space;
 use crate::explore::graph::Graph;
 use crate::program::machines::{InstanceId, PartKind};
@@ -72,6 +73,7 @@ impl Space<'_> {
             let (edges, stops): (Vec<_>, Vec<_>) =
                 self.edges_and_stops(node, &row).into_iter().partition(|own| own.1.is_none());
             let edges: Vec<Edge> = edges.into_iter().map(|(edge, _)| edge).collect();
+            let is_split = edges.contains(&Edge::Assume);
             for &(edge, stop) in stops.iter().filter(|_| excuses_stops) {
                 signs.is_tried.fill(true);
                 for column in self.cut_off(edge, stop) {
@@ -87,7 +89,7 @@ impl Space<'_> {
             let one_moves =
                 !stops.is_empty() || edges.iter().any(|&edge| self.mover(edge).is_some());
             for column in 0..signs.is_live.len() {
-                signs.is_tried[column] |= !self.search.system.could_move(column);
+                signs.is_tried[column] |= !is_split && !self.search.system.could_move(column);
                 signs.is_live[column] =
                     signs.is_live[column] || self.rests(&row, column, one_moves);
                 signs.has_settled[column] |= self.has_settled(&row, column);
@@ -105,25 +107,36 @@ impl Space<'_> {
     /// The nearest first. Where a reduction has put an instance off round a cycle, this tries its moves
     /// instead, so the search may have more to do afterwards.
     pub fn standstills(&mut self) -> Vec<Standstill> {
-        let mut found = Vec::new();
-        let is_reduced = self.search.system.crowded.is_some();
-        let mut is_changed = false;
+        // New edges may join old nodes into a part that has not been looked at.
+        let (mut found, is_changed) = loop {
+            let (found, is_changed) = self.look_at_bottoms();
+            if !is_changed || !self.graph.is_complete() {
+                break (found, is_changed);
+            }
+        };
+        self.may_ignore &= is_changed || !self.graph.is_complete();
+        found.sort_by_key(|own| own.node);
+        found.truncate(if self.view().quiet { usize::MAX } else { STANDSTILLS });
+        found
+    }
+
+    /// With whether it has added edges.
+    fn look_at_bottoms(&mut self) -> (Vec<Standstill>, bool) {
+        let (mut found, mut is_changed) = (Vec::new(), false);
         for part in self.graph.bottoms() {
             let signs = self.signs(&part, true);
-            let node = part.iter().copied().min().unwrap_or_default();
-            if is_reduced && signs.is_tried.contains(&false) {
-                for key in part.iter().filter_map(|&node| self.graph.tag(node)) {
-                    self.search
-                        .system
-                        .selfish
-                        .get_mut(usize::from(key))
-                        .into_iter()
-                        .for_each(|own| *own = true);
+            let is_reduced = |node: &u32| self.graph.tag(*node).is_some_and(|tag| tag != ALL);
+            let ignoring = part.iter().copied().filter(|_| signs.is_tried.contains(&false));
+            let reduced: Vec<u32> = ignoring.filter(is_reduced).collect();
+            if let Some(&first) = reduced.iter().min() {
+                for key in reduced.iter().filter_map(|&node| self.graph.tag(node)) {
+                    self.search.system.selfish[usize::from(key)] = true;
                 }
-                self.expand_fully(node);
+                self.expand_fully(first);
                 is_changed = true;
                 continue;
             }
+            let node = part.iter().copied().min().unwrap_or_default();
             let lacking = |all: &[bool]| -> Vec<InstanceId> {
                 (0..all.len())
                     .filter(|&column| !all[column])
@@ -136,14 +149,7 @@ impl Space<'_> {
                 found.push(Standstill { node, stuck, restless });
             }
         }
-        // New edges may have joined old nodes into a part that has not been looked at.
-        if is_changed && self.graph.is_complete() {
-            return self.standstills();
-        }
-        self.may_ignore &= !self.graph.is_complete();
-        found.sort_by_key(|own| own.node);
-        found.truncate(if self.view().quiet { usize::MAX } else { STANDSTILLS });
-        found
+        (found, is_changed)
     }
 
     pub fn may_ignore(&self) -> bool {

@@ -60,12 +60,18 @@ impl Space<'_> {
         let (mut exact, shared) = self.search.system.components.steps.first_knowledge();
         let (mut legs, mut row, mut lap) = (Vec::new(), self.graph.state(0), None);
         let (mut symbols, mut conditions) = (0, Vec::new());
+        // All that its states stand for can go round such a cycle, so the values need not repeat.
+        let mut is_sure_cycle = !self.has_prose();
         for (at, &(node, place)) in way.iter().chain(cycle).enumerate() {
             if at == way.len() {
                 lap = Some((legs.len(), exact.clone()));
             }
             conditions.extend(self.search.system.as_seen(&row, &exact));
-            if let Edge::Move(id) = *self.edges(node, &row).get(place)? {
+            let edge = *self.edges(node, &row).get(place)?;
+            let Components { steps, moves, .. } = &self.search.system.components;
+            is_sure_cycle &= at < way.len()
+                || matches!(edge, Edge::Move(id) if moves[id].is_due && steps.outcomes[moves[id].outcome].is_sure);
+            if let Edge::Move(id) = edge {
                 legs.push(self.leg(id, &mut exact, &mut symbols, &mut conditions)?);
             }
             row = self.graph.state(*self.graph.targets(node).get(place)?);
@@ -86,7 +92,8 @@ impl Space<'_> {
             }
             (None, None) => {}
         }
-        conditions.extend(lap.iter().map(|(_, before)| equal(before, &exact)));
+        conditions
+            .extend(lap.iter().filter(|_| !is_sure_cycle).map(|(_, before)| equal(before, &exact)));
         let condition = Term::and(exact.facts.into_iter().chain(conditions));
         // A chart reads best where all have started before they are sent anything.
         let before_last = legs.len() - usize::from(last.is_some());
