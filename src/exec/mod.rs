@@ -12,7 +12,7 @@ mod variations;
 pub use chooser::{Chooser, Request, Script};
 pub use machine::{Machine, run};
 pub use performance::{Decider, Message};
-pub use simulation::{Conditions, Mishap, Offer, REPEATS, Simulation, Taken};
+pub use simulation::{Conditions, LONG, Mishap, Offer, REPEATS, Simulation, Taken};
 pub use trace::{initial_values, step_shown, values_in, values_of};
 pub use variations::{Candidates, Snapshot, Variations};
 

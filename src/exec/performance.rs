@@ -81,6 +81,9 @@ fn with_arguments(name: &str, arguments: &[Value]) -> String {
     }
 }
 
+/// The actions, and the sends that are dropped, that one step shows.
+const SHOWN: usize = 100;
+
 pub(super) struct Performance<'a, 'e> {
     system: &'a Simulation<'a, 'e>,
     offer: Offer,
@@ -219,21 +222,24 @@ impl World for Performance<'_, '_> {
         let arguments = arguments.iter().map(|own| self.value(own)).collect::<Result<_, _>>()?;
         let message = Message { event, arguments, sent_at: self.system.run.steps.len() + 1 };
         let receiver = &self.system.plans[to];
-        self.sent.push(Sent {
-            to: Some(receiver.instance.name.clone()),
-            event: message.shown(receiver),
-        });
-        if self.waiting(to).is_some_and(|count| count >= self.system.conditions.queue) {
-            return Err(Halt::Fault(Code::QueueOverflow, receiver.instance.name.clone()));
+        let (name, waiting) = (&receiver.instance.name, self.waiting(to));
+        if waiting.is_some() || self.sent.len() < SHOWN {
+            self.sent.push(Sent { to: Some(name.clone()), event: message.shown(receiver) });
         }
-        self.deliveries.push((to, Delivery::Message(message)));
+        match waiting {
+            Some(count) if count >= self.system.conditions.queue => {
+                return Err(Halt::Fault(Code::QueueOverflow, name.clone()));
+            }
+            Some(_) => self.deliveries.push((to, Delivery::Message(message))),
+            None => {}
+        }
         Ok(())
     }
 
     fn emit(&mut self, name: &str, arguments: &[Term]) -> Result<(), Halt> {
         let arguments =
             arguments.iter().map(|own| self.value(own)).collect::<Result<Vec<_>, _>>()?;
-        if self.sent.len() < 100 {
+        if self.sent.len() < SHOWN {
             self.sent.push(Sent { to: None, event: with_arguments(name, &arguments) });
         }
         Ok(())
@@ -242,7 +248,7 @@ impl World for Performance<'_, '_> {
     fn note(&mut self, occurrence: Occurrence) {
         match occurrence {
             Occurrence::Pass(part) => self.passed.push(part),
-            Occurrence::Show(text) if self.actions.len() < 100 => {
+            Occurrence::Show(text) if self.actions.len() < SHOWN => {
                 self.actions.push(text.to_owned())
             }
             Occurrence::Unexpected => self.is_unexpected = true,

@@ -65,6 +65,7 @@ pub struct Simulation<'p, 'e> {
     pub surprise: Option<(InstanceId, EventId, Configuration)>,
 }
 
+pub const LONG: &str = "a very long step";
 pub const REPEATS: &str = "a step that comes back to where it was";
 
 impl<'p, 'e> Simulation<'p, 'e> {
@@ -204,7 +205,7 @@ impl<'p, 'e> Simulation<'p, 'e> {
                 Err(halt) => return (stepping, world, Some(halt)),
             }
         }
-        (stepping, world, Some(Halt::Beyond("a very long step")))
+        (stepping, world, Some(Halt::Beyond(LONG)))
     }
 
     /// Performs the `number`th of the [`Self::offers`], counted from 0.
@@ -227,7 +228,7 @@ impl<'p, 'e> Simulation<'p, 'e> {
     ) -> Taken {
         let (id, mut event) = (offer.instance, self.describe(offer));
         let plan = &self.plans[id];
-        let (stepping, world, halt) = self.attempt(offer, decider, RUN_STEPS / 25);
+        let (stepping, world, halt) = self.attempt(offer, decider, RUN_STEPS / 100);
         let may_decline = matches!(offer.stimulus, Stimulus::Outside(_) | Stimulus::Retry(_));
         if halt.is_none()
             && (stepping.handling == Handling::Deferred

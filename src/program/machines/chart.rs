@@ -90,7 +90,8 @@ pub enum VertexKind {
     Terminate,
 }
 
-/// INVARIANT: its ends do not lie in different regions of one state or of the machine.
+/// INVARIANT: its ends do not lie in different regions of one state or of the machine, unless one
+/// is an entry point that forks, or an exit point that joins.
 #[derive(Clone, Debug)]
 pub struct Segment {
     pub source: VertexId,

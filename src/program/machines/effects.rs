@@ -14,7 +14,7 @@ use crate::program::glossary::Section;
 use crate::program::leftovers::shown;
 use crate::program::text::Text;
 use crate::program::words::mentions;
-use crate::program::{Prose, Reading, Statement, Unexplained};
+use crate::program::{Prose, Reading, Reservation, Statement, Unexplained};
 use crate::sofl::Problem;
 use crate::sofl::statement::Statement as Written;
 
@@ -162,6 +162,14 @@ impl Assembler<'_> {
                 warning.message += ", so what it does is not known";
                 self.reader.notes.warnings.push(warning.at(&text.id, None));
             }
+        }
+        if may_go_wrong(&text.text) {
+            let message = format!(
+                "{}; it has a loop or a division, so it may fail or never end",
+                finding.message
+            );
+            let finding = Finding { message, ..finding.clone() };
+            self.reader.notes.reservations.push(Reservation { finding, vars: Vec::new() });
         }
         self.reader.notes.unexplained.push(Unexplained { finding, prose: None });
         let shown = if text.text.is_empty() { &problem.message } else { &text.text };
@@ -326,4 +334,24 @@ impl Assembler<'_> {
             first_from(0)
         }
     }
+}
+
+/// Whether code has, outside its strings, a loop or a division by something other than a number.
+fn may_go_wrong(code: &str) -> bool {
+    let is_name = |c: char| c.is_alphanumeric() || c == '_';
+    code.split('"').step_by(2).flat_map(str::lines).any(|line| {
+        let line = line.split("//").next().unwrap_or_default();
+        let after = |(at, found): (usize, &str)| {
+            line.split_at(at + found.len()).1.trim_start_matches([' ', '='])
+        };
+        let is_loop = |word| {
+            let mut found =
+                line.match_indices(word).filter(|(at, _)| !line.split_at(*at).0.ends_with(is_name));
+            found.any(|own| after(own).starts_with(['(', '{']))
+        };
+        ["while", "for", "do"].into_iter().any(is_loop)
+            || line
+                .match_indices(['/', '%'])
+                .any(|own| after(own).starts_with(|c: char| c.is_alphabetic() || c == '('))
+    })
 }

@@ -283,7 +283,14 @@ impl Outline<'_> {
             let contains = |outer, inner| self.region_under(outer, inner).is_some();
             self.chart.segments[at].is_local =
                 is_local && (contains(source, target) || contains(target, source));
-            if self.are_orthogonal(source, target) && crossing.insert(source) {
+            let is_on_border = |end: VertexId, kind| {
+                let drawn = self.vertices[end].1;
+                self.chart.vertices[end].kind == kind
+                    && matches!(drawn.kind, Drawn::EntryPoint | Drawn::ExitPoint)
+            };
+            let is_spread =
+                is_on_border(source, VertexKind::Fork) || is_on_border(target, VertexKind::Join);
+            if !is_spread && self.are_orthogonal(source, target) && crossing.insert(source) {
                 let help =
                     "send a signal to the other region, or leave the state and enter it again";
                 self.refuse(source, "has a transition into a region beside its own", help);

@@ -64,8 +64,16 @@ impl Configuration {
 
     /// Whether it is at rest whatever the other instances do.
     pub fn is_at_rest(&self, plan: &Plan) -> bool {
+        let mut waiting = self
+            .innermost(plan)
+            .filter(|&state| {
+                plan.kind(state) != VertexKind::Final || plan.chart.vertices[state].is_end
+            })
+            .peekable();
         self.is_gone()
-            || self.listens() && self.innermost(plan).all(|state| plan.chart.vertices[state].is_end)
+            || self.listens()
+                && waiting.peek().is_some()
+                && waiting.all(|state| plan.chart.vertices[state].is_end)
     }
 
     pub fn is_at_home(&self) -> bool {
@@ -87,6 +95,11 @@ impl Configuration {
     pub fn triggers(&self, plan: &Plan) -> impl Iterator<Item = EventId> {
         let leaving = self.states().flat_map(|state| &plan.leaving[state]);
         leaving.flat_map(|&id| &plan.chart.segments[id].triggers).copied()
+    }
+
+    /// Without any it has ended, but for its do activities.
+    pub(super) fn has_transitions(&self, plan: &Plan) -> bool {
+        self.states().any(|state| !plan.outgoing[state].is_empty())
     }
 
     pub fn may_defer(&self, plan: &Plan, event: EventId) -> bool {
@@ -119,7 +132,7 @@ impl Configuration {
         pending.dedup();
         self.pending = pending;
         self.doing.sort_unstable();
-        if self.doing.is_empty() && self.states().all(|state| plan.outgoing[state].is_empty())
+        if self.doing.is_empty() && !self.has_transitions(plan)
             || self.have_finished(plan, &plan.top)
         {
             *self = Self { active: self.active.clone(), ..Self::new(plan, Phase::Ended) };

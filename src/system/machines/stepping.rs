@@ -184,7 +184,9 @@ impl<'e> Stepping<'e> {
                 let defers = |state| plan.chart.vertices[state].defers.contains(&event);
                 if self.select((plan, world), &plan.top, &wanted, &defers, &mut firings)? {
                     self.handling = Handling::Deferred;
-                } else if !self.configuration.triggers(plan).any(|own| own == event) {
+                } else if self.configuration.has_transitions(plan)
+                    && !self.configuration.triggers(plan).any(|own| own == event)
+                {
                     world.note(Occurrence::Unexpected);
                 }
             }

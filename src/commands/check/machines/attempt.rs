@@ -177,7 +177,9 @@ impl Examination {
             }
         } else {
             tried.counters = space.counters();
-            judge.add_gap(None, findings::limit(subject, &space, &tried.counters));
+            if attempt.view.loose.is_empty() {
+                judge.add_gap(None, findings::limit(subject, &space, &tried.counters));
+            }
         }
         for (question, gap) in judge.gaps.into_iter().filter(|_| judge.is_whole && !attempt.hunts) {
             let own = self.open.iter_mut().filter(|(own, _)| attempt.questions.contains(own));

@@ -3,7 +3,7 @@
 use super::attempt::Attempt;
 use super::examination::{Examination, Question, Subject, watch};
 use super::findings;
-use crate::exec::{Conditions, Mishap, REPEATS, Script, Simulation, Taken};
+use crate::exec::{Conditions, LONG, Mishap, REPEATS, Script, Simulation, Taken};
 use crate::explore::machines::{Others, Space, Suspect, Symptom, Trail};
 use crate::logic::{Map, Set, State, Var};
 use crate::outcome::{Code, Finding};
@@ -209,7 +209,7 @@ impl<'s> Judge<'s> {
             }
             (Symptom::Unexpected(..), Taken::Unexpected) => findings::unexpected(&system),
             (Symptom::Fails(_, Code::Livelock, _), Taken::Stopped(mishap))
-                if mishap.halt == Halt::Beyond(REPEATS) =>
+                if matches!(mishap.halt, Halt::Beyond(REPEATS | LONG)) =>
             {
                 findings::finding_of(
                     &system,

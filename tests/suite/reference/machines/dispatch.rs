@@ -146,7 +146,8 @@ impl<'a> Step<'a, '_> {
             };
             self.own().queue.remove(at);
             let mut active = self.me().active.iter();
-            self.is_unexpected = active.all(|&own| drawing.triggered(own, Some(&event)).is_empty());
+            self.is_unexpected = active.clone().any(|&own| !drawing.leaving(own).is_empty())
+                && active.all(|&own| drawing.triggered(own, Some(&event)).is_empty());
             self.signal = Some(event);
             return self.fire_all(paths);
         }

@@ -158,7 +158,11 @@ impl Graph<'_> {
                 || trap.iter().any(|&at| self.nodes[at].held_back.contains(&other))
         };
         let is_at_rest = own.has_ended
-            || innermost.all(|&state| drawing.is_tagged(state, "#end"))
+            || innermost.clone().any(|&state| drawing.is_tagged(state, "#end"))
+                && innermost.all(|&state| {
+                    drawing.is_tagged(state, "#end")
+                        || drawing.0.vertices[state].kind == VertexKind::Final
+                })
             || own.home.as_ref() == Some(&own.active)
                 && (0..world.instances.len()).any(|other| other != who && goes_on(other));
         !is_at_rest && !self.moves(trap, who)
