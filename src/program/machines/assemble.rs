@@ -245,7 +245,7 @@ impl Assembler<'_> {
         let what = "these names are outside inputs, which may change between any two steps";
         self.assume(Assumed::Value, what, inputs.map(|own| own.var.name()).collect());
         let guards = std::mem::take(&mut self.prose_guards);
-        let what = "these guards are prose, and may hold or not; of several for one state and event, one holds";
+        let what = "these guards are prose, and may hold or not";
         self.assume(Assumed::CompleteDecision, what, guards.iter().map(String::as_str).collect());
         let overridden = draft.attributes.iter().filter(|own| {
             own.default.is_some() && ensemble.shared.iter().any(|(var, _)| var.name() == own.name)

@@ -163,7 +163,15 @@ impl Assembler<'_> {
                 self.reader.notes.warnings.push(warning.at(&text.id, None));
             }
         }
-        if may_go_wrong(&text.text) {
+        self.doubt_code(&text.text, &finding);
+        self.reader.notes.unexplained.push(Unexplained { finding, prose: None });
+        let shown = if text.text.is_empty() { &problem.message } else { &text.text };
+        Action::Unexplained { text: one_line(shown), changes, is_unread: true }
+    }
+
+    /// Keeps a proof from being one if `code`, which is not read, could go wrong by itself.
+    fn doubt_code(&mut self, code: &str, finding: &Finding) {
+        if may_go_wrong(code) {
             let message = format!(
                 "{}; it has a loop or a division, so it may fail or never end",
                 finding.message
@@ -171,9 +179,6 @@ impl Assembler<'_> {
             let finding = Finding { message, ..finding.clone() };
             self.reader.notes.reservations.push(Reservation { finding, vars: Vec::new() });
         }
-        self.reader.notes.unexplained.push(Unexplained { finding, prose: None });
-        let shown = if text.text.is_empty() { &problem.message } else { &text.text };
-        Action::Unexplained { text: one_line(shown), changes, is_unread: true }
     }
 
     fn prose(&mut self, text: &Text) -> Vec<Action> {
@@ -195,6 +200,9 @@ impl Assembler<'_> {
         let message = format!("`{}`, {}, {predicate}", shown(&key), text.owner);
         let finding = Finding::new(Code::InformalAction, message).at(&text.id, text.line);
         let finding = finding.help(Section::Actions.suggest(&key, "skip"));
+        if crate::program::code::looks_like_code(&key, || true) {
+            self.doubt_code(&key, &finding);
+        }
         self.reader.notes.unexplained.push(Unexplained { finding, prose: Some(key.clone()) });
         vec![Action::Unexplained { text: key, changes, is_unread: false }]
     }

@@ -178,14 +178,14 @@ fn assumptions(ensemble: &Ensemble, checks: &Checks, found: &Examination) -> Vec
         let mut seen = crate::logic::Set::default();
         let mut prose = chart.segments.rows().filter(|own| own.guard == Guard::Prose);
         prose.any(|own| {
-            chart.vertices[own.source].kind == VertexKind::State
-                && !seen.insert((own.source, &own.triggers))
+            chart.vertices[own.source].kind != VertexKind::State
+                || !seen.insert((own.source, &own.triggers))
         })
     };
     if ensemble.instances.rows().any(|own| is_complete(&own.chart)) {
         add(
             Assumed::CompleteDecision,
-            "where a state has several guards in prose for an event that no state around it takes, one of them holds",
+            "of the guards in prose at a choice, or of several for an event that no outer state takes, one holds",
         );
     }
     if found.has_prose {
