@@ -53,7 +53,7 @@ pub struct Graph {
     targets: Vec<u32>,
 }
 
-/// Numbers in the states of one round. Less than a quarter of that is not worth a thread.
+/// Numbers in the states of one round. Much less than that is not worth a thread.
 const ROUND: usize = 1 << 16;
 
 impl Graph {
@@ -124,16 +124,20 @@ impl Graph {
         loop {
             let first = self.rows.len() + found.nodes.len();
             let bytes = self.bytes();
-            let most = (ROUND / columns).max(1);
-            let count =
-                if system.goes_on(self.len(), bytes) { most.min(self.len() - first) } else { 0 };
+            // Half of all that waits, so that the next round has something to expand too.
+            let waiting = self.len() - first;
+            let most = (ROUND / columns)
+                .max(1)
+                .min(waiting)
+                .min((waiting + found.nodes.len()).div_ceil(2));
+            let count = if system.goes_on(self.len(), bytes) { most } else { 0 };
             if count == 0 && found.nodes.is_empty() {
                 return;
             }
             rows.clear();
             (first..first + count).for_each(|node| self.states.unpack(node, &mut rows));
             std::thread::scope(|scope| {
-                if found.rows.len().min(4 * rows.len()) > ROUND / 4 {
+                if found.rows.len().min(4 * rows.len()) > ROUND / 16 {
                     // Without a thread, the batch is stored below.
                     drop(
                         std::thread::Builder::new().spawn_scoped(scope, || self.store(&mut found)),
@@ -184,12 +188,65 @@ impl Graph {
 
     /// The strongly connected parts of expanded nodes that no edge to a state leaves.
     pub fn bottoms(&self) -> Vec<Vec<u32>> {
+        if let Some(only) = self.only_bottom() {
+            return vec![only];
+        }
         let mut bottoms = Vec::new();
         self.components(
             |_, _| true,
             |part, is_left| bottoms.extend((!is_left).then(|| part.to_vec())),
         );
         bottoms
+    }
+
+    /// Most systems can always come back. If a few sweeps show that all nodes lead to the last one, the only
+    /// bottom is what that leads to. Sweeps read the edges in order, which is many times faster than to follow them.
+    fn only_bottom(&self) -> Option<Vec<u32>> {
+        const SWEEPS: usize = 16;
+        let last = self.len().checked_sub(1).filter(|_| self.rows.len() == self.len())?;
+        let nodes = || 0..self.len() as u32;
+        let (mut leads, mut is_led) = (vec![false; self.len()], vec![false; self.len()]);
+        (leads[last], is_led[last]) = (true, true);
+        let mut rest: Vec<u32> = nodes().rev().skip(1).collect();
+        for _ in 0..SWEEPS {
+            let before = rest.len();
+            rest.retain(|&node| {
+                leads[node as usize] =
+                    self.targets(node).iter().any(|&next| leads.get(next as usize) == Some(&true));
+                !leads[node as usize]
+            });
+            if rest.len() == before {
+                break;
+            }
+        }
+        if !rest.is_empty() || self.tag(last as u32).is_none() {
+            return None;
+        }
+        rest.extend(nodes());
+        for _ in 0..SWEEPS {
+            let before = rest.len();
+            rest.retain(|&node| {
+                if is_led[node as usize] {
+                    self.targets(node)
+                        .iter()
+                        .filter(|&&next| next != NOWHERE)
+                        .for_each(|&next| is_led[next as usize] = true);
+                    return false;
+                }
+                true
+            });
+            if rest.len() == before {
+                rest.clear();
+                rest.extend(nodes().filter(|&node| is_led[node as usize]));
+                return Some(rest);
+            }
+        }
+        None
+    }
+
+    /// Whether some node has no edge at all.
+    pub fn has_dead_end(&self) -> bool {
+        self.rows.iter().any(|row| row.count == 0)
     }
 
     /// Calls `visit` with each strongly connected part along the edges that `may_take`, and with

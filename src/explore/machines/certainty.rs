@@ -15,25 +15,25 @@ use crate::system::machines::Stimulus;
 /// A truth for each node.
 type Nodes = Vec<bool>;
 
-#[derive(Clone)]
 struct Link {
     from: usize,
+    to: usize,
+    /// The link before this one that leads to the same node.
+    sibling: Option<u32>,
     is_sure: bool,
     trends: Trends,
 }
 
-/// Whether an edge to this node counts.
-type Counts<'a> = dyn Fn(&Link, usize) -> bool + 'a;
-
 /// INVARIANT: the graph is complete, and no moves are left out.
 pub struct Certainty {
     is_exact: bool,
-    /// For each node, the edges that lead to it.
-    before: Vec<Vec<Link>>,
+    links: Vec<Link>,
+    /// For each node, the last of the links that lead to it.
+    last: Vec<Option<u32>>,
     /// For a node that is split, into how many.
     halves: Vec<u16>,
-    /// For each node, the columns that surely can take a transition.
-    movers: Vec<Vec<usize>>,
+    /// Each node with each column that surely can take a transition there, in order.
+    movers: Vec<(usize, usize)>,
     /// The nodes at which a run may stop, and those at which one surely can.
     stops: Nodes,
     sure_stops: Nodes,
@@ -54,6 +54,12 @@ fn either(a: &[bool], b: &[bool]) -> Nodes {
 }
 
 impl Certainty {
+    fn link(&mut self, from: u32, to: Option<&u32>, is_sure: bool, trends: Trends) {
+        let Some(&to) = to else { return };
+        let sibling = self.last[to as usize].replace(self.links.len() as u32);
+        self.links.push(Link { from: from as usize, to: to as usize, sibling, is_sure, trends });
+    }
+
     /// The nodes from which a way `through` those may lead to a `goal`.
     fn may_reach(&self, through: &[bool], goal: &[bool]) -> Nodes {
         self.attracted(through, goal, None)
@@ -61,13 +67,16 @@ impl Certainty {
 
     /// The nodes from which such a way is there for certain.
     fn surely_reach(&self, through: &[bool], goal: &[bool]) -> Nodes {
-        let mut won = self.attracted(through, goal, Some(&|_, _| true));
+        let mut won = self.attracted(through, goal, Some(&|_| true));
+        if !won.contains(&false) {
+            return won;
+        }
         if self.is_exact {
             // There a split only tells apart what was read, so a goal that stays within reach is within that of all.
             let lost = not(&self.may_reach(through, goal));
             won = either(&won, &not(&self.may_reach(&not(goal), &lost)));
         }
-        let falling = self.before.iter().flatten().fold(0, |all, edge| all | edge.trends.falls);
+        let falling = self.links.iter().fold(0, |all, edge| all | edge.trends.falls);
         loop {
             let before = won.clone();
             for rank in (0..u16::BITS).map(|at| 1 << at).filter(|own| falling & own != 0) {
@@ -84,12 +93,14 @@ impl Certainty {
         let mut hoped = vec![true; goal.len()];
         loop {
             let mut progress = goal.to_vec();
-            for (_, edges) in self.before.iter().enumerate().filter(|(node, _)| hoped[*node]) {
-                for edge in edges.iter().filter(|own| own.is_sure && own.trends.falls & rank != 0) {
-                    progress[edge.from] |= through[edge.from] || !self.positions[edge.from];
-                }
+            for edge in self
+                .links
+                .iter()
+                .filter(|own| hoped[own.to] && own.is_sure && own.trends.falls & rank != 0)
+            {
+                progress[edge.from] |= through[edge.from] || !self.positions[edge.from];
             }
-            let keeps = |edge: &Link, to: usize| goal[to] || edge.trends.may_rise & rank == 0;
+            let keeps = |edge: &Link| goal[edge.to] || edge.trends.may_rise & rank == 0;
             let kept = self.attracted(through, &progress, Some(&keeps));
             if kept == hoped {
                 return kept;
@@ -99,16 +110,21 @@ impl Certainty {
     }
 
     /// Backwards from the `goal`: along any edge, or along the sure ones that `count`, and through both halves of a split.
-    fn attracted(&self, through: &[bool], goal: &[bool], count: Option<&Counts>) -> Nodes {
+    fn attracted(
+        &self,
+        through: &[bool],
+        goal: &[bool],
+        count: Option<&dyn Fn(&Link) -> bool>,
+    ) -> Nodes {
         let (mut found, mut missing) = (goal.to_vec(), self.halves.clone());
         let mut pending: Vec<usize> = (0..found.len()).filter(|&node| found[node]).collect();
         while let Some(node) = pending.pop() {
-            for edge in &self.before[node] {
+            let link = |at: Option<u32>| Some(&self.links[at? as usize]);
+            for edge in std::iter::successors(link(self.last[node]), |own| link(own.sibling)) {
                 let earlier = edge.from;
                 missing[earlier] = missing[earlier].saturating_sub(1);
-                if count.is_none_or(|counts| {
-                    edge.is_sure && missing[earlier] == 0 && counts(edge, node)
-                }) && (through[earlier] || !self.positions[earlier])
+                if count.is_none_or(|counts| edge.is_sure && missing[earlier] == 0 && counts(edge))
+                    && (through[earlier] || !self.positions[earlier])
                     && !std::mem::replace(&mut found[earlier], true)
                 {
                     pending.push(earlier);
@@ -124,10 +140,11 @@ impl Space<'_> {
     pub fn certainty(&mut self, counts_on_outside: bool) -> Certainty {
         let count = self.size();
         let (halves, movers, stops, sure_stops, positions) = Default::default();
-        let before = vec![Vec::new(); count];
+        let (links, last) = (Vec::with_capacity(4 * count), vec![None; count]);
         let mut all = Certainty {
             is_exact: self.is_exact(),
-            before,
+            links,
+            last,
             halves,
             movers,
             stops,
@@ -137,18 +154,12 @@ impl Space<'_> {
         for node in 0..count as u32 {
             let row = self.graph.state(node);
             let edges = self.edges_and_stops(node, &row);
-            let (system, mut movers, mut surely_stops) = (&self.search.system, Vec::new(), false);
+            let (system, mut surely_stops) = (&self.search.system, false);
             let Components { steps, moves, .. } = &system.components;
             let mut targets = self.graph.targets(node).iter();
             for &(edge, stop) in &edges {
                 let Edge::Move(id) = edge else {
-                    targets.next().into_iter().for_each(|&next| {
-                        all.before[next as usize].push(Link {
-                            from: node as usize,
-                            is_sure: true,
-                            trends: Trends::default(),
-                        })
-                    });
+                    all.link(node, targets.next(), true, Trends::default());
                     continue;
                 };
                 let (own, is_interior) = (&moves[id], system.interior[moves[id].column as usize]);
@@ -163,21 +174,16 @@ impl Space<'_> {
                     Some(Stop::Halt) => surely_stops |= is_sure && is_interior,
                     Some(Stop::Full(column)) => surely_stops |= is_sure && system.interior[column],
                     None => {
-                        targets.next().into_iter().for_each(|&next| {
-                            all.before[next as usize].push(Link {
-                                from: node as usize,
-                                is_sure,
-                                trends: outcome.trends,
-                            })
-                        });
-                        movers.extend(self.mover(edge).filter(|_| is_sure));
+                        all.link(node, targets.next(), is_sure, outcome.trends);
+                        all.movers.extend(
+                            self.mover(edge).filter(|_| is_sure).map(|own| (node as usize, own)),
+                        );
                     }
                 }
             }
             let is_split = edges.iter().any(|(edge, _)| *edge == Edge::Assume);
             all.sure_stops.push(surely_stops);
             all.halves.push(if is_split { edges.len() as u16 } else { 0 });
-            all.movers.push(movers);
             all.stops.push(self.graph.targets(node).contains(&NOWHERE));
             all.positions.push(!is_split && system.has_started(&row));
         }
@@ -191,9 +197,15 @@ impl Space<'_> {
             return false;
         };
         let (mut moves, mut settles) = (certainty.sure_stops.clone(), certainty.sure_stops.clone());
-        for (node, movers) in certainty.movers.iter().enumerate() {
-            let row = self.graph.state(node as u32);
-            moves[node] |= movers.contains(&column) || self.rests(&row, column, !movers.is_empty());
+        let (mut one_moves, mut row) = (vec![false; self.size()], Vec::new());
+        for &(node, mover) in &certainty.movers {
+            one_moves[node] = true;
+            moves[node] |= mover == column;
+        }
+        for node in 0..self.size() {
+            row.clear();
+            self.graph.states.unpack(node, &mut row);
+            moves[node] = moves[node] || self.rests(&row, column, one_moves[node]);
             settles[node] |= self.has_settled(&row, column);
         }
         let all = vec![true; self.size()];

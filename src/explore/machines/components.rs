@@ -32,6 +32,8 @@ pub struct Move {
     pub is_foreign: bool,
     pub takes_transition: bool,
     pub halts: bool,
+    /// Whether it fills its own queue before it ends, which empties that.
+    pub overfills: bool,
     pub is_unexpected: bool,
     /// Whether its stimulus is due in all that the state stands for.
     pub is_due: bool,
@@ -253,6 +255,11 @@ impl<'a> Components<'a> {
             if start.message.is_some() {
                 rest.remove(place);
             }
+            let to_itself = outcome.posts.iter().filter(|&&(to, post)| {
+                to == column && matches!(self.steps.posts[post], Post::Message(..))
+            });
+            let overfills = self.steps.configuration(local).is_gone()
+                && rest.len() + to_itself.count() > self.steps.setting.queue;
             let next = self.id(column, local, rest);
             self.moves.push(Move {
                 outcome: id,
@@ -265,6 +272,7 @@ impl<'a> Components<'a> {
                 is_foreign: matches!(start.stimulus, Stimulus::Outside(event) if self.foreign[column].contains(&event)),
                 takes_transition,
                 halts,
+                overfills,
                 is_unexpected: self.steps.outcomes[id].is_unexpected,
                 is_due: true,
                 is_used: false,

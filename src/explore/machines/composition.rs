@@ -425,7 +425,8 @@ impl<'a> Composition<'a> {
             if let Some(knowledge) = own.knowledge {
                 next[self.width()] = knowledge.index() as u32;
             }
-            let mut stop = own.halts.then_some(Stop::Halt);
+            let mut stop =
+                own.halts.then_some(Stop::Halt).or(own.overfills.then_some(Stop::Full(column)));
             for post in own.posts.0..own.posts.1 {
                 let (to, post) = self.components.posts[post as usize];
                 let (to, before) = (to as usize, ComponentId::new(next[to as usize] as usize));

@@ -74,9 +74,10 @@ impl Space<'_> {
                 self.edges_and_stops(node, &row).into_iter().partition(|own| own.1.is_none());
             let edges: Vec<Edge> = edges.into_iter().map(|(edge, _)| edge).collect();
             let is_split = edges.contains(&Edge::Assume);
-            for &(edge, stop) in stops.iter().filter(|_| excuses_stops) {
+            for &(edge, stop) in &stops {
                 signs.is_tried.fill(true);
-                for column in self.cut_off(edge, stop) {
+                let own = self.mover(edge).into_iter().collect();
+                for column in if excuses_stops { self.cut_off(edge, stop) } else { own } {
                     (signs.is_live[column], signs.has_settled[column]) = (true, true);
                 }
             }

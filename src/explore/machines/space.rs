@@ -294,6 +294,10 @@ impl<'a> Space<'a> {
             && !self.search.system.components.steps.is_blind
     }
 
+    pub fn has_dead_end(&self) -> bool {
+        self.graph.has_dead_end()
+    }
+
     pub fn is_out_of_memory(&self) -> bool {
         self.search.is_out_of_memory
     }
@@ -323,10 +327,16 @@ impl<'a> Space<'a> {
 
     /// All the edges of an expanded node, each with why it leads to no state, if so.
     pub(super) fn edges_and_stops(&mut self, node: u32, row: &[u32]) -> Vec<(Edge, Option<Stop>)> {
-        let mut edges = Vec::new();
+        let count = self.graph.targets(node).len() + 1;
+        let mut edges = Vec::with_capacity(count);
         if let Some(tag) = self.graph.tag(node) {
             let visit = |_: &mut Components, edge, stop| edges.push((edge, stop));
-            self.search.system.expand(row, Some(tag), &mut Vec::new(), visit);
+            self.search.system.expand(
+                row,
+                Some(tag),
+                &mut Vec::with_capacity(count * row.len()),
+                visit,
+            );
         }
         edges
     }

@@ -136,7 +136,11 @@ impl Examination {
             let is_paused =
                 !space.is_grown() && space.spent() < budget.min(stage) && !space.is_out_of_memory();
             judge.suspects(self, &mut space);
-            if judge.is_whole && (!is_paused || !self.errors.is_empty()) {
+            // In a search that goes on, a cycle that no run leaves can wait.
+            let is_staged = !space.is_grown() && space.spent() >= stage && space.spent() < budget;
+            if judge.is_whole
+                && (!is_paused && (!is_staged || space.has_dead_end()) || !self.errors.is_empty())
+            {
                 judge.standstills(self, &mut space);
             }
             let has_fault = !self.errors.is_empty() || !self.doubted.is_empty();
