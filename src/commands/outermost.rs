@@ -5,21 +5,30 @@ use super::pairing::{Selection, Subject, subjects};
 use crate::base::Diagnostic;
 use crate::logic::Set;
 use crate::model::Origin;
+use crate::program::machines::Refused;
 use crate::program::{Context, Program, Refusals, understand};
 
 pub type Understood<'a> = (Subject<'a>, Result<Program<'a>, Box<Refusals<'a>>>);
 
 /// Those of them that are judged on their own. A machine's behaviour is judged in the machine, which
-/// gives it its values, unless it has a process or is asked for by name.
+/// gives it its values, unless it has a process, is asked for by name, or one of the `refused` systems has it.
 pub fn outside_machines<'a>(
     context: Context<'a>,
     selection: &Selection,
+    refused: &[&Refused],
 ) -> Result<(Vec<Understood<'a>>, Vec<String>), Vec<Diagnostic>> {
     let (mut read, undrawn) = outermost(context, selection)?;
-    read.retain(|(subject, _)| {
+    let ids = refused.iter().flat_map(|own| &own.instances).map(|(_, machine)| machine.as_str());
+    let texts = context.model.machines_with_inner(ids).into_iter().flat_map(|own| own.texts());
+    let unjudged = texts
+        .filter_map(|text| text.activity.as_ref())
+        .flat_map(|own| context.model.called(&own.id));
+    let unjudged: Set<&str> = unjudged.map(|activity| activity.id.as_str()).collect();
+    read.retain(|(subject, program)| {
         !subject.activity.is_machine_behaviour
             || subject.contract.is_some()
             || selection.activity.is_some()
+            || program.is_ok() && unjudged.contains(subject.activity.id.as_str())
     });
     Ok((read, undrawn))
 }

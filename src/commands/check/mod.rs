@@ -78,7 +78,8 @@ pub fn check(
     let has_activities = !context.model.activities.is_empty()
         && (selection.machine.is_none() || selection.activity.is_some());
     let (read, unpaired) = if has_activities || systems.is_empty() {
-        outside_machines(context, selection)?
+        let refused: Vec<&Refused> = systems.iter().filter_map(|own| own.as_ref().err()).collect();
+        outside_machines(context, selection, &refused)?
     } else {
         Default::default()
     };

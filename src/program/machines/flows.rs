@@ -134,8 +134,13 @@ impl<'a> Drafter<'a> {
         let routine = &program.routines[frame];
         let (activity, skeleton) = (routine.activity, &routine.skeleton);
         let help = Section::Actions.suggest(&place.text, "<its effect>");
+        let joins = |node: NodeIndex| {
+            activity.graph[node].kind == NodeKind::Bar
+                && activity.degree(node, petgraph::Incoming) > 1
+        };
         let is_plain = activity.graph.edge_weights().all(|flow| flow.kind == FlowKind::Control)
             && !activity.graph.node_weights().any(|node| node.listens())
+            && !activity.graph.node_indices().any(joins)
             && skeleton
                 .junctions
                 .rows()
