@@ -93,6 +93,9 @@ impl Reader<'_> {
             let mut warning =
                 Finding::from_diagnostic(Code::SuspiciousText, &text.diagnostic(&problem));
             warning.message += ", so it is taken for prose";
+            if !self.strict && !problem.help.is_some_and(|own| own.ends_with('?')) {
+                warning = warning.help("correct it, or say in the glossary what it means");
+            }
             self.notes.warnings.push(warning.at(&text.id, None));
         }
         Err(NoFormula::Prose)

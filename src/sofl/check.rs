@@ -332,9 +332,7 @@ impl<'a> Checker<'a> {
             .chain(self.abbreviations.iter().map(|(name, _)| name.as_str()));
         let otherwise = match self.logic {
             Logic::Kleene => "declare it as an input, an output, a store or a constant",
-            Logic::LeftToRight => {
-                "declare it in the process, or give it a value in an earlier action"
-            }
+            Logic::LeftToRight => "declare it, or give it a value in an earlier action",
         };
         problem.suggest(name, names, otherwise)
     }

@@ -150,3 +150,10 @@ fn code_that_would_never_be_read_to_its_end_is_refused() {
         assert!(found.iter().any(|own| own.contains(expected)), "{found:?}");
     }
 }
+
+#[test]
+fn inspect_does_not_repeat_code_that_it_reads_as_written() {
+    let out = Folder::new().write("d.uml", capsules::export(CAPSULES)).run("inspect d.uml").out;
+    assert_eq!(out.matches("job.ask(4).send();").count(), 1, "{out}");
+    assert!(out.contains("as written"), "{out}");
+}

@@ -175,3 +175,15 @@ fn an_invariant_over_an_outside_input_is_replayed_with_its_value() {
     let again = answering(&folder, command.strip_prefix("pathproof run d.xml ").unwrap(), "");
     assert_eq!(codes(&again.json()), json!(["state-invariant"]), "{command}");
 }
+
+#[test]
+fn a_deadlock_shows_while_a_machine_that_cannot_end_it_goes_on() {
+    let sketch = "machine A\nstart --> Off --Wake--> Asks --Yes / send Ok to B--> Off\n\
+                  machine B\nstart --> Off --Wake--> Asks --Ok / send Yes to A--> Off\n\
+                  machine Clock\nstart --> New --Go / send Wake to A; send Wake to B--> Runs --Tick--> Runs";
+    let report = simulate(sketch, "--event Go --event Tick", "").json();
+    assert_eq!(codes(&report), json!(["deadlock"]));
+    assert_eq!(report["findings"][0]["message"], "`A`, `B` can never take another transition");
+    let rescued = sketch.replace("--Tick-->", "--Tick / send Yes to A-->");
+    assert_eq!(codes(&simulate(&rescued, "--event Go", "").json()), json!([]));
+}

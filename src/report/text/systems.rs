@@ -53,7 +53,12 @@ impl Page {
         let text_row = |word: &str, text: &Text, owner: &str| {
             let reading = readings.get(if text.id.is_empty() { owner } else { &text.id }).copied();
             let written = shortened(&one_line(&text.text), QUOTED);
-            [format!("  {word}"), written, shortened(&in_words(reading), QUOTED)]
+            let mut read = shortened(&in_words(reading), QUOTED);
+            // Code is long, and needs the room of both columns.
+            if read == written && read.contains(';') {
+                read = "as written".to_owned();
+            }
+            [format!("  {word}"), written, read]
         };
         let mut rows = Vec::new();
         for (id, vertex) in machine.vertices.iter() {
@@ -86,11 +91,11 @@ impl Page {
             if !events.is_empty() {
                 about += &format!(" on {events}");
             }
-            rows.push([
-                kind.to_owned(),
-                about,
-                in_words(readings.get(transition.id.as_str()).copied()),
-            ]);
+            // An effect without an id of its own has the transition's reading, and shows it below.
+            let is_below =
+                transition.effect.iter().any(|own| own.id.is_empty() || own.id == transition.id);
+            let reading = readings.get(transition.id.as_str()).filter(|_| !is_below);
+            rows.push([kind.to_owned(), about, in_words(reading.copied())]);
             rows.extend(
                 transition.guard.iter().map(|text| text_row("guard", text, &transition.id)),
             );

@@ -74,7 +74,7 @@ pub fn warnings(ensemble: &Ensemble, found: &Examination) -> Vec<Finding> {
             PartKind::Transition => (
                 Code::DeadTransition,
                 "takes",
-                "check that its event can come in that state, and that its guard can hold",
+                super::findings::untaken_help(&instance.chart, part),
             ),
             _ => (Code::DeadNode, "reaches", "check the transitions that lead to it, or delete it"),
         };

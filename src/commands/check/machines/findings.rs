@@ -5,8 +5,10 @@ use crate::base::text::{counted, joined, quoted};
 use crate::exec::{Mishap, Simulation};
 use crate::explore::machines::{Others, Space, Standstill, Symptom, View};
 use crate::logic::{OrderedSet, Var};
-use crate::outcome::{Code, Finding, Severity, Topic};
-use crate::program::machines::{InstanceId, Part, PartId, PartKind, Rule};
+use crate::outcome::{Assumed, Assumption, Code, Finding, Severity, Topic};
+use crate::program::machines::{
+    Chart, Ensemble, InstanceId, Part, PartId, PartKind, Rule, VertexKind,
+};
 use crate::system::machines::{Halt, NO_INITIAL, Plan};
 
 fn at<'p>(finding: Finding, parts: impl IntoIterator<Item = &'p Part>) -> Finding {
@@ -50,10 +52,8 @@ pub fn finding_of(system: &Simulation, mishap: &Mishap) -> Finding {
             .help("make the sender wait for an answer before it sends again, or raise `--queue`"),
         Code::StuckDecision => new(format!("no guard is true at {place}"))
             .help("add a transition with the guard `else`, or widen a guard"),
-        Code::Livelock => new(format!(
-            "a step of `{name}` never ends: it comes back to {place} for ever"
-        ))
-        .help("change what the conditions on that cycle read, so that one of them leads out"),
+        Code::Livelock => new(format!("a step never ends: it comes back to {place} for ever"))
+            .help("change what the conditions on that cycle read, so that one of them leads out"),
         Code::StateInvariant => new(format!("the invariant of {place} does not hold"))
             .detail("required", text)
             .help("correct the step that leads there, or the invariant"),
@@ -72,7 +72,7 @@ pub fn finding_of(system: &Simulation, mishap: &Mishap) -> Finding {
             .help("guard the transition, or widen the type"),
         Code::Unassigned => new(format!("{place} reads a variable that has no value"))
             .detail("cause", text)
-            .help("give the attribute a default value, or assign it on every way here"),
+            .help("give it a value where it is declared, or assign it on every way here"),
         Code::Undefined => new(format!("{place} evaluates something undefined"))
             .detail("cause", text)
             .help("add a guard that rules these values out"),
@@ -350,4 +350,46 @@ pub fn grounds(view: &View) -> String {
             format!("in any run, by an invariant of {} that the solver has checked", quoted(loose))
         }
     }
+}
+
+/// What to look at, where no run takes `transition`.
+pub fn untaken_help(chart: &Chart, transition: &Part) -> &'static str {
+    let is_it = |part: PartId| chart.parts[part].id == transition.id;
+    let segment = chart.segments.rows().find(|own| own.part.is_some_and(is_it));
+    match segment.filter(|own| own.triggers.is_empty()).map(|own| &chart.vertices[own.source].kind)
+    {
+        None => "check that its event can come in that state, and that its guard can hold",
+        Some(VertexKind::Initial) => {
+            "if runs enter that region only by other transitions, nothing is wrong"
+        }
+        Some(VertexKind::State) => {
+            "check that its state can become complete, and that its guard can then hold"
+        }
+        Some(_) => "check that a run comes to where it starts, and that its guard can hold there",
+    }
+}
+
+/// The outside events of a system whose reader has not listed them, as in UML-RT and VFSM.
+pub fn unlisted_outside_events(ensemble: &Ensemble) -> Vec<Assumption> {
+    let about = Assumed::OutsideSignal;
+    if ensemble.notes.assumptions.iter().any(|own| own.about == about) {
+        return Vec::new();
+    }
+    let (mut texts, mut has_timers) = (Vec::new(), false);
+    for instance in ensemble.instances.rows() {
+        let events = instance.events.rows().filter_map(|own| Some((own, own.outside.as_ref()?)));
+        let (timeouts, others): (Vec<_>, Vec<_>) = events.partition(|(_, own)| own.is_time);
+        has_timers |= !timeouts.is_empty();
+        if !others.is_empty() {
+            texts.push(format!(
+                "in `{}`, these events come from outside, at any time or never: {}",
+                instance.name,
+                quoted(others.iter().map(|(own, _)| &own.name))
+            ));
+        }
+    }
+    if has_timers {
+        texts.push("a timer that is set may run out at any time, however long it is".to_owned());
+    }
+    texts.into_iter().map(|text| Assumption { about, text }).collect()
 }

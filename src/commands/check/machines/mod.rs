@@ -172,7 +172,7 @@ fn exclude_vacuity(ensemble: &Ensemble, checks: &Checks) -> Result<(), Diagnosti
 }
 
 fn assumptions(ensemble: &Ensemble, checks: &Checks, found: &Examination) -> Vec<Assumption> {
-    let mut all = Vec::new();
+    let mut all = findings::unlisted_outside_events(ensemble);
     let mut add = |about, text: &str| all.push(Assumption { about, text: text.to_owned() });
     let is_complete = |chart: &crate::program::machines::Chart| {
         let mut seen = crate::logic::Set::default();

@@ -109,9 +109,8 @@ impl Session<'_> {
             self.add(findings::unexpected(&self.simulation));
         }
         self.judge_rules();
-        match self.simulation.audit() {
-            Some(mishap) => self.stop(&mishap),
-            None => self.judge_standstill(),
+        if let Some(mishap) = self.simulation.audit() {
+            self.stop(&mishap);
         }
         true
     }
@@ -131,19 +130,45 @@ impl Session<'_> {
         }
     }
 
-    /// Where nothing at all can happen, no search is needed to see a deadlock.
+    /// The instances that have a step now, and all those that they might give one later.
+    fn may_move(&self) -> Set<InstanceId> {
+        let (system, links) = (&self.simulation, &self.subject.links);
+        let offers = system.offers();
+        let has_held_back =
+            system.conditions.quiet && !offers.iter().all(|&own| self.is_outside(own));
+        if has_held_back || !offers.is_empty() && !system.doubted.is_empty() {
+            return system.plans.ids().collect();
+        }
+        let mut wakes = Table::<InstanceId, _>::filled(system.plans.len(), Vec::new());
+        for (id, plan) in system.plans.iter() {
+            let own = &system.configurations[id];
+            let awaited: Set<EventId> = own.triggers(plan).collect();
+            for &(sender, event) in &links.sent[id] {
+                if awaited.contains(&event) || own.may_defer(plan, event) {
+                    wakes[sender].push(id);
+                }
+            }
+            for &sender in links.senders[id].iter().filter(|_| links.is_mortal[id]) {
+                wakes[sender].push(id);
+            }
+        }
+        links.sharers.iter().for_each(|&id| wakes[id].extend(&links.sharers));
+        let moving = offers.iter().map(|offer| offer.instance);
+        crate::base::closure(moving, |id| wakes[id].iter().copied()).into_iter().collect()
+    }
+
+    /// Where machines wait only for each other, no search is needed to see a deadlock.
     fn judge_standstill(&mut self) {
         let (Simulation { configurations, plans, .. }, system) =
             (&self.simulation, &self.simulation);
-        if !system.offers().is_empty() {
-            return;
-        }
-        let one_has_ended = configurations.rows().any(|own| own.phase == Phase::Ended);
+        let moving = self.may_move();
+        let is_home_enough =
+            !moving.is_empty() || configurations.rows().any(|own| own.phase == Phase::Ended);
         let rests = |id: InstanceId| {
             configurations[id].is_at_rest(&plans[id])
-                || one_has_ended && configurations[id].is_at_home()
+                || is_home_enough && configurations[id].is_at_home()
         };
-        let stuck = plans.ids().filter(|&id| !rests(id)).collect();
+        let stuck = plans.ids().filter(|id| !moving.contains(id) && !rests(*id)).collect();
         let standstill = Standstill { node: 0, stuck, restless: Vec::new() };
         for finding in findings::standstill(self.subject, system, &standstill) {
             self.add(finding);
@@ -208,7 +233,12 @@ impl Session<'_> {
     }
 
     pub fn report(&self) -> Simulated {
-        let has = |severity| self.findings.iter().any(|finding| finding.severity == severity);
+        // A deadlock stays, and may grow, so only the last one is told.
+        let mut judged = self.clone();
+        if !self.has_stopped {
+            judged.judge_standstill();
+        }
+        let has = |severity| judged.findings.iter().any(|finding| finding.severity == severity);
         let verdict = match has(Severity::Error) {
             true => Some(Verdict::Violated),
             false => has(Severity::Unknown).then_some(Verdict::Unknown),
@@ -219,7 +249,7 @@ impl Session<'_> {
             standings: self.standings(),
             offers: self.offers().into_iter().map(|offer| self.describe(offer)).collect(),
             verdict,
-            findings: self.findings.clone(),
+            findings: judged.findings,
         }
     }
 }
