@@ -193,6 +193,13 @@ fn a_rule_that_is_not_set_as_the_guard_is_kept_apart() {
 }
 
 #[test]
+fn a_postcondition_is_unread_and_no_forgotten_guard() {
+    let model = read(&UML.replace(r#" guard="other""#, r#" postCondition="other""#));
+    let transition = model.machines[0].transitions.rows().nth(1).unwrap();
+    assert_eq!((transition.loose_rules.len(), transition.unread.len()), (0, 1));
+}
+
+#[test]
 fn attributes_are_inherited_and_hidden() {
     let general = r#"<packagedElement xmi:type="uml:Class" xmi:id="base"><generalization xmi:id="back" general="lift"/>
         <ownedAttribute xmi:id="a" name="floor" default="7"/><ownedAttribute xmi:id="b" name="load" default="2"/></packagedElement>"#;

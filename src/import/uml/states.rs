@@ -146,8 +146,11 @@ impl<'a> Reader<'a> {
         for rule in
             account.parts(|part| &*part.tag == "ownedRule" && !self.is_read_elsewhere(item, part))
         {
+            // A protocol's conditions are not meant as guards. The properties that name them stay unread.
+            let is_named =
+                item.ids("preCondition").chain(item.ids("postCondition")).any(|id| id == rule.id);
             let rule = self.condition(rule, &mut account.remarks);
-            transition.loose_rules.extend(rule.map(|rule| rule.text));
+            transition.loose_rules.extend(rule.filter(|_| !is_named).map(|rule| rule.text));
         }
         let Remarks { notes, unread } = self.finish(account, Subject::Other);
         let bends = self.document.shapes.get(&item.id).map(|shape| shape.bends.clone());
