@@ -108,7 +108,8 @@ pub fn perform(
     }
 }
 
-fn assign(values: &mut impl Valuation, var: &Var, value: Term) {
+/// Gives `var` a value, and so sets its flag.
+pub fn assign(values: &mut impl Valuation, var: &Var, value: Term) {
     values.set(var, value);
     if let Some(flag) = var.flag() {
         values.set(&flag, Term::bool(true));

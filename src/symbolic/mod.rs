@@ -12,7 +12,9 @@ mod walk;
 
 pub use cut_loop::CutLoop;
 pub use graph::ControlGraph;
-pub use meaning::{Choice, Effect, Valuation, perform, perform_all, pre_assertions, values_read};
+pub use meaning::{
+    Choice, Effect, Valuation, assign, perform, perform_all, pre_assertions, values_read,
+};
 pub use moves::{ControlState, Move, StateId, overlap};
 pub use nesting::{Loop, Piece};
 pub use points::Point;

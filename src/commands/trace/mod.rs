@@ -64,6 +64,20 @@ pub fn trace(
 
 const NOTHING_KNOWN: &str = "nothing is known of the runs";
 
+/// The one of `all` that a log can be of. If there are several, `option` must choose.
+fn only<T>(
+    mut all: Vec<T>,
+    (kind, names): (&str, &str),
+    option: &str,
+    context: Context,
+) -> Result<T, Diagnostic> {
+    all.pop().filter(|_| all.is_empty()).ok_or_else(|| {
+        Diagnostic::new(format!("the log could be of several {kind}: {names}"))
+            .in_file(&context.model.file)
+            .help(format!("choose one with `{option}`"))
+    })
+}
+
 fn of_machines(
     context: Context,
     selection: &Selection,
@@ -72,12 +86,10 @@ fn of_machines(
     tracing: Tracing,
 ) -> Result<Outcome, Vec<Diagnostic>> {
     tracing.require_file("for state machines, `trace`", file)?;
-    let mut all = systems(context, &[], selection.machine.as_deref())?;
+    let all = systems(context, &[], selection.machine.as_deref())?;
     let names = all.iter().map(|own| own.as_ref().map_or_else(|own| &own.name, |own| &own.name));
-    let several =
-        Diagnostic::new(format!("the log could be of several systems: {}", quoted(names)));
-    let several = several.in_file(&context.model.file).help("choose one with `--machine`");
-    match all.pop().filter(|_| all.is_empty()).ok_or(several)? {
+    let names = quoted(names);
+    match only(all, ("systems", &names), "--machine", context)? {
         Ok(ensemble) => trace_system(context, &ensemble, file, log, tracing),
         Err(system) if system.errors.is_empty() => Ok(Outcome {
             grounds: NOTHING_KNOWN.to_owned(),
@@ -97,15 +109,9 @@ fn of_activity(
     if tracing.hide_unlogged {
         tracing.require_file("`--hide-unlogged`", file)?;
     }
-    let (mut read, _) = outermost(context, selection)?;
-    let several = Diagnostic::new(format!(
-        "the log could be of several activities: {}",
-        quoted(read.iter().map(|(subject, _)| &subject.activity.name))
-    ));
-    let (subject, program) = read
-        .pop()
-        .filter(|_| read.is_empty())
-        .ok_or_else(|| several.in_file(&context.model.file).help("choose one with `--activity`"))?;
+    let (read, _) = outermost(context, selection)?;
+    let names = quoted(read.iter().map(|(subject, _)| &subject.activity.name));
+    let (subject, program) = only(read, ("activities", &names), "--activity", context)?;
     match program {
         Ok(program) => {
             let net = Net::of(&program).sliced(false).loosened();

@@ -11,7 +11,7 @@ use crate::logic::{Definedness, Evaluator, Map, Op, State, Term, Type, Var};
 use crate::outcome::Code;
 use crate::program::Statement;
 use crate::program::machines::{Ensemble, EventId, InstanceId, PartId, VertexId};
-use crate::symbolic::{Effect, Valuation, perform};
+use crate::symbolic::{Effect, Valuation, assign, perform};
 use crate::system::machines::{Halt, Occurrence, World};
 
 /// What a step does to an instance's queue.
@@ -152,13 +152,6 @@ impl<'w, 'a> Work<'w, 'a> {
         self.data.knowledge.as_mut()
     }
 
-    pub fn assign(&mut self, var: &Var, value: Term) {
-        self.set(var, value);
-        if let Some(flag) = var.flag() {
-            self.set(&flag, Term::bool(true));
-        }
-    }
-
     fn fresh(&mut self, ty: &Type) -> Var {
         let var = symbol(READ, self.data.symbols, ty);
         self.data.symbols += 1;
@@ -264,6 +257,7 @@ impl World for Work<'_, '_> {
         // A part that is about the state alone splits the state, and leaves the rest to the values read.
         if let Some((op @ (Op::And | Op::AndThen | Op::Or | Op::OrElse), parts)) =
             condition.as_app()
+            && !self.setting.tracking.symbolic.is_empty()
             && condition.vars().iter().any(|var| self.setting.tracking.symbolic.contains(var))
         {
             let decisive = matches!(op, Op::Or | Op::OrElse);
@@ -292,11 +286,11 @@ impl World for Work<'_, '_> {
 
     fn read(&mut self, var: &Var, ty: &Type) -> Result<(), Halt> {
         if self.reads.is_none() && !self.setting.tracking.homes.contains_key(var) {
-            self.assign(var, var.term().clone());
+            assign(self, var, var.term().clone());
             return Ok(());
         }
         let value = self.fresh(ty);
-        self.assign(var, value.term().clone());
+        assign(self, var, value.term().clone());
         self.reads.iter_mut().for_each(|reads| reads.push(value.clone()));
         Ok(())
     }

@@ -35,7 +35,7 @@ pub struct Tried {
     pub spent: usize,
     /// Whether its data turned out not to allow a reduction.
     pub has_lost_reduction: bool,
-    /// If so, the variables that may be to blame, each with its number of values.
+    /// If it is incomplete, the variables that may be to blame, each with its number of values.
     pub counters: Vec<(Var, usize)>,
     /// The same, after a complete search that has forgotten facts on the way.
     pub loosenable: Vec<(Var, usize)>,

@@ -33,11 +33,10 @@ impl Examination {
         if this.open.contains_key(&Question::Overflow) {
             let mut quiet = this.whole(subject, this.allowance(subject), |_| false);
             (quiet.questions, quiet.view.quiet) = (vec![Question::Overflow], true);
-            let is_large = |tried: &Tried| tried.is_too_large;
             let tried = this
                 .attempt(subject, &Attempt { budget: quiet.budget.min(GLANCE), ..quiet.clone() });
             this.with_invariants(subject, &quiet, &tried.counters, MANY);
-            if is_large(&tried) && this.open.contains_key(&Question::Overflow) {
+            if tried.is_too_large && this.open.contains_key(&Question::Overflow) {
                 quiet.reduction = checks.reduces.then(|| Reduction::Crowded(subject.everyone()));
                 this.attempt_anyhow(subject, &quiet);
             }
@@ -80,13 +79,11 @@ impl Examination {
             }
         };
         let mut tried = self.long_attempt(subject, &attempt, &mut on_the_way);
-        let was_hope_vain = !tried.crowded.is_empty();
         if tried.has_lost_reduction {
             attempt = self.whole(subject, usize::MAX, wanted);
             tried = self.long_attempt(subject, &attempt, &mut on_the_way);
-        }
-        // Counting does better where it knows whose message is taken.
-        if was_hope_vain {
+        } else if !tried.crowded.is_empty() {
+            // Counting does better where it knows whose message is taken.
             let mut signed =
                 Attempt { budget: attempt.budget.min(3 * tried.spent), ..attempt.clone() };
             signed.view.signs = true;
@@ -94,8 +91,6 @@ impl Examination {
             if !again.crowded.is_empty() {
                 tried.crowded.retain(|own| again.crowded.contains(own));
             }
-        }
-        if was_hope_vain {
             attempt = self.whole(subject, usize::MAX, wanted);
             attempt.reduction = Some(Reduction::Crowded(tried.crowded));
             tried = self.attempt_anyhow(subject, &attempt);
