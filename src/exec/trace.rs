@@ -57,7 +57,7 @@ impl Run {
             steps,
             concurrent,
             witness: self.witness.clone(),
-            repeats_from: None,
+            ..Counterexample::default()
         }
     }
 }

@@ -10,6 +10,7 @@ mod remarks;
 mod rich_text;
 mod structured;
 mod uml;
+pub mod use_cases;
 mod vfsm;
 mod xml;
 

@@ -2,6 +2,7 @@
 
 pub mod capsule;
 pub mod machine;
+pub mod use_case;
 pub mod vfsm;
 
 use petgraph::graph::DiGraph;
@@ -21,6 +22,8 @@ pub struct Model {
     pub classes: capsule::Classes,
     /// In VFSM text, one for each of the machines.
     pub vfsms: Vec<vfsm::Vfsm>,
+    /// Each of its use cases is among the `activities` too.
+    pub use_cases: Option<use_case::UseCases>,
     /// What the file has that is part of no activity, in words.
     pub left_out: Vec<String>,
 }
@@ -68,6 +71,8 @@ pub struct Area {
 pub enum Origin {
     #[default]
     Drawn,
+    /// The steps of a use case.
+    UseCase,
     /// Flows that no diagram shows.
     Undrawn,
     /// A diagram without a control flow.

@@ -72,6 +72,7 @@ codes! {
         MissingInvariant "missing-invariant",
         MissingVariant "missing-variant",
         Limit "limit",
+        AmbiguousBranch "ambiguous-branch",
         OutsidePrecondition "outside-precondition",
     }
     Warning {

@@ -161,6 +161,11 @@ impl Code {
                 "Many parallel branches whose order matters, or a queue that outside events fill faster than its machine empties it.",
                 "Let fewer parallel actions share a variable, or split the activity. For state machines, raise `--effort`, or try `--outside quiet`.",
             ],
+            Self::AmbiguousBranch => [
+                "A file leaves open what a branch of a use case does, and the verdict depends on that.",
+                "Enterprise Architect does not say whether branch 2a is taken instead of step 2 or after it.",
+                "Add `#variation` or `#extension` to the name of the branch.",
+            ],
             Self::OutsidePrecondition => [
                 "The inputs of a single run break the precondition, so nothing is required of it.",
                 "`run --set age=0`, where `pre age > 0`.",

@@ -120,6 +120,8 @@ pub struct Counterexample {
     pub witness: Witness,
     /// For a run that never ends, the number of the step from which it repeats.
     pub repeats_from: Option<usize>,
+    /// For a set of use cases, the ids of those that are started, in order. Each step's lane is one.
+    pub order: Vec<String>,
 }
 
 impl Counterexample {

@@ -66,6 +66,8 @@ pub enum Kind {
     Activity,
     /// A system of state machines. Its actions and flows are states and transitions.
     Machines,
+    /// A set of use cases. Its actions and flows are steps and branches.
+    UseCases,
 }
 
 /// One question to the solver.

@@ -75,6 +75,7 @@ impl Part<'_> {
         match outcome.kind {
             Kind::Activity => self.activity(outcome)?.line,
             Kind::Machines => self.machines(outcome).first()?.line,
+            Kind::UseCases => None?,
         }
     }
 }
@@ -225,6 +226,7 @@ impl Outcome {
         let nouns = match self.kind {
             Kind::Activity => ["action", "flow"],
             Kind::Machines => ["state", "transition"],
+            Kind::UseCases => ["step", "branch"],
         };
         let line = |((noun, total), missed): ((&str, &usize), &Vec<(String, String)>)| {
             let names = missed.iter().take(most_named).map(|(_, name)| format!("`{name}`"));

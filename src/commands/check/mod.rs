@@ -34,6 +34,8 @@ pub struct Checks {
     /// The composite states that are taken as one at first, by name.
     pub aggregated: Vec<String>,
     pub bitstate: bool,
+    /// Whether each primary use case is checked with its predecessors alone.
+    pub each: bool,
     pub effort: f64,
     /// Only tests turn the reductions off.
     pub reduces: bool,
@@ -52,6 +54,7 @@ impl Default for Checks {
             abstracted: Vec::new(),
             aggregated: Vec::new(),
             bitstate: false,
+            each: false,
             effort: 1.0,
             reduces: true,
             eager: false,

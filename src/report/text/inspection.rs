@@ -46,6 +46,7 @@ impl Page {
         self.heading(&format!("Activity `{}`{diagram}", activity.name));
         let origin = match activity.origin {
             Origin::Drawn => "",
+            Origin::UseCase => ", a use case",
             Origin::Undrawn => ", on no diagram",
             Origin::Sketch => ", no control flow",
             Origin::Inner => ", inside a structured node",

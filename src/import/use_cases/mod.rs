@@ -1,0 +1,3 @@
+//! Use cases, from FOAM's text or from Enterprise Architect's scenarios.
+
+pub mod written;
