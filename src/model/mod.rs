@@ -37,6 +37,8 @@ pub struct Activity {
     /// The element that owns it, by which calls refer to it.
     pub owner: Option<String>,
     pub origin: Origin,
+    /// The use case that it is drawn from.
+    pub use_case: Option<use_case::CaseId>,
     /// Whether it is an effect or a state's behaviour, and so runs within a machine.
     pub is_machine_behaviour: bool,
     pub graph: DiGraph<Node, Flow>,
@@ -71,10 +73,10 @@ pub struct Area {
 pub enum Origin {
     #[default]
     Drawn,
-    /// The steps of a use case.
-    UseCase,
     /// Flows that no diagram shows.
     Undrawn,
+    /// The steps of a use case.
+    UseCase,
     /// A diagram without a control flow.
     Sketch,
     /// The inside of a structured node.
@@ -97,6 +99,8 @@ pub struct Node {
     /// The activity that it calls, the signal that it sends or accepts, or a pin's parameter.
     pub reference: Option<Reference>,
     pub join_spec: Option<String>,
+    /// The step of a use case that it is drawn from.
+    pub step: Option<use_case::StepId>,
     /// A pin's action, or the structured node that this one lies in.
     pub owner: Option<NodeIndex>,
     /// The ids of the areas that it lies in, innermost first.
@@ -186,8 +190,23 @@ pub struct Flow {
     pub is_decision_input: bool,
     /// The id of the region that it interrupts.
     pub interrupts: Option<String>,
+    /// The way of a use case's choice that it is drawn from.
+    pub way: Option<Box<use_case::Way>>,
     pub bends: Vec<Point>,
     pub line: Option<usize>,
+}
+
+impl Flow {
+    /// What follows a branch's id in that of its second flow.
+    pub const OTHER_READING: char = '\'';
+
+    /// The id by which a glossary knows it.
+    pub fn key(&self) -> &str {
+        match self.way {
+            Some(_) => self.id.trim_end_matches(Self::OTHER_READING),
+            None => &self.id,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -250,6 +269,14 @@ impl Model {
         found
     }
 
+    /// The file in which `activity` is written.
+    pub fn file_of(&self, activity: &Activity) -> &str {
+        match (&self.use_cases, activity.use_case) {
+            (Some(set), Some(case)) => &set.cases[case].file,
+            _ => &self.file,
+        }
+    }
+
     /// The activities that a call to `id` could mean.
     pub fn called(&self, id: &str) -> impl Iterator<Item = &Activity> {
         self.activities.iter().filter(move |a| a.id == id || a.owner.as_deref() == Some(id))
@@ -279,7 +306,8 @@ impl Activity {
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        [self.name.as_str()].into_iter().chain(self.diagram.as_deref())
+        let number = self.use_case.map(|_| self.id.as_str()).filter(|id| *id != self.name);
+        [self.name.as_str()].into_iter().chain(self.diagram.as_deref()).chain(number)
     }
 
     /// Whether `name` is its name, its diagram's name or its id.
