@@ -140,6 +140,7 @@ impl<'a> Reader<'a> {
         let Remarks { notes, unread } =
             self.finish(account, if is_branch { Subject::Branch } else { Subject::Other });
         Flow {
+            way: None,
             id: item.id.clone(),
             kind: if &*item.kind == "ObjectFlow" { FlowKind::Object } else { FlowKind::Control },
             name,
