@@ -93,7 +93,7 @@ pub struct Check {
     /// The model files. One may be a specification, for types, preconditions and shared variables
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
-    /// A file of rules in CTL and LTL, about states or about `#tag:subject` annotations
+    /// A file or folder of rules in CTL and LTL, about states or about `#tag:subject` annotations
     #[arg(long, value_name = "FILE")]
     pub rules: Vec<PathBuf>,
     #[command(flatten)]

@@ -9,8 +9,8 @@ use crate::commands::{self, Checks, Tracing};
 use crate::exec::Conditions;
 use crate::import::log::{self, Columns, Record};
 use crate::logic::OrderedSet;
+use crate::program::WrittenRule;
 use crate::program::machines::rules_about;
-use crate::program::{Rules, WrittenRule};
 use crate::prove::Progress;
 use crate::report::{Judgement, Task};
 
@@ -58,16 +58,17 @@ pub fn check(arguments: &Check, formats: &[Format], files: &mut Files) -> Result
         effort: arguments.effort,
         ..Checks::default()
     };
-    for path in &arguments.rules {
-        let rules = Rules::parse(&files.text(path)?)?;
-        let has_activity =
-            |own: &Loaded| own.model.activities.iter().any(|own| !own.is_machine_behaviour);
+    for (file, rules) in super::rules::read(&arguments.rules, files)? {
+        let has_activity = |own: &Loaded| {
+            own.model.use_cases.is_some()
+                || own.model.activities.iter().any(|own| !own.is_machine_behaviour)
+        };
         if !rules.templates.is_empty() && !models.iter().any(has_activity) {
             let error = Diagnostic::new(
                 "it has a template for tags, and there is no activity that could have them",
             );
             let help = "a rule about machines reads `never in(Door.Open) and in(Lift.Moving)`";
-            return Err(error.in_file(&path.display().to_string()).help(help).into());
+            return Err(error.in_file(&file).help(help).into());
         }
         checks.templates.extend(rules.templates);
         checks.rules.extend(rules.written);

@@ -13,7 +13,6 @@ use crate::commands::{self, Checks, Session};
 use crate::exec::{Offer, Simulation};
 use crate::logic::Evaluator;
 use crate::outcome::{Simulated, Verdict};
-use crate::program::Rules;
 use crate::program::machines::{self, Ensemble, Invariant, Refused};
 use crate::report::{Detail, json, system_key, text};
 use crate::system::machines::Stimulus;
@@ -30,8 +29,8 @@ pub fn simulate(
     arguments.queues.repeat(&arguments.rules, &mut loaded.invocation);
     let (loaded, mut rules) = (&loaded, Vec::new());
     let machine = loaded.selection.machine.as_deref();
-    for path in &arguments.rules {
-        rules.extend(Rules::parse(&files.text(path)?)?.written);
+    for (_, own) in super::rules::read(&arguments.rules, files)? {
+        rules.extend(own.written);
     }
     // The check that is replayed may have had rules about its other files too.
     if !arguments.choose.is_empty() {

@@ -20,6 +20,12 @@ fn both(a: &Truths, b: &Truths) -> Truths {
 impl<L: Copy> Kripke<L> {
     /// The run leads to the position at which the formula fails. INVARIANT: the graph is complete.
     pub fn refute_branching(&self, formula: &Formula) -> Refutation<L> {
+        if formula.has_past() {
+            let Some((kripke, formula)) = self.with_history(formula) else {
+                return Refutation::TooLarge;
+            };
+            return kripke.refute_branching(&formula);
+        }
         if self.truths(formula)[self.start] {
             return Refutation::None;
         }
@@ -49,6 +55,10 @@ impl<L: Copy> Kripke<L> {
             Formula::True => Table::filled(self.graph.node_count(), true),
             Formula::Tag(at) => {
                 self.graph.node_weights().map(|letter| letter.unwrap_or(0) >> at & 1 == 1).collect()
+            }
+            // INVARIANT: `with_history` has made tags of these.
+            Formula::Previous(_) | Formula::Since(..) => {
+                Table::filled(self.graph.node_count(), false)
             }
             Formula::Not(inner) => not(&self.truths(inner)),
             Formula::And(a, b) => both(&self.truths(a), &self.truths(b)),

@@ -7,6 +7,7 @@ use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 
 use super::kripke::{Kripke, Refutation};
+use super::past::Past;
 use super::tree::{Tree, components};
 use crate::logic::{Map, OrderedSet, Set};
 use crate::program::{Formula, Letter};
@@ -73,6 +74,8 @@ impl<'f> Tableau<'f> {
                     way.next.insert((self.parts.insert_full(inner).0, truth));
                     or(&[], way);
                 }
+                // INVARIANT: `Past` has made tags of these.
+                Formula::Previous(_) | Formula::Since(..) => self.work = MOST_WORK,
                 Formula::Until(_, a, b) => {
                     let (own, a, b) =
                         (self.parts.insert_full(formula).0, (&**a, truth), (&**b, truth));
@@ -93,27 +96,32 @@ impl<'f> Tableau<'f> {
 impl<L: Copy> Kripke<L> {
     /// A fair run on which `formula`, read without its quantifiers, is false. It stops where that is certain.
     pub fn refute_linear(&self, formula: &Formula) -> Refutation<L> {
+        // The memory is part of a pair and not of the graph, so that it has no say in which runs are fair.
+        let Some((past, formula)) = &Past::of(formula) else { return Refutation::TooLarge };
         let mut tableau = Tableau { parts: [formula].into_iter().collect(), ..Tableau::default() };
         let (none, first) = (
             tableau.duties.insert_full(Duties::new()).0,
             tableau.duties.insert_full([(0, false)].into()).0,
         );
         let (mut pairs, mut product, root) =
-            (OrderedSet::from_iter([(self.start, first)]), Product::new(), NodeIndex::new(0));
+            (OrderedSet::from_iter([(self.start, first, 0)]), Product::new(), NodeIndex::new(0));
         product.add_node(());
         let projected = |product: &Product, edges: Vec<EdgeIndex>| {
             edges.into_iter().map(|edge| product[edge].0).collect::<Vec<_>>()
         };
+        let mut ways = Vec::new();
         for at in 0.. {
-            let Some(&(node, duties)) = pairs.get_index(at) else { break };
-            let ways: Vec<_> = match self.graph[node] {
-                Some(letter) => tableau
-                    .ways(duties, letter)
-                    .iter()
-                    .map(|(next, postponed)| (*next, Some(postponed.clone())))
-                    .collect(),
-                None => vec![(duties, None)],
-            };
+            let Some(&(node, duties, memory)) = pairs.get_index(at) else { break };
+            let read = self.graph[node].map(|letter| past.read(memory, letter));
+            let memory = read.map_or(memory, |(_, after)| after);
+            ways.clear();
+            match read {
+                Some((letter, _)) => ways.extend(
+                    (tableau.ways(duties, letter).iter())
+                        .map(|(next, postponed)| (*next, Some(postponed.clone()))),
+                ),
+                None => ways.push((duties, None)),
+            }
             if ways.iter().any(|(next, _)| *next == none) {
                 return self.refutation(
                     projected(&product, Tree::new(&product, root).way_to(NodeIndex::new(at))),
@@ -124,7 +132,7 @@ impl<L: Copy> Kripke<L> {
             }
             for edge in self.graph.edges(node) {
                 for (next, postponed) in &ways {
-                    let (target, is_new) = pairs.insert_full((edge.target(), *next));
+                    let (target, is_new) = pairs.insert_full((edge.target(), *next, memory));
                     is_new.then(|| product.add_node(()));
                     product.add_edge(
                         NodeIndex::new(at),
@@ -134,7 +142,13 @@ impl<L: Copy> Kripke<L> {
                 }
             }
         }
+        if formula.is_safety(true) {
+            return Refutation::None;
+        }
         let (mut parts, part_of) = components(&product);
+        parts.retain(|part| {
+            part.len() > 1 || part.iter().any(|&node| product.contains_edge(node, node))
+        });
         parts.sort_by_key(|part| part.iter().min().copied());
         for part in parts {
             let inner: Vec<_> = part
@@ -146,7 +160,7 @@ impl<L: Copy> Kripke<L> {
             let mut moves = part
                 .iter()
                 .filter_map(|node| pairs.get_index(node.index()))
-                .flat_map(|&(node, _)| self.graph.edges(node));
+                .flat_map(|&(node, ..)| self.graph.edges(node));
             // The edges that a cycle needs, so that no until is put off for ever.
             let (mut always, mut needed) = (None::<BTreeSet<usize>>, Vec::new());
             for (edge, postponed) in

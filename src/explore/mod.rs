@@ -15,6 +15,7 @@ mod kripke;
 mod ltl;
 pub mod machines;
 mod packed;
+mod past;
 mod reduction;
 mod space;
 mod suspects;

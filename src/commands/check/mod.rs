@@ -22,7 +22,7 @@ use crate::system::Net;
 
 #[derive(Clone, Debug)]
 pub struct Checks {
-    /// Beside the built-in ones.
+    /// Beside the built-in ones, or in place of those that have the same tags.
     pub templates: Vec<Template>,
     /// The rules about machines.
     pub rules: Vec<WrittenRule>,
@@ -68,10 +68,8 @@ pub fn check(
     selection: &Selection,
     checks: &Checks,
 ) -> Result<Report, Vec<Diagnostic>> {
-    let checks = &Checks {
-        templates: [Template::built_in()?, checks.templates.clone()].concat(),
-        ..checks.clone()
-    };
+    let checks =
+        &Checks { templates: Template::with_built_in(&checks.templates)?, ..checks.clone() };
     let mut systems = systems(context, &checks.rules, selection.machine.as_deref())?;
     if selection.machine.is_none() && (selection.activity.is_some() || selection.process.is_some())
     {

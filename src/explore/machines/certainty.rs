@@ -260,8 +260,10 @@ impl Space<'_> {
                 let [a, b] = [a, b].map(|own| self.surely(certainty, own, truth, doubts_stops));
                 if truth { both(&a, &b) } else { either(&a, &b) }
             }
-            // A view has fewer steps than the system.
-            Formula::Next(..) => vec![false; self.size()],
+            // A view has fewer steps than the system, and a node does not tell how a run came there.
+            Formula::Next(..) | Formula::Previous(_) | Formula::Since(..) => {
+                vec![false; self.size()]
+            }
             Formula::Until(runs, a, b) => {
                 let [a, b] = [a, b].map(|own| self.surely(certainty, own, truth, doubts_stops));
                 // What holds of all runs from each position on holds of the one run that LTL is about.

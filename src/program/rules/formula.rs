@@ -19,6 +19,10 @@ pub enum Formula {
     And(Box<Formula>, Box<Formula>),
     Next(Runs, Box<Formula>),
     Until(Runs, Box<Formula>, Box<Formula>),
+    /// False at a run's first position. INVARIANT: no part of this or of a `Since` looks ahead.
+    Previous(Box<Formula>),
+    /// The second held at some position up to this one, and the first at each one after that.
+    Since(Box<Formula>, Box<Formula>),
 }
 
 use Formula::*;
@@ -55,24 +59,57 @@ impl Formula {
         self.negated().until(runs.dual(), other.negated()).negated()
     }
 
-    /// The same formula, with each tag `by` positions earlier.
-    pub(super) fn shifted(self, by: usize) -> Self {
-        let inner = |formula: Box<Self>| Box::new(crate::base::deep(|| formula.shifted(by)));
+    /// What its outermost operator applies to.
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        let (first, second) = match self {
+            True | Tag(_) => (None, None),
+            Not(a) | Next(_, a) | Previous(a) => (Some(&**a), None),
+            And(a, b) | Until(_, a, b) | Since(a, b) => (Some(&**a), Some(&**b)),
+        };
+        first.into_iter().chain(second)
+    }
+
+    /// The same operator, applied to what `new` makes of each part.
+    pub fn with_parts(&self, new: &mut dyn FnMut(&Self) -> Self) -> Self {
+        let mut part = |own: &Self| Box::new(crate::base::deep(|| new(own)));
         match self {
-            True => True,
-            Tag(at) => Tag(at - by),
-            Not(a) => Not(inner(a)),
-            And(a, b) => And(inner(a), inner(b)),
-            Next(runs, a) => Next(runs, inner(a)),
-            Until(runs, a, b) => Until(runs, inner(a), inner(b)),
+            True | Tag(_) => self.clone(),
+            Not(a) => Not(part(a)),
+            And(a, b) => And(part(a), part(b)),
+            Next(runs, a) => Next(*runs, part(a)),
+            Until(runs, a, b) => Until(*runs, part(a), part(b)),
+            Previous(a) => Previous(part(a)),
+            Since(a, b) => Since(part(a), part(b)),
         }
     }
 
     pub fn size(&self) -> usize {
+        1 + self.parts().map(Self::size).sum::<usize>()
+    }
+
+    /// The tags that it mentions.
+    pub fn tags(&self) -> Letter {
         match self {
-            True | Tag(_) => 1,
-            Not(inner) | Next(_, inner) => 1 + inner.size(),
-            And(a, b) | Until(_, a, b) => 1 + a.size() + b.size(),
+            Tag(at) => 1 << at,
+            _ => self.parts().fold(0, |all, part| all | part.tags()),
+        }
+    }
+
+    pub fn has_past(&self) -> bool {
+        matches!(self, Previous(_) | Since(..)) || self.parts().any(Self::has_past)
+    }
+
+    pub fn has_future(&self) -> bool {
+        matches!(self, Next(..) | Until(..)) || self.parts().any(Self::has_future)
+    }
+
+    /// The same for runs that have a further position before their first, which its past must not see.
+    pub fn after_a_blank(&self) -> Self {
+        let in_run = |part: Box<Self>| Box::new(part.and(Previous(True.into())));
+        match self.with_parts(&mut Self::after_a_blank) {
+            Previous(a) => Previous(in_run(a)),
+            Since(a, b) => Since(a, in_run(b)),
+            other => other,
         }
     }
 
@@ -83,20 +120,15 @@ impl Formula {
             Tag(at) => tag(*at),
             Not(inner) => inner.holds(tag).map(|truth| !truth),
             And(a, b) => Some(a.holds(tag)? && b.holds(tag)?),
-            Next(..) | Until(..) => None,
+            Next(..) | Until(..) | Previous(_) | Since(..) => None,
         }
     }
 
     /// The same over other numbers for its tags.
     pub fn renumbered(&self, new: &dyn Fn(usize) -> usize) -> Self {
-        let part = |own: &Self| Box::new(own.renumbered(new));
         match self {
-            True => True,
             Tag(at) => Tag(new(*at)),
-            Not(inner) => Not(part(inner)),
-            And(a, b) => And(part(a), part(b)),
-            Next(runs, inner) => Next(*runs, part(inner)),
-            Until(runs, a, b) => Until(*runs, part(a), part(b)),
+            _ => self.with_parts(&mut |part| part.renumbered(new)),
         }
     }
 
@@ -111,7 +143,7 @@ impl Formula {
             |runs| if runs == Runs::This { all } else { runs },
         );
         match self {
-            True | Tag(_) => self.clone(),
+            True | Tag(_) | Previous(_) | Since(..) => self.clone(),
             Not(inner) => Not(inner.of_all_runs(all.dual()).into()),
             And(a, b) => And(part(a), part(b)),
             Next(runs, inner) => Next(or_all(*runs), part(inner)),
@@ -122,7 +154,7 @@ impl Formula {
     /// Whether a run that lacks this `truth` of it shows that after some steps.
     pub fn is_safety(&self, truth: bool) -> bool {
         match self {
-            True | Tag(_) => true,
+            True | Tag(_) | Previous(_) | Since(..) => true,
             Not(inner) => inner.is_safety(!truth),
             Next(_, inner) => inner.is_safety(truth),
             And(a, b) => a.is_safety(truth) && b.is_safety(truth),
@@ -131,12 +163,7 @@ impl Formula {
     }
 
     pub fn is_timeless(&self) -> bool {
-        match self {
-            True | Tag(_) => true,
-            Not(inner) => inner.is_timeless(),
-            And(a, b) => a.is_timeless() && b.is_timeless(),
-            Next(..) | Until(..) => false,
-        }
+        !self.has_future() && !self.has_past()
     }
 
     /// Its truth at a step without a tag, if that step alone settles it.
@@ -149,7 +176,7 @@ impl Formula {
                 (Some(false), _) | (_, Some(false)) => Some(false),
                 (a, b) => a.and(b),
             },
-            Next(..) | Until(..) => None,
+            Next(..) | Until(..) | Previous(_) | Since(..) => None,
         }
     }
 
@@ -161,7 +188,8 @@ impl Formula {
     fn speaks_of_all(&self, positive: bool) -> bool {
         let is_all = |runs| runs == Runs::This || (runs == Runs::All) == positive;
         match self {
-            True | Tag(_) | Next(Runs::This, _) | Until(Runs::This, ..) => true,
+            True | Tag(_) | Previous(_) | Since(..) => true,
+            Next(Runs::This, _) | Until(Runs::This, ..) => true,
             Not(inner) => inner.speaks_of_all(!positive),
             And(a, b) => {
                 a.speaks_of_all(positive)
@@ -171,15 +199,15 @@ impl Formula {
             Next(runs, inner) => is_all(*runs) && inner.speaks_of_all(positive),
             Until(runs, a, b) => {
                 is_all(*runs)
-                    && a.is_timeless()
-                    && if positive { b.is_timeless() } else { b.speaks_of_all(false) }
+                    && !a.has_future()
+                    && if positive { !b.has_future() } else { b.speaks_of_all(false) }
             }
         }
     }
 
     pub fn has_quantifier(&self) -> bool {
         match self {
-            True | Tag(_) => false,
+            True | Tag(_) | Previous(_) | Since(..) => false,
             Not(inner) => inner.has_quantifier(),
             And(a, b) => a.has_quantifier() || b.has_quantifier(),
             Next(runs, _) | Until(runs, ..) => *runs != Runs::This,
@@ -194,19 +222,25 @@ impl Formula {
             And(a, b) => a.ignores_blanks() && b.ignores_blanks(),
             Next(_, inner) => inner.skips_blanks(),
             Until(..) => self.skips_blanks(),
+            // A blank leaves such a `Since` as it was, and it is false until the first tag.
+            Since(a, b) => a.is_at_blanks(true) && b.is_at_blanks(false),
+            Previous(inner) => matches!(**inner, Since(..)) && inner.ignores_blanks(),
         }
+    }
+
+    /// Whether it has this `truth` at each blank, and ignores blanks elsewhere.
+    fn is_at_blanks(&self, truth: bool) -> bool {
+        self.at_blank() == Some(truth) && self.ignores_blanks()
     }
 
     /// The same, at the first step too.
     fn skips_blanks(&self) -> bool {
-        let is =
-            |formula: &Self, truth| formula.at_blank() == Some(truth) && formula.ignores_blanks();
         match self {
             True => true,
-            Tag(_) | Next(..) => false,
+            Tag(_) | Next(..) | Previous(_) | Since(..) => false,
             Not(inner) => inner.skips_blanks(),
             And(a, b) => a.skips_blanks() && b.skips_blanks(),
-            Until(_, a, b) if is(a, true) => is(b, false) || b.skips_blanks(),
+            Until(_, a, b) if a.is_at_blanks(true) => b.is_at_blanks(false) || b.skips_blanks(),
             Until(_, a, b) => a.skips_blanks() && b.skips_blanks(),
         }
     }

@@ -1,8 +1,10 @@
 //! Temporal rules: templates in FOAM's notation (TADL), and single rules about machines.
 
+mod foam;
 mod formula;
 mod written;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use logos::Logos;
@@ -61,6 +63,8 @@ struct Parser<'s> {
     atoms: Vec<WrittenAtom>,
     has_tag: bool,
     is_linear: bool,
+    /// Whether the tags are not listed, but found in the formulas.
+    is_foam: bool,
     depth: usize,
 }
 
@@ -72,6 +76,28 @@ impl Template {
     pub fn built_in() -> Result<Vec<Self>, Diagnostic> {
         Ok(Rules::parse(&Source::new("the built-in rules", include_str!("rules.tadl")))?.templates)
     }
+
+    /// The `given` groups, after each built-in one that none of them replaces by having the same tags.
+    pub fn with_built_in(given: &[Self]) -> Result<Vec<Self>, Diagnostic> {
+        let tags = |own: &Self| own.tags.iter().cloned().collect::<BTreeSet<_>>();
+        let mut all = Self::built_in()?;
+        all.retain(|own| given.iter().all(|other| tags(other) != tags(own)));
+        all.extend_from_slice(given);
+        Ok(all)
+    }
+}
+
+/// With `hash_comments`, a `#` starts a comment even where it could start a tag.
+fn lexed(text: &str, hash_comments: bool) -> Vec<(Result<Token, ()>, Range<usize>)> {
+    let (mut lexer, mut tokens) = (Token::lexer(text), Vec::new());
+    while let Some(token) = lexer.next() {
+        if hash_comments && lexer.slice().starts_with('#') {
+            lexer.bump(lexer.remainder().lines().next().map_or(0, str::len));
+        } else {
+            tokens.push((token, lexer.span()));
+        }
+    }
+    tokens
 }
 
 impl Rules {
@@ -82,10 +108,10 @@ impl Rules {
                 span,
             ))
         };
-        let mut tokens = Token::lexer(&source.text)
-            .spanned()
-            .map(token)
-            .collect::<Result<Vec<_>, Diagnostic>>()?;
+        let as_foam = lexed(&source.text, true);
+        let is_foam = foam::is_foam(source, &as_foam);
+        let tokens = if is_foam { as_foam } else { lexed(&source.text, false) };
+        let mut tokens = tokens.into_iter().map(token).collect::<Result<Vec<_>, Diagnostic>>()?;
         tokens.reverse();
         let mut parser = Parser {
             source,
@@ -95,8 +121,12 @@ impl Rules {
             atoms: Vec::new(),
             has_tag: false,
             is_linear: true,
+            is_foam,
             depth: 0,
         };
+        if is_foam {
+            return parser.foam();
+        }
         let mut rules = Self::default();
         loop {
             if parser.peek().eq_ignore_ascii_case("Annotations") {
@@ -161,27 +191,40 @@ impl<'s> Parser<'s> {
             let tag = self.take_kind(Token::Word, "the name of a tag")?;
             self.tags.push(tag.trim_start_matches('#').to_lowercase());
         }
+        let rules = self.rules(all)?;
+        all.templates.push(Template { tags: std::mem::take(&mut self.tags), rules });
+        Ok(())
+    }
+
+    /// The rules of a group. Those about machines that stand among them go to `all`.
+    fn rules(&mut self, all: &mut Rules) -> Result<Vec<Rule>, Diagnostic> {
         let mut rules = Vec::new();
         loop {
             self.eat(&[";"]);
+            let heading = self.heading();
             self.is_linear = self.eat(&["LTL"]);
             if !self.is_linear && !self.eat(&["CTL"]) {
-                if rules.is_empty() {
-                    return Err(self.expected("`LTL` or `CTL`"));
-                }
-                all.templates.push(Template { tags: std::mem::take(&mut self.tags), rules });
-                return Ok(());
+                return if rules.is_empty() {
+                    Err(self.expected("`LTL` or `CTL`"))
+                } else {
+                    Ok(rules)
+                };
             }
             let start = self.span().start;
             self.has_tag = false;
             let formula = self.formula(0)?;
-            if !self.atoms.is_empty() {
+            if !self.atoms.is_empty() || self.is_foam && !self.has_tag {
                 all.written.push(self.finished(None, start, formula)?);
                 continue;
             }
             let text = one_line(self.source.text.get(start..self.end).unwrap_or_default());
-            let message = self.take_kind(Token::Message, "the rule's message, in quotes")?;
-            rules.push(Rule { formula, text, message: unquoted(message).to_owned() });
+            let message = if self.is_next(Token::Message) || heading.is_none() && !self.is_foam {
+                unquoted(self.take_kind(Token::Message, "the rule's message, in quotes")?)
+                    .to_owned()
+            } else {
+                heading.unwrap_or_else(|| text.clone())
+            };
+            rules.push(Rule { formula, text, message });
         }
     }
 
@@ -205,11 +248,16 @@ impl<'s> Parser<'s> {
         ];
         self.depth += 1;
         self.limited(self.depth)?;
-        let formula = match LEVELS.get(level).filter(|_| level < 4 || self.is_linear) {
+        let formula = match LEVELS.get(level) {
             None => crate::base::deep(|| self.unary())?,
             Some(spellings) => {
-                let (left, sign) = (self.formula(level + 1)?, self.peek());
-                match self.eat(spellings).then(|| self.formula(level)).transpose()? {
+                let (left, sign, span) = (self.formula(level + 1)?, self.peek(), self.span());
+                let is_eaten = (level < 4 || self.is_linear) && self.eat(spellings);
+                match is_eaten.then(|| self.formula(level)).transpose()? {
+                    None if level == 4 && !self.is_at_label() && self.eat(&["S", "T"]) => {
+                        let right = self.formula(5)?;
+                        self.past(&span, binary(sign, Runs::This, left, right))?
+                    }
                     None => left,
                     Some(right) if level == 0 => {
                         left.clone().implies(right.clone()).and(right.implies(left))
@@ -223,6 +271,15 @@ impl<'s> Parser<'s> {
         };
         self.depth -= 1;
         self.limited(formula.size()).map(|()| formula)
+    }
+
+    /// `formula`, whose outermost operator is a past one and stands at `span`.
+    fn past(&self, span: &Range<usize>, formula: Formula) -> Parsed {
+        if !formula.has_future() {
+            return Ok(formula);
+        }
+        let error = self.source.at(span, "a past operator cannot have a future one inside it");
+        Err(error.help("put the future operator outside, as in `G(use -> O create)`"))
     }
 
     fn closed<T>(&mut self, inside: T) -> Result<T, Diagnostic> {
@@ -244,7 +301,11 @@ impl<'s> Parser<'s> {
             return Ok(atom);
         }
         let span = self.span();
-        let wanted = if self.tags.is_empty() { written::ATOMS } else { "a tag or an operator" };
+        let wanted = if self.tags.is_empty() && !self.is_foam {
+            written::ATOMS
+        } else {
+            "a tag or an operator"
+        };
         let word = self.take_kind(Token::Word, wanted)?;
         let upper = word.to_uppercase();
         let (runs, operators) = match upper.split_at_checked(1) {
@@ -252,12 +313,18 @@ impl<'s> Parser<'s> {
             Some(("E", rest)) => (Runs::Some, rest),
             _ => (Runs::This, upper.as_str()),
         };
-        let is_operator = operators.chars().all(|c| "GFX".contains(c))
-            && operators.len() <= if runs == Runs::This { 3 } else { 1 };
+        let is_past = ["Y", "Z", "O", "H"].contains(&upper.as_str());
+        let is_operator = is_past
+            || operators.chars().all(|c| "GFX".contains(c))
+                && operators.len() <= if runs == Runs::This { 3 } else { 1 };
         let tag =
             self.tags.iter().position(|tag| *tag == word.trim_start_matches('#').to_lowercase());
         // A tag `a` and the quantifier `A` differ only in case.
-        if let Some(tag) = tag.filter(|_| !is_operator || word != upper) {
+        let may_be_tag =
+            !is_operator || word != upper || is_past && !self.is_foam && !self.is_applied(true);
+        if self.is_foam && may_be_tag && !(is_operator && self.is_applied(false)) {
+            return self.new_tag(word, &span);
+        } else if let Some(tag) = tag.filter(|_| may_be_tag && !self.is_foam) {
             self.has_tag = true;
             return Ok(Formula::Tag(tag));
         } else if !is_operator && self.tags.is_empty() {
@@ -268,6 +335,9 @@ impl<'s> Parser<'s> {
                 .source
                 .at(&span, format!("`{word}` is no tag of this template"))
                 .help(format!("its tags are {}", quoted(&self.tags))));
+        } else if is_past {
+            let inner = self.formula(5)?;
+            return self.past(&span, looking_back(&upper, inner));
         } else if self.is_linear != (runs == Runs::This) {
             let help = if self.is_linear {
                 "leave out `A` and `E`, or write `CTL`"
@@ -304,10 +374,21 @@ fn unquoted(text: &str) -> &str {
     text.trim().trim_matches(['"', '“', '”', '„'])
 }
 
+fn looking_back(operator: &str, inner: Formula) -> Formula {
+    match operator {
+        "Y" => Formula::Previous(inner.into()),
+        "Z" => looking_back("Y", inner.negated()).negated(),
+        "O" => Formula::Since(Formula::True.into(), inner.into()),
+        _ => looking_back("O", inner.negated()).negated(),
+    }
+}
+
 fn binary(sign: &str, runs: Runs, left: Formula, right: Formula) -> Formula {
     match sign {
         "U" | "u" => left.until(runs, right),
         "W" | "w" => right.clone().releases(runs, left.negated().implies(right)),
+        "S" | "s" => Formula::Since(left.into(), right.into()),
+        "T" | "t" => binary("S", runs, left.negated(), right.negated()).negated(),
         _ => left.releases(runs, right),
     }
 }

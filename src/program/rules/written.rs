@@ -66,14 +66,18 @@ fn separated(text: &str, separator: char) -> Vec<String> {
 }
 
 impl Parser<'_> {
-    fn is_next(&self, kind: Token) -> bool {
+    pub(super) fn is_next(&self, kind: Token) -> bool {
         self.tokens.last().is_some_and(|(next, _)| *next == kind)
     }
 
-    fn label(&mut self) -> Option<String> {
+    pub(super) fn is_at_label(&self) -> bool {
         let after = self.tokens.iter().nth_back(1).map(|(_, span)| span.clone());
         let has_colon = after.and_then(|span| self.source.text.get(span)) == Some(":");
-        if !(self.is_next(Token::Label) || self.is_next(Token::Word) && has_colon) {
+        self.is_next(Token::Label) || self.is_next(Token::Word) && has_colon
+    }
+
+    fn label(&mut self) -> Option<String> {
+        if !self.is_at_label() {
             return None;
         }
         let label = self.take().trim_end_matches([':', ' ', '\t']).to_owned();
@@ -128,7 +132,7 @@ impl Parser<'_> {
         }
         let message = self.is_next(Token::Message).then(|| unquoted(self.take()).to_owned());
         Ok(WrittenRule {
-            formula: formula.shifted(self.tags.len()),
+            formula: formula.renumbered(&|at| at - self.tags.len()),
             atoms: std::mem::take(&mut self.atoms),
             is_always: false,
             label,
@@ -141,7 +145,7 @@ impl Parser<'_> {
 
     /// The atom that comes next, if one does.
     pub(super) fn atom(&mut self) -> Result<Option<Formula>, Diagnostic> {
-        if self.tags.is_empty() {
+        if self.tags.is_empty() || self.is_foam {
             self.refuse_step()?;
         }
         if !self.is_next(Token::Atom) {

@@ -39,7 +39,7 @@ fn linear_refutation(
     doubts_moves: bool,
 ) -> Refutation<(u32, usize)> {
     let kripke = space.kripke(&positions(rule, space.view()), doubts_moves);
-    kripke.refute_linear(&Formula::Next(Runs::This, rule.formula.clone().into()))
+    kripke.refute_linear(&Formula::Next(Runs::This, rule.formula.after_a_blank().into()))
 }
 
 impl Examination {
@@ -121,7 +121,7 @@ impl Examination {
             true => linear_refutation(space, rule, false),
             false => space
                 .kripke(&positions(rule, space.view()), false)
-                .refute_branching(&from_the_start(&rule.formula)),
+                .refute_branching(&from_the_start(&rule.formula.after_a_blank())),
         };
         match refutation {
             Refutation::None => true,

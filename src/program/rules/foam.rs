@@ -1,0 +1,74 @@
+//! Rule files as FOAM's own tool has them: one group, whose tags are the words of its formulas.
+
+use std::ops::Range;
+
+use super::{Formula, Letter, Parsed, Parser, Rules, Template, Token};
+use crate::base::{Diagnostic, Source};
+
+fn is_logic(word: &str) -> bool {
+    ["LTL", "CTL"].iter().any(|logic| word.eq_ignore_ascii_case(logic))
+}
+
+/// Whether the file has formulas, and neither lists its tags nor speaks of machines.
+pub(super) fn is_foam(source: &Source, tokens: &[(Result<Token, ()>, Range<usize>)]) -> bool {
+    let mut words = tokens.iter().filter_map(|(_, span)| source.text.get(span.clone()));
+    words.clone().any(is_logic)
+        && !words.any(|word| word.eq_ignore_ascii_case("Annotations"))
+        && tokens.iter().all(|(token, _)| *token != Ok(Token::Atom))
+}
+
+impl Parser<'_> {
+    pub(super) fn foam(mut self) -> Result<Rules, Diagnostic> {
+        let mut all = Rules::default();
+        let rules = self.rules(&mut all)?;
+        if !self.tokens.is_empty() {
+            return Err(self.expected("an operator, or `LTL` or `CTL` before the next rule"));
+        }
+        all.templates.push(Template { tags: self.tags, rules });
+        Ok(all)
+    }
+
+    /// The `##` lines between the last token and the next.
+    pub(super) fn heading(&self) -> Option<String> {
+        let between = self.source.text.get(self.end..self.span().start)?;
+        let lines = between.lines().skip(usize::from(self.end > 0));
+        let lines = lines.filter_map(|line| line.trim_start().strip_prefix("##"));
+        let words: Vec<&str> =
+            lines.flat_map(|line| line.trim_matches('#').split_whitespace()).collect();
+        (!words.is_empty()).then(|| words.join(" "))
+    }
+
+    /// Whether the word that has just been taken is followed by what an operator could apply to.
+    pub(super) fn is_applied(&self, is_upper: bool) -> bool {
+        let next = self.peek();
+        let is_binary = match next.to_uppercase().as_str() {
+            "U" | "W" | "R" | "V" | "S" | "T" => !is_upper || next == next.to_uppercase(),
+            word => ["AND", "OR", "IMPLIES"].contains(&word),
+        };
+        ["(", "[", "!", "~", "¬"].contains(&next)
+            || self.is_next(Token::Atom)
+            || self.is_next(Token::Word) && !is_binary && !is_logic(next)
+    }
+
+    /// Makes `word`, which has just been taken, a tag of the group.
+    pub(super) fn new_tag(&mut self, word: &str, span: &Range<usize>) -> Parsed {
+        let name = word.to_lowercase();
+        if is_logic(word) || ["and", "or", "implies"].contains(&name.as_str()) {
+            let error = self.source.at(span, format!("expected a tag, found `{word}`"));
+            return Err(error.help("finish the formula before it"));
+        } else if self.peek() == "(" {
+            let error = self.source.at(span, format!("`{word}` is no operator"));
+            return Err(error.help(
+                "those before a bracket are `X F G Y Z O H` and, in CTL, `AX AF AG EX EF EG`",
+            ));
+        }
+        let known = self.tags.iter().position(|tag| *tag == name);
+        let at = known.unwrap_or(self.tags.len());
+        if at == Letter::BITS as usize {
+            return Err(self.source.at(span, "a template has at most 64 tags").help("split it"));
+        }
+        self.tags.extend(known.is_none().then_some(name));
+        self.has_tag = true;
+        Ok(Formula::Tag(at))
+    }
+}
