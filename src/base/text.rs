@@ -59,7 +59,7 @@ pub fn counted(count: impl ToString, noun: &str) -> String {
     match noun.strip_suffix('y') {
         _ if count == "1" => format!("1 {noun}"),
         Some(stem) => format!("{count} {stem}ies"),
-        None if noun.ends_with(['s', 'x']) => format!("{count} {noun}es"),
+        None if noun.ends_with(['s', 'x']) || noun.ends_with("ch") => format!("{count} {noun}es"),
         None => format!("{count} {noun}s"),
     }
 }

@@ -12,7 +12,7 @@ use crate::base::{Diagnostic, Source};
 use crate::commands::Selection;
 use crate::import;
 use crate::model::Model;
-use crate::outcome::Report;
+use crate::outcome::{Finding, Kind, Report};
 use crate::report::{Invocation, Part};
 use crate::sofl::Specification;
 
@@ -40,7 +40,24 @@ impl Loaded {
             .with_prose(self.prose)
     }
 
-    pub fn part(&self, report: Report) -> Part<'_> {
+    /// Gives the `findings` about the use case `id` the file of their step, or else its own.
+    pub fn locate(&self, id: &str, findings: &mut [Finding]) {
+        let Some(set) = &self.model.use_cases else { return };
+        for finding in findings {
+            if finding.file.as_ref().is_none_or(|file| *file == self.model.file) {
+                let mut ids = finding.nodes.iter().map(String::as_str).take(1).chain([id]);
+                let case = ids.find_map(|id| set.case_of(id));
+                finding.file =
+                    case.map(|case| set.cases[case].file.clone()).or(finding.file.take());
+            }
+        }
+    }
+
+    pub fn part(&self, mut report: Report) -> Part<'_> {
+        for outcome in report.results.iter_mut().filter(|own| own.kind == Kind::Activity) {
+            let id = outcome.activity.as_ref().map_or("", |(id, _)| id);
+            self.locate(id, &mut outcome.findings);
+        }
         Part { model: &self.model, invocation: &self.invocation, report }
     }
 

@@ -41,7 +41,10 @@ fn listings(
     {
         let list = if for_tests { test_cases } else { test_paths };
         match list(loaded.context(), subject, plan, &options) {
-            Ok(listing) => listings.push(listing),
+            Ok(mut listing) => {
+                loaded.locate(&subject.activity.id, &mut listing.findings);
+                listings.push(listing)
+            }
             // Leftovers of a project, which nobody asked for, must not spoil the result.
             Err(own)
                 if subject.activity.origin != Origin::Drawn

@@ -10,14 +10,18 @@ use crate::base::text::{joined, quoted};
 use crate::commands::{judge_run, subjects};
 use crate::exec::{self, Chooser, Request};
 use crate::logic::{Map, State, Type, Value};
-use crate::model::Origin;
 use crate::report::{json, text};
 use crate::sofl::Role;
 use crate::system::{Net, TransitionId};
 
 pub fn run(arguments: &Run, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let loaded = files.load(&arguments.diagram, arguments.spec.as_deref(), &arguments.reading)?;
-    if !loaded.asks_for_activities() || !arguments.event.is_empty() && loaded.asks_for_machines() {
+    let has_diagram = loaded.model.activities.iter().any(|own| own.use_case.is_none());
+    let is_of_machines = !has_diagram && loaded.selection.is_of_machines(&loaded.model);
+    if !loaded.asks_for_activities()
+        || is_of_machines
+        || !arguments.event.is_empty() && loaded.asks_for_machines()
+    {
         return super::simulator::simulate(arguments, loaded, formats, files);
     } else if !arguments.event.is_empty() {
         let error = Diagnostic::new("`--event` is for state machines, and this file has none");
@@ -29,11 +33,12 @@ pub fn run(arguments: &Run, formats: &[Format], files: &mut Files) -> Result<Don
     let mut subjects = subjects(loaded.context(), &loaded.selection)?;
     let names = quoted(subjects.iter().map(|subject| &subject.activity.name));
     if subjects.len() > 1 || arguments.spec.is_some() {
+        let best = subjects.iter().map(|subject| subject.activity.origin).min();
         subjects.retain(|subject| {
             if arguments.spec.is_some() {
                 subject.contract.is_some()
             } else {
-                subject.activity.origin == Origin::Drawn
+                Some(subject.activity.origin) == best
             }
         });
     }
@@ -46,7 +51,7 @@ pub fn run(arguments: &Run, formats: &[Format], files: &mut Files) -> Result<Don
             ))
             .into());
     };
-    let report = judge_run(loaded.context(), *subject, |net| {
+    let mut report = judge_run(loaded.context(), *subject, |net| {
         let mut driver = Driver {
             net,
             asks: answers::has_person(),
@@ -61,6 +66,7 @@ pub fn run(arguments: &Run, formats: &[Format], files: &mut Files) -> Result<Don
         let run = exec::run(net, &initial, &mut driver, RUN_STEPS);
         driver.error.map_or(Ok(run), |error| Err(error.into()))
     })?;
+    loaded.locate(&subject.activity.id, &mut report.findings);
     Ok(Done::rendered(formats, Exit::of_run(report.verdict), |format| {
         if format == Format::Json { json::single_run(&report) } else { text::run(&report) }
     }))

@@ -22,8 +22,11 @@ pub struct Selection {
 impl Selection {
     /// For a command that works on activities or on machines, and not on both at once.
     pub fn is_of_machines(&self, model: &crate::model::Model) -> bool {
-        let is_own =
-            |activity: &Activity| !activity.is_machine_behaviour && activity.graph.edge_count() > 0;
+        let is_own = |activity: &Activity| {
+            !activity.is_machine_behaviour
+                && activity.use_case.is_none()
+                && activity.graph.edge_count() > 0
+        };
         self.machine.is_some()
             || self.activity.is_none()
                 && !model.machines.is_empty()
@@ -60,6 +63,12 @@ fn select_activities<'a>(
     let found =
         preferred(model.activities.iter().filter(|activity| activity.has_name(name)).collect());
     let names = model.activities.iter().map(|activity| activity.name.as_str());
+    if let Some(error) = model.use_cases.iter().flat_map(|set| &set.errors).next()
+        && found.is_empty()
+    {
+        let help = format!("the file's use cases cannot be used: {}", error.message);
+        return Err(not_found("activity", name, &model.file, names).help(help));
+    }
     if found.is_empty() { Err(not_found("activity", name, &model.file, names)) } else { Ok(found) }
 }
 
@@ -143,7 +152,10 @@ pub fn pairs<'a>(
                 specification.entries.iter().any(|other| activity.has_name(&other.name))
             })
         };
-        if named.is_empty()
+        // A use case of that name takes no process from an only diagram.
+        let is_spare = |own: &&Activity| own.use_case.is_some() && !stated.contains_key(&key);
+        let yields = named.iter().all(is_spare) && only.iter().all(|own| own.use_case.is_none());
+        if (named.is_empty() || yields)
             && entries.len() == 1
             && (selection.activity.is_some() || only.len() == 1 && !taken())
         {

@@ -90,7 +90,9 @@ pub fn test_cases(
         listing.findings.extend(reasons.iter().map(finding));
     }
     let mut cases = listing.tests.iter().filter_map(|test| test.case.as_ref());
-    listing.verdict = Some(if cases.any(|case| case.fault.is_some() && !case.rests_on_prose) {
+    // A case of a use case may fail under only one reading of it.
+    let fails = cases.any(|case| case.fault.is_some() && !case.rests_on_prose);
+    listing.verdict = Some(if fails && subject.activity.use_case.is_none() {
         Verdict::Violated
     } else if listing.findings.iter().any(|finding| finding.code == Code::Unsupported) {
         Verdict::Unknown

@@ -90,8 +90,11 @@ pub fn verify(
             || !outcome.process.as_ref().is_some_and(|name| standing_in.contains(name))
     });
     let narrowed = selection.activity.is_some() || selection.process.is_some();
+    // Beside diagrams, use cases are rarely meant to have a process.
+    let has_diagram = model.activities.iter().any(|own| own.origin < Origin::UseCase);
+    let first_left_out = if has_diagram { Origin::UseCase } else { Origin::Sketch };
     let unpaired = model.activities.iter().filter(|activity| {
-        !narrowed && !used.contains(&activity.id) && activity.origin < Origin::Sketch
+        !narrowed && !used.contains(&activity.id) && activity.origin < first_left_out
     });
     Ok(Report {
         results,

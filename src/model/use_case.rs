@@ -109,6 +109,17 @@ pub struct Ambiguity {
     pub help: String,
 }
 
+impl UseCases {
+    /// The use case that has the `id`, or that has an element with it.
+    pub fn case_of(&self, id: &str) -> Option<CaseId> {
+        let has = |own: &UseCase| {
+            id.strip_prefix(&own.id).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let cases = self.cases.iter().filter(|(_, own)| has(own));
+        cases.max_by_key(|(_, own)| own.id.len()).map(|(case, _)| case)
+    }
+}
+
 impl Point {
     /// The points of the same use case that may come next.
     pub fn next(&self) -> impl Iterator<Item = PointId> {

@@ -70,11 +70,13 @@ impl Action {
             Some(body) => (body, Language::named(drawn.language.as_deref())),
             None => (drawn.title().unwrap_or_default(), Language::Unstated),
         };
-        let whole = Text { text: untagged(own), language, ..blank() }.or_entry(entry);
+        let text = if drawn.step.is_some() { own.to_owned() } else { untagged(own) };
+        let whole = Text { text, language, ..blank() }.or_entry(entry);
         let is_variable =
             |word: &str| process.variables.iter().any(|variable| variable.name == word);
         let is_missing = entry.is_none() && drawn.callee().is_some_and(|callee| callee.is_missing);
-        if is_missing && body_of(drawn).is_none() {
+        // The step of a use case is prose, whatever it looks like.
+        if is_missing && body_of(drawn).is_none() || entry.is_none() && drawn.step.is_some() {
             return Self::Prose(whole);
         }
         Self::of_text(whole, is_variable)

@@ -63,7 +63,8 @@ impl<'a> Reader<'a> {
         let drawn = &activity.graph[node];
         let reference = drawn.callee().filter(|_| body_of(drawn).is_none())?;
         let is_group = drawn.kind == NodeKind::Group;
-        if self.context.glossary.lookup(activity, Section::Actions, &node_keys(drawn)).is_some() {
+        let entry = self.context.glossary.lookup(activity, Section::Actions, &node_keys(drawn));
+        if entry.is_some() && activity.use_case.is_none() {
             return None;
         }
         let has_flow = |callee: &&Activity| {
@@ -77,8 +78,10 @@ impl<'a> Reader<'a> {
             };
             is_group || callee.graph.edge_count() > 0 || callee.graph.node_weights().any(acts)
         };
+        let is_alike =
+            |callee: &&Activity| callee.use_case.is_some() == activity.use_case.is_some();
         let callees: Vec<&'a Activity> =
-            self.context.model.called(&reference.id).filter(has_flow).collect();
+            self.context.model.called(&reference.id).filter(is_alike).filter(has_flow).collect();
         let names =
             callees.iter().flat_map(|callee| callee.names()).chain([reference.name.as_str()]);
         let keys: Vec<_> = names.filter(|_| !is_group).map(name_key).collect();
@@ -108,8 +111,9 @@ impl<'a> Reader<'a> {
             return Some(Action::Nothing);
         }
         self.notes.callees.extend(callees.iter().map(|callee| callee.id.clone()));
-        let contract =
-            process.filter(|_| callees.is_empty() || self.context.closed.contains(&callee.id));
+        // A contract says nothing of the marks of a use case.
+        let is_closed = self.context.closed.contains(&callee.id) && callee.use_case.is_none();
+        let contract = process.filter(|_| callees.is_empty() || is_closed);
         let Some(contract) = contract else {
             self.read_as(&drawn.id, Reading::Formal(format!("calls `{}`", callee.name)));
             return Some(Action::Call(self.open(callee, Some((frame, node)), process)));

@@ -2,6 +2,7 @@
 
 use super::glossary::Glossary;
 use crate::model::Model;
+use crate::model::use_case::AmbiguityId;
 use crate::sofl::Specification;
 
 #[derive(Clone, Copy)]
@@ -13,6 +14,8 @@ pub struct Context<'a> {
     pub prose: Prose,
     /// The ids of activities whose contracts stand in for calls to them.
     pub(crate) closed: &'a [String],
+    /// How a use case is read where its file leaves that open. All else may be read either way.
+    pub(crate) reading: &'a [(AmbiguityId, bool)],
 }
 
 /// What a flow without a guard means beside flows that have one.
@@ -42,7 +45,15 @@ impl<'a> Context<'a> {
         specification: Option<&'a Specification>,
         unguarded: Unguarded,
     ) -> Self {
-        Self { model, glossary, specification, unguarded, prose: Prose::default(), closed: &[] }
+        Self {
+            model,
+            glossary,
+            specification,
+            unguarded,
+            prose: Prose::default(),
+            closed: &[],
+            reading: &[],
+        }
     }
 
     pub fn with_prose(self, prose: Prose) -> Self {

@@ -167,6 +167,7 @@ impl Reader<'_> {
             |links: &[LinkId]| links.iter().filter(|&&link| skeleton.links[link].control).count();
         if junction.reachable
             && drawn.is_step()
+            && activity.use_case.is_none()
             && junction.inputs.iter().any(|group| controls(group) > 1)
         {
             report(

@@ -78,14 +78,18 @@ impl Section {
     pub(super) fn keys(self, activity: &Activity) -> Vec<&str> {
         if self == Self::Guards {
             let flows = activity.graph.edge_weights();
+            let flows = flows.filter(|flow| activity.use_case.is_none() || flow.way.is_some());
             return flows
-                .flat_map(|f| [Some(f.id.as_str()), f.guard.as_deref(), f.name.as_deref()])
+                .flat_map(|f| [Some(f.key()), f.guard.as_deref(), f.name.as_deref()])
                 .flatten()
                 .collect();
         }
         let nodes = activity.graph.node_indices().filter(|&node| match self {
             Self::Tags => true,
             Self::Triggers => false,
+            // A use case asks no question, and what it includes has its own steps.
+            Self::Decisions if activity.use_case.is_some() => false,
+            Self::Actions if activity.use_case.is_some() => activity.graph[node].step.is_some(),
             Self::Actions => {
                 activity.graph[node].is_step()
                     || matches!(activity.graph[node].kind, NodeKind::Other(_))

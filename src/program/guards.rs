@@ -246,6 +246,9 @@ impl Reader<'_> {
 
     /// The flows that `node` chooses among, each with the condition on which it is open.
     pub fn choices(&mut self, frame: FrameId, node: NodeIndex) -> Vec<Choice> {
+        if let Some(set) = self.set_of(frame) {
+            return self.ways(frame, node, set);
+        }
         let is_diamond = self.frames[frame].activity.graph[node].kind == NodeKind::Diamond;
         if !is_diamond
             && self.frames[frame].skeleton.junctions[node].choices.is_empty()

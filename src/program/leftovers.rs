@@ -177,7 +177,9 @@ impl Reader<'_> {
             statement_in(&drawn.notes, has_hints)
                 .filter(|_| !(drawn.is_step() && repeats_itself())),
         );
-        unread.extend(self.left_in_name(frame, node));
+        if activity.use_case.is_none() {
+            unread.extend(self.left_in_name(frame, node));
+        }
         if self.frames[frame].actions[node].callee().is_none_or(|_| step.call.is_none()) {
             let callees =
                 drawn.callee().into_iter().flat_map(|callee| self.context.model.called(&callee.id));

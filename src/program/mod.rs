@@ -33,6 +33,7 @@ mod text;
 mod token_values;
 mod undeclared;
 mod understand;
+mod use_cases;
 mod variables;
 mod words;
 
@@ -43,5 +44,5 @@ pub use open_words::{OpenWord, open_words};
 pub use rules::{Formula, Letter, Rule, Rules, Runs, Template, WrittenRule};
 pub use skeleton::{Link, LinkId, Skeleton, is_generated, is_or_join};
 pub use step::{Branch, Call, Choice, Doubt, FrameId, Hint, Routine, Signal, Statement, Step};
-pub use tags::{Tag, tags_in, untagged};
+pub use tags::{Tag, mark_flag, tags_in, untagged};
 pub use understand::{Program, Refusals, understand};

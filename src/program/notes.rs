@@ -2,6 +2,7 @@
 
 use super::open_words::OpenWord;
 use crate::logic::{OrderedMap, OrderedSet, Set, Var};
+use crate::model::use_case::AmbiguityId;
 use crate::outcome::{Assumption, Finding};
 
 #[derive(Clone, Debug, Default)]
@@ -22,6 +23,8 @@ pub struct Notes {
     pub readings: OrderedMap<String, Reading>,
     /// The ids of the activities that are called.
     pub callees: Vec<String>,
+    /// What the file of a use case leaves open. Each is an input of the program.
+    pub ambiguities: OrderedSet<AmbiguityId>,
     /// Without a specification, the names that are taken for values.
     pub words: Vec<String>,
     /// The processes whose contracts stand in for calls.

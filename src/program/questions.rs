@@ -63,7 +63,10 @@ impl Reader<'_> {
         let (activity, skeleton) = (self.frames[frame].activity, &self.frames[frame].skeleton);
         let text = |&link: &LinkId| {
             let flow = &activity.graph[skeleton.links[link].from?.0];
-            let text = skeleton.links[link].label.as_ref().map(|label| {
+            // The condition of a use case's branch is prose, whatever it looks like.
+            let label = skeleton.links[link].label.as_ref();
+            let label = label.filter(|own| activity.use_case.is_none() || own.entry.is_some());
+            let text = label.map(|label| {
                 let owner = format!("a guard of {}", activity.describe(node));
                 let drawn = Text {
                     owner,

@@ -161,7 +161,7 @@ impl<'a> Reader<'a> {
             language: Language::Unstated,
             owner: activity.describe(node),
             id: activity.graph[node].id.clone(),
-            file: self.context.model.file.clone(),
+            file: self.context.model.file_of(activity).to_owned(),
             line: activity.graph[node].line,
             from_glossary: false,
         }

@@ -157,6 +157,9 @@ impl Reader<'_> {
     fn more_than_prose(&self, frame: FrameId, node: NodeIndex, text: &Text) -> Option<String> {
         let activity = self.frames[frame].activity;
         let drawn = &activity.graph[node];
+        if drawn.step.is_some() {
+            return None;
+        }
         if drawn.callee().is_some_and(|callee| callee.is_missing) {
             return Some("calls something that is not in the file".to_owned());
         }
@@ -170,7 +173,8 @@ impl Reader<'_> {
         // Without the user's word, prose is unexplained in any case.
         let key = Some(called_key(&drawn.name))
             .filter(|key| self.context.prose == Prose::Skip && !key.is_empty())?;
-        let activities = self.context.model.activities.iter().flat_map(|other| other.names());
+        let drawings = self.context.model.activities.iter().filter(|own| own.use_case.is_none());
+        let activities = drawings.flat_map(|other| other.names());
         let processes = self.context.specification.iter().flat_map(|own| &own.entries);
         let mut names = activities.chain(processes.map(|entry| entry.name.as_str()));
         let is_own = activity.has_name(&drawn.name) || called_key(&self.process.name) == key;

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::logic::{Stage, Type, Var};
+
 /// In lower case. A bare tag has an empty subject.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Tag {
@@ -13,6 +15,7 @@ impl Tag {
     pub const PROGRESS: &str = "progress";
     pub const END: &str = "end";
     pub const MARK: &str = "mark";
+    pub const UNMARK: &str = "unmark";
     pub const GUARD: &str = "guard";
 }
 
@@ -26,6 +29,11 @@ impl std::fmt::Display for Tag {
             self.subject
         )
     }
+}
+
+/// The variable that holds the mark `name`.
+pub fn mark_flag(name: &str) -> Var {
+    Var::new(&format!("marked {name}"), &Type::Bool, Stage::Current)
 }
 
 fn word<'t>(text: &'t str, also: &[char]) -> &'t str {

@@ -13,6 +13,7 @@ use crate::prove::by_path::{Examined, examine, examine_all};
 use crate::prove::contract::Contract;
 use crate::prove::discharge::{discharge_all, discharge_end};
 use crate::prove::loops::{LoopProof, prove_loops};
+use crate::prove::readings::require_every_reading;
 use crate::prove::rows::{paths_to_list, require_exact_matches, scenario_rows};
 use crate::prove::runs::Runs;
 use crate::prove::sampling::{failing_corner, sample_randomly};
@@ -39,7 +40,14 @@ pub fn verify_activity(
     options.progress.set(&activity.name);
     let refusals =
         match understand(context, activity, Some(process)).map(|program| Net::of(&program)) {
-            Ok(net) => return Ok((verify_net(context, &net, activity, entry, options)?, Ok(net))),
+            Ok(net) => {
+                let mut outcome = verify_net(context, &net, activity, entry, options)?;
+                require_every_reading(context, &net.notes.ambiguities, &mut outcome, |context| {
+                    verify_activity(context, activity, entry, process, options)
+                        .is_ok_and(|(own, _)| own.verdict == Verdict::Violated)
+                });
+                return Ok((outcome, Ok(net)));
+            }
             Err(refusals) => refusals,
         };
     let mut outcome = Outcome::unknown(

@@ -13,6 +13,7 @@ pub(crate) mod matching;
 pub(crate) mod merge_facts;
 mod needless;
 mod options;
+pub mod readings;
 pub(crate) mod rows;
 pub(crate) mod runs;
 pub(crate) mod sampling;

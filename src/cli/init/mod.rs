@@ -19,7 +19,7 @@ use crate::logic::{OrderedMap, Set, Type, Value};
 use crate::model::{Activity, Origin};
 use crate::program::{Context, Glossary, Program, UNFILLED, Unguarded, understand};
 use crate::report::{json, shell_word, text};
-use crate::sofl::{Specification, UNWRITTEN, parse_formula};
+use crate::sofl::{Role, Specification, UNWRITTEN, parse_formula};
 
 const PROJECT: &str = "# `pathproof verify` checks every [[model]] here.
 version = 1
@@ -93,10 +93,13 @@ pub fn init(arguments: &Init, formats: &[Format], files: &mut Files) -> Result<D
     )?;
     let glossary = Glossary::parse(&words.source)?;
     let context = Context::new(&model, &glossary, None, Unguarded::Unsettled);
+    let has_diagram = model.activities.iter().any(|own| own.origin == Origin::Drawn);
+    let has_only_use_cases = model.machines.is_empty()
+        && model.activities.iter().all(|own| own.origin >= Origin::UseCase);
     let has_flows = |activity: &&Activity| {
         activity.origin == Origin::Drawn
             || activity.origin == Origin::Inner
-            || model.activities.iter().all(|other| other.origin != Origin::Drawn)
+            || !has_diagram && (activity.use_case.is_none() || has_only_use_cases)
     };
     let read = |activity| {
         (activity, understand(context, activity, None).unwrap_or_else(|refusals| refusals.draft))
@@ -191,7 +194,8 @@ fn add_processes(
         // A specification must declare each word, and a number can stand for any value.
         let words = &program.notes.words;
         let is_word = |value: Value| matches!(value, Value::Enum(name) if words.iter().any(|own| *own == *name));
-        let inputs = program.process.variables.iter().map(|variable| {
+        let variables = program.process.variables.iter();
+        let inputs = variables.filter(|variable| variable.role != Role::Unlisted).map(|variable| {
             let is_enum = matches!(variable.ty, Type::Enum(_));
             let holds_words = is_enum && variable.ty.values().into_iter().flatten().any(is_word);
             format!("{}: {}", variable.name, if holds_words { &Type::Int } else { &variable.ty })

@@ -18,6 +18,7 @@ use crate::outcome::{Behaviour, Code, Conclusion, Finding, Report};
 use crate::program::machines::{Ensemble, Refused, systems};
 use crate::program::{Context, Template, Unguarded, WrittenRule, understand};
 use crate::prove::Progress;
+use crate::prove::readings::require_every_reading;
 use crate::system::Net;
 
 #[derive(Clone, Debug)]
@@ -102,9 +103,15 @@ pub fn check(
                 .any(|(_, program)| program.as_ref().err().is_none_or(|own| own.errors.is_empty()));
     for (subject, program) in read {
         checks.progress.set(&subject.activity.name);
+        let mut ambiguities = Default::default();
         let open = |reasons| Ok(subject.behaviour(Conclusion::Open(reasons)));
         let result = match program {
-            Ok(program) => check_activity(context, subject, Net::of(&program).sliced(true), checks),
+            Ok(program) => {
+                let behaviour =
+                    check_activity(context, subject, Net::of(&program).sliced(true), checks);
+                ambiguities = program.notes.ambiguities;
+                behaviour
+            }
             // A sketch among finished diagrams is no reason to say nothing of those.
             Err(refusals) if some_usable && refusals.skeleton().never_starts() => open(
                 refusals
@@ -116,7 +123,13 @@ pub fn check(
             Err(refusals) => refusals.reasons().and_then(open),
         };
         match result {
-            Ok(behaviour) => results.push(behaviour.shown(&context.model.file)),
+            Ok(behaviour) => {
+                let mut outcome = behaviour.shown(&context.model.file);
+                require_every_reading(context, &ambiguities, &mut outcome, |own| {
+                    fails(own, subject, checks)
+                });
+                results.push(outcome);
+            }
             Err(own) => errors.extend(own),
         }
     }
@@ -204,6 +217,13 @@ fn check_activity(
         reach: found.errors.is_empty().then(|| reach(&searched, &found.fired)),
         timed_out: found.timed_out,
         ..subject.behaviour(Conclusion::new(errors, reasons, found.exhausted()))
+    })
+}
+
+fn fails(context: Context, subject: Subject, checks: &Checks) -> bool {
+    understand(context, subject.activity, subject.process()).is_ok_and(|program| {
+        check_activity(context, subject, Net::of(&program).sliced(true), checks)
+            .is_ok_and(|found| matches!(found.conclusion, Conclusion::Fails(_)))
     })
 }
 

@@ -8,7 +8,7 @@ use crate::base::{Diagnostic, Table};
 use crate::commands::Subject;
 use crate::commands::reach::reach;
 use crate::explore::{Follower, Position};
-use crate::logic::Set;
+use crate::logic::{Map, Set};
 use crate::outcome::{Outcome, Reach};
 use crate::program::{Context, Section, untagged};
 use crate::system::{Net, Role, TransitionId};
@@ -29,11 +29,15 @@ pub fn trace_activity(
     log: Log,
     tracing: Tracing,
 ) -> Result<Outcome, Vec<Diagnostic>> {
+    // The label of a long step is cut.
+    let steps = context.model.use_cases.iter().flat_map(|set| set.steps.rows());
+    let texts: Map<&str, &str> = steps.map(|step| (step.id.as_str(), step.text.as_str())).collect();
     let actions = net.transitions.iter().filter(|(_, step)| step.role == Role::Action);
     let actions = actions.map(|(id, step)| (id, &net.elements[step.element]));
     let actions = actions.filter(|(_, element)| !element.unnamed).map(|(id, element)| {
         let name = untagged(&element.label).trim().to_owned();
-        (id, name, vec![element.label.clone(), element.id.clone()])
+        let whole = texts.get(element.id.as_str()).map(|&text| text.to_owned());
+        (id, name, [element.label.clone(), element.id.clone()].into_iter().chain(whole).collect())
     });
     let is_elsewhere = |key: &str| {
         let mut nodes = context.model.activities.iter().flat_map(|own| own.graph.node_weights());

@@ -97,7 +97,7 @@ impl Skeleton {
             let (from, to) = (activity.acting(edge.source()), activity.acting(edge.target()));
             let flow = edge.weight();
             let control = flow.kind != FlowKind::Object;
-            let keys = [Some(flow.id.as_str()), flow.guard.as_deref().or(flow.name.as_deref())];
+            let keys = [Some(flow.key()), flow.guard.as_deref().or(flow.name.as_deref())];
             let entry = glossary.lookup(
                 activity,
                 Section::Guards,
