@@ -18,7 +18,9 @@ pub fn inspect(arguments: &Inspect, formats: &[Format], files: &mut Files) -> Re
     if loaded.asks_for_activities() {
         for subject in subjects(context, selection)? {
             let read = understand(context, subject.activity, subject.process());
-            activities.push((subject.activity, Understanding::of_activity(read)));
+            let mut understanding = Understanding::of_activity(read);
+            loaded.locate(&subject.activity.id, &mut understanding.findings);
+            activities.push((subject.activity, understanding));
         }
     }
     if loaded.asks_for_machines() {
@@ -30,14 +32,18 @@ pub fn inspect(arguments: &Inspect, formats: &[Format], files: &mut Files) -> Re
         None if loaded.asks_for_machines() => model.machines.iter().collect(),
         _ => model.machines_with_inner(used),
     };
-    let inspection = Inspection { model, activities, systems, machines };
+    let is_whole = selection.activity.is_none() && selection.machine.is_none();
+    let use_cases = model.use_cases.as_ref().filter(|_| is_whole);
+    let inspection = Inspection { model, activities, systems, machines, use_cases };
     Ok(Done::rendered(formats, Exit::Success, |format| match format {
         Format::Json => json::inspection(&inspection),
         Format::Svg => {
             let activities =
-                inspection.activities.iter().map(|own| Drawing::of_activity(own.0, &[]));
+                inspection.activities.iter().map(|own| Drawing::of_activity(model, own.0, &[]));
             let machines = inspection.machines.iter().map(|own| Drawing::of_machine(own, 0));
-            svg::document(activities.chain(machines))
+            let overview = use_cases.filter(|set| set.cases.len() > 1);
+            let overview = overview.map(|set| Drawing::of_set(set, &set.cases.ids().collect()));
+            svg::document(overview.into_iter().chain(activities).chain(machines))
         }
         _ => text::inspection(&inspection),
     }))

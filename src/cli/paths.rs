@@ -87,7 +87,7 @@ pub fn paths(arguments: &Paths, formats: &[Format], files: &mut Files) -> Result
         |format| match format {
             Format::Json => json::paths(&listings, &errors),
             Format::Svg => svg::document(listings.iter().filter_map(|listing| {
-                Some(svg::Drawing::of_activity(drawn(listing)?, &listing.boxes))
+                Some(svg::Drawing::of_activity(&loaded.model, drawn(listing)?, &listing.boxes))
             })),
             _ => text::paths(&listings),
         },

@@ -3,6 +3,7 @@
 use crate::base::Diagnostic;
 use crate::logic::OrderedMap;
 use crate::model::machine::Machine;
+use crate::model::use_case::UseCases;
 use crate::model::{Activity, Model};
 use crate::outcome::Finding;
 use crate::program::machines::{Ensemble, Refused, VariableKind};
@@ -13,6 +14,8 @@ pub struct Inspection<'a> {
     pub activities: Vec<(&'a Activity, Understanding)>,
     pub systems: Vec<System>,
     pub machines: Vec<&'a Machine>,
+    /// The set as a whole, unless only a part of the model is asked for.
+    pub use_cases: Option<&'a UseCases>,
 }
 
 pub struct Understanding {

@@ -12,12 +12,14 @@ mod replay;
 pub mod sarif;
 pub mod svg;
 pub mod text;
+mod use_cases;
 
 pub use inspection::{Inspection, Interface, System, Understanding};
 pub use replay::{Invocation, shell_word, system_key};
 
 use crate::base::text::{counted, joined, one_line, quoted, shortened};
 use crate::model::machine::Machine;
+use crate::model::use_case::UseCases;
 use crate::model::{Activity, Model};
 use crate::outcome::{Finding, Kind, Outcome, Reach, Report, Severity, Verdict};
 
@@ -54,8 +56,13 @@ pub struct Part<'a> {
 
 impl Part<'_> {
     fn activity(&self, outcome: &Outcome) -> Option<&Activity> {
-        let (id, _) = outcome.activity.as_ref()?;
+        let (id, _) = outcome.activity.as_ref().filter(|_| outcome.kind == Kind::Activity)?;
         self.model.activities.iter().find(|activity| activity.id == *id)
+    }
+
+    /// The use cases, if `outcome` is about them as a whole.
+    fn set(&self, outcome: &Outcome) -> Option<&UseCases> {
+        self.model.use_cases.as_ref().filter(|_| outcome.kind == Kind::UseCases)
     }
 
     /// The machines that the instances of a system run, each once.
@@ -67,6 +74,11 @@ impl Part<'_> {
     fn place<'f>(&'f self, outcome: &Outcome, finding: &'f Finding) -> (&'f str, Option<usize>) {
         match &finding.file {
             Some(file) if *file != self.model.file => (file, finding.line),
+            // A folder is no place to point at.
+            _ if outcome.kind == Kind::UseCases && finding.line.is_none() => {
+                let first = self.model.use_cases.iter().flat_map(|set| set.cases.rows()).next();
+                first.map_or((&self.model.file, None), |case| (&case.file, case.line))
+            }
             _ => (&self.model.file, finding.line.or_else(|| self.line(outcome))),
         }
     }
@@ -75,7 +87,7 @@ impl Part<'_> {
         match outcome.kind {
             Kind::Activity => self.activity(outcome)?.line,
             Kind::Machines => self.machines(outcome).first()?.line,
-            Kind::UseCases => None?,
+            Kind::UseCases => None,
         }
     }
 }
@@ -118,7 +130,8 @@ impl<'a> Judgement<'a> {
 
     /// `finding` as the table shows it, for the formats that carry text.
     fn plain(&self, part: &Part, outcome: &Outcome, finding: &Finding) -> String {
-        text::plain_finding(finding, self.replay(part, outcome, finding), self.detail)
+        let set = part.set(outcome);
+        text::plain_finding(finding, self.replay(part, outcome, finding), set, self.detail)
     }
 
     fn count(&self, kind: Kind) -> usize {
@@ -127,10 +140,12 @@ impl<'a> Judgement<'a> {
 
     /// The head of a column of the results' names.
     fn column(&self) -> &'static str {
-        match [Kind::Activity, Kind::Machines].map(|kind| self.count(kind)) {
-            [_, 0] => "Activity",
-            [0, _] => "System",
-            _ => "Activity or system",
+        match [Kind::Activity, Kind::Machines, Kind::UseCases].map(|kind| self.count(kind)) {
+            [_, 0, 0] => "Activity",
+            [0, _, 0] => "System",
+            [_, _, 0] => "Activity or system",
+            [0, 0, _] => "Use cases",
+            _ => "Checked",
         }
     }
 
@@ -160,10 +175,13 @@ impl<'a> Judgement<'a> {
             _ => {
                 let proved = sum(&|outcome| usize::from(outcome.verdict == Verdict::Proved));
                 let noun = if self.task == Task::Verify { "process" } else { "activity" };
-                let all = match [Kind::Activity, Kind::Machines].map(|kind| self.count(kind)) {
-                    [count, 0] => counted(count, noun),
-                    [0, count] => counted(count, "system"),
-                    _ => format!("{} activities and systems", outcomes.len()),
+                let kinds = [Kind::Activity, Kind::Machines, Kind::UseCases];
+                let all = match kinds.map(|kind| self.count(kind)) {
+                    [count, 0, 0] => counted(count, noun),
+                    [0, count, 0] => counted(count, "system"),
+                    [0, 0, count] => format!("{count} sets of use cases"),
+                    [_, _, 0] => format!("{} activities and systems", outcomes.len()),
+                    _ => format!("{} diagrams and sets of use cases", outcomes.len()),
                 };
                 format!("{proved} of {all} proved")
             }
@@ -207,6 +225,7 @@ impl Outcome {
     fn title(&self) -> String {
         match (&self.activity, &self.process) {
             _ if self.kind == Kind::Machines => system_title(self.name(), &self.instances),
+            _ if self.kind == Kind::UseCases => format!("Use cases `{}`", self.name()),
             (Some((_, name)), Some(process)) => {
                 format!("Activity `{name}` against process `{process}`")
             }

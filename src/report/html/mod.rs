@@ -1,13 +1,16 @@
 //! One page that works offline. The template escapes every text; only our own SVG is let through.
 
 mod run;
+mod use_cases;
 
 use askama::Template;
 
 use self::run::Stepped;
+use self::use_cases::Atlas;
 use super::chart::last_values;
 use super::svg::Drawing;
 use super::text::harmless;
+use super::use_cases::{Passage, blame, step_text, story};
 use super::{Judgement, Part, Task, svg};
 use crate::base::text::{counted, joined};
 use crate::logic::{Map, Set};
@@ -32,6 +35,8 @@ struct Section<'a> {
     outcome: &'a Outcome,
     drawings: Vec<Drawing<'a>>,
     numbers: Map<&'a str, usize>,
+    /// For a set of use cases.
+    atlas: Option<Atlas<'a>>,
     findings: Vec<(&'a Finding, Option<String>)>,
     is_open: bool,
 }
@@ -39,6 +44,11 @@ struct Section<'a> {
 /// A sentence in pieces, each with whether it stood in backticks.
 fn pieces(text: &str) -> Vec<(String, bool)> {
     harmless(text).split('`').map(str::to_owned).zip([false, true].into_iter().cycle()).collect()
+}
+
+/// As much of a run as a page shows.
+fn first_of<'p, 'a>(passages: &'p [Passage<'a>]) -> &'p [Passage<'a>] {
+    passages.split_at(passages.len().min(MOST_STEPS)).0
 }
 
 fn sign(verdict: Verdict) -> &'static str {
@@ -51,19 +61,24 @@ fn sign(verdict: Verdict) -> &'static str {
 
 impl Section<'_> {
     /// The numbers of the elements with these `ids`, for the script.
-    fn lit<'i>(&self, ids: impl IntoIterator<Item = &'i String>) -> String {
-        joined(ids.into_iter().filter_map(|id| self.numbers.get(id.as_str())), " ")
+    fn lit(&self, ids: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+        joined(ids.into_iter().filter_map(|id| self.numbers.get(id.as_ref())), " ")
     }
 
     fn lit_by(&self, finding: &Finding) -> String {
         let steps = finding.counterexample.iter().flat_map(|run| &run.steps);
-        self.lit(
-            finding
-                .nodes
-                .iter()
-                .chain(steps.flat_map(|step| &step.drawn))
-                .collect::<crate::logic::OrderedSet<_>>(),
-        )
+        let named = finding.nodes.iter().chain(steps.flat_map(|step| &step.drawn));
+        let mut ids: crate::logic::OrderedSet<&str> = named.map(String::as_str).collect();
+        if let (Some(atlas), Some(run)) = (&self.atlas, &finding.counterexample) {
+            ids.extend(atlas.passed(run));
+        }
+        self.lit(ids)
+    }
+
+    /// How many use cases of a set have no drawing.
+    fn undrawn(&self) -> usize {
+        let drawn = self.drawings.iter().filter(|own| own.name != Drawing::OVERVIEW).count();
+        self.atlas.as_ref().map_or(0, |atlas| atlas.set.cases.len().saturating_sub(drawn))
     }
 
     /// The position of the finding that shows the unmatched path or scenario `id`.
@@ -126,7 +141,7 @@ impl Page<'_> {
 fn drawings<'a>(part: &'a Part, outcome: &Outcome) -> Vec<Drawing<'a>> {
     if outcome.kind == Kind::Activity {
         let activity = part.activity(outcome).into_iter();
-        return activity.map(|own| Drawing::of_activity(own, &outcome.boxes)).collect();
+        return activity.map(|own| Drawing::of_activity(part.model, own, &outcome.boxes)).collect();
     }
     let mut machines = part.machines(outcome);
     if machines.len() > FEW_DRAWINGS {
@@ -151,7 +166,9 @@ pub fn judgement<'a>(judgement: &'a Judgement<'a>) -> String {
     outcomes.sort_by_key(|(_, outcome)| outcome.verdict);
     let count = outcomes.len();
     let section = |(number, (part, outcome)): (usize, (&'a Part, &'a Outcome))| {
-        let drawings = drawings(part, outcome);
+        let atlas = part.set(outcome).and_then(|_| Atlas::of(part.model));
+        let drawings =
+            atlas.as_ref().map_or_else(|| drawings(part, outcome), |own| own.drawings(outcome));
         let ids = drawings.iter().flat_map(|drawing| drawing.ids.iter().copied());
         Section {
             number,
@@ -159,6 +176,7 @@ pub fn judgement<'a>(judgement: &'a Judgement<'a>) -> String {
             outcome,
             numbers: ids.zip(0..).collect(),
             drawings,
+            atlas,
             findings: outcome
                 .findings
                 .iter()

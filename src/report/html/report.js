@@ -90,8 +90,8 @@ document.addEventListener("keydown", ({ key, target }) => {
   if (by && run) step(run, by);
 });
 
-// A system opens where its first fault happens.
-const ending = document.querySelector(".activity[open] .error .run:has(.board) .step:last-child");
+// A system, or a set of use cases, opens where its first fault happens.
+const ending = document.querySelector(".activity[open] .error :is(.run:has(.board) .step:last-child, .blamed)");
 if (ending) goTo(ending);
 
 // Paper cannot be clicked, so it gets every activity with a finding, and every run.

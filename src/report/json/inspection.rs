@@ -6,9 +6,11 @@ use serde_json::{Value as Json, json};
 use super::{diagnostic, document, each, findings, joined};
 use crate::logic::Map;
 use crate::model::machine::*;
+use crate::model::use_case::{CaseId, UseCase, UseCases};
 use crate::model::{Activity, Bounds, Point};
 use crate::program::Reading;
 use crate::report::machines::{kind_name, trigger};
+use crate::report::use_cases::includes;
 use crate::report::{Inspection, System, Understanding};
 
 fn reading(reading: Option<&Reading>) -> Json {
@@ -128,13 +130,35 @@ fn system(system: &System) -> Json {
     })
 }
 
+fn use_cases(set: &UseCases) -> Json {
+    let included = includes(set);
+    let id = |&case: &CaseId| set.cases[case].id.as_str().into();
+    let case = |(at, own): (CaseId, &UseCase)| {
+        json!({
+            "id": own.id, "name": own.name, "file": own.file, "line": own.line,
+            "primary": own.is_primary, "preceding": each(&own.preceding, id),
+            "includes": each(&included[at], id),
+        })
+    };
+    json!({
+        "name": set.name,
+        "cases": each(set.cases.iter(), case),
+        "marks": each(set.marks.rows(), |mark| mark.as_str().into()),
+        "ambiguities": each(set.ambiguities.rows(), |own| json!({ "element": own.element, "readings": own.readings })),
+        "warnings": each(&set.warnings, diagnostic),
+        "errors": each(&set.errors, diagnostic),
+    })
+}
+
 pub fn inspection(inspection: &Inspection) -> String {
     let readings = inspection.machine_readings();
-    document(json!({
+    let set = inspection.use_cases.map(|set| json!({ "use_cases": use_cases(set) }));
+    let drawn = json!({
         "format": inspection.model.format,
         "activities": each(&inspection.activities, activity),
         "machines": each(&inspection.machines, |own| machine(own, &readings)),
         "systems": each(&inspection.systems, system),
         "left_out": inspection.model.left_out,
-    }))
+    });
+    document(joined(drawn, set.unwrap_or_default()))
 }

@@ -27,6 +27,14 @@ fn each<T>(items: impl IntoIterator<Item = T>, item: impl FnMut(T) -> Json) -> J
     items.into_iter().map(item).collect()
 }
 
+fn kind(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Activity => "activity",
+        Kind::Machines => "machines",
+        Kind::UseCases => "use-cases",
+    }
+}
+
 fn value(value: &Value) -> Json {
     value.as_bool().map_or_else(|| value.to_string().into(), Json::from)
 }
@@ -95,8 +103,13 @@ fn finding(finding: &Finding, command: Option<String>) -> Json {
         "help": finding.help,
     });
     if let Some(shown) = &finding.counterexample {
-        let counterexample =
+        let mut counterexample =
             joined(run(shown), json!({ "repeats_from": shown.repeats_from, "command": command }));
+        if !shown.order.is_empty() {
+            let started = |own: &Step| joined(step(own), json!({ "use_case": own.lane }));
+            let more = json!({ "order": shown.order, "steps": each(&shown.steps, started) });
+            counterexample = joined(counterexample, more);
+        }
         json = joined(json, json!({ "counterexample": counterexample }));
     }
     json
@@ -140,7 +153,7 @@ fn outcome(judgement: &Judgement, part: &Part, outcome: &Outcome) -> Json {
     let reach = |Reach { totals: [actions, flows], missed: [a, f] }: &Reach| json!({ "actions": actions, "flows": flows, "unreached_actions": missed(a), "unreached_flows": missed(f) });
     let about = json!({
         "model": part.model.file,
-        "kind": if outcome.kind == Kind::Machines { "machines" } else { "activity" },
+        "kind": kind(outcome.kind),
         "activity": outcome.activity.as_ref().map(|(_, name)| name),
         "verdict": outcome.verdict.name(),
         "grounds": outcome.grounds,
@@ -272,7 +285,7 @@ pub fn paths(listings: &[PathListing], unusable: &[Diagnostic]) -> String {
     let listing = |listing: &PathListing| {
         let CoverageRow { criterion, targets, covered, missed } = &listing.coverage;
         json!({
-            "kind": if listing.kind == Kind::Machines { "machines" } else { "activity" },
+            "kind": kind(listing.kind),
             "activity": listing.activity.1,
             "process": listing.process,
             "verdict": listing.verdict.map(Verdict::name),

@@ -31,7 +31,8 @@ fn shape(node: &Node) -> Shape {
     }
 }
 
-pub fn draw(activity: &Activity, boxes: &[BoxRow]) -> Canvas {
+/// Its elements are numbered from `first`.
+pub fn draw(activity: &Activity, boxes: &[BoxRow], first: usize) -> Canvas {
     let (graph, layout, mut canvas) = (&activity.graph, Layout::of(activity), Canvas::default());
     for area in activity.areas.iter().rev() {
         let members = graph
@@ -63,7 +64,13 @@ pub fn draw(activity: &Activity, boxes: &[BoxRow]) -> Canvas {
         graph.node_indices().partition(|&node| graph[node].kind == NodeKind::Pin);
     for node in others.into_iter().chain(pins) {
         let (drawn, description) = (&graph[node], activity.describe(node));
-        canvas.node(node.index(), shape(drawn), layout.nodes[node], drawn.title(), &description);
+        canvas.node(
+            first + node.index(),
+            shape(drawn),
+            layout.nodes[node],
+            drawn.title(),
+            &description,
+        );
     }
     // Flows over nodes, as modelling tools draw them, so that no guard is hidden.
     for flow in graph.edge_references() {
@@ -85,11 +92,13 @@ pub fn draw(activity: &Activity, boxes: &[BoxRow]) -> Canvas {
             .map(|label| shortened(&one_line(&label), 60));
         let class = if drawn.kind == FlowKind::Interrupt || drawn.interrupts.is_some() {
             "flow interrupt"
+        } else if drawn.way.as_ref().is_some_and(|way| way.reading.is_some()) {
+            "flow either"
         } else {
             "flow"
         };
         canvas.flow(
-            graph.node_count() + flow.id().index(),
+            first + graph.node_count() + flow.id().index(),
             class,
             &route(ends, &layout.bends[flow.id()], is_answered),
             label.as_deref(),

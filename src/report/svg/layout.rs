@@ -5,7 +5,7 @@ use petgraph::visit::EdgeRef;
 use super::layers::{COLUMN, Layers, Spot, rows};
 use crate::base::Table;
 use crate::logic::Map;
-use crate::model::{Activity, Bounds, EdgeIndex, NodeIndex, NodeKind, Point};
+use crate::model::{Activity, Bounds, EdgeIndex, Node, NodeIndex, NodeKind, Point};
 
 const ROW: i32 = 90;
 
@@ -15,8 +15,10 @@ pub struct Layout {
     pub is_drawn: bool,
 }
 
-fn usual_size(kind: &NodeKind) -> (i32, i32) {
-    match kind {
+fn usual_size(node: &Node) -> (i32, i32) {
+    match node.kind {
+        // The step of a use case is a whole sentence.
+        _ if node.step.is_some() => (220, 48),
         NodeKind::Initial | NodeKind::ActivityFinal | NodeKind::FlowFinal => (20, 20),
         NodeKind::Pin => (12, 12),
         NodeKind::Diamond => (26, 34),
@@ -25,8 +27,8 @@ fn usual_size(kind: &NodeKind) -> (i32, i32) {
     }
 }
 
-fn centred(kind: &NodeKind, Point { x, y }: Point) -> Bounds {
-    let (width, height) = usual_size(kind);
+fn centred(node: &Node, Point { x, y }: Point) -> Bounds {
+    let (width, height) = usual_size(node);
     Bounds::sized(x - width / 2, y - height / 2, width, height)
 }
 
@@ -42,14 +44,14 @@ pub fn usable(bounds: Option<Bounds>) -> Option<Bounds> {
 impl Layout {
     pub fn of(activity: &Activity) -> Self {
         let graph = &activity.graph;
-        let drawn = |node: &crate::model::Node| usable(node.bounds);
+        let drawn = |node: &Node| usable(node.bounds);
         let placed: Vec<Bounds> = graph.node_weights().filter_map(drawn).collect();
         if 2 * placed.len() <= graph.node_count() {
             return Self::layered(activity);
         }
         let (right, mut strays) =
             (placed.iter().map(|bounds| bounds.bottom_right.x).max().unwrap_or(0), 0);
-        let place = |node: &crate::model::Node| {
+        let place = |node: &Node| {
             let beside = node
                 .owner
                 .filter(|_| node.kind == NodeKind::Pin)
@@ -57,10 +59,7 @@ impl Layout {
                 .map(|owner| Point { y: owner.centre().y, ..owner.top_left });
             drawn(node).unwrap_or_else(|| {
                 strays += 1;
-                centred(
-                    &node.kind,
-                    beside.unwrap_or(Point { x: right + COLUMN / 2, y: strays * ROW }),
-                )
+                centred(node, beside.unwrap_or(Point { x: right + COLUMN / 2, y: strays * ROW }))
             })
         };
         Self {
@@ -88,7 +87,7 @@ impl Layout {
             .chain(flows.externals(petgraph::Incoming))
             .chain(graph.node_indices());
         let width = |node: NodeIndex| {
-            (activity.acting(node) == node).then(|| usual_size(&graph[node].kind).0.max(120))
+            (activity.acting(node) == node).then(|| usual_size(&graph[node]).0.max(120))
         };
         let layers = Layers::of(&flows, &rows(&flows, starts), width, |_, _| 30);
         let point = |Spot { x, row }: Spot| Point { x, y: row.saturating_mul(ROW) };
@@ -99,14 +98,14 @@ impl Layout {
                 activity.degree(node, petgraph::Outgoing) > 0,
             );
             if activity.acting(node) == node {
-                return centred(&graph[node].kind, Point { x, y });
+                return centred(&graph[node], Point { x, y });
             }
             let earlier = *pins
                 .entry((activity.acting(node), is_output))
                 .and_modify(|count| *count += 1)
                 .or_default();
             centred(
-                &NodeKind::Pin,
+                &graph[node],
                 Point { x: x - 55 + 40 * earlier, y: y + if is_output { 28 } else { -28 } },
             )
         };

@@ -1,6 +1,7 @@
 //! Findings, and the runs that they carry.
 
 use super::page::{Page, severity_style};
+use crate::model::use_case::UseCases;
 use crate::outcome::{Code, Counterexample, Finding, Step};
 use crate::report::Detail;
 use crate::report::chart::{Chart, last_values};
@@ -11,22 +12,40 @@ const ENDS: [usize; 2] = [30, 70];
 impl Page {
     /// `command` repeats the finding's run.
     pub fn finding(&mut self, finding: &Finding, command: Option<Vec<String>>) {
+        self.finding_in(None, finding, command);
+    }
+
+    /// The same for a finding that may be about a `set` of use cases.
+    pub fn finding_in(
+        &mut self,
+        set: Option<&UseCases>,
+        finding: &Finding,
+        command: Option<Vec<String>>,
+    ) {
         self.gap();
         let lead = format!("{}[{}]", finding.severity.name(), finding.code.name());
         self.styled(severity_style(finding.severity), &lead, 2, &format!(": {}", finding.message));
-        match &finding.counterexample {
+        let mut details: Vec<_> = finding.details.iter().collect();
+        match (&finding.counterexample, set) {
+            (Some(run), Some(set)) => {
+                let leads = details.extract_if(.., |(label, _)| matches!(*label, "rule" | "order"));
+                leads.for_each(|(label, text)| self.field(label, text));
+                self.story(set, run, finding);
+            }
             // Its run is that of a fault, which is shown on its own.
-            Some(run) if finding.code == Code::UnmatchedScenario => self.given(run),
-            Some(run) => self.counterexample(run, finding),
-            None => {}
+            (Some(run), _) if finding.code == Code::UnmatchedScenario => self.given(run),
+            (Some(run), _) => self.counterexample(run, finding),
+            (None, _) => {}
         }
         let (paste, details): (Vec<_>, Vec<_>) =
-            finding.details.iter().partition(|(label, _)| *label == Finding::PASTE);
+            details.into_iter().partition(|(label, _)| *label == Finding::PASTE);
         for (label, text) in details {
             self.field(label, text);
         }
-        let is_in_text =
-            finding.nodes.is_empty() || finding.details.iter().any(|(label, _)| *label == "in");
+        let is_in_text = set.is_some()
+            || self.shows_places
+            || finding.nodes.is_empty()
+            || finding.details.iter().any(|(label, _)| *label == "in");
         if let (Some(file), Some(line), true) = (&finding.file, finding.line, is_in_text) {
             self.field("at", &format!("{file}:{line}"));
         }
@@ -109,8 +128,13 @@ impl Page {
 }
 
 /// A finding as the table shows it, without colour, for the formats that carry text.
-pub fn plain_finding(finding: &Finding, command: Option<Vec<String>>, detail: Detail) -> String {
+pub fn plain_finding(
+    finding: &Finding,
+    command: Option<Vec<String>>,
+    set: Option<&UseCases>,
+    detail: Detail,
+) -> String {
     let mut page = Page::showing(detail);
-    page.finding(finding, command);
+    page.finding_in(set, finding, command);
     anstream::adapter::strip_str(&page.finish()).to_string()
 }

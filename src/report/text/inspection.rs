@@ -10,11 +10,26 @@ use crate::report::{Inspection, Understanding};
 
 pub fn inspection(inspection: &Inspection) -> String {
     let (mut page, model) = (Page::default(), inspection.model);
-    let counts = [(model.activities.len(), "activity"), (model.machines.len(), "state machine")];
+    let cases = model.use_cases.as_ref().map_or(0, |set| set.cases.len());
+    let counts = [
+        (model.activities.iter().filter(|own| own.use_case.is_none()).count(), "activity"),
+        (cases, "use case"),
+        (model.machines.len(), "state machine"),
+    ];
     let counts =
         counts.into_iter().filter(|own| own.0 > 0).map(|(count, noun)| counted(count, noun));
     page.line(&format!("{}: {}, {}", model.file, model.format, joined(counts, ", ")));
-    inspection.activities.iter().for_each(|(activity, own)| page.activity(activity, own));
+    let (cases, drawn): (Vec<_>, Vec<_>) =
+        inspection.activities.iter().partition(|(activity, _)| activity.use_case.is_some());
+    drawn.into_iter().for_each(|(activity, own)| page.activity(activity, own));
+    if let Some(set) = inspection.use_cases {
+        page.use_cases(set);
+    }
+    for (set, (activity, own)) in
+        model.use_cases.iter().flat_map(|set| cases.iter().map(move |own| (set, own)))
+    {
+        page.use_case(set, activity, own);
+    }
     let readings = inspection.machine_readings();
     inspection.machines.iter().for_each(|machine| page.machine(machine, &readings));
     inspection.systems.iter().for_each(|system| page.system(system));

@@ -11,6 +11,7 @@ mod page;
 mod sequences;
 mod simulation;
 mod systems;
+mod use_cases;
 mod verification;
 
 pub use errors::errors;

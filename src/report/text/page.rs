@@ -46,11 +46,13 @@ pub fn or_dash(text: String) -> String {
 pub struct Page {
     text: String,
     pub detail: Detail,
+    /// Whether the model is a text, in which a file and a line lead to an element.
+    pub shows_places: bool,
 }
 
 impl Page {
     pub fn showing(detail: Detail) -> Self {
-        Self { text: String::new(), detail }
+        Self { detail, ..Self::default() }
     }
 
     /// An empty line, unless the page is empty or has just had one.

@@ -70,6 +70,7 @@ pub fn judgement(judgement: &Judgement) -> String {
 impl Page {
     fn outcome(&mut self, judgement: &Judgement, part: &Part, outcome: &Outcome) {
         self.heading(&outcome.title());
+        self.shows_places = part.activity(outcome).is_some_and(|own| own.use_case.is_some());
         if !outcome.paths.is_empty() {
             self.scenario_table(&outcome.scenarios, &outcome.paths);
             self.paths(outcome);
@@ -101,7 +102,7 @@ impl Page {
         }
         self.assumptions(&outcome.assumptions);
         for finding in &outcome.findings {
-            self.finding(finding, judgement.replay(part, outcome, finding));
+            self.finding_in(part.set(outcome), finding, judgement.replay(part, outcome, finding));
         }
     }
 
