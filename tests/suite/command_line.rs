@@ -100,3 +100,22 @@ fn the_same_input_gives_the_same_bytes() {
         );
     }
 }
+
+#[test]
+fn each_file_in_a_folder_of_rules_counts() {
+    let folder = Folder::with("start --> Knock #knock:door --> Enter #enter:door --> end", "");
+    let error = |line: &str| Some(folder.run(line)).filter(|ran| ran.exit == 2).expect(line).err;
+    let check = "check d.xml --rules rules";
+    std::fs::create_dir(folder.path().join("rules")).unwrap();
+    folder.write("rules/.DS_Store", b"\0\x01");
+    assert!(error(check).contains("this folder has no file of rules"));
+    folder.write("rules/a.tadl", "Annotations: knock, enter\nLTL G(enter -> O knock) \"polite\"");
+    assert_eq!(folder.run(check).exit, 0);
+    folder.write("rules/b", "\u{feff}## nobody enters\r\nLTL G !enter\r\n");
+    let ran = folder.run(check);
+    assert!(ran.exit == 1 && ran.out.contains("\"nobody enters\" for `door`"), "{}", ran.screen());
+    folder.write("rules/notes.md", "What these are for");
+    assert!(error(check).contains("notes.md:1"));
+    std::fs::create_dir(folder.path().join("rules/old")).unwrap();
+    assert!(error(check).contains("is no file"));
+}

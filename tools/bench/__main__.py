@@ -22,6 +22,7 @@ import families
 import charts
 import programs
 import protocols
+import use_cases
 
 ROOT = Path(__file__).resolve().parents[2]
 PATHPROOF, SKETCH, Z3 = (str(ROOT / path) for path in ("target/release/pathproof", "target/debug/examples/sketch", ".z3/z3"))
@@ -108,6 +109,7 @@ def header(*names: str) -> None:
 
 
 VERIFY = ("verify", "model.xml", "spec.sofl")
+EXAMPLE = ("verify", str(ROOT / "diagrams/cash_withdraw.xml"), str(ROOT / "specs/cash_withdraw.sofl"))
 
 
 def verify(seed: int) -> None:
@@ -191,12 +193,34 @@ def machines(_seed: int) -> None:
     header("Workload", "`check`", "Peak MB", "`verify` on the bundled example", "× that")
     for bug in (False, True):
         _, check = drawn("lights 100", bug)
-        timing, example = ours(int(bug), *check), ours(0, "verify", str(ROOT / "diagrams/cash_withdraw.xml"), str(ROOT / "specs/cash_withdraw.sofl"))
+        timing, example = ours(int(bug), *check), ours(0, *EXAMPLE)
         row("lights 100" + ", with a bug" * bug, timing, peak(*check), example, f"{timing.ms / example.ms:.1f}")
 
 
+def written(family: str, size: int, bug: bool, seed: int) -> str:
+    """The folder that now has the use cases."""
+    folder = Path(f"{family}-{size}" + "-bug" * bug)
+    folder.mkdir(exist_ok=True)
+    for number, text in enumerate(use_cases.FAMILIES[family](size, bug, Random(seed)), 1):
+        (folder / f"UC{number}.uc").write_text(text, encoding="utf-8")
+    return str(folder)
+
+
+def sets(seed: int) -> None:
+    example = ours(0, *EXAMPLE)
+    print(f"\n`verify` on the bundled example takes {example.ms:.1f}.")
+    header("Workload", "200", "With a bug", "× the example", "2,000", "With a bug", "× 200", "Peak MB")
+    each = ["--orders", "each", "--rules", "each.tadl"]
+    Path("each.tadl").write_text(use_cases.SLICE_RULES, encoding="utf-8")
+    for family, *options in (["teams"], ["teams", *each], ["account"], ["aborts"], ["switch"], ["relay"]):
+        small, large = ([ours(int(bug), "check", written(family, size, bug, seed), *options) for bug in (False, True)] for size in (200, 2000))
+        first, second = (max(timing.ms for timing in pair) for pair in (small, large))
+        memory = peak("check", f"{family}-2000", *options)
+        row(" ".join([family, *options[:2]]), *small, f"{first / example.ms:.1f}", *large, f"{second / first:.1f}", memory)
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (verify, growth, behaviour, machines)}
+    parts = {part.__name__: part for part in (verify, growth, behaviour, machines)} | {"use-cases": sets}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of {', '.join(parts)} (default: all)")
     parser.add_argument("--seed", type=int, default=0, help="varies the constants, operators and nesting")

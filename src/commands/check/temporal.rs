@@ -159,7 +159,9 @@ pub fn unknown_tags(net: &Net, templates: &[Template]) -> Vec<Finding> {
         for tag in
             step.tags.iter().filter(|&tag| !known.contains(&tag.name.as_str()) && seen.insert(tag))
         {
-            let near = suggestion(&tag.name, known.iter().copied());
+            // C's `#include` is no slip for `#exclude`.
+            let near =
+                suggestion(&tag.name, known.iter().copied()).filter(|_| tag.name != "include");
             // A bare `#word` that is like no tag is only a word.
             if near.is_some() || !tag.subject.is_empty() {
                 let help = near

@@ -5,6 +5,8 @@ use std::ops::Range;
 use super::{Formula, Letter, Parsed, Parser, Rules, Template, Token};
 use crate::base::{Diagnostic, Source};
 
+pub(super) const FORM: &str = "a rule about tags reads `LTL G(open -> F close)`, with its message in `##` lines above it; one about machines reads `LTL G(in(Door.Open) -> F in(Door.Shut))`";
+
 fn is_logic(word: &str) -> bool {
     ["LTL", "CTL"].iter().any(|logic| word.eq_ignore_ascii_case(logic))
 }

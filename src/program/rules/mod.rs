@@ -72,6 +72,10 @@ type Parsed = Result<Formula, Diagnostic>;
 
 const FORM: &str = "a rule about machines reads `never in(Door.Open) and in(Lift.Moving)`; a template is a line `Annotations: open, close`, and rules such as `LTL G(open -> F close) \"message\"`";
 
+fn form(is_foam: bool) -> &'static str {
+    if is_foam { foam::FORM } else { FORM }
+}
+
 impl Template {
     pub fn built_in() -> Result<Vec<Self>, Diagnostic> {
         Ok(Rules::parse(&Source::new("the built-in rules", include_str!("rules.tadl")))?.templates)
@@ -102,14 +106,16 @@ fn lexed(text: &str, hash_comments: bool) -> Vec<(Result<Token, ()>, Range<usize
 
 impl Rules {
     pub fn parse(source: &Source) -> Result<Self, Diagnostic> {
+        let as_foam = lexed(&source.text, true);
+        let is_foam = foam::is_foam(source, &as_foam);
         let token = |(token, span): (Result<Token, ()>, Range<usize>)| {
             Ok((
-                token.map_err(|()| source.at(&span, "this has no meaning in a rule").help(FORM))?,
+                token.map_err(|()| {
+                    source.at(&span, "this has no meaning in a rule").help(form(is_foam))
+                })?,
                 span,
             ))
         };
-        let as_foam = lexed(&source.text, true);
-        let is_foam = foam::is_foam(source, &as_foam);
         let tokens = if is_foam { as_foam } else { lexed(&source.text, false) };
         let mut tokens = tokens.into_iter().map(token).collect::<Result<Vec<_>, Diagnostic>>()?;
         tokens.reverse();
@@ -174,7 +180,7 @@ impl<'s> Parser<'s> {
     }
 
     fn expected(&self, what: &str) -> Diagnostic {
-        self.source.at(&self.span(), format!("expected {what}")).help(FORM)
+        self.source.at(&self.span(), format!("expected {what}")).help(form(self.is_foam))
     }
 
     fn template(&mut self, all: &mut Rules) -> Result<(), Diagnostic> {

@@ -1,6 +1,6 @@
 //! Rules that name states, queues and variables, with the names still to be looked up.
 
-use super::{FORM, Formula, Letter, Parser, Runs, Token, unquoted};
+use super::{Formula, Letter, Parser, Runs, Token, form, unquoted};
 use crate::base::Diagnostic;
 use crate::base::text::one_line;
 use crate::program::code::{self, Language};
@@ -128,7 +128,10 @@ impl Parser<'_> {
             let error = self.source.at(&span, "this rule speaks both of tags and of machines");
             return Err(error.help("tags belong to activities; write two rules"));
         } else if self.atoms.is_empty() {
-            return Err(self.source.at(&span, "this rule speaks of nothing").help(FORM));
+            return Err(self
+                .source
+                .at(&span, "this rule speaks of nothing")
+                .help(form(self.is_foam)));
         }
         let message = self.is_next(Token::Message).then(|| unquoted(self.take()).to_owned());
         Ok(WrittenRule {
