@@ -75,6 +75,22 @@ fn file(_: &Path, text: String) -> datatest_stable::Result<()> {
     Err(format!("{} cases failed", failures.len()).into())
 }
 
+/// A line `file NAME` starts a file. Without such lines, each that starts with `UC` starts `ID.uc`.
+fn use_case_files(diagram: &str) -> Vec<(String, String)> {
+    let mut files: Vec<(String, String)> = Vec::new();
+    for line in diagram.split_inclusive('\n') {
+        if let Some(name) = line.strip_prefix("file ") {
+            files.push((name.trim().to_owned(), String::new()));
+            continue;
+        } else if diagram.starts_with("UC") && line.starts_with("UC") {
+            let id = line.split([':', '.', ' ', '\n']).next().unwrap();
+            files.push((format!("{id}.uc"), String::new()));
+        }
+        files.last_mut().unwrap().1 += line;
+    }
+    files
+}
+
 fn findings(report: &Json) -> impl Iterator<Item = &Json> {
     report["results"]
         .as_array()
@@ -111,6 +127,11 @@ impl Case {
         if diagram.lines().any(|line| line.starts_with("VFSM ")) {
             folder.write("d.vfsm", diagram);
             line = line.replace("d.xml", "d.vfsm");
+        } else if diagram.starts_with("UC") || diagram.starts_with("file ") {
+            for (name, text) in use_case_files(diagram) {
+                folder.write(&format!("d/{name}"), text);
+            }
+            line = line.replace("d.xml", "d");
         } else if support::capsules::is_sketch(diagram) {
             folder.write("d.xml", support::capsules::export(diagram));
         } else {

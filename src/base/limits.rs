@@ -45,6 +45,10 @@ pub const SEARCH_BYTES: usize = 1 << 30;
 pub const NODES_WITH_CALLS: usize = 200_000;
 /// Levels of calls.
 pub const CALL_DEPTH: usize = 100;
+/// Use cases in one set.
+pub const USE_CASES: usize = 20_000;
+/// Levels of branches in a use case, and of brackets and negations in one of its guards.
+pub const BRANCH_DEPTH: usize = 100;
 /// Instances of capsules in one system, and replicas of one port.
 pub const CAPSULES: usize = 2_000;
 /// Plain values in one record or array of a capsule. A larger one is not followed.

@@ -68,7 +68,7 @@ pub enum Command {
     Tests(Tests),
     /// Perform one run, step by step; state machines offer their events as a menu
     Run(Run),
-    /// Look for deadlocks, lost signals and broken rules in activities and state machines
+    /// Look for deadlocks, lost signals and broken rules in diagrams and use cases
     #[command(after_help = EXIT_CODES)]
     Check(Check),
     /// Tell whether logged runs of the real system are runs of the diagram
@@ -90,12 +90,15 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Check {
-    /// The model files. One may be a specification, for types, preconditions and shared variables
+    /// The model files, or the folders and files of one set of use cases. One may be a specification, for types, preconditions and shared variables
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,
     /// A file or folder of rules in CTL and LTL, about states or about `#tag:subject` annotations
     #[arg(long, value_name = "FILE")]
     pub rules: Vec<PathBuf>,
+    /// In which orders the use cases of a set run
+    #[arg(long, value_enum, value_name = "WHICH", default_value_t = Orders::All)]
+    pub orders: Orders,
     #[command(flatten)]
     pub queues: Queues,
     /// Start without this machine or part, as if what it can send came at any time
@@ -119,9 +122,17 @@ pub struct Check {
     pub gate: Gate,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Orders {
+    /// Every order that `Preceding:` allows
+    All,
+    /// Each primary use case with only its predecessors, as FOAM's own tool does
+    Each,
+}
+
 #[derive(Args)]
 pub struct Trace {
-    /// The model file
+    /// The model file, or a folder or file of use cases
     pub diagram: PathBuf,
     /// The log: plain text, CSV, JSON Lines or XES
     pub log: PathBuf,
@@ -159,7 +170,7 @@ pub struct Trace {
 
 #[derive(Args)]
 pub struct Init {
-    /// The model file
+    /// The model file, or a folder or file of use cases
     pub diagram: PathBuf,
     /// With `skip`, confirm in the glossary that the steps which are still "?" change nothing
     #[arg(long, value_enum, value_name = "MEANING")]
@@ -168,7 +179,7 @@ pub struct Init {
 
 #[derive(Args)]
 pub struct Mutate {
-    /// The model file
+    /// The model file, or a folder or file of use cases
     pub diagram: PathBuf,
     /// The SOFL specification
     pub spec: PathBuf,
@@ -352,7 +363,7 @@ pub enum Solver {
 
 #[derive(Args)]
 pub struct Inspect {
-    /// The model file
+    /// The model file, or a folder or file of use cases
     pub diagram: PathBuf,
     /// A specification, to read the texts with its names and types
     pub spec: Option<PathBuf>,
@@ -406,7 +417,7 @@ pub enum Coverage {
 
 #[derive(Args)]
 pub struct Paths {
-    /// The model file
+    /// The model file, or a folder or file of use cases
     pub diagram: PathBuf,
     /// A specification, to pick only paths that valid inputs can take
     pub spec: Option<PathBuf>,
@@ -418,7 +429,7 @@ pub struct Paths {
 
 #[derive(Args)]
 pub struct Tests {
-    /// The model file
+    /// The model file, or a folder or file of use cases
     pub diagram: PathBuf,
     /// The SOFL specification, which state machines do not need
     pub spec: Option<PathBuf>,
@@ -432,7 +443,7 @@ pub struct Tests {
 
 #[derive(Args)]
 pub struct Run {
-    /// The model file
+    /// The model file, or a folder or file of use cases
     pub diagram: PathBuf,
     /// A specification, to judge the run by
     pub spec: Option<PathBuf>,

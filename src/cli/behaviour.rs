@@ -1,7 +1,7 @@
 //! `check` and `trace`.
 
-use super::arguments::{Check, Format, Trace};
-use super::files::{Files, Loaded};
+use super::arguments::{Check, Format, Orders, Trace};
+use super::files::{Files, Loaded, Sorted};
 use super::progress::showing;
 use super::{Done, Errors};
 use crate::base::Diagnostic;
@@ -16,10 +16,17 @@ use crate::report::{Judgement, Task};
 
 /// The models that `check` was given, less those that lack what it was asked for.
 fn models(arguments: &Check, files: &mut Files) -> Result<Vec<Loaded>, Errors> {
-    let (paths, spec) = files.sorted(&arguments.files)?;
+    files.rules = Some(arguments.rules.clone());
+    let Sorted { models, use_cases, specification } = files.sorted(&arguments.files)?;
+    let reading = &arguments.reading;
+    let mut read: Vec<_> =
+        models.iter().map(|path| files.load(path, specification, reading)).collect();
+    if !use_cases.is_empty() {
+        read.push(files.load_set(&use_cases, specification, reading));
+    }
     let (mut all, mut errors) = (Vec::new(), OrderedSet::default());
-    for path in paths {
-        match files.load(path, spec, &arguments.reading) {
+    for own in read {
+        match own {
             Ok(mut loaded) => {
                 arguments.queues.repeat(&arguments.rules, &mut loaded.invocation);
                 all.push(loaded);
@@ -56,6 +63,7 @@ pub fn check(arguments: &Check, formats: &[Format], files: &mut Files) -> Result
         aggregated: arguments.aggregated.clone(),
         bitstate: arguments.bitstate,
         effort: arguments.effort,
+        each: arguments.orders == Orders::Each,
         ..Checks::default()
     };
     for (file, rules) in super::rules::read(&arguments.rules, files)? {

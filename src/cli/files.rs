@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use super::Errors;
 use super::arguments::{Prose, Reading, Unguarded};
 use super::output::folder_of;
+use super::use_cases::has_ending;
 use crate::base::limits::{MODEL_BYTES, TEXT_BYTES};
 use crate::base::text::name_key;
 use crate::base::{Diagnostic, Source};
 use crate::commands::Selection;
 use crate::import;
-use crate::model::Model;
+use crate::model::use_case::UseCases;
+use crate::model::{Activity, Model};
 use crate::outcome::{Finding, Kind, Report};
 use crate::report::{Invocation, Part};
 use crate::sofl::Specification;
@@ -21,6 +23,8 @@ use crate::program::{self, Context, Glossary};
 pub struct Files {
     /// The files that reports will be written to.
     outputs: Vec<PathBuf>,
+    /// For `check`, what `--rules` names.
+    pub rules: Option<Vec<PathBuf>>,
 }
 
 /// A diagram, and all that gives it a meaning.
@@ -32,6 +36,14 @@ pub struct Loaded {
     pub invocation: Invocation,
     unguarded: program::Unguarded,
     prose: program::Prose,
+}
+
+/// The files of `check`, by what they hold.
+pub struct Sorted<'p> {
+    pub models: Vec<&'p Path>,
+    /// The files and folders of one set.
+    pub use_cases: Vec<&'p Path>,
+    pub specification: Option<&'p Path>,
 }
 
 impl Loaded {
@@ -111,7 +123,7 @@ pub fn cause(error: &io::Error) -> String {
 
 impl Files {
     pub fn new(outputs: Vec<PathBuf>) -> Self {
-        Self { outputs }
+        Self { outputs, rules: None }
     }
 
     /// Opens an input, unless a report would overwrite it.
@@ -177,7 +189,18 @@ impl Files {
         Ok(Specification::parse(&source?))
     }
 
-    pub fn model(&mut self, path: &Path) -> Result<Model, Diagnostic> {
+    /// The model in the file `path`, or the use cases in the folder.
+    pub fn model(&mut self, path: &Path) -> Result<Model, Errors> {
+        if path.is_dir() {
+            self.use_cases(&[path])
+        } else if self.has_use_cases(path) {
+            self.with_siblings(path)
+        } else {
+            Ok(self.model_file(path)?)
+        }
+    }
+
+    fn model_file(&mut self, path: &Path) -> Result<Model, Diagnostic> {
         let bytes = self.read(path, MODEL_BYTES)?;
         if import::is_database(&bytes) {
             // SQLite keeps its journals beside the file that a symbolic link leads to.
@@ -213,22 +236,20 @@ impl Files {
         Ok(model)
     }
 
-    /// The models among `paths`, and the specification if there is one.
-    pub fn sorted<'p>(
-        &mut self,
-        paths: &'p [PathBuf],
-    ) -> Result<(Vec<&'p Path>, Option<&'p Path>), Diagnostic> {
+    pub fn sorted<'p>(&mut self, paths: &'p [PathBuf]) -> Result<Sorted<'p>, Diagnostic> {
         const MODELS: [&str; 8] = ["xml", "xmi", "uml", "qea", "eap", "eapx", "mdzip", "vfsm"];
         let (mut models, mut specifications) = (Vec::<&Path>::new(), Vec::new());
-        for path in paths {
+        let (use_cases, others): (Vec<&Path>, Vec<_>) =
+            paths.iter().map(PathBuf::as_path).partition(|path| self.has_use_cases(path));
+        for path in others {
             let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
             let is_model = ending != "sofl"
-                && (models.is_empty()
+                && (models.is_empty() && (use_cases.is_empty() || !path.exists())
                     || MODELS.contains(&ending.as_str())
-                    || path.is_file() && self.model(path).is_ok());
+                    || path.is_file() && self.model_file(path).is_ok());
             if !is_model {
-                specifications.push(path.as_path());
-            } else if !models.contains(&path.as_path()) {
+                specifications.push(path);
+            } else if !models.contains(&path) {
                 models.push(path);
             }
         }
@@ -239,17 +260,62 @@ impl Files {
                 name(second)
             ))
             .help("give rules with `--rules`, and a glossary with `--glossary`")),
-            _ if models.is_empty() => {
+            [other] if models.is_empty() && !use_cases.is_empty() && !has_ending(other, "sofl") => {
+                Err(Diagnostic::new("this file is no use case, no model and no specification")
+                    .in_file(&name(other))
+                    .help("a use case starts like `UC4: Borrow a book`; give rules with `--rules`"))
+            }
+            _ if models.is_empty() && use_cases.is_empty() => {
                 Err(Diagnostic::new("a specification alone has no runs")
                     .help("give a model file too"))
             }
-            _ => Ok((models, specifications.pop())),
+            _ => Ok(Sorted { models, use_cases, specification: specifications.pop() }),
         }
     }
 
-    /// Reads all the files, so that the mistakes of each are reported at once.
     pub fn load(
         &mut self,
+        diagram: &Path,
+        spec: Option<&Path>,
+        reading: &Reading,
+    ) -> Result<Loaded, Errors> {
+        let model = self.model(diagram);
+        let mut loaded = self.complete(model, diagram, spec, reading)?;
+        // The file of one use case asks for that one, and not for the siblings that it needs.
+        if let (Some(set), Selection { activity: None, process: None, machine: None, .. }) =
+            (&loaded.model.use_cases, &loaded.selection)
+            && set.cases.rows().any(|case| case.file != loaded.model.file)
+        {
+            let own = set.cases.rows().find(|case| case.file == loaded.model.file);
+            loaded.selection.activity = own.map(|case| case.id.clone());
+        }
+        Ok(loaded)
+    }
+
+    /// The set that has just the use cases in `paths`.
+    pub fn load_set(
+        &mut self,
+        paths: &[&Path],
+        spec: Option<&Path>,
+        reading: &Reading,
+    ) -> Result<Loaded, Errors> {
+        let model = self.use_cases(paths);
+        // A replay takes one file or folder.
+        let file = model.as_ref().map_or("", |model| {
+            let asked = |own: &&Activity| reading.activity.iter().any(|name| own.has_name(name));
+            let id = model.activities.iter().find(asked).filter(|_| paths.len() > 1);
+            let file = |set: &'_ UseCases| set.case_of(&id?.id);
+            let case = model.use_cases.as_ref().and_then(|set| Some(&set.cases[file(set)?]));
+            case.map_or(&model.file, |case| &case.file)
+        });
+        let file = PathBuf::from(file);
+        self.complete(model, &file, spec, reading)
+    }
+
+    /// Reads the other files too, so that the mistakes of each are reported at once.
+    fn complete(
+        &mut self,
+        model: Result<Model, Errors>,
         diagram: &Path,
         spec: Option<&Path>,
         reading: &Reading,
@@ -259,7 +325,6 @@ impl Files {
                 .help("choose the diagram with `--activity`")
                 .into());
         }
-        let model = self.model(diagram);
         let specification = spec.map(|path| self.specification(path)).transpose();
         let glossary =
             reading.glossary.as_ref().map(|path| Glossary::parse(&self.text(path)?)).transpose();
@@ -271,6 +336,7 @@ impl Files {
                 return Err(model
                     .err()
                     .into_iter()
+                    .flatten()
                     .chain(specification.err())
                     .chain(glossary.err().into_iter().flatten())
                     .collect());

@@ -18,6 +18,7 @@ mod project;
 mod rules;
 mod run;
 mod simulator;
+mod use_cases;
 mod verify;
 
 use std::path::Path;

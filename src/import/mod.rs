@@ -18,7 +18,8 @@ pub use papyrus::add_layout;
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-use crate::base::Diagnostic;
+use crate::base::limits::TEXT_BYTES;
+use crate::base::{Diagnostic, Source};
 use crate::model::{Activity, Bearing, Model, NodeKind};
 
 const EXPORT_HELP: &str = "give a `.qea` project, or export the package as XMI, with its diagrams";
@@ -98,9 +99,24 @@ fn read(file: &str, bytes: &[u8]) -> Result<Model, Diagnostic> {
         mdzip::read(bytes)
     } else if vfsm::is_vfsm(file, bytes) {
         vfsm::read(file, bytes)
+    } else if let Some(source) = plain_text(file, bytes).filter(use_cases::is_use_case) {
+        let first = |errors: Vec<Diagnostic>| errors.into_iter().next().unwrap_or_default();
+        use_cases::read(file, &[source]).map_err(first)
     } else {
         read_xml(&xml::decode(bytes).map_err(|error| unreadable(file, bytes).unwrap_or(error))?)
     }
+}
+
+/// `bytes` as text, unless they start as XML or JSON does.
+fn plain_text(file: &str, bytes: &[u8]) -> Option<Source> {
+    let first = bytes.iter().find(|byte| byte.is_ascii_graphic())?;
+    let is_plain = !b"<{".contains(first) && bytes.len() as u64 <= TEXT_BYTES;
+    is_plain.then(|| Source::decode(file, bytes).ok()).flatten()
+}
+
+/// Whether `source` is meant to be a use case.
+pub fn is_use_case(source: &Source) -> bool {
+    !vfsm::is_vfsm(&source.name, source.text.as_bytes()) && use_cases::is_use_case(source)
 }
 
 /// The advice for a file of a kind that is known, but not read.

@@ -1,7 +1,9 @@
 //! A set of use cases: their texts, and the points through which a run of each passes.
 
+use fixedbitset::FixedBitSet;
+
 use super::Unread;
-use crate::base::{Diagnostic, Table, id};
+use crate::base::{Diagnostic, Id, Table, id};
 
 id!(CaseId);
 id!(StepId);
@@ -117,6 +119,54 @@ impl UseCases {
         };
         let cases = self.cases.iter().filter(|(_, own)| has(own));
         cases.max_by_key(|(_, own)| own.id.len()).map(|(case, _)| case)
+    }
+
+    /// For each use case, all that must have run before it, however remote.
+    pub fn predecessors(&self) -> Table<CaseId, FixedBitSet> {
+        let mut all = Table::filled(self.cases.len(), FixedBitSet::new());
+        for case in self.sorted(|case| &self.cases[case].preceding).unwrap_or_default() {
+            let mut own = FixedBitSet::with_capacity(self.cases.len());
+            for &earlier in &self.cases[case].preceding {
+                own.insert(earlier.index());
+                own.union_with(&all[earlier]);
+            }
+            all[case] = own;
+        }
+        all
+    }
+
+    /// The use cases, each after those that it `needs`; or else a cycle, in which each needs the next.
+    pub fn sorted<'n>(
+        &self,
+        needs: impl Fn(CaseId) -> &'n [CaseId],
+    ) -> Result<Vec<CaseId>, Vec<CaseId>> {
+        let mut is_seen = Table::filled(self.cases.len(), false);
+        let (mut is_done, mut sorted) = (is_seen.clone(), Vec::new());
+        for root in self.cases.ids() {
+            if std::mem::replace(&mut is_seen[root], true) {
+                continue;
+            }
+            let mut path = vec![(root, needs(root).iter())];
+            while let Some((case, rest)) = path.last_mut() {
+                match rest.next() {
+                    None => {
+                        is_done[*case] = true;
+                        sorted.push(*case);
+                        path.pop();
+                    }
+                    Some(&next) if is_done[next] => {}
+                    Some(&next) if is_seen[next] => {
+                        let cases = path.iter().map(|(case, _)| *case);
+                        return Err(cases.skip_while(|&case| case != next).collect());
+                    }
+                    Some(&next) => {
+                        is_seen[next] = true;
+                        path.push((next, needs(next).iter()));
+                    }
+                }
+            }
+        }
+        Ok(sorted)
     }
 }
 
