@@ -4,7 +4,6 @@ use super::arguments::{Check, Format, Orders, Trace};
 use super::files::{Files, Loaded, Sorted};
 use super::progress::showing;
 use super::{Done, Errors};
-use crate::base::Diagnostic;
 use crate::commands::{self, Checks, Tracing};
 use crate::exec::Conditions;
 use crate::import::log::{self, Columns, Record};
@@ -67,17 +66,7 @@ pub fn check(arguments: &Check, formats: &[Format], files: &mut Files) -> Result
         ..Checks::default()
     };
     for (file, rules) in super::rules::read(&arguments.rules, files)? {
-        let has_activity = |own: &Loaded| {
-            own.model.use_cases.is_some()
-                || own.model.activities.iter().any(|own| !own.is_machine_behaviour)
-        };
-        if !rules.templates.is_empty() && !models.iter().any(has_activity) {
-            let error = Diagnostic::new(
-                "it has a template for tags, and there is no activity that could have them",
-            );
-            let help = "a rule about machines reads `never in(Door.Open) and in(Lift.Moving)`";
-            return Err(error.in_file(&file).help(help).into());
-        }
+        super::rules::require_tags(&rules, &models).map_err(|error| error.in_file(&file))?;
         checks.templates.extend(rules.templates);
         checks.rules.extend(rules.written);
     }

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::{Files, name, unreadable};
+use super::files::{Files, Loaded, name, unreadable};
 use crate::base::Diagnostic;
+use crate::base::text::name_key;
+use crate::logic::Set;
 use crate::program::Rules;
 
 /// The rules of each file among `paths`, or in a folder among them, with the file's name.
@@ -16,6 +18,30 @@ pub fn read(paths: &[PathBuf], files: &mut Files) -> Result<Vec<(String, Rules)>
         }
     }
     Ok(all)
+}
+
+/// Refuses templates that would be applied to nothing in the `models`, and so pass in silence.
+pub fn require_tags(rules: &Rules, models: &[Loaded]) -> Result<(), Diagnostic> {
+    let models = models.iter().map(|own| &own.model);
+    if rules.templates.is_empty() || models.clone().any(|own| own.use_cases.is_some()) {
+        return Ok(());
+    }
+    let help = "a rule about machines reads `never in(Door.Open) and in(Lift.Moving)`";
+    if models.clone().flat_map(|own| &own.activities).all(|own| own.is_machine_behaviour) {
+        let message = "it has a template for tags, and there is no activity that could have them";
+        return Err(Diagnostic::new(message).help(help));
+    }
+    let states = models.flat_map(|own| &own.machines).flat_map(|own| own.vertices.rows());
+    let states: Set<String> = states.map(|own| name_key(&own.name)).collect();
+    let mut tags = rules.templates.iter().flat_map(|own| &own.tags);
+    if rules.is_foam && tags.all(|tag| states.contains(&name_key(tag))) {
+        let error =
+            Diagnostic::new("the words of its formulas could be tags, or the names of states");
+        return Err(
+            error.help(format!("{help}; list tags in a line such as `Annotations: open, close`"))
+        );
+    }
+    Ok(())
 }
 
 /// Whatever its ending, each file must have rules. Only the hidden ones are taken to be the system's.

@@ -21,7 +21,7 @@ pub(super) fn is_foam(source: &Source, tokens: &[(Result<Token, ()>, Range<usize
 
 impl Parser<'_> {
     pub(super) fn foam(mut self) -> Result<Rules, Diagnostic> {
-        let mut all = Rules::default();
+        let mut all = Rules { is_foam: true, ..Rules::default() };
         let rules = self.rules(&mut all)?;
         if !self.tokens.is_empty() {
             return Err(self.expected("an operator, or `LTL` or `CTL` before the next rule"));

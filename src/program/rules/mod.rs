@@ -20,6 +20,8 @@ use crate::base::{Diagnostic, Source};
 pub struct Rules {
     pub templates: Vec<Template>,
     pub written: Vec<WrittenRule>,
+    /// Whether the file does not list its tags.
+    pub is_foam: bool,
 }
 
 /// A group of tags, and the rules that hold for each subject that they are used with.
