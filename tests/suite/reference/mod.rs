@@ -4,7 +4,9 @@
 mod drawing;
 mod language;
 pub mod machines;
+pub mod temporal;
 mod tokens;
+pub mod use_cases;
 
 use std::collections::{BTreeSet, HashMap};
 
