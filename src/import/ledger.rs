@@ -112,6 +112,11 @@ impl<'a> Ledger<'a> {
         self.take_first(|entry| entry.name.eq_ignore_ascii_case(name))
     }
 
+    /// The first value of `name`, which stays for the reader that must account for it.
+    pub fn peek(&self, name: &str) -> Option<&'a str> {
+        self.entries.iter().find(|own| own.name.eq_ignore_ascii_case(name)).map(|own| own.value)
+    }
+
     pub fn take_in(&mut self, place: &str, name: &str) -> Option<&'a str> {
         self.take_first(|entry| entry.name == name && entry.place == place)
     }

@@ -27,7 +27,7 @@ const EXPORT_HELP: &str = "give a `.qea` project, or export the package as XMI, 
 /// Reads the model file `file`, whose content is `bytes`.
 pub fn read_model(file: &str, bytes: &[u8]) -> Result<Model, Diagnostic> {
     let mut model = read(file, bytes).map_err(|error| error.in_file(file))?;
-    if model.activities.is_empty() && model.machines.is_empty() {
+    if model.activities.is_empty() && model.machines.is_empty() && model.use_cases.is_none() {
         let message =
             format!("this {} file has no activity diagram or state machine", model.format);
         return Err(Diagnostic::new(message)
@@ -94,7 +94,7 @@ pub fn is_database(bytes: &[u8]) -> bool {
 
 fn read(file: &str, bytes: &[u8]) -> Result<Model, Diagnostic> {
     if is_database(bytes) {
-        Ok(of_enterprise_architect("project", ea::qea::read(bytes)?))
+        Ok(of_enterprise_architect(file, "project", ea::qea::read(bytes)?))
     } else if bytes.starts_with(b"PK\x03\x04") {
         mdzip::read(bytes)
     } else if vfsm::is_vfsm(file, bytes) {
@@ -103,7 +103,10 @@ fn read(file: &str, bytes: &[u8]) -> Result<Model, Diagnostic> {
         let first = |errors: Vec<Diagnostic>| errors.into_iter().next().unwrap_or_default();
         use_cases::read(file, &[source]).map_err(first)
     } else {
-        read_xml(&xml::decode(bytes).map_err(|error| unreadable(file, bytes).unwrap_or(error))?)
+        read_xml(
+            file,
+            &xml::decode(bytes).map_err(|error| unreadable(file, bytes).unwrap_or(error))?,
+        )
     }
 }
 
@@ -143,7 +146,7 @@ fn unreadable(file: &str, bytes: &[u8]) -> Option<Diagnostic> {
     Some(Diagnostic::new(message).help(help))
 }
 
-fn read_xml(text: &str) -> Result<Model, Diagnostic> {
+fn read_xml(file: &str, text: &str) -> Result<Model, Diagnostic> {
     let root = xml::root(text)?;
     let (format, records) = match (root.name.as_str(), root.attribute("xmi.version")) {
         ("XMI", Some(version)) => (format!("XMI {version}"), ea::xmi1::read(text)?),
@@ -160,7 +163,7 @@ fn read_xml(text: &str) -> Result<Model, Diagnostic> {
         _ => Default::default(),
     };
     if !records.is_empty() || format == "Native XML" {
-        return Ok(of_enterprise_architect(&format, records));
+        return Ok(of_enterprise_architect(file, &format, records));
     }
     let mut document = uml::Document::default();
     document.add(text)?;
@@ -173,8 +176,10 @@ fn read_xml(text: &str) -> Result<Model, Diagnostic> {
     Ok(document.model())
 }
 
-fn of_enterprise_architect(format: &str, records: ea::Records) -> Model {
-    Model { format: format!("Enterprise Architect {format}"), ..records.into_model() }
+fn of_enterprise_architect(file: &str, format: &str, records: ea::Records) -> Model {
+    let mut model = records.into_model(file);
+    model.activities.extend(model.use_cases.iter().flat_map(use_cases::activities));
+    Model { format: format!("Enterprise Architect {format}"), ..model }
 }
 
 /// `text`, unless it is blank.

@@ -1,10 +1,10 @@
-//! Nothing that a file says of an activity or a state machine is dropped in silence.
+//! Nothing that a file says of an activity, a state machine or a use case is dropped in silence.
 
 use pathproof::import::{read_model, why_cosmetic};
 use pathproof::model::{Model, Unread};
 
-use crate::import_machines;
 use crate::support::Sketch;
+use crate::{import_machines, import_scenarios};
 
 pub const UML: &str = include_str!("../samples/everything.uml");
 const XMI1: &str = include_str!("../samples/everything-1.1.xml");
@@ -33,6 +33,7 @@ pub fn unread(model: &Model) -> Vec<&Unread> {
         all.extend(machine.texts().flat_map(|text| &text.unread));
         all.extend(attributes.flat_map(|attribute| &attribute.unread));
     }
+    all.extend(model.use_cases.iter().flat_map(|set| set.cases.rows()).flat_map(|own| &own.unread));
     all
 }
 
@@ -199,6 +200,26 @@ fn every_change_to_a_machine_in_a_project_is_noticed() {
                 "{table}.{column}"
             );
         }
+    }
+}
+
+#[test]
+fn every_change_to_a_scenario_is_noticed() {
+    for text in [import_scenarios::XMI1, import_scenarios::XMI2] {
+        let mut left = unnoticed(text, |node| node.tag_name().name() == "EAScenario");
+        // Elsewhere these names have a meaning. Here they say who acts, name a step that no
+        // branch joins, and repeat a branch's position.
+        let idle = ["trigger of step", "guid of step", "level of extension"];
+        left.retain(|change| !idle.iter().any(|own| change.starts_with(own)));
+        assert_eq!(left, [""; 0]);
+    }
+    let before = print(&import_scenarios::project(""));
+    for column in ["Object_ID", "ea_guid", "Scenario", "XMLContent", "Novel"] {
+        let changes = format!(
+            "ALTER TABLE t_objectscenarios ADD COLUMN Novel;
+             UPDATE t_objectscenarios SET {column} = '77' WHERE rowid = 2"
+        );
+        assert_ne!(print(&import_scenarios::project(&changes)), before, "{column}");
     }
 }
 

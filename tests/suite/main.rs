@@ -15,6 +15,7 @@ mod docs;
 mod exhaustive;
 mod import;
 mod import_machines;
+mod import_scenarios;
 mod layers;
 mod ledger;
 mod logs;

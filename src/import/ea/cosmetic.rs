@@ -8,6 +8,7 @@ use crate::import::ledger::{FALSE, Rule, Rules};
 pub static XMI1: LazyLock<Rules> = LazyLock::new(|| Rules::new(&[EXPORTED, ONLY_XMI1]));
 pub static XMI2: LazyLock<Rules> = LazyLock::new(|| Rules::new(&[EXPORTED, ONLY_XMI2]));
 pub static TABLES: LazyLock<Rules> = LazyLock::new(|| Rules::new(&[COLUMNS]));
+pub static SCENARIOS: LazyLock<Rules> = LazyLock::new(|| Rules::new(&[STEPS]));
 
 const PROJECT: Left = Cosmetic("is for managing the project");
 const LOOKS: Left = Cosmetic("says how it is drawn");
@@ -74,17 +75,20 @@ const ONLY_XMI2: &[Rule] = &[
     ("part", "project times", PROJECT),
     ("part", "appearance", LOOKS),
     ("part", "links labels incoming outgoing", REPEAT),
-    (
-        "part",
-        "tags requirements files tests problems resources efforts risks metrics EAModel.scenario",
-        PAPERS,
-    ),
+    ("part", "tags requirements files tests problems resources efforts risks metrics", PAPERS),
+    ("part", "EAModel.scenario", Cosmetic("holds scenarios, which are read on their own")),
     ("style", "appearance", LOOKS),
     ("model", "name type", REPEAT),
     ("role", "targetScope", ENDS),
     ("type", "aggregation containment", ENDS),
     ("modifiers", "isOrdered changeable isNavigable", ENDS),
     ("style", "value", ENDS),
+];
+
+const STEPS: &[Rule] = &[
+    ("path", "context", Cosmetic("lists the elements whose names the tool underlines")),
+    ("step", "useslist", REPEAT),
+    ("step", "trigger", Cosmetic("says whether an actor or the system acts")),
 ];
 
 const COLUMNS: &[Rule] = &[

@@ -91,11 +91,7 @@ impl<'a> Fields<'a> {
         for text in [self.notes, self.alias].into_iter().flatten() {
             remarks.note(&plain_text(text));
         }
-        for Constraint { kind, name, notes } in &self.constraints {
-            let text = packed::text(name.or(*notes)).unwrap_or_default();
-            remarks.constraint(subject, kind.unwrap_or_default(), &text);
-            remarks.note(&plain_text(name.and(*notes).unwrap_or_default()));
-        }
+        self.add_constraints(subject, &mut remarks);
         self.stereotypes().for_each(|name| remarks.stereotype(name));
         for xref in &self.xrefs {
             match (xref.name, xref.role) {
@@ -120,6 +116,14 @@ impl<'a> Fields<'a> {
         }
         ledger.close(&mut remarks.unread);
         (remarks, custom)
+    }
+
+    pub fn add_constraints(&self, subject: Subject, remarks: &mut Remarks) {
+        for Constraint { kind, name, notes } in &self.constraints {
+            let text = packed::text(name.or(*notes)).unwrap_or_default();
+            remarks.constraint(subject, kind.unwrap_or_default(), &text);
+            remarks.note(&plain_text(name.and(*notes).unwrap_or_default()));
+        }
     }
 
     /// Takes what only state machines read.
@@ -161,7 +165,7 @@ impl<'a> Fields<'a> {
         features
     }
 
-    fn stereotypes(&self) -> impl Iterator<Item = &'a str> {
+    pub fn stereotypes(&self) -> impl Iterator<Item = &'a str> {
         let lists = self.xrefs.iter().filter(|xref| xref.name == "Stereotypes");
         self.stereotype
             .into_iter()
@@ -193,6 +197,9 @@ impl Records {
         }
         let mut features = fields.take_features();
         let (mut remarks, mut custom) = fields.remarks(Element::subject(fields.kind), ledger);
+        if let Some(stored) = self.stored.as_mut().filter(|_| fields.kind == "UseCase") {
+            stored.add_use_case(&id, &fields, &remarks);
+        }
         features.region = custom.take("OwningRegion").map(packed::xmi_id);
         let subtype = fields.subtype.map_or(0, |text| {
             text.parse().unwrap_or_else(|_| {
@@ -250,18 +257,20 @@ impl Records {
     }
 
     pub(super) fn add_connector(&mut self, id: String, fields: Fields, ledger: Ledger) {
+        // ArchiMate's flows are control flows, and its other relations are structure.
+        let is_trace = |word: &str| {
+            word.starts_with("ArchiMate_")
+                || TRACES.iter().any(|known| known.eq_ignore_ascii_case(word))
+        };
+        let is_trace = || is_trace(fields.kind) || fields.stereotypes().any(is_trace);
+        if let Some(stored) = self.stored.as_mut().filter(|_| !is_trace()) {
+            stored.add_relation(&fields, &ledger);
+        }
         let Some(kind) = flow_kind(fields.kind) else {
             if fields.kind == "StateFlow" && self.is_new(&id) {
                 self.transitions.insert(id.clone(), Box::new(StateFlow::new(&fields, ledger)));
             }
-            // ArchiMate's flows are control flows, and its other relations are structure.
-            let is_trace = |word: &str| {
-                word.starts_with("ArchiMate_")
-                    || TRACES.iter().any(|known| known.eq_ignore_ascii_case(word))
-            };
-            if !is_trace(fields.kind) && !fields.stereotypes().any(is_trace)
-                || fields.kind == "StateFlow"
-            {
+            if !is_trace() || fields.kind == "StateFlow" {
                 self.add_link(fields.kind, fields.ends);
             } else if matches!(fields.kind, "Realisation" | "Realization") {
                 self.realisations.push(fields.ends);

@@ -23,6 +23,7 @@ mod states;
 mod strays;
 mod tables;
 mod transitions;
+mod use_cases;
 mod view;
 pub mod xmi1;
 pub mod xmi2;
@@ -33,6 +34,7 @@ use features::Features;
 use transitions::StateFlow;
 
 use super::remarks::Remarks;
+use crate::base::Diagnostic;
 use crate::logic::{OrderedMap, Set};
 use crate::model::{Bounds, Flow, FlowKind, Point};
 
@@ -54,6 +56,8 @@ pub struct Records {
     repeated: Set<String>,
     /// The names of elements that were not exported.
     stubs: OrderedMap<String, String>,
+    /// What is kept for use cases, if the file has a scenario.
+    stored: Option<use_cases::Stored>,
 }
 
 #[derive(Debug, Default)]
@@ -121,6 +125,11 @@ impl Element {
 }
 
 impl Records {
+    fn for_xmi(text: &str) -> Result<Self, Diagnostic> {
+        let stored = use_cases::Stored::of_xmi(text)?;
+        Ok(Self { has_transitions: text.contains("StateFlow"), stored, ..Self::default() })
+    }
+
     pub fn is_empty(&self) -> bool {
         self.elements.is_empty() && self.connectors.is_empty()
     }

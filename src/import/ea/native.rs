@@ -3,13 +3,18 @@
 use std::rc::Rc;
 
 use super::Records;
-use super::tables::{Row, TABLES, Tables, is_wanted};
+use super::tables::{Row, TABLES, TAGGED_VALUES, Tables, is_wanted};
 use crate::base::Diagnostic;
 use crate::import::xml::{self, Cut, Walk};
 use crate::logic::Map;
 
 pub fn read(text: &str) -> Result<Records, Diagnostic> {
-    let known = |name: &str| TABLES.into_iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+    let has_steps = memchr::memmem::find(text.as_bytes(), b"XMLContent").is_some();
+    let known = |name: &str| {
+        let mut wanted =
+            TABLES.into_iter().filter(|(table, _)| has_steps || *table != TAGGED_VALUES);
+        wanted.find(|(known, _)| known.eq_ignore_ascii_case(name))
+    };
     let cut_of = |start: &xml::Start| match start.name {
         "Table" if start.attribute("name").is_some_and(|name| known(&name).is_some()) => Cut::Head,
         "Row" if start.is_under_head => Cut::Whole,

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rusqlite::Connection;
 use rusqlite::types::ValueRef;
 
-use super::tables::{INITIAL_VALUES, Row, TABLES, Tables, is_wanted};
+use super::tables::{INITIAL_VALUES, Row, TABLES, TAGGED_VALUES, Tables, is_wanted};
 use super::{Records, cosmetic};
 use crate::base::Diagnostic;
 use crate::base::text::joined;
@@ -46,6 +46,9 @@ fn tables(bytes: &[u8]) -> rusqlite::Result<Tables> {
     )?;
     let mut tables = Tables::default();
     for (table, wanted) in TABLES {
+        if table == TAGGED_VALUES && !tables.has_scenarios() {
+            continue;
+        }
         let wanted = if table == "t_attribute" && !tables.has_transitions() {
             INITIAL_VALUES
         } else {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::features::{AttributeFields, StateOperation};
 use super::fields::{Constraint, Fields, is_state};
 use super::packed::{self, Xref, xmi_id};
+use super::use_cases::{Scenario, Stored};
 use super::{Diagram, Placement, Records, cosmetic};
 use crate::import::ledger::Ledger;
 use crate::logic::{Map, OrderedMap, Set};
@@ -12,8 +13,8 @@ use crate::model::machine::Attribute;
 use crate::model::{Bounds, Point};
 
 /// The tables that are read, each with its columns. Where none is named, all go into a ledger. The
-/// other tables hold tagged values, requirements, documents and the project's settings.
-pub const TABLES: [(&str, &[&str]); 14] = [
+/// other tables hold requirements, documents and the project's settings.
+pub const TABLES: [(&str, &[&str]); 16] = [
     ("t_object", &[]),
     ("t_connector", &[]),
     ("t_diagram", &["Diagram_ID", "ea_guid", "Diagram_Type", "Name", "ParentID"]),
@@ -31,7 +32,13 @@ pub const TABLES: [(&str, &[&str]); 14] = [
     ("t_operationparams", &["OperationID", "Default"]),
     ("t_operationpres", &["OperationID", "PreCondition"]),
     ("t_operationposts", &["OperationID", "PostCondition"]),
+    (SCENARIOS, &[]),
+    (TAGGED_VALUES, &["Object_ID", "Property", "Value", "Notes"]),
 ];
+
+pub const SCENARIOS: &str = "t_objectscenarios";
+/// It is read only where there is a scenario.
+pub const TAGGED_VALUES: &str = "t_objectproperties";
 
 /// All that is read of attributes where there is no transition.
 pub const INITIAL_VALUES: &[&str] = &["Object_ID", "Default"];
@@ -185,6 +192,31 @@ impl Tables {
         self.rows("t_connector").any(|row| row.get("Connector_Type") == Some("StateFlow"))
     }
 
+    pub fn has_scenarios(&self) -> bool {
+        self.rows(SCENARIOS).next().is_some()
+    }
+
+    fn stored(&self, objects: &Ids) -> Stored {
+        let mut stored = Stored::default();
+        for row in self.rows(SCENARIOS) {
+            let mut ledger = row.ledger(SCENARIOS);
+            let [owner, id, content] =
+                ["Object_ID", "ea_guid", "XMLContent"].map(|column| ledger.take(column));
+            let owner = objects.numbered(owner).unwrap_or_default();
+            let columns = ["Scenario", "ScenarioType", "EValue", "Notes"];
+            let mut scenario = Scenario::new(id.unwrap_or_default(), owner, columns, &mut ledger);
+            scenario.line = row.line;
+            scenario.add_content(content.unwrap_or_default());
+            ledger.close(&mut scenario.unread);
+            stored.scenarios.push(scenario);
+        }
+        for row in self.rows(TAGGED_VALUES) {
+            let owner = objects.of(row, "Object_ID").unwrap_or_default();
+            stored.add_tagged(&owner, ["Property", "Value", "Notes"].map(|column| row.get(column)));
+        }
+        stored
+    }
+
     pub fn records(&self) -> Records {
         let (objects, connectors, diagrams) = (
             self.ids("t_object", "Object_ID"),
@@ -194,6 +226,7 @@ impl Tables {
         let mut records = Records {
             diagrams: self.diagrams(&objects, &connectors, &diagrams),
             has_transitions: self.has_transitions(),
+            stored: self.has_scenarios().then(|| self.stored(&objects)),
             ..Records::default()
         };
         let xrefs = self.grouped("t_xref", "Client");

@@ -21,7 +21,7 @@ const LISTS: [&str; 5] = [
 const CONTAINERS: [&str; 4] = ["Model", "Package", "ActivityModel", "Collaboration"];
 
 pub fn read(text: &str) -> Result<Records, Diagnostic> {
-    let mut records = Records { has_transitions: text.contains("StateFlow"), ..Records::default() };
+    let mut records = Records::for_xmi(text)?;
     let is_record =
         |start: &xml::Start| LISTS.contains(&start.parent) && !CONTAINERS.contains(&start.name);
     xml::records(text, is_record, |record, line| {

@@ -12,7 +12,7 @@ use crate::import::xml::{self, Cut, Node, Start, Walk};
 use crate::model::machine::Attribute;
 
 pub fn read(text: &str) -> Result<Records, Diagnostic> {
-    let mut records = Records { has_transitions: text.contains("StateFlow"), ..Records::default() };
+    let mut records = Records::for_xmi(text)?;
     let mut views = Views::default();
     let cut_of = |start: &Start| match (start.parent, start.name) {
         ("elements" | "connectors" | "diagrams", _) | (_, "EAStub") => Cut::Whole,
