@@ -2,6 +2,7 @@
 //! data on its own, so that a replay is a second opinion.
 
 mod chooser;
+mod enactment;
 mod judge;
 mod machine;
 mod performance;
@@ -10,6 +11,7 @@ mod trace;
 mod variations;
 
 pub use chooser::{Chooser, Request, Script};
+pub use enactment::{Enacted, Enactment, History};
 pub use machine::{Machine, run};
 pub use performance::{Decider, Message};
 pub use simulation::{Conditions, LONG, Mishap, Offer, REPEATS, Simulation, Taken};

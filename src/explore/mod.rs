@@ -20,6 +20,7 @@ mod reduction;
 mod space;
 mod suspects;
 mod tree;
+pub mod use_cases;
 
 pub use conflicts::{Cause, Conflicts, Interference};
 pub use control::{Schedule, TooLarge, control_graph};

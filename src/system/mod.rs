@@ -13,6 +13,7 @@ mod slice;
 mod stuck;
 mod token_flow;
 mod unexplained;
+pub mod use_cases;
 
 pub use behaviour::{Behaviour, Use};
 pub use net::*;

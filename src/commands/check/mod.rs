@@ -7,6 +7,7 @@ pub mod machines;
 mod replay;
 mod temporal;
 mod unexplained;
+mod use_cases;
 
 use self::examination::{Examination, Exhausted};
 use self::unexplained::examined_both_ways;
@@ -14,6 +15,7 @@ use super::outermost::outside_machines;
 use super::pairing::{Selection, Subject};
 use super::reach::reach;
 use crate::base::Diagnostic;
+use crate::model::{Activity, Origin};
 use crate::outcome::{Behaviour, Code, Conclusion, Finding, Report};
 use crate::program::machines::{Ensemble, Refused, systems};
 use crate::program::{Context, Template, Unguarded, WrittenRule, understand};
@@ -77,14 +79,27 @@ pub fn check(
         refuse_rules(&systems)?;
         systems.clear();
     }
-    let has_activities = !context.model.activities.is_empty()
-        && (selection.machine.is_none() || selection.activity.is_some());
-    let (read, unpaired) = if has_activities || systems.is_empty() {
+    let set = use_cases::asked_for(context.model, selection);
+    // Only a glossary or a specification gives a use case more to check than its set has.
+    let is_judged = |own: &Activity| {
+        own.origin != Origin::UseCase
+            || context.specification.is_some()
+            || !context.glossary.is_empty()
+    };
+    let has_activities = match &selection.activity {
+        Some(name) => {
+            set.is_none()
+                || context.model.activities.iter().any(|own| own.has_name(name) && is_judged(own))
+        }
+        None => selection.machine.is_none() && context.model.activities.iter().any(is_judged),
+    };
+    let (mut read, unpaired) = if has_activities || systems.is_empty() && set.is_none() {
         let refused: Vec<&Refused> = systems.iter().filter_map(|own| own.as_ref().err()).collect();
         outside_machines(context, selection, &refused)?
     } else {
         Default::default()
     };
+    read.retain(|(subject, _)| is_judged(subject.activity));
     let ensembles: Vec<&Ensemble> = systems.iter().flatten().collect();
     let (mut results, mut errors) = (Vec::new(), Vec::new());
     if !has_activities {
@@ -98,6 +113,7 @@ pub fn check(
     }
     let some_usable =
         systems.iter().any(|own| own.as_ref().err().is_none_or(|own| own.errors.is_empty()))
+            || set.as_ref().is_some_and(|(set, _)| set.errors.is_empty())
             || read
                 .iter()
                 .any(|(_, program)| program.as_ref().err().is_none_or(|own| own.errors.is_empty()));
@@ -158,6 +174,18 @@ pub fn check(
             (Err(refused), _) => errors.extend(refused.errors),
         }
     }
+    if let Some((set, only)) = set {
+        checks.progress.set(&set.name);
+        match use_cases::check_set(set, only.as_deref(), checks, file) {
+            Ok(outcome) => results.push(outcome),
+            Err(own) if results.is_empty() => errors.extend(own),
+            Err(own) => {
+                let reasons =
+                    own.iter().map(|own| Finding::from_diagnostic(Code::Unsupported, own));
+                results.push(use_cases::refused(set, reasons.collect(), file))
+            }
+        }
+    }
     if errors.is_empty() {
         Ok(Report { results, unpaired, solver: crate::solver::version() })
     } else {
@@ -183,6 +211,10 @@ fn check_activity(
     net: Net,
     checks: &Checks,
 ) -> Result<Behaviour<Exhausted>, Vec<Diagnostic>> {
+    // The rules for the tags of a use case are those of its set.
+    let is_use_case = subject.activity.origin == Origin::UseCase;
+    let untagged = is_use_case.then(|| Checks { templates: Vec::new(), ..checks.clone() });
+    let checks = untagged.as_ref().unwrap_or(checks);
     let mut reasons: Vec<Finding> =
         net.notes.reservations.iter().map(|open| open.finding.clone()).collect();
     if let Some((entry, process)) =
@@ -205,7 +237,8 @@ fn check_activity(
         found.advice.iter().filter(|_| !found.gaps.is_empty()).chain(&found.reasons).cloned(),
     );
     let errors = found.errors.iter().map(|error| error.finding.clone()).collect();
-    let tags = temporal::unknown_tags(&net, &checks.templates);
+    let tags =
+        if is_use_case { Vec::new() } else { temporal::unknown_tags(&net, &checks.templates) };
     Ok(Behaviour {
         warnings: [net.notes.warnings, tags, findings::warnings(&searched, &found)].concat(),
         assumptions: net

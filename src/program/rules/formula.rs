@@ -167,7 +167,7 @@ impl Formula {
     }
 
     /// Its truth at a step without a tag, if that step alone settles it.
-    fn at_blank(&self) -> Option<bool> {
+    pub fn at_blank(&self) -> Option<bool> {
         match self {
             True => Some(true),
             Tag(_) => Some(false),
