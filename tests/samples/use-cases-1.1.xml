@@ -36,11 +36,11 @@
   <UML:ModelElement.taggedValue><UML:TaggedValue tag="ea_type" value="Dependency"/><UML:TaggedValue tag="stereotype" value="precedes"/></UML:ModelElement.taggedValue>
 </UML:Dependency>
 <UML:Association xmi.id="EAID_c5">
-  <UML:ModelElement.taggedValue><UML:TaggedValue tag="ea_type" value="UseCase"/><UML:TaggedValue tag="stereotype" value="include"/></UML:ModelElement.taggedValue>
+  <UML:ModelElement.taggedValue><UML:TaggedValue tag="ea_type" value="UseCase"/><UML:TaggedValue tag="subtype" value="Includes"/><UML:TaggedValue tag="stereotype" value="include"/></UML:ModelElement.taggedValue>
   <UML:Association.connection><UML:AssociationEnd type="EAID_take"/><UML:AssociationEnd type="EAID_credit"/></UML:Association.connection>
 </UML:Association>
 <UML:Association xmi.id="EAID_c6">
-  <UML:ModelElement.taggedValue><UML:TaggedValue tag="ea_type" value="UseCase"/><UML:TaggedValue tag="stereotype" value="extend"/></UML:ModelElement.taggedValue>
+  <UML:ModelElement.taggedValue><UML:TaggedValue tag="ea_type" value="UseCase"/><UML:TaggedValue tag="subtype" value="Extends"/><UML:TaggedValue tag="stereotype" value="extend"/></UML:ModelElement.taggedValue>
   <UML:Association.connection><UML:AssociationEnd type="EAID_receipt"/><UML:AssociationEnd type="EAID_take"/></UML:Association.connection>
 </UML:Association>
 </UML:Namespace.ownedElement></UML:Model>

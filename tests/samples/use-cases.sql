@@ -6,6 +6,8 @@ INSERT INTO t_object VALUES
   (4, '{take}', 'UseCase', 'Take a bike', 'UC2', NULL),
   (5, '{credit}', 'UseCase', 'Check credit', NULL, NULL),
   (6, '{receipt}', 'UseCase', 'Print a receipt', NULL, NULL);
+ALTER TABLE t_object ADD COLUMN PDATA1;
+UPDATE t_object SET PDATA1 = '#EXP#=At the end;' WHERE Object_ID = 4;
 CREATE TABLE t_connector (Connector_ID, Connector_Type, Stereotype, Start_Object_ID, End_Object_ID, Direction, Notes);
 INSERT INTO t_connector VALUES
   (1, 'Association', NULL, 1, 2, NULL, NULL),

@@ -265,6 +265,10 @@ fn what_has_no_meaning_is_unread_only_where_annotations_make_it_matter() {
             connector("UseCase", "include", 5, 2),
             "Check credit has a connector `include` with `UC1 Sign in`, and no step",
         ),
+        (
+            "UPDATE t_object SET Object_Type = 'Activity' WHERE rowid = 5;".to_owned(),
+            "UC2 has the step 1, which is linked to `Check credit`",
+        ),
         (connector("Dependency", "invokes", 5, 2), "Check credit has a connector `invokes`"),
         (connector("UseCase", "extend", 2, 5), "Check credit has a connector `extend`"),
         (
@@ -301,7 +305,7 @@ fn an_annotation_in_a_place_that_is_not_read_is_unread() {
         "UPDATE t_connector SET Notes = '#guard:x' WHERE rowid = 6",
         "INSERT INTO t_objectproperties VALUES (5, 'Tags', '#use:x')",
         "INSERT INTO t_objectscenarios VALUES (3, '{free}', 'Text', 'Basic Path', 0, '1. Pay #use:x', NULL)",
-        "INSERT INTO t_object VALUES (7, '{note}', 'Note', NULL, NULL, '#use:x');
+        "INSERT INTO t_object VALUES (7, '{note}', 'Note', NULL, NULL, '#use:x', NULL);
          INSERT INTO t_diagram VALUES (1, '{d}', 'Use Case'); INSERT INTO t_diagramobjects VALUES (1, 7), (1, 5)",
         &scenario(5, "Storm", "Exception", "#use:x"),
         &edit(r#"guid="{c-1}""#, r##"guid="{c-1}" result="#use:x""##),
@@ -312,8 +316,15 @@ fn an_annotation_in_a_place_that_is_not_read_is_unread() {
 }
 
 #[test]
+fn a_mere_word_after_a_sign_is_prose_unless_a_step_has_an_annotation() {
+    let noted = "UPDATE t_object SET Note = 'See #news' WHERE rowid = 5";
+    assert_eq!(unread(&changed(&format!("{PROSE}{noted}"))), "");
+    assert!(unread(&changed(noted)).starts_with("Check credit has `See #news` in its notes"));
+}
+
+#[test]
 fn a_set_that_cannot_be_used_leaves_the_diagrams_usable() {
-    let drawn = "INSERT INTO t_object VALUES (7, '{a}', 'Action', 'Ride', NULL, NULL), (8, '{b}', 'Action', 'Park', NULL, NULL);".to_owned()
+    let drawn = "INSERT INTO t_object VALUES (7, '{a}', 'Action', 'Ride', NULL, NULL, NULL), (8, '{b}', 'Action', 'Park', NULL, NULL, NULL);".to_owned()
         + &connector("ControlFlow", "", 7, 8);
     for (changes, message) in [
         (

@@ -195,6 +195,10 @@ impl Records {
             // Here a note box says which feature of an element it shows, and that is read with the element.
             ledger.take_all(|name, _| name.starts_with("PDATA") || name.starts_with("privatedata"));
         }
+        if fields.kind == "UseCase" {
+            // Extension points only name the places that extend connectors refer to.
+            ledger.take_all(|_, value| value.starts_with("#EXP#="));
+        }
         let mut features = fields.take_features();
         let (mut remarks, mut custom) = fields.remarks(Element::subject(fields.kind), ledger);
         if let Some(stored) = self.stored.as_mut().filter(|_| fields.kind == "UseCase") {

@@ -269,6 +269,8 @@ fn add(records: &mut Records, id: &str, node: Node, line: usize) {
                 owned(
                     names
                         .into_iter()
+                        // An include has a tag `subtype`, which is not a generalisation's end.
+                        .filter(|&name| name != "subtype" || node.has_attribute(name))
                         .find_map(|name| ledger.take(name))
                         .or_else(|| ends.next()?.plain("type")),
                 )

@@ -5,7 +5,7 @@ use petgraph::graphmap::DiGraphMap;
 
 use super::scenarios::{Scenario, Step, tidy};
 use super::stored::{Details, Kind, Stored};
-use super::{Doubts, includes, is_annotated};
+use super::{Doubts, includes, is_annotated, prose};
 use crate::base::text::name_key;
 use crate::import::ea::{Element, Records};
 use crate::import::ledger::cited;
@@ -52,10 +52,11 @@ impl Scenario {
 
 impl Step {
     /// Whether it starts with `<extend>`, as against `<include>` or `<invokes>`, and the rest.
-    fn keyword(&self) -> Option<(bool, &str)> {
-        let (word, rest) = self.text.strip_prefix(['<', '«'])?.split_once(['>', '»'])?;
+    fn keyword(&self) -> Option<(bool, String)> {
+        let text = prose(&self.text);
+        let (word, rest) = text.strip_prefix(['<', '«'])?.split_once(['>', '»'])?;
         let kind = Kind::named(word).filter(|kind| matches!(kind, Kind::Includes | Kind::Extended));
-        Some((kind? == Kind::Extended, rest.trim_start_matches('>')))
+        Some((kind? == Kind::Extended, rest.trim_start_matches('>').to_owned()))
     }
 }
 
@@ -219,7 +220,7 @@ impl<'a> Cases<'a> {
     fn linked(&self, step: &Step) -> Option<usize> {
         match &step.link {
             Some(link) => self.of_element(link),
-            None => Some(self.named(&super::prose(step.keyword()?.1)).unwrap_or(OUTSIDE)),
+            None => Some(self.named(&step.keyword()?.1).unwrap_or(OUTSIDE)),
         }
     }
 
@@ -240,6 +241,13 @@ impl<'a> Cases<'a> {
         extending: &Set<[usize; 2]>,
         doubts: &mut Doubts,
     ) -> Option<Call> {
+        let element = step.link.as_ref().and_then(|link| self.records.elements.get(link));
+        if let Some(behaviour) = element.filter(|own| self.is_tagged && own.is_behaviour()) {
+            doubts.always(format!(
+                "has the step {label}, which is linked to {}",
+                cited(&behaviour.name)
+            ));
+        }
         let at = self.linked(step)?;
         let (own, called) = (self.all.get(case)?, self.all.get(at)?);
         let is_optional = step.keyword().map_or(extending.contains(&[case, at]), |(is, _)| is);

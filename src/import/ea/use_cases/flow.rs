@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::cases::{Call, Cases};
 use super::scenarios::{Fork, Scenario, Step};
-use super::{Doubts, has_goto, is_annotated};
+use super::{Doubts, has_goto, is_annotated, prose};
 use crate::base::limits::BRANCH_DEPTH;
 use crate::import::ea::packed::xmi_id;
 use crate::import::ledger::cited;
@@ -279,7 +279,7 @@ fn step_numbers(step: &Step) -> Vec<usize> {
     }
     let mut numbers = Vec::new();
     for text in std::iter::once(&step.text).chain(&step.asides) {
-        let text: String = super::prose(text).nfkc().collect();
+        let text: String = prose(text).nfkc().collect();
         let is_part = |c: char| c.is_ascii_digit() || c.is_ascii_uppercase() || c == '.';
         for word in text.split(|c| !is_part(c)) {
             let word = word.strip_prefix("STEP").unwrap_or(word);

@@ -57,7 +57,8 @@ impl Doubts {
 /// What the lines `Primary:` and `Preceding:` say, in the notes or as tagged values.
 fn settings(case: &Case, cases: &Cases, doubts: &mut Doubts) -> (Option<bool>, Vec<usize>) {
     let (mut is_primary, mut preceding) = (None, Vec::new());
-    for line in case.remarks().flat_map(str::lines) {
+    let notes = case.scenarios.iter().map(|own| own.notes.as_str());
+    for line in case.remarks().chain(notes).flat_map(str::lines) {
         let Some((key, value)) = line.split_once(':') else { continue };
         let value = value.trim().trim_end_matches('.');
         match (key.trim().to_lowercase().as_str(), value.to_lowercase().as_str()) {
