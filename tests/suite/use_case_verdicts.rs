@@ -177,6 +177,12 @@ fn agree(set: &Set, given: &[impl ToString], is_subtle: bool) -> Result<(), Test
     Ok(())
 }
 
+/// The last rule is there because a tag that no rule knows is an error.
+fn groups(logic: &'static str) -> impl Strategy<Value = Vec<String>> {
+    let all = prop::collection::vec(rules(logic), 1..4);
+    all.prop_map(|own| [own, vec!["CTL EF(p | q)".to_owned()]].concat())
+}
+
 const NONE: &[&str] = &[];
 
 proptest! {
@@ -205,12 +211,12 @@ proptest! {
     }
 
     #[test]
-    fn random_ltl(set in sets(&["p", "q"]), given in prop::collection::vec(rules("LTL"), 1..4)) {
+    fn random_ltl(set in sets(&["p", "q"]), given in groups("LTL")) {
         agree(&set, &given, true)?;
     }
 
     #[test]
-    fn random_ctl(set in sets(&["p", "q"]), given in prop::collection::vec(rules("CTL"), 1..4)) {
+    fn random_ctl(set in sets(&["p", "q"]), given in groups("CTL")) {
         agree(&set, &given, given.iter().any(|rule| Formula::parse(&rule[3..]).looks_back()))?;
     }
 }
