@@ -76,10 +76,11 @@ impl<'a> Enactment<'a> {
         is_allowed
     }
 
-    /// Ends a run in which all have run.
-    pub fn finish(&mut self) {
-        if self.history.at == Next::Scheduler && self.history.started == self.schedule.members {
-            self.history.at = Next::Over;
+    /// Ends a run in which all that `matter` have run. Whatever the others do is not recorded.
+    pub fn finish(&mut self, mut matter: impl Iterator<Item = CaseId>) {
+        let History { at, started, .. } = &mut self.history;
+        if *at == Next::Scheduler && matter.all(|case| started.contains(case.index())) {
+            *at = Next::Over;
         }
     }
 

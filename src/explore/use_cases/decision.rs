@@ -156,11 +156,15 @@ impl Question<'_> {
         for obstacle in obstacles {
             match obstacle {
                 Obstacle::Conduct(case) => wider.look_into(self.setting, case),
-                Obstacle::Lacks(lacks) => lacks.into_iter().try_for_each(|lack| match lack {
-                    Lack::Case(case) => Ok(wider.track(case)),
-                    Lack::Mark(mark) => Ok(wider.follow(self.setting, mark)),
-                    Lack::Reading(ambiguity) => Err(ambiguity),
-                })?,
+                Obstacle::Lacks(lacks) => {
+                    for lack in lacks.into_iter().collect::<OrderedSet<_>>() {
+                        match lack {
+                            Lack::Case(case) => wider.track(case),
+                            Lack::Mark(mark) => wider.follow(self.setting, mark),
+                            Lack::Reading(ambiguity) => return Err(ambiguity),
+                        }
+                    }
+                }
             }
             if wider.size() > focus.size() {
                 return Ok(Some(wider));

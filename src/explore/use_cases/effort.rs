@@ -32,9 +32,9 @@ impl Effort {
         Self { beginning, all, left: all, states: 0 }
     }
 
-    /// Gives `work` half of what is left, so that a hopeless question leaves something for the others.
-    pub fn limited<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let kept = self.left / 2;
+    /// Gives `work` one `share`th of what is left, so that a hopeless question leaves something for the others.
+    pub fn limited<T>(&mut self, share: usize, work: impl FnOnce(&mut Self) -> T) -> T {
+        let kept = self.left - self.left / share;
         self.left -= kept;
         let result = work(self);
         self.left += kept;
@@ -64,7 +64,7 @@ impl Effort {
     ) -> Option<(Focus, Space)> {
         focus.pin_loops(setting);
         let mut search = Search::new(setting, &focus, letters);
-        let space = search.from_start(budget.min(self.for_one_graph()));
+        let space = search.at_start(budget.min(self.for_one_graph()));
         self.spend(search.work);
         self.states += space.as_ref().map_or(0, |space| space.situations.len());
         Some((focus, space?))
@@ -85,8 +85,8 @@ impl Effort {
                 let parts = setting.footprints.parts(cases.iter().copied());
                 let text = parts.iter().map(|&case| setting.footprints.cases[case].points.len());
                 let text: usize = text.sum();
-                let cone = Focus::cone(setting, cases, 2 * cases.len() + 8);
-                cone.and_then(|cone| self.search(setting, cone, letters, 1_000 + 8 * text))
+                let cone = Focus::cone(setting, cases);
+                self.search(setting, cone, letters, 1_000 + 8 * text)
                     .or_else(|| {
                         let local = Focus::local(setting, cases);
                         self.search(setting, local, letters, 10_000 + 200 * text)

@@ -1,8 +1,8 @@
 //! What a search of use cases follows.
 
 use crate::base::Id;
-use crate::logic::{OrderedMap, OrderedSet};
-use crate::model::use_case::{AmbiguityId, CaseId, MarkId, StepId, UseCases};
+use crate::logic::{Map, OrderedMap, OrderedSet};
+use crate::model::use_case::{AmbiguityId, CaseId, MarkId, PointId, StepId, UseCases};
 use crate::program::Letter;
 use crate::system::use_cases::{Cases, Footprints, Readings, Schedule, cases_in};
 
@@ -18,6 +18,14 @@ pub struct Conduct {
     pub may_loop: Cases,
     /// Whenever it starts, it has a way to its end.
     pub can_complete: Cases,
+    /// For a choice, how each of its ways may stand there.
+    pub ways: Map<PointId, Vec<Standing>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Standing {
+    pub may_be_open: bool,
+    pub may_be_shut: bool,
 }
 
 /// A set of use cases under one schedule and one reading.
@@ -31,10 +39,10 @@ pub struct Setting<'a> {
 }
 
 /// A use case that is not tracked may run any number of times, wherever the tracked ones leave it
-/// room. A guard on another mark may go either way. INVARIANT: all that set one of the marks are open.
+/// room. A guard on a mark that is not followed may go either way.
 #[derive(Clone, Default)]
 pub struct Focus {
-    /// Those whose steps are followed. The others are only steps without tags.
+    /// Those whose steps are followed. The others are steps without tags, which may change their marks.
     pub open: OrderedSet<CaseId>,
     /// The open ones of which a state says whether they have run.
     pub tracked: OrderedSet<CaseId>,
@@ -54,17 +62,17 @@ impl Setting<'_> {
         self.hosts(letters.keys().map(|&step| self.set.steps[step].case))
     }
 
-    fn writers(&self, mark: MarkId) -> OrderedSet<CaseId> {
-        self.hosts(self.footprints.writers[mark].iter().copied())
+    /// The members in whose run `mark` may change. One may come twice.
+    fn writers(&self, mark: MarkId) -> impl Iterator<Item = CaseId> {
+        let all = [false, true].into_iter().flat_map(move |own| self.footprints.writers(mark, own));
+        all.copied().filter(|&case| self.schedule.has(case))
     }
 
-    /// The only member in whose run the mark is set or read, if there is just one.
+    /// The only member in whose run the mark is changed or read, if there is just one.
     pub fn owner(&self, mark: MarkId) -> Option<CaseId> {
-        let Footprints { readers, writers, .. } = self.footprints;
-        // It is seldom so of a mark that many texts have, and only speed depends on the answer.
-        let users = Some(readers[mark].iter().chain(&writers[mark]).copied());
-        let hosts = self.hosts(users.filter(|users| users.size_hint().0 <= 16)?);
-        hosts.first().copied().filter(|_| hosts.len() == 1)
+        let readers = self.footprints.readers(mark).iter().copied();
+        let mut users = readers.filter(|&case| self.schedule.has(case)).chain(self.writers(mark));
+        users.next().filter(|&first| users.all(|case| case == first))
     }
 
     fn may_loop(&self, case: CaseId) -> bool {
@@ -92,8 +100,9 @@ impl Focus {
         self.tracked.insert(case);
     }
 
+    /// Follows `mark`, or if it does so already, the steps of all that change it.
     pub fn follow(&mut self, setting: Setting, mark: MarkId) {
-        if self.marks.insert(mark) {
+        if !self.marks.insert(mark) {
             self.open.extend(setting.writers(mark));
         }
     }
@@ -101,7 +110,7 @@ impl Focus {
     /// Opens `case`, with all the marks that it reads.
     pub fn look_into(&mut self, setting: Setting, case: CaseId) {
         self.open.insert(case);
-        setting.footprints.reads([case]).into_iter().for_each(|mark| self.follow(setting, mark));
+        self.marks.extend(setting.footprints.reads([case]));
     }
 
     /// Follows the marks of each open use case that may loop for ever. Otherwise a guard that is
@@ -124,31 +133,30 @@ impl Focus {
         all.find(|own| !setting.readings.contains_key(own)).copied()
     }
 
-    /// The `cases`, and all that can affect them through marks, unless that is more than `most` things.
-    pub fn cone(setting: Setting, cases: &OrderedSet<CaseId>, most: usize) -> Option<Self> {
-        let (mut focus, mut at) = (Self { open: cases.clone(), ..Self::default() }, 0);
-        while let Some(&case) = focus.open.get_index(at) {
-            let (footprints, mut reads) = (setting.footprints, 0);
-            for mark in footprints.reads([case]) {
-                reads += footprints.writers[mark].len();
-                if reads > most {
-                    return None;
-                }
-                focus.follow(setting, mark);
-            }
-            focus.track(case);
-            at += 1;
-            if focus.open.len() > most {
-                return None;
+    /// The `cases` and their marks, and likewise those that change these, as far as they are few and near.
+    pub fn cone(setting: Setting, cases: &OrderedSet<CaseId>) -> Self {
+        const FEW: usize = 8;
+        let (mut open, mut marks) = (cases.clone(), OrderedSet::default());
+        for is_direct in [true, false] {
+            for mark in setting.footprints.reads(open.clone()) {
+                let writers: Vec<CaseId> = setting.writers(mark).take(FEW + 1).collect();
+                let fits = writers.len() <= FEW && open.len() <= 2 * cases.len() + FEW;
+                marks.extend((fits || is_direct).then_some(mark));
+                open.extend(writers.into_iter().filter(|_| fits));
             }
         }
-        Some(focus)
+        Self { tracked: open.clone(), open, marks }
     }
 
-    /// The `cases` and the marks that each has for itself, which do not outlast it.
+    /// The `cases` untracked, with a few marks and those that each has for itself, which do not outlast it.
     pub fn local(setting: Setting, cases: &OrderedSet<CaseId>) -> Self {
         let mut marks = setting.footprints.reads(cases.iter().copied());
-        marks.retain(|&mark| setting.owner(mark).is_some());
+        let mut shared = 0;
+        marks.retain(|&mark| {
+            let is_private = setting.owner(mark).is_some();
+            shared += usize::from(!is_private);
+            is_private || shared <= 2
+        });
         Self { open: cases.clone(), marks, ..Self::default() }
     }
 }

@@ -16,11 +16,34 @@ pub fn answers(
     formulas: &[&Formula],
     effort: &mut Effort,
 ) -> Vec<Answer> {
+    let mut answers = within(20, whole, each, letters, formulas, effort);
+    // Once one is broken, the others change no verdict, and are not worth a long wait.
+    if !answers.iter().any(|own| matches!(own, Answer::Broken(_))) {
+        for (answer, formula) in answers.iter_mut().zip(formulas) {
+            if matches!(answer, Answer::TooLarge) {
+                *answer = within(2, whole, each, letters, &[formula], effort)
+                    .pop()
+                    .unwrap_or(Answer::TooLarge);
+            }
+        }
+    }
+    answers
+}
+
+/// The same, where each search gets one `share`th of the effort that is left.
+fn within(
+    share: usize,
+    whole: Setting,
+    each: bool,
+    letters: &Letters,
+    formulas: &[&Formula],
+    effort: &mut Effort,
+) -> Vec<Answer> {
     let (showing, mut answers) = (whole.showing(letters), Vec::new());
     let mut ask = |setting: Setting| {
         let mut inquest = Inquest::new(setting, letters);
         for (at, formula) in formulas.iter().enumerate() {
-            let mut answer = || effort.limited(|effort| inquest.answer(formula, effort));
+            let mut answer = || effort.limited(share, |effort| inquest.answer(formula, effort));
             match answers.get_mut(at) {
                 None => answers.push(answer()),
                 Some(Answer::Broken(_)) => {}

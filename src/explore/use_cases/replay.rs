@@ -2,11 +2,11 @@
 
 use super::focus::{Focus, Letters, Setting};
 use super::space::{Act, Move};
-use super::steering::steer;
+use super::steering::{Goal, steer};
 use crate::base::Id;
 use crate::exec::{Enactment, History};
 use crate::logic::{OrderedSet, Set};
-use crate::model::use_case::{CaseId, Point, StepId};
+use crate::model::use_case::{CaseId, MarkId, Point, StepId};
 use crate::system::use_cases::{Cases, Lack, Next, cases_in};
 
 /// What a replay stumbled on.
@@ -47,6 +47,7 @@ impl<'a> Replay<'a> {
                 Act::GoOn(way) => self.go_on(way)?,
                 Act::Enter => self.enter(way.get(at..).unwrap_or_default())?,
                 Act::Leave => self.complete()?,
+                Act::Change(mark, value) => self.change(mark, value)?,
                 Act::Stop => self.stop(own.lack)?,
                 Act::Finish => self.finish()?,
                 Act::Recall(_) => {}
@@ -109,7 +110,7 @@ impl<'a> Replay<'a> {
     }
 
     /// Leads the use case that has started to `goal`, unnoticed if that can be.
-    fn lead_to(&mut self, goal: &Next) -> Went {
+    fn lead_to(&mut self, goal: &Goal) -> Went {
         let (history, mut work) = (self.history(), 0);
         let Next::At(place) = &history.at else { return Ok(()) };
         let case = place.case;
@@ -124,7 +125,7 @@ impl<'a> Replay<'a> {
     }
 
     fn complete(&mut self) -> Went {
-        self.lead_to(&Next::Scheduler)
+        self.lead_to(&Goal(Next::Scheduler, None))
     }
 
     /// The use cases that are not open, and can start without another open one.
@@ -156,29 +157,53 @@ impl<'a> Replay<'a> {
         Ok(())
     }
 
+    /// The one of `cases` that can start soonest, without another open one.
+    fn nearest(&self, cases: &Cases) -> Option<CaseId> {
+        let started = &self.history().started;
+        let missing = |case: &CaseId| self.setting.schedule.before(*case).difference_count(started);
+        cases_in(&(&self.closed_and_free() & cases)).min_by_key(missing)
+    }
+
+    /// Lets a use case that is not open give `mark` this `value`.
+    fn change(&mut self, mark: MarkId, value: bool) -> Went {
+        if self.history().marks.contains(mark.index()) == value {
+            return Ok(());
+        }
+        let mut writers = self.setting.schedule.none();
+        writers.extend(self.setting.footprints.writers(mark, value).iter().map(|own| own.index()));
+        let obstacle = || Obstacle::Lacks(vec![Lack::Mark(mark)]);
+        let case = self.nearest(&writers).ok_or_else(obstacle)?;
+        self.start(case)?;
+        self.added.push((case, None));
+        self.lead_to(&Goal(Next::Scheduler, Some((mark, value)))).map_err(|_| obstacle())
+    }
+
     /// Lets a use case that is not open abort. The graph took `suspect` to be able to.
     fn stop(&mut self, suspect: Option<Lack>) -> Went {
-        let stoppers = &self.closed_and_free() & &self.setting.conduct.may_stop;
-        let missing = |case: &CaseId| {
-            self.setting.schedule.before(*case).difference_count(&self.history().started)
-        };
-        let case = match (cases_in(&stoppers).min_by_key(missing), suspect) {
+        let case = match (self.nearest(&self.setting.conduct.may_stop), suspect) {
             (Some(case), _) | (None, Some(Lack::Case(case))) => case,
             _ => return Err(Obstacle::Lacks(Vec::new())),
         };
         self.start(case)?;
         self.added.push((case, None));
-        self.lead_to(&Next::Over)
+        self.lead_to(&Goal(Next::Over, None))
     }
 
+    /// Once the open use cases have run, only steps without a tag can follow.
     fn finish(&mut self) -> Went {
-        for case in self.missing(&self.setting.schedule.members) {
+        let (schedule, mut needed) = (self.setting.schedule, self.setting.schedule.none());
+        for &case in &self.focus.open {
+            needed.union_with(&schedule.before(case));
+            needed.insert(case.index());
+        }
+        for case in self.missing(&needed) {
             if self.run.start(case) {
                 self.added.push((case, None));
-                self.complete().or_else(|own| self.lead_to(&Next::Over).map_err(|_| own))?;
+                self.complete()
+                    .or_else(|own| self.lead_to(&Goal(Next::Over, None)).map_err(|_| own))?;
             }
         }
-        self.run.finish();
+        self.run.finish(self.focus.open.iter().copied());
         Ok(())
     }
 

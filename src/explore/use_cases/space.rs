@@ -10,7 +10,7 @@ use crate::exec::History;
 use crate::explore::ctl::Firmness;
 use crate::explore::kripke::Kripke;
 use crate::logic::{Map, OrderedSet};
-use crate::model::use_case::{CaseId, Point, StepId};
+use crate::model::use_case::{CaseId, MarkId, Point, StepId};
 use crate::program::Letter;
 use crate::system::use_cases::{Cases, Lack, Next, Place, cases_in, open_ways};
 
@@ -24,6 +24,8 @@ pub enum Act {
     /// A use case that is not open starts, and ends.
     Enter,
     Leave,
+    /// One that is not open has given a mark this value.
+    Change(MarkId, bool),
     /// One that is not open ends the whole run, or never ends.
     Stop,
     Finish,
@@ -66,6 +68,12 @@ pub struct Search<'a> {
     /// The members that are not tracked, and that have not run before the graph begins.
     untracked: Cases,
     open: Cases,
+    /// The tracked ones with their bits, each after its predecessors.
+    in_order: Vec<(usize, CaseId)>,
+    /// For each followed mark and value, the members that are not open and may give it that, if any.
+    changes: Vec<(usize, MarkId, bool, Cases)>,
+    /// Those that are open or change a followed mark.
+    noticed: Cases,
     /// For an open use case, the bits of the marks that no other has.
     private: Map<CaseId, Vec<usize>>,
     known: Interned<KnownId, FixedBitSet>,
@@ -79,10 +87,24 @@ impl<'a> Search<'a> {
         let (mut untracked, mut open) = (setting.schedule.members.clone(), setting.schedule.none());
         focus.tracked.iter().for_each(|case| untracked.remove(case.index()));
         open.extend(focus.open.iter().map(|case| case.index()));
-        let mut private = Map::<_, Vec<_>>::default();
-        for (at, &mark) in focus.marks.iter().enumerate() {
+        let (mut private, mut changes) = (Map::<_, Vec<_>>::default(), Vec::new());
+        let mut noticed = open.clone();
+        let in_order = setting.schedule.in_order(&(&setting.schedule.members ^ &untracked));
+        let bit = |case| Some((focus.tracked.get_index_of(&case)?, case));
+        let in_order = in_order.into_iter().filter_map(bit).collect();
+        for (&mark, bit) in focus.marks.iter().zip(focus.tracked.len()..) {
             if let Some(owner) = setting.owner(mark) {
-                private.entry(owner).or_default().push(focus.tracked.len() + at);
+                private.entry(owner).or_default().push(bit);
+            }
+            for value in [true, false] {
+                let writers = setting.footprints.writers(mark, value).iter().map(|own| own.index());
+                let mut closed = writers.filter(|&own| untracked[own] && !open[own]).peekable();
+                if closed.peek().is_some() {
+                    let mut cases = setting.schedule.none();
+                    cases.extend(closed);
+                    noticed.union_with(&cases);
+                    changes.push((bit, mark, value, cases));
+                }
             }
         }
         Self {
@@ -91,6 +113,9 @@ impl<'a> Search<'a> {
             letters,
             untracked,
             open,
+            in_order,
+            changes,
+            noticed,
             private,
             known: Interned::default(),
             situations: OrderedSet::default(),
@@ -104,7 +129,7 @@ impl<'a> Search<'a> {
     }
 
     /// All that can happen from the start, unless that takes more than `budget` work.
-    pub fn from_start(&mut self, budget: usize) -> Option<Space> {
+    pub fn at_start(&mut self, budget: usize) -> Option<Space> {
         let known = self.known.id(self.bits());
         self.node(Some(Next::Scheduler), known);
         self.grow(budget).then(|| self.finished(&[]))
@@ -184,8 +209,12 @@ impl<'a> Search<'a> {
                 Some(Next::Scheduler) => self.moves_between(known, &mut moves),
                 Some(Next::Over) => drop(self.graph.add_edge(from, from, None)),
                 None => {
-                    let leave =
-                        Move { act: Act::Leave, firmness: Firmness::AfterBlanks, lack: None };
+                    let leave = match self.changes.first() {
+                        Some(&(_, mark, ..)) => Move::new(Act::Leave, Some(Lack::Mark(mark))),
+                        None => {
+                            Move { act: Act::Leave, firmness: Firmness::AfterBlanks, lack: None }
+                        }
+                    };
                     moves.push((leave, self.node(Some(Next::Scheduler), known)));
                 }
             }
@@ -203,7 +232,7 @@ impl<'a> Search<'a> {
     }
 
     fn moves_within(&mut self, place: &Place, known: KnownId, moves: &mut Vec<(Move, NodeIndex)>) {
-        let (Setting { set, readings, .. }, focus) = (self.setting, self.focus);
+        let (Setting { set, readings, conduct, .. }, focus) = (self.setting, self.focus);
         let bit = |mark| Some(focus.tracked.len() + focus.marks.get_index_of(&mark)?);
         let mut go = |search: &mut Self, way, lack, known| {
             if let Some(next) = place.next(set, way) {
@@ -220,7 +249,12 @@ impl<'a> Search<'a> {
             Point::Choice(ways) => {
                 let value = |mark| Some(self.known[known].contains(bit(mark)?));
                 for (way, lack) in open_ways(ways, &value, readings) {
-                    go(self, way, lack, known);
+                    // The survey has seen every state in which a run comes here.
+                    match lack.and_then(|_| conduct.ways.get(&place.point)?.get(way)) {
+                        Some(standing) if !standing.may_be_open => {}
+                        Some(standing) if !standing.may_be_shut => go(self, way, None, known),
+                        _ => go(self, way, lack, known),
+                    }
                 }
             }
             Point::End | Point::Abort => {}
@@ -236,18 +270,24 @@ impl<'a> Search<'a> {
 
     fn moves_between(&mut self, known: KnownId, moves: &mut Vec<(Move, NodeIndex)>) {
         let (Setting { set, schedule, conduct, .. }, focus) = (self.setting, self.focus);
-        // Those that may not have run yet, and those that wait for a tracked one.
-        let (mut pending, mut waiting) = (self.untracked.clone(), schedule.none());
-        let mut due = Vec::new();
-        for (at, &case) in focus.tracked.iter().enumerate() {
-            if self.known[known].contains(at) {
-                pending.difference_with(&schedule.before(case));
-            } else {
+        // In the order of precedence, most are covered by one that has been seen.
+        let (mut past, mut waiting, mut due) = (schedule.none(), schedule.none(), Vec::new());
+        let has_run = |at| self.known[known].contains(at);
+        for &(at, case) in self.in_order.iter().rev() {
+            if has_run(at) && !past.contains(case.index()) {
+                past.union_with(&schedule.before(case));
+            }
+        }
+        for &(at, case) in &self.in_order {
+            if !has_run(at) && !waiting.contains(case.index()) {
                 waiting.union_with(&schedule.after(case));
                 due.push((at, case));
             }
         }
-        self.work += focus.tracked.len() * pending.len() / 20_000 + focus.open.len() / 64;
+        // Those that are not tracked, and may not have run yet.
+        let mut pending = self.untracked.clone();
+        pending.difference_with(&past);
+        self.work += focus.open.len() / 64 + pending.len() / 2_000;
         let first = |cases: &Cases| cases_in(cases).next().map(Lack::Case);
         if due.is_empty() {
             let lack = first(&(&pending & &self.open));
@@ -256,11 +296,11 @@ impl<'a> Search<'a> {
                 return;
             }
         }
-        for (at, case) in due.into_iter().filter(|(_, case)| !waiting.contains(case.index())) {
+        for (at, case) in due {
             // These may have to run first. That does no harm if they can, and nobody notices.
             let earlier = &pending & &*schedule.before(case);
             let is_noticed = |own: &CaseId| {
-                self.open.contains(own.index()) || !conduct.can_complete.contains(own.index())
+                self.noticed.contains(own.index()) || !conduct.can_complete.contains(own.index())
             };
             let start = match cases_in(&earlier).find(is_noticed) {
                 Some(noticed) => Move::new(Act::Start(case), Some(Lack::Case(noticed))),
@@ -280,6 +320,14 @@ impl<'a> Search<'a> {
             moves.push((start, self.left(case, Place::start(set, case), known)));
         }
         pending.difference_with(&self.open);
+        let possible = self.changes.iter().filter(|(bit, _, value, writers)| {
+            self.known[known].contains(*bit) != *value && !writers.is_disjoint(&pending)
+        });
+        for (bit, mark, value) in possible.map(|own| (own.0, own.1, own.2)).collect::<Vec<_>>() {
+            let known = self.changed(known, [(bit, value)]);
+            let change = Move::new(Act::Change(mark, value), Some(Lack::Mark(mark)));
+            moves.push((change, self.node(Some(Next::Scheduler), known)));
+        }
         if let lack @ Some(_) = first(&(&pending & &conduct.may_stop)) {
             moves.push((Move::new(Act::Stop, lack), self.node(Some(Next::Over), known)));
         }

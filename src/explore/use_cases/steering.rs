@@ -10,6 +10,9 @@ use crate::system::use_cases::{Lack, Next, open_ways};
 /// Where a run is, and the marks that differ from those that it came with.
 type State = (Next, Vec<MarkId>);
 
+/// How a use case is to end, and the value that a mark is to have then.
+pub struct Goal(pub Next, pub Option<(MarkId, bool)>);
+
 const MOST_STATES: usize = 250_000;
 
 /// The ways that lead from where `history` is to `goal`, past no step that `is_avoided`. They keep to
@@ -17,16 +20,20 @@ const MOST_STATES: usize = 250_000;
 pub fn steer(
     setting: Setting,
     history: &History,
-    goal: &Next,
+    goal: &Goal,
     is_avoided: &dyn Fn(StepId) -> bool,
     work: &mut usize,
 ) -> Result<Vec<usize>, Option<Lack>> {
     let set = setting.set;
     let mut reached = OrderedMap::<State, Option<(usize, usize)>>::default();
     let (mut pending, mut lacking) = (vec![((history.at.clone(), Vec::new()), None)], None);
+    let value = |flipped: &[MarkId], mark: MarkId| {
+        history.marks.contains(mark.index()) != flipped.contains(&mark)
+    };
     while let Some((state, from)) = pending.pop().filter(|_| reached.len() < MOST_STATES) {
         *work += 1;
-        if state.0 == *goal {
+        let is_met = |(mark, wanted)| value(&state.1, mark) == wanted;
+        if state.0 == goal.0 && goal.1.is_none_or(is_met) {
             let back = std::iter::successors(from, |&(at, _)| *reached.get_index(at)?.1);
             let mut ways: Vec<usize> = back.map(|(_, way)| way).collect();
             ways.reverse();
@@ -36,9 +43,6 @@ pub fn steer(
         let indexmap::map::Entry::Vacant(entry) = reached.entry(state) else { continue };
         let at = entry.index();
         entry.insert(from);
-        let value = |flipped: &[MarkId], mark: MarkId| {
-            history.marks.contains(mark.index()) != flipped.contains(&mark)
-        };
         let open = match &set.points[place.point] {
             Point::Step(step, _) if !is_avoided(*step) => {
                 for &(mark, new) in &set.steps[*step].marks {

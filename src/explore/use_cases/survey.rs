@@ -4,11 +4,11 @@ use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
 
 use super::effort::Effort;
-use super::focus::{Conduct, Focus, Letters, Setting};
+use super::focus::{Conduct, Focus, Letters, Setting, Standing};
 use super::space::{Act, Space};
 use crate::base::{Id, Table};
 use crate::explore::ctl::Firmness;
-use crate::logic::OrderedSet;
+use crate::logic::{Map, OrderedSet};
 use crate::model::use_case::{BranchId, CaseId, Point, StepId, UseCases};
 use crate::system::use_cases::{Cases, Footprints, Next, Readings, Schedule, cases_in};
 
@@ -21,7 +21,6 @@ pub struct Survey {
     pub looping: OrderedSet<StepId>,
     /// No run reaches the others.
     pub steps: Table<StepId, bool>,
-    pub branches: Table<BranchId, bool>,
 }
 
 impl Survey {
@@ -33,7 +32,12 @@ impl Survey {
     ) -> Self {
         let none = || schedule.none();
         // No use case's survey asks what comes after it.
-        let conduct = Conduct { may_stop: none(), may_loop: none(), can_complete: none() };
+        let conduct = Conduct {
+            may_stop: none(),
+            may_loop: none(),
+            can_complete: none(),
+            ways: Map::default(),
+        };
         let setting = Setting {
             set,
             footprints,
@@ -46,7 +50,6 @@ impl Survey {
             never_complete: none(),
             looping: OrderedSet::default(),
             steps: Table::filled(set.steps.len(), false),
-            branches: Table::filled(set.branches.len(), false),
         };
         let (letters, mut blocked) = (Letters::default(), none());
         for case in schedule.in_order(&schedule.members) {
@@ -78,10 +81,10 @@ impl Survey {
                     self.steps[*step] = true;
                     self.looping.insert(*step);
                 }
-                Point::Choice(ways) => ways
-                    .iter()
-                    .filter_map(|way| way.branch)
-                    .for_each(|own| self.branches[own] = true),
+                Point::Choice(ways) => {
+                    let any = Standing { may_be_open: true, may_be_shut: true };
+                    self.conduct.ways.insert(point, vec![any; ways.len()]);
+                }
                 Point::End | Point::Abort => {}
             }
         }
@@ -105,29 +108,48 @@ impl Survey {
         let escapes = surely_reaching(space, exits.iter().copied(), &is_inside);
         let completes = surely_reaching(space, exits.iter().copied().filter(is_end), &is_inside);
         let may_loop = inside().any(|node| !escapes[node]);
-        let Conduct { may_stop, may_loop: loops, can_complete } = &mut self.conduct;
+        let Conduct { may_stop, may_loop: loops, can_complete, ways: standings } =
+            &mut self.conduct;
         loops.set(case.index(), may_loop);
         may_stop.set(case.index(), may_loop || !exits.iter().all(is_end));
         can_complete.set(case.index(), entries().all(|node| completes[node]));
         self.never_complete.set(case.index(), !exits.iter().any(is_end));
         for node in inside() {
-            match point(node) {
-                Some(Point::Step(step, _)) => {
+            match (space.place(node), point(node)) {
+                (_, Some(Point::Step(step, _))) => {
                     self.steps[*step] = true;
                     self.looping.extend((!escapes[node]).then_some(*step));
                 }
-                Some(Point::Choice(ways)) => {
+                (Some(Next::At(place)), Some(Point::Choice(ways))) => {
+                    let unseen = || vec![Standing::default(); ways.len()];
+                    let standings = standings.entry(place.point).or_insert_with(unseen);
+                    let mut found = vec![None; ways.len()];
                     for own in graph.edges(node).filter_map(|edge| *edge.weight()) {
                         if let Act::GoOn(way) = own.act
-                            && let Some(branch) = ways.get(way).and_then(|way| way.branch)
+                            && let Some(slot) = found.get_mut(way)
                         {
-                            self.branches[branch] = true;
+                            *slot = Some(own.firmness);
                         }
+                    }
+                    for (standing, firmness) in standings.iter_mut().zip(found) {
+                        standing.may_be_open |= firmness.is_some();
+                        standing.may_be_shut |= firmness != Some(Firmness::Firm);
                     }
                 }
                 _ => {}
             }
         }
+    }
+
+    /// The branches that some run may take.
+    pub fn branches(&self, set: &UseCases) -> Table<BranchId, bool> {
+        let mut taken = Table::filled(set.branches.len(), false);
+        for (&point, standings) in &self.conduct.ways {
+            let Point::Choice(ways) = &set.points[point] else { continue };
+            let open = ways.iter().zip(standings).filter(|(_, standing)| standing.may_be_open);
+            open.filter_map(|(way, _)| way.branch).for_each(|branch| taken[branch] = true);
+        }
+        taken
     }
 }
 

@@ -49,7 +49,8 @@ pub fn coverage(
         ))
     };
     let steps = dead.values().flatten().map(|step| (step.id.clone(), step.id.clone()));
-    let branches = set.branches.iter().filter(|(id, _)| !survey.branches[*id]);
+    let taken = survey.branches(set);
+    let branches = set.branches.iter().filter(|(id, _)| !taken[*id]);
     let branches = branches.map(|(_, own)| (own.id.clone(), own.id.clone()));
     let reach = Reach {
         totals: [set.steps.len(), set.branches.len()],

@@ -48,7 +48,7 @@ impl<'a> Examination<'a> {
         };
         let work = checks.effort * (WORK.0 + WORK.1 * set.points.len() as f64);
         let mut effort = Effort::new(beginning, work as usize);
-        let survey = effort.limited(|effort| Survey::new(set, footprints, schedule, effort));
+        let survey = effort.limited(2, |effort| Survey::new(set, footprints, schedule, effort));
         Self {
             set,
             footprints,
