@@ -260,14 +260,14 @@ fn what_has_no_meaning_is_unread_only_where_annotations_make_it_matter() {
             edit("Schritt 3.", "Schritt 1 oder 3."),
             "UC2 names several steps at the end of branch 2a",
         ),
-        (outside, "UC2 has the step 1, which runs a use case outside the file"),
+        (outside, "UC2 links step 1 to a use case outside the file"),
         (
             connector("UseCase", "include", 5, 2),
-            "Check credit has a connector `include` with `UC1 Sign in`, and no step",
+            "Check credit has a connector `include` with `UC1 Sign in` that no step",
         ),
         (
             "UPDATE t_object SET Object_Type = 'Activity' WHERE rowid = 5;".to_owned(),
-            "UC2 has the step 1, which is linked to `Check credit`",
+            "UC2 links step 1 to the behaviour `Check credit`",
         ),
         (connector("Dependency", "invokes", 5, 2), "Check credit has a connector `invokes`"),
         (connector("UseCase", "extend", 2, 5), "Check credit has a connector `extend`"),
@@ -278,9 +278,12 @@ fn what_has_no_meaning_is_unread_only_where_annotations_make_it_matter() {
         (connector("Dependency", "precedes", 77, 2), "UC1 comes after a use case outside the file"),
         (
             connector("UseCase", "include", 3, 4),
-            "UC2 comes after `Be a member`, whose steps are not given",
+            "UC2 comes after `Be a member` (its steps are not given)",
         ),
-        (edit("The dock prints.", "&lt;extend&gt; Take a bike"), "which leads back to it"),
+        (
+            edit("The dock prints.", "&lt;extend&gt; Take a bike"),
+            "links step 1 to `Take a bike` in a cycle",
+        ),
         (edit(r#"guid="{t-2}""#, r#"guid="{t-2}" repeat="2""#), "which has `repeat` set to `2`"),
     ] {
         let found = unread(&changed(&changes));

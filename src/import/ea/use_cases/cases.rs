@@ -243,10 +243,8 @@ impl<'a> Cases<'a> {
     ) -> Option<Call> {
         let element = step.link.as_ref().and_then(|link| self.records.elements.get(link));
         if let Some(behaviour) = element.filter(|own| self.is_tagged && own.is_behaviour()) {
-            doubts.always(format!(
-                "has the step {label}, which is linked to {}",
-                cited(&behaviour.name)
-            ));
+            doubts
+                .always(format!("links step {label} to the behaviour {}", cited(&behaviour.name)));
         }
         let at = self.linked(step)?;
         let (own, called) = (self.all.get(case)?, self.all.get(at)?);
@@ -256,14 +254,14 @@ impl<'a> Cases<'a> {
         let flaw = if at == OUTSIDE {
             ""
         } else if !called.has_steps() {
-            ", which has no steps"
+            " (its steps are not given)"
         } else if own.component == called.component && may_stop {
-            ", which leads back to it"
+            " in a cycle"
         } else {
             return Some(Call { id: called.id.clone(), is_optional, matters: called.matters });
         };
         if called.matters {
-            doubts.always(format!("has the step {label}, which runs {}{flaw}", self.cited(at)));
+            doubts.always(format!("links step {label} to {}{flaw}", self.cited(at)));
         }
         None
     }

@@ -49,7 +49,7 @@ impl Doubts {
     /// A text that is not read.
     fn of_text(&mut self, text: &str, place: impl Fn() -> String) {
         if let Some(line) = text.lines().find(|line| is_annotated(line, self.with_words)) {
-            self.always(format!("has {} in {}, where no annotation is read", cited(line), place()));
+            self.always(format!("has {} in {}", cited(line), place()));
         }
     }
 }
@@ -202,7 +202,7 @@ impl Records {
             cases.all.iter().filter(|case| !case.has_steps() && case.is_annotated(cases.is_tagged))
         {
             first.unread.push(Unread::tokens(format!(
-                "is in a file with the use case {}, which has annotations but no structured steps",
+                "is in a file with the use case {} that has annotations but no structured steps",
                 cited(&case.name)
             )));
         }

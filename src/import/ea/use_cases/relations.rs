@@ -12,6 +12,8 @@ pub struct Relations<'a> {
     /// Each use case with one that extends it.
     pub extending: Set<[usize; 2]>,
     pub with_actor: Set<usize>,
+    /// Each use case with one that a step of it runs.
+    mentioning: Set<[usize; 2]>,
     earlier: Map<usize, Vec<usize>>,
     /// Those that run others, are run by them, or are ordered.
     involved: Set<usize>,
@@ -21,7 +23,12 @@ pub struct Relations<'a> {
 impl<'a> Relations<'a> {
     pub fn new(records: &Records, stored: &'a Stored, cases: &Cases) -> Self {
         let mut relations = Self::default();
-        relations.involved.extend((0..cases.all.len()).flat_map(|case| cases.mentioned(case)));
+        for case in 0..cases.all.len() {
+            for other in cases.mentioned(case) {
+                relations.mentioning.insert([case, other]);
+                relations.involved.insert(other);
+            }
+        }
         for relation in &stored.relations {
             let [first, second] = &relation.ends;
             for (own, other) in [(first, second), (second, first)] {
@@ -65,7 +72,7 @@ impl<'a> Relations<'a> {
             } else {
                 if cases.matters(at) {
                     doubts.always(format!(
-                        "comes after {}, whose steps are not given",
+                        "comes after {} (its steps are not given)",
                         cases.cited(at)
                     ));
                 }
@@ -78,7 +85,7 @@ impl<'a> Relations<'a> {
 
     /// Doubts each connector at `case` that has no meaning, and could change a verdict.
     pub fn account(&self, case: usize, cases: &Cases, doubts: &mut Doubts) {
-        let mentioned: Set<_> = cases.mentioned(case).collect();
+        let is_mentioned = |by, case| self.mentioning.contains(&[by, case]);
         for relation in self.touching.get(&case).into_iter().flatten() {
             let word = cited(&relation.word);
             for text in &relation.texts {
@@ -88,9 +95,9 @@ impl<'a> Relations<'a> {
             let other = if first == case { second } else { first };
             let is_unread = match relation.kind {
                 // People draw an extend either way round.
-                Kind::Extended if cases.mentioned(other).any(|own| own == case) => false,
+                Kind::Extended if is_mentioned(other, case) => false,
                 Kind::Includes | Kind::Extended => {
-                    first == case && !mentioned.contains(&other) && cases.matters(other)
+                    first == case && !is_mentioned(case, other) && cases.matters(other)
                 }
                 // What the later one runs is not known to come after this one.
                 Kind::Precedes => {
@@ -107,8 +114,8 @@ impl<'a> Relations<'a> {
             };
             if is_unread {
                 let why = match relation.kind {
-                    Kind::Includes | Kind::Extended => ", and no step that is linked to it",
-                    Kind::Precedes => ", whose steps are not given",
+                    Kind::Includes | Kind::Extended => " that no step is linked to",
+                    Kind::Precedes => " (its steps are not given)",
                     Kind::Generalises | Kind::Other => "",
                 };
                 doubts.always(format!("has a connector {word} with {}{why}", cases.cited(other)));
