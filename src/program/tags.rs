@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::logic::{Stage, Type, Var};
+use crate::import::use_cases;
+use crate::logic::{Stage, Term, Type, Var};
+use crate::model::use_case::{Guard, MarkId};
 
 /// In lower case. A bare tag has an empty subject.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -17,6 +19,15 @@ impl Tag {
     pub const MARK: &str = "mark";
     pub const UNMARK: &str = "unmark";
     pub const GUARD: &str = "guard";
+
+    /// For a guard: when it holds.
+    pub fn condition(&self) -> Term {
+        let mut marks = Default::default();
+        match use_cases::guard(&mut self.subject.as_str(), &mut marks) {
+            Some(guard) => guard_term(&guard, &|mark| mark_flag(&marks[mark])),
+            None => mark_flag(&self.subject).term().clone(),
+        }
+    }
 }
 
 impl std::fmt::Display for Tag {
@@ -41,6 +52,41 @@ fn word<'t>(text: &'t str, also: &[char]) -> &'t str {
     text.split_at(end.unwrap_or(text.len())).0.trim_end_matches(also)
 }
 
+/// The tag after a `#` that is in brackets, or is a guard with an operator; and its length.
+fn compound(after: &str) -> Option<(usize, Tag)> {
+    let inner = after.strip_prefix('(');
+    let name = word(inner.unwrap_or(after), &[]);
+    let start = inner.unwrap_or(after).split_at(name.len()).1.strip_prefix(':')?.trim_start();
+    let (name, mut rest) = (name.to_lowercase(), start);
+    if name == Tag::GUARD {
+        use_cases::guard(&mut rest, &mut Default::default())?;
+    } else {
+        rest = start.split_at(word(start, &['-', '.']).len()).1;
+    }
+    let subject = start.split_at(start.len() - rest.len()).0.to_lowercase();
+    if inner.is_some() {
+        rest = rest.trim_start().strip_prefix(')')?;
+    } else {
+        // Other words after it may belong to the operator, as in `#guard:a & x > 0`.
+        let next = rest.trim_start_matches([' ', '\t']).chars().next();
+        let is_whole = next.is_none_or(|sign| "#]\r\n".contains(sign));
+        (subject.starts_with('!') || is_whole && subject.contains(['&', '|'])).then_some(())?;
+    }
+    let is_tag = name.starts_with(char::is_alphabetic) && !subject.is_empty();
+    is_tag.then(|| (after.len() - rest.len(), Tag { name, subject }))
+}
+
+/// When `guard` holds, given the `flag` of each of its marks.
+pub fn guard_term(guard: &Guard, flag: &dyn Fn(MarkId) -> Var) -> Term {
+    let each = |parts: &[Guard]| Vec::from_iter(parts.iter().map(|own| guard_term(own, flag)));
+    match guard {
+        Guard::Mark(mark) => flag(*mark).term().clone(),
+        Guard::Not(inner) => guard_term(inner, flag).negated(),
+        Guard::All(parts) => Term::and(each(parts)),
+        Guard::Any(parts) => Term::or(each(parts)),
+    }
+}
+
 fn spans(text: &str) -> Vec<(Range<usize>, Tag)> {
     if !text.contains('#') {
         return Vec::new();
@@ -50,6 +96,8 @@ fn spans(text: &str) -> Vec<(Range<usize>, Tag)> {
         let (before, after) = (text.split_at(at).0, text.split_at(at + 1).1);
         if sign == "\"" {
             in_string = !in_string && Some(at) != last_quote;
+        } else if !in_string && let Some((length, tag)) = compound(after) {
+            found.push((at..at + 1 + length, tag));
         } else if !in_string
             && !before.ends_with(char::is_alphanumeric)
             && after.starts_with(char::is_alphabetic)

@@ -5,7 +5,7 @@
 use super::notes::Reading;
 use super::reader::Reader;
 use super::step::{Branch, Choice, Doubt, FrameId, Statement};
-use super::tags::{Tag, mark_flag};
+use super::tags::{Tag, guard_term, mark_flag};
 use super::words::is_else;
 use crate::base::{Id, Table};
 use crate::logic::{OrderedSet, Term, Type, Value};
@@ -116,17 +116,10 @@ impl<'a> Reader<'a> {
     }
 
     fn holds(&mut self, set: &UseCases, guard: &Guard) -> Term {
-        let mut each = |parts: &[Guard]| Vec::from_iter(parts.iter().map(|g| self.holds(set, g)));
-        match guard {
-            Guard::All(parts) => Term::and(each(parts)),
-            Guard::Any(parts) => Term::or(each(parts)),
-            Guard::Not(inner) => self.holds(set, inner).negated(),
-            Guard::Mark(mark) => {
-                let flag = mark_flag(&set.marks[*mark]);
-                self.bookkeeping.insert(flag.clone(), Value::Bool(false));
-                flag.term().clone()
-            }
-        }
+        let flag = |mark| mark_flag(&set.marks[mark]);
+        self.bookkeeping
+            .extend(guard.marks().into_iter().map(|mark| (flag(mark), Value::Bool(false))));
+        guard_term(guard, &flag)
     }
 
     /// That the ambiguity has the reading `value`, which is the same throughout a run.

@@ -151,7 +151,7 @@ pub fn unknown_tags(net: &Net, templates: &[Template]) -> Vec<Finding> {
         .iter()
         .flat_map(|template| &template.tags)
         .map(String::as_str)
-        .chain([Tag::PROGRESS, Tag::MARK, Tag::GUARD])
+        .chain([Tag::PROGRESS, Tag::MARK, Tag::UNMARK, Tag::GUARD])
         .collect();
     let (mut findings, mut seen) = (Vec::new(), Set::default());
     for step in net.transitions.rows() {

@@ -234,6 +234,11 @@ fn ends_bare(found: &Annotation, rest: &str) -> bool {
     !goes_on && !is_joined && !is_operator
 }
 
+/// Takes a guard from the start of `text`.
+pub fn guard(text: &mut &str, marks: &mut Marks) -> Option<Guard> {
+    any(text, 0, marks)
+}
+
 fn eat(text: &mut &str, sign: char) -> bool {
     text.trim_start().strip_prefix(sign).map(|rest| *text = rest).is_some()
 }

@@ -13,6 +13,7 @@ mod text;
 pub mod written;
 
 pub use activity::activities;
+pub use annotations::guard;
 pub use link::link;
 pub use siblings::needed_by;
 pub use text::is_use_case;

@@ -1,6 +1,7 @@
 //! A set of use cases, and a run through it.
 
 use anstyle::Style;
+use petgraph::graph::EdgeReference;
 use petgraph::visit::EdgeRef;
 use textwrap::core::display_width;
 
@@ -8,8 +9,8 @@ use super::inspection::in_words;
 use super::page::{BOLD, Page, or_dash, severity_style};
 use crate::base::text::{counted, joined, shortened};
 use crate::logic::OrderedSet;
-use crate::model::use_case::{Branch, CaseId, UseCases};
-use crate::model::{Activity, NodeIndex, NodeKind};
+use crate::model::use_case::{Branch, BranchId, CaseId, UseCases};
+use crate::model::{Activity, Flow, NodeIndex, NodeKind};
 use crate::outcome::{Counterexample, Finding, Severity};
 use crate::report::Understanding;
 use crate::report::use_cases::{
@@ -96,25 +97,33 @@ impl Page {
             }
             joined(OrderedSet::from_iter(found), ", ")
         };
-        let mut nodes: Vec<_> =
-            graph.node_indices().filter_map(|node| Some((graph[node].step?, node))).collect();
-        nodes.sort_unstable();
-        let (mut rows, mut seen) = (Vec::new(), OrderedSet::default());
-        for (step, node) in nodes {
-            for flow in graph.edges_directed(node, petgraph::Incoming).map(|flow| flow.weight()) {
-                let Some(way) = &flow.way else { continue };
-                let Some(branch) = way.branch.filter(|&own| seen.insert(own)) else { continue };
-                let guard = way.guard.as_ref().map(|own| format!(" #guard:{}", guard(set, own)));
-                let Branch { id, condition, .. } = &set.branches[branch];
-                let text = format!("[{condition}]{}", guard.unwrap_or_default());
-                rows.push([label(id, case).to_owned(), text, reading(&flow.id), String::new()]);
-            }
+        let steps = graph.node_indices().filter_map(|node| Some((graph[node].step?, node)));
+        let mut steps: Vec<_> = steps.collect();
+        steps.sort_unstable();
+        let ways = graph
+            .edge_references()
+            .filter_map(|flow| Some((flow.weight().way.as_ref()?.branch?, flow)));
+        let mut branches: std::collections::BTreeMap<_, _> = ways.collect();
+        let branch_row = |(branch, flow): (BranchId, EdgeReference<Flow>)| {
+            let own = flow.weight().way.as_ref().and_then(|way| way.guard.as_ref());
+            let own = own.map(|own| format!(" #guard:{}", guard(set, own))).unwrap_or_default();
+            let Branch { id, condition, .. } = &set.branches[branch];
+            let text = format!("[{condition}]{own}");
+            [label(id, case).to_owned(), text, reading(&flow.weight().id), String::new()]
+        };
+        let mut rows = Vec::new();
+        for (step, node) in steps {
+            let starts_here = |branch: &BranchId, flow: &mut EdgeReference<Flow>| {
+                flow.target() == node && graph[node].id.starts_with(&set.branches[*branch].id)
+            };
+            rows.extend(branches.extract_if(.., starts_here).map(branch_row));
             let step = &set.steps[step];
             let include = step.include.map(|own| format!(" #include:{}", set.cases[own].id));
             let text =
                 format!("{}{}{}", step.text, annotations(set, step), include.unwrap_or_default());
             rows.push([label(&step.id, case).to_owned(), text, reading(&step.id), after(node)]);
         }
+        rows.extend(branches.into_iter().map(branch_row));
         self.gap();
         self.table(["Step", "Text", "Read as", "Then"], &[1, 2, 3], rows);
         self.understanding(notes);
