@@ -41,8 +41,8 @@ pub fn inspect(arguments: &Inspect, formats: &[Format], files: &mut Files) -> Re
             let activities =
                 inspection.activities.iter().map(|own| Drawing::of_activity(model, own.0, &[]));
             let machines = inspection.machines.iter().map(|own| Drawing::of_machine(own, 0));
-            let overview = use_cases.filter(|set| set.cases.len() > 1);
-            let overview = overview.map(|set| Drawing::of_set(set, &set.cases.ids().collect()));
+            let overview =
+                use_cases.and_then(|set| Drawing::of_set(set, &set.cases.ids().collect()));
             svg::document(overview.into_iter().chain(activities).chain(machines))
         }
         _ => text::inspection(&inspection),

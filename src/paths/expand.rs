@@ -1,12 +1,13 @@
 //! Expanding black boxes into test paths, by the drawing alone: any guard may be true.
+//! Only the marks and the readings of a use case are heeded.
 
 use std::collections::VecDeque;
 
 use super::Paths;
 use super::coverage::{Goal, steps_onto};
 use crate::base::Table;
-use crate::logic::Set;
-use crate::system::{Clears, Marking, Net, TransitionId};
+use crate::logic::{OrderedMap, Set};
+use crate::system::{Clears, Marking, Net, Settled, TransitionId};
 
 /// The steps of one test path.
 pub struct Walk {
@@ -28,6 +29,7 @@ struct Walker<'a, 'e> {
     marking: Marking,
     steps: Vec<TransitionId>,
     barred: Set<TransitionId>,
+    settled: Option<Settled>,
 }
 
 impl<'a> Expander<'a> {
@@ -43,6 +45,7 @@ impl<'a> Expander<'a> {
             marking: net.start.clone(),
             steps: Vec::new(),
             barred: Set::default(),
+            settled: net.settled(),
         };
         match goal {
             Goal::Step(any) => walker.reach(any)?,
@@ -118,7 +121,39 @@ impl Walker<'_, '_> {
         Some(step)
     }
 
+    /// Takes the shortest way that the marks allow, up to a step and a marking of which `is_goal` holds.
+    fn search(&mut self, is_goal: impl Fn(TransitionId, &Marking) -> bool) -> Option<()> {
+        const MOST_STATES: usize = 50_000;
+        let Expander { net, made, .. } = self.expander;
+        let mut reached = OrderedMap::default();
+        reached.insert((self.marking.clone(), self.settled.clone()?), None);
+        for at in 0..MOST_STATES {
+            let (marking, settled) = reached.get_index(at)?.0.clone();
+            let mut steps = net.offered(&marking);
+            steps.retain(|step| !self.barred.contains(step));
+            steps.sort_by_key(|step| made.contains(step));
+            for step in steps {
+                let next = net.fire(&marking, step);
+                for after in net.settled_after(&settled, step) {
+                    if !is_goal(step, &next) {
+                        reached.entry((next.clone(), after)).or_insert(Some((at, step)));
+                        continue;
+                    }
+                    let earlier = |&(at, _): &(usize, _)| *reached.get_index(at)?.1;
+                    let way: Vec<_> = std::iter::successors(Some((at, step)), earlier).collect();
+                    self.steps.extend(way.into_iter().rev().map(|(_, step)| step));
+                    (self.marking, self.settled) = (next, Some(after));
+                    return Some(());
+                }
+            }
+        }
+        None
+    }
+
     fn reach(&mut self, goals: &[TransitionId]) -> Option<()> {
+        if self.settled.is_some() {
+            return self.search(|step, _| goals.contains(&step));
+        }
         let distances = self.distances(goals);
         let patience = 4 * self.expander.net.transitions.len();
         (0..patience)
@@ -130,6 +165,10 @@ impl Walker<'_, '_> {
     /// Takes each token the shortest way to an end, and an activity final last of all.
     fn finish(&mut self) -> bool {
         let net = self.expander.net;
+        if self.settled.is_some() {
+            return net.has_ended(&self.marking)
+                || self.search(|_, next| net.has_ended(next)).is_some();
+        }
         let is_sink = |step: &crate::system::Transition| {
             !step.gives.iter().any(|&place| net.holds_tokens(place))
         };

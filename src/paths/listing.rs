@@ -112,6 +112,11 @@ impl Paths {
                 Some(walk) if !walk.finished => {
                     listing.coverage.miss(at, target, "the tokens do not reach an end after it")
                 }
+                _ if net.settled().is_some() => listing.coverage.miss(
+                    at,
+                    target,
+                    "no way to it was found that the marks and one reading allow",
+                ),
                 _ => listing.coverage.miss(at, target, "no way to it was found in the drawing"),
             }
         }

@@ -85,7 +85,8 @@ impl Section {
                 .collect();
         }
         let nodes = activity.graph.node_indices().filter(|&node| match self {
-            Self::Tags => true,
+            // The set of a use case is checked by the tags in its own text.
+            Self::Tags => activity.use_case.is_none(),
             Self::Triggers => false,
             // A use case asks no question, and what it includes has its own steps.
             Self::Decisions if activity.use_case.is_some() => false,
@@ -241,12 +242,18 @@ impl Glossary {
             });
             if !keys.contains(key) && (scope.is_none() || !texts.is_empty() || errors.is_empty()) {
                 let what = format!("nothing under [{}]", section.name());
-                errors.push(unmatched(
-                    entry,
-                    &what,
-                    nearest(&entry.key, texts.iter().copied()),
-                    model,
-                ));
+                let error =
+                    unmatched(entry, &what, nearest(&entry.key, texts.iter().copied()), model);
+                let mut steps = model.use_cases.iter().flat_map(|set| set.steps.rows());
+                let is_step = *section == Section::Tags
+                    && steps
+                        .any(|step| [&step.id, &step.text].map(|own| folded(own)).contains(key));
+                errors.push(match is_step {
+                    true => {
+                        error.help("a use case takes no tags from here; write them in its step")
+                    }
+                    false => error,
+                });
             }
         }
         errors

@@ -25,6 +25,8 @@ pub struct Notes {
     pub callees: Vec<String>,
     /// What the file of a use case leaves open. Each is an input of the program.
     pub ambiguities: OrderedSet<AmbiguityId>,
+    /// The marks that the guards of a use case read, and the inputs for its marks and its readings.
+    pub steering: OrderedSet<Var>,
     /// Without a specification, the names that are taken for values.
     pub words: Vec<String>,
     /// The processes whose contracts stand in for calls.

@@ -70,7 +70,9 @@ fn compound(after: &str) -> Option<(usize, Tag)> {
         // Other words after it may belong to the operator, as in `#guard:a & x > 0`.
         let next = rest.trim_start_matches([' ', '\t']).chars().next();
         let is_whole = next.is_none_or(|sign| "#]\r\n".contains(sign));
-        (subject.starts_with('!') || is_whole && subject.contains(['&', '|'])).then_some(())?;
+        let is_compound =
+            if subject.contains(['&', '|']) { is_whole } else { subject.starts_with('!') };
+        is_compound.then_some(())?;
     }
     let is_tag = name.starts_with(char::is_alphabetic) && !subject.is_empty();
     is_tag.then(|| (after.len() - rest.len(), Tag { name, subject }))
@@ -98,6 +100,9 @@ fn spans(text: &str) -> Vec<(Range<usize>, Tag)> {
             in_string = !in_string && Some(at) != last_quote;
         } else if !in_string && let Some((length, tag)) = compound(after) {
             found.push((at..at + 1 + length, tag));
+        } else if !in_string && after.starts_with("(guard:") {
+            // No rule knows this tag, so the slip gets a warning.
+            found.push((at..at, Tag { name: "(guard".to_owned(), subject: String::new() }));
         } else if !in_string
             && !before.ends_with(char::is_alphanumeric)
             && after.starts_with(char::is_alphabetic)

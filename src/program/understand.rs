@@ -112,14 +112,13 @@ impl<'a> Reader<'a> {
         statements.append(&mut after);
         let entry = self.context.glossary.lookup(activity, Section::Tags, &node_keys(drawn));
         let texts = [&drawn.name, &drawn.notes].into_iter().chain(&drawn.body);
+        let texts = texts.chain(entry.map(|entry| &entry.value));
         let drawn_tags = || texts.flat_map(|text| tags_in(text)).collect();
-        let mut tags = self.step_tags(frame, node).unwrap_or_else(drawn_tags);
-        tags.extend(entry.into_iter().flat_map(|entry| tags_in(&entry.value)));
         Step {
             statements,
             choices: self.choices(frame, node),
             hints: self.hints(frame, node),
-            tags,
+            tags: self.step_tags(frame, node).unwrap_or_else(drawn_tags),
             call,
             ..Step::default()
         }

@@ -69,6 +69,7 @@ impl<'a> Reader<'a> {
         }
         let variable = Variable::new(name, Role::Unlisted, Type::Bool);
         let term = variable.current.term().clone();
+        self.notes.steering.insert(variable.current.clone());
         self.process.variables.push(variable);
         term
     }
@@ -119,6 +120,7 @@ impl<'a> Reader<'a> {
         let flag = |mark| mark_flag(&set.marks[mark]);
         self.bookkeeping
             .extend(guard.marks().into_iter().map(|mark| (flag(mark), Value::Bool(false))));
+        self.notes.steering.extend(guard.marks().into_iter().map(flag));
         guard_term(guard, &flag)
     }
 

@@ -16,6 +16,7 @@ mod unexplained;
 pub mod use_cases;
 
 pub use behaviour::{Behaviour, Use};
+pub use marks::Settled;
 pub use net::*;
 pub use order::StepOrder;
 pub use routing::Outline;

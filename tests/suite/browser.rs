@@ -86,3 +86,22 @@ fn picking_a_fault_lights_its_path() {
         (&0.into(), &"decision `s0`".into(), &true.into())
     );
 }
+
+/// Says which steps and use cases are lit as the page opens, and where the run stands.
+const LOOK: &str = r##"<script>
+const names = (selector) => [...document.querySelectorAll(selector)].map((node) => node.textContent.split("`")[1]).filter(Boolean).sort();
+document.body.textContent = JSON.stringify({ dark: names("g.node:not(.lit) > title"), here: names(".here > title") });
+</script></body>"##;
+
+#[test]
+fn a_set_of_use_cases_opens_with_its_run_lit_at_the_step_that_breaks_the_rule() {
+    let folder = crate::use_case_reports::shop();
+    let command = format!("check '{}'", folder.path().join("set").display());
+    let Some(seen) = visit(&command, LOOK) else { return };
+    assert_eq!(
+        seen["here"],
+        serde_json::json!(["2. The clerk sells &lt;b&gt;it&lt;/b&gt;. #use:item"])
+    );
+    let is_dark = |text: &str| seen["dark"].to_string().contains(text);
+    assert!(is_dark("shows the item") && !is_dark("says so") && !is_dark("UC3 Find"), "{seen}");
+}

@@ -43,4 +43,6 @@ mod terms;
 mod test_cases;
 mod uml;
 mod unread;
+mod use_case_commands;
+mod use_case_reports;
 mod use_case_verdicts;

@@ -55,7 +55,7 @@ impl<'a> Atlas<'a> {
         let before = touched.iter().flat_map(|&case| set.cases[case].preceding.iter().copied());
         let mut shown = with_rest(MOST_IN_OVERVIEW, before.collect());
         shown.sort_unstable();
-        let mut drawings = Vec::from_iter((shown.len() > 1).then(|| Drawing::of_set(set, &shown)));
+        let mut drawings = Vec::from_iter(Drawing::of_set(set, &shown));
         let mut first = drawings.iter().map(|drawing| drawing.ids.len()).sum();
         for activity in
             with_rest(MOST_DRAWN, Vec::new()).iter().filter_map(|own| self.activities.get(own))

@@ -29,7 +29,7 @@ pub struct Drawing<'a> {
 }
 
 impl<'a> Drawing<'a> {
-    pub const OVERVIEW: &'static str = "Precedence and includes";
+    pub const OVERVIEW: &'static str = "Precedence (solid) and includes (broken)";
 
     pub fn of_activity(model: &'a Model, activity: &'a Activity, boxes: &[BoxRow]) -> Self {
         if let Some(set) = model.use_cases.as_ref().filter(|_| activity.use_case.is_some()) {
@@ -51,12 +51,13 @@ impl<'a> Drawing<'a> {
         Self { name: name.unwrap_or_default(), ids: activity::ids(activity).collect(), canvas }
     }
 
-    /// How the use cases `shown` precede and include each other. Its arrows have no ids.
-    pub fn of_set(set: &'a UseCases, shown: &OrderedSet<CaseId>) -> Self {
+    /// How the use cases `shown` precede and include each other. If none does, there is nothing to draw.
+    pub fn of_set(set: &'a UseCases, shown: &OrderedSet<CaseId>) -> Option<Self> {
         let drawn = use_cases::overview(set, shown);
         let ids = shown.iter().map(|&case| set.cases[case].id.as_str());
         let ids = ids.chain(drawn.graph.edge_indices().map(|_| "")).collect();
-        Self { name: Self::OVERVIEW.to_owned(), ids, canvas: activity::draw(&drawn, &[], 0) }
+        let canvas = (drawn.graph.edge_count() > 0).then(|| activity::draw(&drawn, &[], 0))?;
+        Some(Self { name: Self::OVERVIEW.to_owned(), ids, canvas })
     }
 
     /// Its elements are numbered from `first`, so that several machines can share a figure.

@@ -41,8 +41,7 @@ pub fn overview(set: &UseCases, shown: &OrderedSet<CaseId>) -> Activity {
             drawn.graph.add_edge(before, NodeIndex::new(at), Flow::default());
         }
         for inner in included[case].iter().filter_map(node) {
-            let name = Some("«include»".to_owned());
-            let flow = Flow { kind: FlowKind::Interrupt, name, ..Flow::default() };
+            let flow = Flow { kind: FlowKind::Interrupt, ..Flow::default() };
             drawn.graph.add_edge(NodeIndex::new(at), inner, flow);
         }
     }
