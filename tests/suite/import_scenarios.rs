@@ -30,7 +30,7 @@ fn native() -> String {
     let (database, mut text) = (database(""), r#"<Package guid="{p}">"#.to_owned());
     for table in ["t_object", "t_connector", "t_objectscenarios", "t_objectproperties"] {
         let mut query = database.prepare(&format!("SELECT * FROM {table}")).unwrap();
-        let names: Vec<_> = query.column_names().into_iter().map(str::to_owned).collect();
+        let names: Vec<_> = query.column_names().map(str::to_owned).collect();
         let mut rows = query.query([]).unwrap();
         write!(text, r#"<Table name="{table}">"#).unwrap();
         while let Some(row) = rows.next().unwrap() {
