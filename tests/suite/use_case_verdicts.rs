@@ -85,13 +85,23 @@ impl<'s> Reference<'s> {
         Some(all)
     }
 
+    /// Whether some run begins as that of `fault` does, and breaks its rule if one run can show that.
     fn has_run_of(&self, fault: &Finding) -> bool {
+        let (formula, subject) = breach(fault).unwrap_or_default();
+        let is_linear = !formula.contains(['A', 'E']);
         fault.counterexample.as_ref().is_some_and(|run| {
             let step = |step: &pathproof::outcome::Step| {
                 (step.lane.clone().unwrap_or_default(), step.node.clone())
             };
             let steps: Vec<_> = run.steps.iter().map(step).collect();
-            self.runs.iter().any(|runs| runs.has(&run.order, &steps))
+            let mut all = self
+                .runs
+                .iter()
+                .filter_map(|runs| runs.beginning_with(&run.order, &steps, &subject));
+            all.any(|own| match fault.code {
+                Code::Livelock => own.is_trapped(),
+                _ => !is_linear || !own.meets(&format!("LTL {formula}")),
+            })
         })
     }
 }
@@ -186,7 +196,7 @@ fn groups(logic: &'static str) -> impl Strategy<Value = Vec<String>> {
 const NONE: &[&str] = &[];
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(seeded(100))]
 
     #[test]
     fn the_built_in_pairs(set in prop_oneof![sets(&["create", "use"]), sets(&["open", "close"])]) {

@@ -135,30 +135,41 @@ impl<'s> Runs<'s> {
         Positions { tags: self.states.iter().map(tags).collect(), next: self.next.clone() }
     }
 
-    /// Whether a run starts the use cases in this `order`, and takes these `steps`: each as the id of the
-    /// use case that was started, and its own. A use case that has none among them may take any.
-    pub fn has(&self, order: &[String], steps: &[(String, String)]) -> bool {
-        let (mut pending, mut seen) = (vec![(START, 0, 0)], BTreeSet::new());
-        while let Some((at, started, taken)) = pending.pop() {
-            if (started, taken) == (order.len(), steps.len()) {
-                return true;
-            }
-            for &to in self.next[at].iter().filter(|&&to| to != END) {
-                let state = &self.states[to];
-                let (lane, (case, step)) = (id(state.stack[0].0), self.step(state).unwrap());
-                let started = state.started.count_ones() as usize;
-                let is_shown = steps.iter().any(|(own, _)| *own == lane);
-                let next = (to, started, taken + usize::from(is_shown));
-                if order.get(started - 1) == Some(&lane)
-                    && (!is_shown
-                        || steps.get(taken)
-                            == Some(&(lane, format!("{}.{}", id(case), step.label))))
-                    && seen.insert(next)
-                {
-                    pending.push(next);
-                }
-            }
+    /// The same, of the runs that start the use cases in this `order` and take these `steps`: each as the id
+    /// of the use case that was started, and its own. A use case that has none among them may take any.
+    pub fn beginning_with(
+        &self,
+        order: &[String],
+        steps: &[(String, String)],
+        subject: &str,
+    ) -> Option<Positions> {
+        // A position, and until all is done, how many of the steps were taken.
+        let node = |at: usize, taken: usize| {
+            let started = self.states[at].started.count_ones() as usize;
+            (at, Some(taken).filter(|_| (started, taken) != (order.len(), steps.len())))
+        };
+        let follow = |to: usize, taken: usize| {
+            let state = &self.states[to];
+            let (case, step) = self.step(state)?;
+            let shown = (id(state.stack[0].0), format!("{}.{}", id(case), step.label));
+            let is_shown = steps.iter().any(|(lane, _)| *lane == shown.0);
+            let fits = order.get(state.started.count_ones() as usize - 1) == Some(&shown.0)
+                && (!is_shown || steps.get(taken) == Some(&shown));
+            fits.then(|| node(to, taken + usize::from(is_shown)))
+        };
+        let (mut nodes, mut next) =
+            (IndexSet::from([node(START, 0), (END, None)]), Vec::<Vec<_>>::new());
+        while let Some(&(at, taken)) = nodes.get_index(next.len()) {
+            let targets = self.next[at]
+                .iter()
+                .filter_map(|&to| taken.map_or(Some((to, None)), |taken| follow(to, taken)));
+            next.push(targets.map(|own| nodes.insert_full(own).0).collect());
         }
-        false
+        let all = self.positions(subject).tags;
+        let tags = nodes.iter().map(|&(at, _)| all[at].clone()).collect();
+        nodes
+            .iter()
+            .any(|&(at, taken)| at != END && taken.is_none())
+            .then_some(Positions { tags, next })
     }
 }
