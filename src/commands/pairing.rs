@@ -3,7 +3,7 @@
 use crate::base::Diagnostic;
 use crate::base::text::{name_key, nearest, quoted};
 use crate::logic::{Map, OrderedSet, Set};
-use crate::model::{Activity, Model};
+use crate::model::{Activity, Model, Node};
 use crate::outcome::{Behaviour, Conclusion};
 use crate::program::Context;
 use crate::sofl::{Entry, Process, Specification, Unusable};
@@ -130,6 +130,14 @@ pub fn pairs<'a>(
     for activity in &activities {
         let keys: Set<String> = activity.names().map(name_key).collect();
         keys.into_iter().for_each(|key| by_name.entry(key).or_default().push(activity));
+    }
+    // A process that a diagram calls stands in for that call, whatever use case has its name.
+    if selection.activity.is_none() && model.use_cases.is_some() {
+        let drawn = model.activities.iter().filter(|own| own.use_case.is_none());
+        for callee in drawn.flat_map(|own| own.graph.node_weights()).filter_map(Node::callee) {
+            let named = by_name.get_mut(&name_key(&callee.name));
+            named.into_iter().for_each(|named| named.retain(|own| own.use_case.is_none()));
+        }
     }
     let only = preferred(activities.clone());
     let mut stated: Map<String, Vec<&Activity>> = Map::default();

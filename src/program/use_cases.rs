@@ -9,7 +9,7 @@ use super::tags::{Tag, guard_term, mark_flag};
 use super::words::is_else;
 use crate::base::{Id, Table};
 use crate::logic::{OrderedSet, Term, Type, Value};
-use crate::model::use_case::{AmbiguityId, CaseId, Guard, MarkId, UseCases, Way};
+use crate::model::use_case::{AmbiguityId, CaseId, Guard, MarkId, Step, UseCases, Way};
 use crate::model::{Flow, NodeIndex, NodeKind};
 use crate::outcome::Code;
 use crate::sofl::{Role, Variable};
@@ -29,8 +29,14 @@ enum Condition {
     Formula,
 }
 
-/// The marks that another use case may have set by the time that `case` starts.
-fn marks_before(set: &UseCases, case: CaseId) -> OrderedSet<MarkId> {
+/// The marks that may be set by the time that `case` starts, as far as they are `read`.
+fn marks_before(set: &UseCases, case: CaseId, read: &OrderedSet<MarkId>) -> OrderedSet<MarkId> {
+    let sets = |step: &&Step| step.marks.iter().any(|(mark, to)| *to && read.contains(mark));
+    let setters: Vec<&Step> = set.steps.rows().filter(sets).collect();
+    let is_included = set.steps.rows().any(|step| step.include == Some(case));
+    if !is_included && setters.iter().all(|step| step.case == case) {
+        return OrderedSet::default();
+    }
     let blank = || Table::<CaseId, Vec<CaseId>>::filled(set.cases.len(), Vec::new());
     let (mut successors, mut includes) = (blank(), blank());
     for (id, own) in set.cases.iter() {
@@ -46,12 +52,11 @@ fn marks_before(set: &UseCases, case: CaseId) -> OrderedSet<MarkId> {
         found
     };
     // An included use case may run at any time, and more than once.
-    let is_included = includes.rows().flatten().any(|&own| own == case);
     let later = closure(&successors, (!is_included).then_some(case).into_iter().collect());
     let is_started = |&own: &CaseId| set.cases[own].is_primary || !successors[own].is_empty();
     let earlier = set.cases.ids().filter(|own| !later.contains(own)).filter(is_started);
     let earlier = closure(&includes, earlier.collect());
-    let steps = set.steps.rows().filter(|step| earlier.contains(&step.case));
+    let steps = setters.into_iter().filter(|step| earlier.contains(&step.case));
     steps.flat_map(|step| &step.marks).filter(|(_, to)| *to).map(|(mark, _)| *mark).collect()
 }
 
@@ -94,7 +99,7 @@ impl<'a> Reader<'a> {
         {
             let mut read = self.guarded_marks();
             if !read.is_empty() {
-                let before = marks_before(set, case);
+                let before = marks_before(set, case, &read);
                 read.retain(|mark| before.contains(mark));
             }
             for mark in read {

@@ -283,6 +283,33 @@ fn a_tag_in_the_glossary_is_not_dropped_in_silence() {
     expect(&folder.run("check set --glossary g.toml"), 2, "write them in its step");
 }
 
+/// A model with the diagram `sketch`, and with the use case `case` beside it.
+fn beside(sketch: &str, spec: &str, case: &str) -> crate::support::Job {
+    let mut job = crate::support::Job::new(sketch, spec);
+    let source = pathproof::base::Source::new("a.uc", case);
+    let read = pathproof::import::use_cases::read("set", &[source]).unwrap();
+    job.model.activities.extend(read.activities);
+    job.model.use_cases = read.use_cases;
+    job
+}
+
+#[test]
+fn a_use_case_takes_no_process_from_a_diagram() {
+    let case = "UC1: Count\n\nMain scenario:\n1 Count.\n";
+    let count = "process count() n: int post n = 1 end_process";
+    let both = format!("{count}\nprocess main() n: int post n = 1 end_process");
+    let diagrams = [
+        ("activity Other\nstart --> n := 1 --> end", count),
+        ("activity Count\nstart --> n := 1 --> end", count),
+        ("activity Main\nstart --> call Count --> end\nactivity Count", &both),
+    ];
+    for (sketch, spec) in diagrams {
+        let report = beside(sketch, spec, case).verify(&Default::default()).unwrap();
+        assert_eq!(report.verdict().name(), "proved", "{sketch}");
+        assert!(report.results.len() == 1 && report.unpaired.is_empty(), "{sketch}");
+    }
+}
+
 #[test]
 fn a_log_of_either_reading_is_accepted() {
     let folder = exported("Big");

@@ -15,7 +15,7 @@ use super::project::{self, Entry, Project};
 use super::{Done, Errors, Exit};
 use crate::base::Diagnostic;
 use crate::base::text::{joined, name_key};
-use crate::logic::{OrderedMap, Set, Type, Value};
+use crate::logic::{Map, OrderedMap, Set, Type, Value};
 use crate::model::{Activity, Origin};
 use crate::program::{Context, Glossary, Program, UNFILLED, Unguarded, understand};
 use crate::report::{json, shell_word, text};
@@ -42,7 +42,11 @@ const SPECIFICATION: &str =
 
 /// A name for the process of `activity` that is not among `taken`.
 fn process_name(activity: &Activity, taken: &Set<String>) -> String {
-    let words = activity.name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    // The id of a use case is free where its name is not, and pairs them too.
+    let is_taken = activity.use_case.is_some() && taken.contains(&name_key(&activity.name));
+    let words = if is_taken { &activity.id } else { &activity.name }
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
     let name = joined(words, "_").to_lowercase();
     let name =
         if parse_formula(&name).is_ok_and(|expr| expr.as_name().is_some()) && name != "process" {
@@ -166,12 +170,17 @@ fn add_processes(
     let mut taken: Set<String> =
         specification.entries.iter().map(|entry| name_key(&entry.name)).collect();
     let (written, mut pairs) = (taken.clone(), OrderedMap::default());
+    let (mut called, mut bearers) = (Set::default(), Map::<String, usize>::default());
+    for (activity, program) in programs {
+        called.extend(program.notes.callees.iter().filter(|id| **id != activity.id));
+        for key in activity.names().map(name_key).collect::<Set<_>>() {
+            *bearers.entry(key).or_default() += 1;
+        }
+    }
     for (activity, program) in
         programs.iter().filter(|(activity, _)| activity.origin != Origin::Inner)
     {
-        let is_called = programs.iter().any(|(caller, own)| {
-            caller.id != activity.id && own.notes.callees.contains(&activity.id)
-        });
+        let is_called = called.contains(&activity.id);
         let is_paired = activity.names().any(|name| written.contains(&name_key(name)))
             || entry.pairs.values().any(|name| activity.has_name(name));
         // The only process belongs to the only activity, whatever it is called.
@@ -183,8 +192,7 @@ fn add_processes(
             continue;
         }
         let name = process_name(activity, &taken);
-        let is_unique =
-            programs.iter().filter(|(other, _)| other.has_name(&activity.name)).count() == 1;
+        let is_unique = bearers.get(&name_key(&activity.name)) == Some(&1);
         if !is_unique || !activity.has_name(&name) {
             pairs.insert(
                 name.clone(),

@@ -57,6 +57,8 @@ impl Wanted {
         let mut all = Vec::new();
         for (activity, program) in programs {
             let name = activity.hosts.first().unwrap_or(&activity.name);
+            // Several use cases may have one name.
+            let name = if activity.use_case.is_some() { &activity.id } else { name };
             let owner = ("activity", name.as_str(), activity.id.as_str());
             let words = open_words(program).into_iter();
             all.extend(words.map(|word| Self::new(owner, *activity, word, context.glossary)));
