@@ -39,6 +39,17 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
     Ok(paths)
 }
 
+/// What an entry of a folder is.
+enum Member {
+    UseCase,
+    /// It has use cases of its own.
+    Folder,
+    Rules,
+    /// It may have been meant as a use case.
+    Text,
+    Other,
+}
+
 impl Files {
     /// Whether `path` is a folder, or a file that is meant to be a use case.
     pub fn has_use_cases(&mut self, path: &Path) -> bool {
@@ -51,6 +62,37 @@ impl Files {
             && self.text(path).is_ok_and(|source| import::is_use_case(&source))
     }
 
+    fn member(&mut self, path: &Path) -> Member {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_numbered = stem.strip_prefix("uc").is_some_and(|rest| {
+            rest.trim_start_matches(['-', '_', ' ']).starts_with(char::is_numeric)
+        });
+        let is_text = has_ending(path, "txt");
+        if has_ending(path, "uc") || is_text && is_numbered {
+            Member::UseCase
+        } else if path.is_dir() {
+            let inner = entries(path).unwrap_or_default();
+            if inner.iter().any(|own| has_ending(own, "uc") || self.is_text_of_use_case(own)) {
+                Member::Folder
+            } else if stem == "rules" || inner.iter().any(|own| has_ending(own, "tadl")) {
+                Member::Rules
+            } else {
+                Member::Other
+            }
+        } else if ["readme", "license", "licence"].contains(&stem.as_str()) {
+            Member::Other
+        } else if is_text && self.text(path).map_or(true, |own| import::is_use_case(&own)) {
+            // One that cannot be read may be a use case, so it gives its error.
+            Member::UseCase
+        } else if is_text || is_numbered && (has_ending(path, "md") || path.extension().is_none()) {
+            Member::Text
+        } else if has_ending(path, "tadl") {
+            Member::Rules
+        } else {
+            Member::Other
+        }
+    }
+
     /// The use cases in `folder`, and a warning for each other thing that one may think is read.
     fn members(
         &mut self,
@@ -60,57 +102,30 @@ impl Files {
     ) -> Result<Vec<PathBuf>, Diagnostic> {
         let (mut members, mut below) = (Vec::new(), Vec::new());
         for path in entries(folder)? {
-            let own = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-            let is_named = |rules: &[PathBuf]| {
-                let mut all = given.iter().copied().chain(rules.iter().map(PathBuf::as_path));
-                all.any(|other| same_file::is_same_file(other, &path).unwrap_or(false))
-            };
-            let is_text = has_ending(&path, "txt");
-            let is_numbered = own.strip_prefix("uc").is_some_and(|rest| {
-                rest.trim_start_matches(['-', '_', ' ']).starts_with(char::is_numeric)
-            });
-            let (message, help) = if has_ending(&path, "uc") && !path.is_dir() {
-                members.push(path);
-                continue;
-            } else if ["readme", "licen"].iter().any(|start| own.starts_with(start))
-                && own.len() < 12
-            {
-                continue;
-            } else if path.is_dir() {
-                let inner = entries(&path).unwrap_or_default();
-                if inner.iter().any(|own| has_ending(own, "uc") || self.is_text_of_use_case(own)) {
+            let (message, help) = match self.member(&path) {
+                Member::UseCase => {
+                    members.push(path);
+                    continue;
+                }
+                Member::Folder => {
                     below.push(name(&path));
                     (
                         "the use cases in this folder are not read",
-                        "give it too, if they belong to the set",
+                        "give it to `check` too, if they belong to the set",
                     )
-                } else if own == "rules" || inner.iter().any(|own| has_ending(own, "tadl")) {
-                    ("the rules in this folder are not checked", "give it with `--rules`")
-                } else {
-                    continue;
                 }
-            } else if is_text
-                && (is_numbered || self.text(&path).map_or(true, |own| import::is_use_case(&own)))
-            {
-                members.push(path);
-                continue;
-            } else if is_text
-                || is_numbered && has_ending(&path, "md")
-                || is_numbered && path.extension().is_none()
-            {
-                (
+                Member::Rules if self.rules.is_some() => {
+                    ("the rules in here are not checked", "give them with `--rules`")
+                }
+                Member::Text => (
                     "this file is not read",
                     "a use case is a `.uc` or `.txt` file that starts like `UC4: Borrow a book`; give rules with `--rules`",
-                )
-            } else if has_ending(&path, "tadl") {
-                ("the rules in this file are not checked", "give it with `--rules`")
-            } else {
-                continue;
+                ),
+                Member::Rules | Member::Other => continue,
             };
-            let is_for_check = message.contains("rules");
-            if !is_named(self.rules.as_deref().unwrap_or_default())
-                && (self.rules.is_some() || !is_for_check)
-            {
+            let rules = self.rules.iter().flatten().flat_map(|own| [own.as_path(), folder_of(own)]);
+            let mut named = given.iter().copied().chain(rules);
+            if !named.any(|other| same_file::is_same_file(other, &path).unwrap_or(false)) {
                 warnings.push(Diagnostic::new(message).in_file(&name(&path)).help(help));
             }
         }
@@ -130,7 +145,7 @@ impl Files {
         let (mut members, mut warnings) = (Vec::new(), Vec::new());
         let folders: Vec<&Path> = paths.iter().copied().filter(|path| path.is_dir()).collect();
         for &path in paths {
-            match path.is_dir() {
+            match folders.contains(&path) {
                 true => members.extend(self.members(path, &folders, &mut warnings)?),
                 false => members.push(path.to_owned()),
             }

@@ -93,16 +93,25 @@ fn is_prose(name: &str, written: &str) -> bool {
     !written.contains([':', '(']) && !["variation", "extension"].contains(&name)
 }
 
-/// The error for a flow annotation that lacks its `#`, as `(goto:2)` does.
-pub fn without_sign(prose: &str) -> Option<Diagnostic> {
-    prose.split('(').skip(1).find_map(|after| {
+/// The annotations in `prose` that lack their `#`, as `(goto:2)` does, and whether each is an error.
+pub fn without_sign(prose: &str) -> impl Iterator<Item = (Diagnostic, bool)> {
+    prose.split('(').skip(1).filter_map(|after| {
         let (name, rest) = word(after, &[]);
-        let (subject, rest) = word(rest.strip_prefix(':')?.trim_start_matches('!'), &['-', '.']);
-        let is_whole = !subject.is_empty() && rest.trim_start().starts_with([')', '&', '|']);
-        (is_whole && example(&name.to_lowercase()).is_some()).then(|| {
+        let is_flow = example(&name.to_lowercase()).is_some();
+        let is_whole = match rest.strip_prefix(':') {
+            Some(subject) => {
+                let (subject, rest) = word(subject.trim_start_matches('!'), &['-', '.']);
+                name.starts_with(char::is_alphabetic)
+                    && !subject.is_empty()
+                    && rest.trim_start().starts_with([')', '&', '|'])
+            }
+            None => name == "abort" && rest.starts_with(')'),
+        };
+        let said = || {
             Diagnostic::new(format!("`({}` has no `#` before it", shown(after)))
                 .help("write `#(` to start an annotation, or reword the prose")
-        })
+        };
+        is_whole.then(|| (said(), is_flow && name != "abort"))
     })
 }
 
@@ -137,13 +146,15 @@ fn annotation<'t>(
     let subject = rest.trim_start_matches([' ', '\t']).strip_prefix(':');
     let is_named = name.starts_with(char::is_alphabetic);
     let is_tight = rest.strip_prefix(':').is_some_and(|own| own.starts_with(char::is_alphanumeric));
-    let is_meant = example(&name).is_some() || is_named && is_tight;
+    let is_flow = example(&name).is_some();
+    let is_meant = is_flow || is_named && (is_tight || is_closed && subject.is_some());
     let unreadable = |help: &str| {
         Diagnostic::new(format!("the annotation `#{}` cannot be read", shown(text))).help(help)
     };
     let opening = text.split_at(text.len() - start.len()).0;
     if !is_closed && !opening.is_empty() || is_closed && opening.trim_end() != "(" {
-        let is_slip = is_meant && (is_tight || !is_in_word) || is_closed && is_typed;
+        let is_whole = is_tight || is_flow && subject.is_some() || name == "abort";
+        let is_slip = is_named && is_whole || is_closed && is_typed;
         return if is_slip { Err(unreadable(FORM)) } else { Ok(None) };
     }
     if !is_meant && (!is_closed && (is_in_word || !is_named) || is_in_word && !is_typed) {
@@ -176,7 +187,7 @@ fn annotation<'t>(
                 _ => help,
             }))
         }
-        (None, None) if is_typed || is_meant && is_closed => Err(unreadable(FORM)),
+        (None, None) if is_typed || is_meant => Err(unreadable(FORM)),
         (_, None) if !is_word && let Some((flow, _)) = FLOW.iter().find(is_slip) => {
             Err(Diagnostic::new(format!("`#{}` is nearly a `{flow}`", shown(text)))
                 .help(format!("write `{flow}`, or give the tag a name that is less like it")))

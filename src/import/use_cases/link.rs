@@ -7,8 +7,8 @@ use super::points::{self, Course, Exit};
 use super::relations::Relations;
 use super::written::{Labels, Leaving, Line, Scenario, Written};
 use crate::base::limits::{BRANCH_DEPTH, USE_CASES};
-use crate::base::text::{distance, folded, name_key, nfc};
-use crate::base::{Diagnostic, Id, Table};
+use crate::base::text::{folded, nfc};
+use crate::base::{Diagnostic, Id};
 use crate::model::use_case::{CaseId, Guard, MarkId, Step, UseCase, UseCases};
 
 /// The set called `name`, or all that is wrong with it.
@@ -32,7 +32,7 @@ pub fn link(name: &str, written: Vec<Written>) -> Result<UseCases, Vec<Diagnosti
     }
     linker.set.marks = linker.marks.all().iter().cloned().collect();
     if linker.errors.is_empty() {
-        linker.check_marks();
+        linker.errors = super::marks::check(&mut linker.set, &linker.guarded);
         linker.errors.extend(linker.relations.check(&linker.set));
     }
     if linker.errors.is_empty() { Ok(linker.set) } else { Err(linker.errors) }
@@ -148,7 +148,10 @@ impl Linker {
     fn read(&mut self, own: &Written, text: &str, line: Option<usize>) -> annotations::Annotated {
         let mut read = annotations::read(text, line, own.is_typed, &mut self.marks);
         if own.is_typed && read.errors.is_empty() {
-            read.errors.extend(annotations::without_sign(&read.prose));
+            for (said, is_error) in annotations::without_sign(&read.prose) {
+                let list = if is_error { &mut self.errors } else { &mut self.set.warnings };
+                list.push(said.in_file(&own.file).on_line(line));
+            }
         }
         for error in std::mem::take(&mut read.errors) {
             self.refuse(own, error.line.or(line), error);
@@ -274,42 +277,6 @@ impl Linker {
         }
         course.steps.push(self.set.steps.push(step));
     }
-
-    /// A guard on a mark that nothing sets never changes, which is more often a slip than meant.
-    fn check_marks(&mut self) {
-        /// So many are compared with all the others, which keeps the work linear.
-        const COMPARED: usize = 100;
-        let UseCases { cases, steps, marks, warnings, .. } = &mut self.set;
-        let mut is_set = Table::filled(marks.len(), false);
-        for &(mark, value) in steps.rows().flat_map(|step| &step.marks) {
-            is_set[mark] |= value;
-        }
-        let mut is_told = is_set.clone();
-        let unset = self.guarded.iter().filter(|own| !std::mem::replace(&mut is_told[own.0], true));
-        for (count, &(mark, case, line)) in unset.enumerate() {
-            let name = &marks[mark];
-            let mut others = marks.iter().take_while(|_| count < COMPARED);
-            let near = others.find(|&(id, other)| is_set[id] && is_slip(name, other));
-            let said =
-                Diagnostic::new(format!("a guard reads the mark `{name}`, which no step sets"))
-                    .in_file(&cases[case].file)
-                    .on_line(line);
-            match near {
-                Some((_, other)) => self.errors.push(said.help(format!("did you mean `{other}`?"))),
-                None => warnings.push(said.help(format!("put `#(mark:{name})` on a step"))),
-            }
-        }
-    }
-}
-
-/// Names that are short, or that differ in a number, differ on purpose.
-fn is_slip(name: &str, other: &str) -> bool {
-    let letters = |own: &str| own.replace(|c: char| c.is_numeric(), "");
-    let key = |own: &str| name_key(own).replace(['-', '.'], "");
-    key(name) == key(other)
-        || name.len().max(other.len()) > 3
-            && distance(name, other) == 1
-            && letters(name) != letters(other)
 }
 
 fn leave(

@@ -2,11 +2,9 @@
 
 mod activity;
 pub mod annotations;
-mod lines;
 mod link;
-mod numbering;
+mod marks;
 mod points;
-mod preceding;
 mod relations;
 mod siblings;
 mod text;

@@ -1,9 +1,15 @@
 //! FOAM's text, in both dialects. Each line is given a meaning, or is only prose, or is an error.
 
+mod labelled;
+mod lines;
+mod numbering;
+mod preceding;
+
+use lines::{Keyword, Row};
+
 use super::annotations::{self, Marks};
-use super::lines::{self, Keyword, Row};
 use super::written::{Leaving, Line, Scenario, Written};
-use super::{numbering, preceding};
+
 use crate::base::text::shortened;
 use crate::base::{Diagnostic, Source};
 
@@ -16,11 +22,14 @@ enum Block {
     Prose {
         /// Whether its heading is known to say nothing of other use cases.
         is_known: bool,
-        has_list: bool,
+        /// Whether it stands clear of every step, so that no annotation in it can be a step's.
+        is_apart: bool,
+        /// The last number of the list in it, or 0.
+        listed: usize,
     },
 }
 
-const UNKNOWN: Block = Block::Prose { is_known: false, has_list: false };
+const UNKNOWN: Block = Block::Prose { is_known: false, is_apart: false, listed: 0 };
 const HEADING: &str =
     "start a branch with a line such as `Variation: 2a Text` or `Extension: 2a Text`";
 
@@ -122,13 +131,17 @@ impl Reader {
 
     fn refuse_annotations(&mut self, row: Row) {
         let read = annotations::read(row.text, None, false, &mut Marks::default());
-        if !read.errors.is_empty() || read.annotations.iter().any(|(own, _)| own.is_formal()) {
-            let help = "move it to a step, with no blank line between; in prose, leave out its `#`";
+        if read.errors.is_empty() && !read.annotations.iter().any(|(own, _)| own.is_formal()) {
+            return;
+        }
+        let help = "move it to a step, with no blank line between; in prose, leave out its `#`";
+        if matches!(self.block, Block::Prose { is_apart: true, .. }) && !row.follows_blank() {
+            self.warn(row, "an annotation in a note has no effect", help);
+        } else {
             self.refuse(row, "an annotation stands outside any step", help);
         }
     }
 
-    /// `next_label` gives the label of the next line that has one.
     fn row(&mut self, row: Row, next_label: impl FnOnce() -> Option<String>) {
         let is_indented = matches!(self.block, Block::Scenario(indent) if row.indent > indent);
         if let Some((label, rest)) = lines::label(row.text) {
@@ -179,8 +192,9 @@ impl Reader {
                 }
             }
             Keyword::Prose => {
-                self.block = Block::Prose { is_known: true, has_list: false };
-                self.refuse_annotations(row);
+                let is_apart = row.follows_blank() || !matches!(self.block, Block::Scenario(_));
+                self.block = Block::Prose { is_known: true, is_apart, listed: 0 };
+                self.refuse_annotations(Row { distance: 1, ..row });
             }
         }
     }
@@ -221,10 +235,13 @@ impl Reader {
         let is_in_scenario = matches!(self.block, Block::Scenario(_));
         if let Some(keyword) = lines::slip(row.text) {
             let (first, rest) = keyword.split_at(1);
-            let help = format!("write `{}{rest}:`, or reword the line", first.to_uppercase());
+            let help = match keyword {
+                "variation" | "extension" => HEADING.to_owned(),
+                _ => format!("write `{}{rest}:`, or reword the line", first.to_uppercase()),
+            };
             let message = format!("`{}` is nearly a heading", shortened(row.text, 40));
             self.refuse(row, message, &help);
-            // The steps below it would only repeat the error.
+
             return self.start(row, Some(Leaving::Either), String::new(), "");
         }
         let is_adjacent = !row.follows_blank();
@@ -261,133 +278,15 @@ impl Reader {
     fn prose(&mut self, row: Row) {
         self.refuse_annotations(row);
         if matches!(self.block, Block::Prose { is_known: false, .. })
-            && let Some((_, id)) = lines::ids_like(&self.written.id, row.text).first()
-            && !id.eq_ignore_ascii_case(&self.written.id)
+            && let own = &self.written.id
+            && let Some((_, id)) = lines::ids(row.text)
+                .into_iter()
+                .find(|(_, id)| lines::is_like(id, own) && !id.eq_ignore_ascii_case(own))
         {
             let help = format!(
                 "write `Preceding: {id}` if it must have run before; to only mention it, use `Note:`"
             );
             self.warn(row, format!("this line names `{id}`, and is only prose"), &help);
-        }
-    }
-
-    /// The label of the last scenario, and how many steps it has.
-    fn open(&self) -> Option<(&str, usize)> {
-        self.written.scenarios.last().map(|own| (own.label.as_str(), own.steps.len()))
-    }
-
-    /// Whether `label` is that of the last scenario's next step, by position or by its last label.
-    fn is_next(&self, label: &str) -> bool {
-        let Some(scenario) = self.written.scenarios.last() else { return false };
-        let number =
-            |label: &str| label.split_at(lines::branch_of(label).len()).1.parse::<usize>().ok();
-        let after_last = scenario.steps.last().and_then(|step| number(&step.label)?.checked_add(1));
-        lines::branch_of(label) == scenario.label
-            && [Some(scenario.steps.len() + 1), after_last].contains(&number(label).or(Some(0)))
-    }
-
-    fn labelled(
-        &mut self,
-        row: Row,
-        label: String,
-        rest: &str,
-        next_label: impl FnOnce() -> Option<String>,
-    ) {
-        let branch = lines::branch_of(&label);
-        let (is_next, is_plain) = (self.is_next(&label), branch.is_empty());
-        if branch == label {
-            // Any step below it shows whether `3d` is a branch that lacks its keyword.
-            let is_heading = next_label().is_some_and(|next| next == format!("{label}1"));
-            return match (self.section, self.block) {
-                (Some(leaving), Block::Scenario(indent)) if is_heading || row.indent <= indent => {
-                    self.start(row, Some(leaving), label, rest);
-                }
-                (Some(leaving), Block::Prose { .. }) => self.start(row, Some(leaving), label, rest),
-                (_, Block::Scenario(indent)) if !is_heading && row.indent > indent => {
-                    self.go_on(row)
-                }
-                (_, Block::Prose { .. }) if !is_heading => self.prose(row),
-                _ => {
-                    let message =
-                        format!("branch `{label}` is neither a variation nor an extension");
-                    self.refuse(row, message, HEADING);
-                    self.start(row, Some(Leaving::Either), label, rest);
-                }
-            };
-        }
-        let Block::Scenario(indent) = self.block else {
-            return self.outside(row, label, rest, is_next);
-        };
-        let (open, count) = self.open().unwrap_or_default();
-        let is_first = label.split_at(branch.len()).1 == "1";
-        let is_lost = !self.errors.is_empty() && open.is_empty() && !is_plain;
-        if is_plain && row.indent > indent && (count > 0 || !open.is_empty() && !is_first) {
-            // An indented number is text, unless it is the very number that the next step needs.
-            let is_text = !is_next || next_label().as_ref() == Some(&label);
-            if !is_text && rest.starts_with(char::is_uppercase) {
-                let help = "indent it like the step above, or reword it if it continues that step";
-                self.warn(row, format!("this indented line is taken as step `{label}`"), help);
-                return self.step(Row { indent, ..row }, label, rest);
-            }
-            if !is_text {
-                let help =
-                    "indent it like the step above if it is a step, or break the line elsewhere";
-                self.warn(row, format!("`{label}` is taken as text, and not as a step"), help);
-            }
-            return self.go_on(row);
-        }
-        let is_stray = branch != open
-            && (open.is_empty()
-                || count > 0
-                    && (is_first || is_plain && !self.counts_plainly() || row.follows_blank()));
-        if is_stray && !is_lost {
-            let message = format!("step `{label}` stands under no heading of its own");
-            let help = if is_plain { "move it up into the main scenario" } else { HEADING };
-            self.refuse(row, message, help);
-            self.start(row, Some(Leaving::Either), branch.to_owned(), "");
-        } else if is_first && is_plain && count > 0 && row.follows_blank() && !is_lost {
-            self.start(row, None, String::new(), "");
-        }
-        self.step(row, label, rest);
-    }
-
-    /// Whether the last branch numbers its steps `1`, `2`.
-    fn counts_plainly(&self) -> bool {
-        let last = self.written.scenarios.last().and_then(|own| own.steps.last());
-        last.is_some_and(|step| lines::branch_of(&step.label).is_empty())
-    }
-
-    /// A line with a step's label, where no scenario is being read.
-    fn outside(&mut self, row: Row, label: String, rest: &str, is_next: bool) {
-        let is_plain = lines::branch_of(&label).is_empty();
-        let (is_known, has_list) = match self.block {
-            Block::Prose { is_known, has_list } => (is_known, has_list && !row.follows_blank()),
-            _ => (false, false),
-        };
-        let is_awaited = self.main.is_none() && !self.has_main_heading;
-        if is_plain
-            && is_awaited
-            && (label == "1" && row.indent == 0 || row.follows_blank() || !is_known)
-        {
-            self.start(row, None, String::new(), "");
-            self.step(row, label, rest);
-        } else if is_next && row.follows_blank() {
-            self.step(row, label, rest);
-        } else if !is_plain
-            || self.block == Block::Preceding
-            || !has_list && label != "1" && (is_next || row.indent == 0 && self.main.is_some())
-        {
-            let help = format!("put it with the other steps of its scenario, or {HEADING}");
-            self.refuse(row, format!("step `{label}` stands in a block of prose"), &help);
-            self.start(row, Some(Leaving::Either), lines::branch_of(&label).to_owned(), "");
-            self.step(row, label, rest);
-        } else {
-            if label == "1" {
-                let help = "if these are steps, put them in a scenario; if not, list them with `-`";
-                self.warn(row, "this numbered list is taken as prose, and not as steps", help);
-                self.block = Block::Prose { is_known, has_list: true };
-            }
-            self.prose(row);
         }
     }
 }

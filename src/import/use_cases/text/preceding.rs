@@ -1,9 +1,9 @@
 //! The items of `Preceding:`, each an id with any words of comment after it.
 
 use super::lines;
-use super::written::Written;
 use crate::base::Diagnostic;
 use crate::base::text::shortened;
+use crate::import::use_cases::written::Written;
 
 const HELP: &str = "write the ids with commas between them, such as `Preceding: UC1 Log in, UC2`";
 
@@ -59,22 +59,35 @@ pub fn read(lines: &[(String, usize, bool)], written: &mut Written) -> Vec<Diagn
                     item
                 }
             };
-            for (before, id) in lines::ids_like(&written.id, comment) {
-                let last = before.split_whitespace().next_back().unwrap_or("and").to_lowercase();
-                if ["and", "&", "+"].contains(&last.as_str()) && !before.contains('(') {
-                    written.preceding.push((id, Some(*number)));
-                } else if last == "or" || last == "|" || last == "/" {
-                    let error = said(format!("`Preceding:` offers `{id}` as an alternative"));
-                    errors.push(error.help("all that it names must have run; a guard on a mark can test for one of several"));
-                } else {
-                    let message =
-                        format!("`{id}` stands in a comment, and is not taken to precede");
-                    written.warnings.push(said(message));
-                }
-            }
+            errors.extend(further(comment, written, *number));
             is_in_comment |= !is_nothing(comment);
             is_due = false;
         }
     }
     errors
+}
+
+/// Looks at the ids in the `comment` of an item: `UC1 Log in and UC2` names two use cases.
+fn further(comment: &str, written: &mut Written, line: usize) -> Option<Diagnostic> {
+    let said = |message: String| Diagnostic::new(message).on_line(Some(line));
+    let mut is_aside = false;
+    for (at, (before, id)) in lines::ids(comment).into_iter().enumerate() {
+        let last = before.split_whitespace().next_back().unwrap_or("&").to_lowercase();
+        let is_second = at == 0 && before.trim().eq_ignore_ascii_case(&last);
+        let is_like = written.preceding.last().is_some_and(|(other, _)| lines::is_like(&id, other))
+            || lines::is_like(&id, &written.id);
+        is_aside |= before.contains('(');
+        if !is_aside && ["and", "&", "+"].contains(&last.as_str()) && (is_like || is_second) {
+            written.preceding.push((id, Some(line)));
+        } else if !is_aside && ["or", "|", "/"].contains(&last.as_str()) && (is_like || is_second) {
+            return Some(said(format!("`Preceding:` offers `{id}` as an alternative")).help(
+                "all that it names must have run; a guard on a mark can test for one of several",
+            ));
+        } else if is_like {
+            let warning = said(format!("`{id}` stands in a comment, and is not taken to precede"));
+            written.warnings.push(warning.help(HELP));
+            is_aside = true;
+        }
+    }
+    None
 }

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::lines::step_of;
-use super::written::{Labels, Written};
 use crate::base::Diagnostic;
+use crate::import::use_cases::written::{Labels, Written};
 
 /// `label` the first time, and then `label-2`, `label-3`.
 fn unique(counts: &mut FxHashMap<String, usize>, label: &str) -> String {
@@ -46,12 +46,19 @@ pub fn settle(written: &mut Written) -> Vec<Diagnostic> {
             if !typed.is_empty() && step.label.chars().all(char::is_numeric) {
                 step.label.insert_str(0, &typed);
             }
-            let label = unique(&mut counts, &step.label);
-            if label != right {
-                step.aliases = vec![std::mem::replace(&mut step.label, label), right];
+            if step.label == right && scenario.label == typed {
+                counts.insert(right, 1);
+            } else {
+                step.aliases = vec![step.label.clone(), right];
             }
         }
         parents.push(typed);
+    }
+    // A step whose label is right keeps it.
+    for step in scenarios.iter_mut().flat_map(|scenario| &mut scenario.steps) {
+        if !step.aliases.is_empty() {
+            step.label = unique(&mut counts, &step.label);
+        }
     }
     let labels = Labels::of(scenarios);
     let find = |(at, label): (usize, &String)| {

@@ -1,7 +1,7 @@
 //! What one line of FOAM's text looks like, whatever stands around it.
 
-use super::written::Leaving;
 use crate::base::text::distance;
+use crate::import::use_cases::written::Leaving;
 
 /// A line that is not blank.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ impl Row<'_> {
 
 pub fn rows(text: &str) -> Vec<Row<'_>> {
     let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{200B}' | '\u{1A}');
-    let (mut rows, mut last) = (Vec::new(), 0);
+    let (mut rows, mut last) = (Vec::<Row>::new(), 0);
     for (at, line) in text.split(['\n', '\u{B}', '\u{85}', '\u{2028}', '\u{2029}']).enumerate() {
         let margin = line.split(|c| !is_blank(c)).next().unwrap_or_default();
         let indent = margin.chars().map(|c| if c == '\t' { 4 } else { 1 }).sum();
@@ -32,14 +32,20 @@ pub fn rows(text: &str) -> Vec<Row<'_>> {
             last = at;
         }
     }
+    let margin = rows.iter().map(|row| row.indent).min().unwrap_or(0);
+    rows.iter_mut().for_each(|row| row.indent -= margin);
     rows
 }
 
 /// The id that `text` starts with, such as `UC4`, `UC 4` or `MOD1_UC2`, and the rest.
 pub fn id(text: &str) -> Option<(String, &str)> {
     fn word(text: &str) -> (&str, &str) {
-        let end = text.find(|c: char| !c.is_alphanumeric() && !"_-.".contains(c));
-        let word = text.split_at(end.unwrap_or(text.len())).0;
+        const LONGEST: usize = 100;
+        let start = text.split_at(text.floor_char_boundary(LONGEST)).0;
+        let word = start
+            .split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c))
+            .next()
+            .unwrap_or_default();
         // In `UC4.Borrow`, the name has begun.
         let mut dots = word.match_indices('.').map(|(at, _)| word.split_at(at));
         let named = dots.find(|(id, name)| {
@@ -57,22 +63,26 @@ pub fn id(text: &str) -> Option<(String, &str)> {
         .then(|| (format!("{first}{number}"), rest))
 }
 
-/// The ids in `text` that start with the same letters as `model`, each with the text before it.
-pub fn ids_like<'t>(model: &str, text: &'t str) -> Vec<(&'t str, String)> {
-    let stem = |id: &str| id.split(|c: char| !c.is_alphabetic()).next().map(str::to_lowercase);
+/// The words in `text` that could be ids, each with the text since the one before.
+pub fn ids(text: &str) -> Vec<(&str, String)> {
     let (mut found, mut from) = (Vec::new(), 0);
     for (at, _) in text.match_indices(char::is_alphabetic) {
         let (before, own) = text.split_at(at);
         if at >= from
-            && !before.ends_with(|c: char| c.is_alphanumeric() || "_-.".contains(c))
+            && !before.ends_with(char::is_alphanumeric)
             && let Some((id, rest)) = id(own)
-            && (stem(&id) == stem(model) || stem(&id).as_deref() == Some("uc"))
         {
             found.push((before.split_at(from).1, id));
             from = text.len() - rest.len();
         }
     }
     found
+}
+
+/// Whether `word` starts with the same letters as `id`, or with `UC`. `MP3` seldom does.
+pub fn is_like(word: &str, id: &str) -> bool {
+    let stem = |id: &str| id.split(|c: char| !c.is_alphabetic()).next().map(str::to_lowercase);
+    [stem(id), stem("uc")].contains(&stem(word))
 }
 
 /// The label that `text` starts with, such as `2`, `2a.` or `2.a.1)`, in its plain form, and the rest.
@@ -148,7 +158,9 @@ const KEYWORDS: [(&str, Keyword); 16] = [
     ("scenario", Keyword::Main),
     ("steps", Keyword::Main),
 ];
-const PROSE: [&str; 12] = [
+const PROSE: [&str; 14] = [
+    "comment",
+    "comments",
     "level",
     "goal",
     "note",
@@ -212,11 +224,19 @@ pub fn heading<'t>(row: Row<'t>) -> Option<(Keyword, &'t str)> {
         return None;
     }
     if let Some(found) = key(row.text).and_then(|(key, rest)| Some((named(&key)?, rest))) {
-        return Some(found);
+        // `Scenario:` is a common heading for prose too.
+        let is_told = found.0 == Keyword::Main && !found.1.is_empty() && label(found.1).is_none();
+        let is_vague = || key(row.text).is_some_and(|(key, _)| !key.contains(' '));
+        return Some(if is_told && is_vague() { (Keyword::Prose, found.1) } else { found });
     }
     let (word, rest) = first_word(row.text);
     match named(&word) {
-        Some(keyword) if fits(keyword, rest) => Some((keyword, rest)),
+        Some(keyword)
+            if fits(keyword, rest)
+                && (row.follows_blank() || row.text.starts_with(char::is_uppercase)) =>
+        {
+            Some((keyword, rest))
+        }
         _ => named(&row.text.to_lowercase())
             .filter(|own| matches!(own, Keyword::Main | Keyword::Branches(_)))
             .filter(|_| row.follows_blank() || row.text.contains(' '))
@@ -233,10 +253,12 @@ pub fn slip(text: &str) -> Option<&'static str> {
     let rest = rest.trim_start_matches(['*', ' ']);
     let is_meant = |&&(word, keyword): &&(&str, Keyword)| {
         let (fits, is_long) = (fits(keyword, rest), word.len() > 8 || keyword == Keyword::Primary);
-        let is_other_word = keyword == Keyword::Preceding
-            && ["preced", "preceed", "predec", "follows", "after"]
-                .iter()
-                .any(|own| key.starts_with(own));
+        let others: &[&str] = match keyword {
+            Keyword::Preceding => &["preced", "preceed", "predec", "follows", "after"],
+            Keyword::Branch(_) => &["alt", "except", "varia", "exten", "branch", "error"],
+            _ => &[],
+        };
+        let is_other_word = others.iter().any(|own| key.starts_with(own));
         has_colon && fits && is_other_word
             || (fits || has_colon && is_long)
                 && key.len().abs_diff(word.len()) <= 2
