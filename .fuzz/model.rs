@@ -1,4 +1,4 @@
-//! Any bytes as a model file, as far as its paths and its systems of machines.
+//! Any bytes as a model file or a use case, as far as its paths and its systems of machines.
 #![no_main]
 
 use pathproof::paths::Paths;

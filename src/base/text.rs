@@ -42,7 +42,14 @@ pub fn name_key(name: &str) -> String {
 
 /// `text` with each run of white space as one space.
 pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut line = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        line.push_str(word);
+    }
+    line
 }
 
 /// The first `most` characters of `text`, marked where it was cut.

@@ -110,15 +110,15 @@ impl Files {
                 Member::Folder => {
                     below.push(name(&path));
                     (
-                        "the use cases in this folder are not read",
+                        "has use cases, which are not read",
                         "give it to `check` too, if they belong to the set",
                     )
                 }
                 Member::Rules if self.rules.is_some() => {
-                    ("the rules in here are not checked", "give them with `--rules`")
+                    ("has rules, which are not checked", "give them with `--rules`")
                 }
                 Member::Text => (
-                    "this file is not read",
+                    "is not read",
                     "a use case is a `.uc` or `.txt` file that starts like `UC4: Borrow a book`; give rules with `--rules`",
                 ),
                 Member::Rules | Member::Other => continue,
@@ -126,6 +126,7 @@ impl Files {
             let rules = self.rules.iter().flatten().flat_map(|own| [own.as_path(), folder_of(own)]);
             let mut named = given.iter().copied().chain(rules);
             if !named.any(|other| same_file::is_same_file(other, &path).unwrap_or(false)) {
+                let message = format!("`{}` {message}", name(&path));
                 warnings.push(Diagnostic::new(message).in_file(&name(&path)).help(help));
             }
         }

@@ -22,7 +22,7 @@ fn the_console_blocks_are_true() {
         .filter(|path| path.extension().is_some_and(|ending| ending == "md"))
     {
         let folder = Folder::new();
-        for examples in ["diagrams", "specs"] {
+        for examples in ["diagrams", "diagrams/bike_hire", "diagrams/bike_hire_faulty", "specs"] {
             std::fs::create_dir(folder.path().join(examples)).unwrap();
             for file in files(examples) {
                 std::fs::copy(&file, folder.path().join(file.strip_prefix(root).unwrap())).unwrap();

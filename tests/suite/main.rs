@@ -45,4 +45,5 @@ mod uml;
 mod unread;
 mod use_case_commands;
 mod use_case_reports;
+mod use_case_text;
 mod use_case_verdicts;

@@ -20,18 +20,12 @@ impl Reader {
             && [Some(scenario.steps.len() + 1), after_last].contains(&number(label).or(Some(0)))
     }
 
-    /// `next_label` gives the label of the next line that has one.
-    pub(super) fn labelled(
-        &mut self,
-        row: Row,
-        label: String,
-        rest: &str,
-        next_label: impl FnOnce() -> Option<String>,
-    ) {
+    pub(super) fn labelled(&mut self, row: Row, label: String, rest: &str, later: &[Row]) {
+        let mut later = later.iter().filter_map(|row| lines::label(row.text)).map(|own| own.0);
         let branch = lines::branch_of(&label);
         let (is_next, is_plain) = (self.is_next(&label), branch.is_empty());
         if branch == label {
-            let has_step = next_label().is_some_and(|next| next == format!("{label}1"));
+            let has_step = later.next().is_some_and(|next| next == format!("{label}1"));
             return self.bare_branch(row, label, rest, has_step);
         }
         let Block::Scenario(indent) = self.block else {
@@ -42,8 +36,8 @@ impl Reader {
         // After a heading that was refused, its steps would only repeat the error.
         let is_lost = !self.errors.is_empty() && open.is_empty() && !is_plain;
         if is_plain && row.indent > indent && (count > 0 || !open.is_empty() && !is_first) {
-            // An indented number is text, unless it is the very number that the next step needs.
-            let is_text = !is_next || next_label().as_ref() == Some(&label);
+            // An indented number is text, unless the next step needs it and no later line has it.
+            let is_text = !is_next || later.take(8).any(|own| own == label);
             if !is_text && rest.starts_with(char::is_uppercase) {
                 let help = "indent it like the step above, or reword it if it continues that step";
                 self.warn(row, format!("this indented line is taken as step `{label}`"), help);

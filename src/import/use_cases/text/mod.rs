@@ -50,7 +50,7 @@ struct Reader {
 pub fn is_use_case(source: &Source) -> bool {
     let rows = lines::rows(&source.text);
     let is_sign = |&row: &Row| {
-        row.text.contains("#(")
+        has_annotation(row.text)
             || matches!(
                 lines::heading(row),
                 Some((Keyword::Main, "") | (Keyword::Preceding | Keyword::Branch(_), _))
@@ -58,6 +58,14 @@ pub fn is_use_case(source: &Source) -> bool {
     };
     rows.first().is_some_and(|row| title(row.text).is_some())
         || rows.iter().any(|row| lines::label(row.text).is_some()) && rows.iter().any(is_sign)
+}
+
+fn has_annotation(text: &str) -> bool {
+    if !text.contains('#') {
+        return false;
+    }
+    let read = annotations::read(text, None, false, &mut Marks::default());
+    !read.errors.is_empty() || read.annotations.iter().any(|(own, _)| own.is_formal())
 }
 
 fn title(text: &str) -> Option<(String, &str)> {
@@ -98,10 +106,9 @@ pub fn read(source: &Source) -> (Option<Written>, Vec<Diagnostic>) {
         errors: Vec::new(),
     };
     reader.refuse_annotations(first);
-    let mut rest = rows.iter().skip(1);
+    let mut rest = rows.get(1..).unwrap_or_default().iter();
     while let Some(&row) = rest.next() {
-        let later = rest.clone();
-        reader.row(row, || later.filter_map(|row| lines::label(row.text)).map(|own| own.0).next());
+        reader.row(row, rest.as_slice());
     }
     let Reader { mut written, mut errors, primary, main, preceding, .. } = reader;
     written.is_primary = primary.unwrap_or(true);
@@ -130,8 +137,7 @@ impl Reader {
     }
 
     fn refuse_annotations(&mut self, row: Row) {
-        let read = annotations::read(row.text, None, false, &mut Marks::default());
-        if read.errors.is_empty() && !read.annotations.iter().any(|(own, _)| own.is_formal()) {
+        if !has_annotation(row.text) {
             return;
         }
         let help = "move it to a step, with no blank line between; in prose, leave out its `#`";
@@ -142,10 +148,10 @@ impl Reader {
         }
     }
 
-    fn row(&mut self, row: Row, next_label: impl FnOnce() -> Option<String>) {
+    fn row(&mut self, row: Row, later: &[Row]) {
         let is_indented = matches!(self.block, Block::Scenario(indent) if row.indent > indent);
         if let Some((label, rest)) = lines::label(row.text) {
-            return self.labelled(row, label, rest, next_label);
+            return self.labelled(row, label, rest, later);
         }
         match lines::heading(row) {
             Some((Keyword::Prose, _)) if is_indented => self.go_on(row),
