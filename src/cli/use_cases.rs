@@ -188,11 +188,15 @@ impl Files {
     }
 }
 
+/// The name of a file without its ending, or that of a folder, even if it is given as `.`.
+pub fn stem(path: &Path) -> String {
+    let full = path.file_name().map_or_else(|| path.canonicalize().ok(), |_| None);
+    let own = full.as_deref().unwrap_or(path);
+    let own = if path.is_dir() { own.file_name() } else { own.file_stem() };
+    own.map_or_else(|| "use-cases".to_owned(), |own| name(Path::new(own)))
+}
+
 /// The set that is named after the file or folder `whole`.
 fn of_sources(whole: &Path, sources: &[Source]) -> Result<Model, Errors> {
-    let full = whole.file_name().map_or(whole.canonicalize().ok(), |_| None);
-    let own = full.as_deref().unwrap_or(whole);
-    let own = if whole.is_dir() { own.file_name() } else { own.file_stem() };
-    let model = use_cases::read(&own.map_or(name(whole), |own| name(Path::new(own))), sources)?;
-    Ok(Model { file: name(whole), ..model })
+    Ok(Model { file: name(whole), ..use_cases::read(&stem(whole), sources)? })
 }

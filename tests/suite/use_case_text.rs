@@ -126,6 +126,13 @@ fn one_file_brings_the_siblings_that_it_needs() {
     assert!(listed.find("UC3 Mended").unwrap() < listed.find("UC10 Ask").unwrap());
 }
 
+#[test]
+fn init_names_its_files_after_the_folder() {
+    let folder = Folder::new();
+    folder.write("shop/UC1.uc", "UC1: Pay\n1 Pay.").write("shop/old/note.md", "");
+    assert!(folder.run("init shop/old/..").out.starts_with("shop.sofl: written"));
+}
+
 proptest! {
     #![proptest_config(seeded(2_000))]
 

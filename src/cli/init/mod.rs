@@ -75,11 +75,11 @@ pub fn init(arguments: &Init, formats: &[Format], files: &mut Files) -> Result<D
         same_file::is_same_file(&entry.diagram, &arguments.diagram).unwrap_or(false)
     });
     // Two models of one name must not share their files.
-    let stem = arguments.diagram.file_stem().unwrap_or_default().to_string_lossy();
+    let stem = super::use_cases::stem(&arguments.diagram);
     let is_free = |stem: &String| {
         known.models.iter().all(|entry| entry.spec != Path::new(&format!("{stem}.sofl")))
     };
-    let stem = [stem.to_string()]
+    let stem = [stem.clone()]
         .into_iter()
         .chain((2..).map(|number| format!("{stem}-{number}")))
         .find(|stem| position.is_some() || is_free(stem))

@@ -156,8 +156,25 @@ impl Reader {
         match lines::heading(row) {
             Some((Keyword::Prose, _)) if is_indented => self.go_on(row),
             Some((keyword, rest)) => self.heading(row, keyword, rest),
+            None if self.is_second_title(row, later) => {
+                self.refuse(
+                    row,
+                    "a second use case starts here",
+                    "give each one a file of its own",
+                );
+                (self.main, self.has_main_heading, self.block) = (None, false, UNKNOWN);
+            }
             None => self.unlabelled(row, is_indented),
         }
+    }
+
+    /// Whether `row` looks like a first line, and steps start again soon below it.
+    fn is_second_title(&self, row: Row, later: &[Row]) -> bool {
+        let mut labels = later.iter().take(50).filter_map(|row| lines::label(row.text));
+        row.indent == 0
+            && self.main.is_some()
+            && title(row.text).is_some_and(|(id, _)| lines::is_like(&id, &self.written.id))
+            && labels.next().is_some_and(|(label, _)| label == "1")
     }
 
     fn heading(&mut self, row: Row, keyword: Keyword, rest: &str) {
