@@ -86,6 +86,7 @@ impl Loaded {
 
     /// For a `command` that has no meaning for state machines.
     pub fn for_activities(self, command: &str) -> Result<Self, Diagnostic> {
+        self.model.require_content()?;
         let message = match self.selection.machine {
             _ if self.asks_for_activities() => return Ok(self),
             Some(_) => format!("`{command}` works on activities, and takes no `--machine`"),

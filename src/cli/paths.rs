@@ -111,6 +111,7 @@ fn sequences(loaded: &Loaded, arguments: &Tests) -> Result<(Vec<PathListing>, Er
 
 pub fn tests(arguments: &Tests, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let loaded = files.load(&arguments.diagram, arguments.spec.as_deref(), &arguments.reading)?;
+    loaded.model.require_content()?;
     let only_machines_can = arguments.spec.is_none() && loaded.asks_for_machines();
     let (listings, errors) = if only_machines_can || loaded.selection.is_of_machines(&loaded.model)
     {

@@ -16,6 +16,7 @@ use crate::system::{Net, TransitionId};
 
 pub fn run(arguments: &Run, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let loaded = files.load(&arguments.diagram, arguments.spec.as_deref(), &arguments.reading)?;
+    loaded.model.require_content()?;
     let has_diagram = loaded.model.activities.iter().any(|own| own.use_case.is_none());
     let is_of_machines = !has_diagram && loaded.selection.is_of_machines(&loaded.model);
     if !loaded.asks_for_activities()

@@ -269,6 +269,13 @@ impl Model {
         found
     }
 
+    /// What is wrong with its use cases, if it has nothing else to work on.
+    pub fn require_content(&self) -> Result<(), crate::base::Diagnostic> {
+        let is_empty = self.activities.is_empty() && self.machines.is_empty();
+        let error = self.use_cases.iter().flat_map(|set| &set.errors).next().filter(|_| is_empty);
+        error.cloned().map_or(Ok(()), Err)
+    }
+
     /// The file in which `activity` is written.
     pub fn file_of(&self, activity: &Activity) -> &str {
         match (&self.use_cases, activity.use_case) {

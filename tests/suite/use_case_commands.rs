@@ -311,6 +311,24 @@ fn a_use_case_takes_no_process_from_a_diagram() {
 }
 
 #[test]
+fn each_command_says_why_the_only_use_cases_of_a_file_cannot_be_used() {
+    let folder = exported("Big");
+    folder.write("m.xml", folder.read("m.xml").replace("Reset", "Reset #(abort)"));
+    folder.write("s.sofl", SPEC).write("log.csv", "case,activity\n1,Reset\n");
+    for line in [
+        "paths m.xml",
+        "run m.xml",
+        "init m.xml",
+        "tests m.xml s.sofl",
+        "verify m.xml s.sofl",
+        "trace m.xml log.csv",
+    ] {
+        expect(&folder.run(line), 2, "`abort` stands in a main scenario");
+    }
+    expect(&folder.run("inspect m.xml"), 0, "`abort` stands in a main scenario");
+}
+
+#[test]
 fn a_log_of_either_reading_is_accepted() {
     let folder = exported("Big");
     assert_eq!(traced(&folder, "m.xml", &["Reset", "Add ten"]), 0);

@@ -64,6 +64,7 @@ fn process_name(activity: &Activity, taken: &Set<String>) -> String {
 
 pub fn init(arguments: &Init, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let model = files.model(&arguments.diagram)?;
+    model.require_content()?;
     let mut project = Draft::open(Path::new(project::FILE), files)?;
     let known = project
         .old

@@ -18,7 +18,8 @@ pub fn inspection(inspection: &Inspection) -> String {
     ];
     let counts =
         counts.into_iter().filter(|own| own.0 > 0).map(|(count, noun)| counted(count, noun));
-    page.line(&format!("{}: {}, {}", model.file, model.format, joined(counts, ", ")));
+    let about = joined([model.format.clone()].into_iter().chain(counts), ", ");
+    page.line(&format!("{}: {about}", model.file));
     let (cases, drawn): (Vec<_>, Vec<_>) =
         inspection.activities.iter().partition(|(activity, _)| activity.use_case.is_some());
     drawn.into_iter().for_each(|(activity, own)| page.activity(activity, own));
