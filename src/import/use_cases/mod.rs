@@ -2,17 +2,16 @@
 
 mod activity;
 pub mod annotations;
-mod lines;
 mod link;
-mod numbering;
+mod marks;
 mod points;
-mod preceding;
 mod relations;
 mod siblings;
 mod text;
 pub mod written;
 
 pub use activity::activities;
+pub use annotations::guard;
 pub use link::link;
 pub use siblings::needed_by;
 pub use text::is_use_case;
