@@ -67,12 +67,9 @@ impl Draft {
 
 /// The table under `key`, made if it is not there. Keys that differ only in case and spaces are one.
 pub fn table<'t>(parent: &'t mut dyn TableLike, key: &str) -> Option<&'t mut dyn TableLike> {
-    let known = parent
-        .iter()
-        .map(|(known, _)| known)
-        .find(|known| name_key(known) == name_key(key))
-        .unwrap_or(key)
-        .to_owned();
+    let wanted = name_key(key);
+    let alike = || parent.iter().map(|(known, _)| known).find(|known| name_key(known) == wanted);
+    let known = if parent.contains_key(key) { key } else { alike().unwrap_or(key) }.to_owned();
     let mut new = Table::new();
     new.set_implicit(true);
     parent.entry(&known).or_insert(Item::Table(new)).as_table_like_mut()
