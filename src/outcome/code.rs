@@ -93,6 +93,7 @@ codes! {
         UnknownTag "unknown-tag",
         LeftWaiting "left-waiting",
         LeftOverFlow "left-over-flow",
+        VacuousRule "vacuous-rule",
     }
 }
 

@@ -107,7 +107,7 @@ impl Code {
                 "Correct the transition that leads there, or the invariant.",
             ],
             Self::Temporal => [
-                "A run breaks a rule over tags such as `#open:valve`, or over states such as `in(Door.Open)`.",
+                "A run breaks a rule about steps, tags, states or values, such as `\"Ship\" only after \"Charge\"`.",
                 "The alarm branch ends without the step that is tagged `#close:valve`.",
                 "Add the missing step or guard on the run that is shown, or correct the tags or the rule.",
             ],
@@ -250,6 +250,11 @@ impl Code {
                 "The file has a flow that lacks a source or a target and is on no diagram. It is left out.",
                 "A node was deleted, and the modelling tool kept its flow.",
                 "Delete the flow in the model's browser, or give it its other end.",
+            ],
+            Self::VacuousRule => [
+                "A rule holds only because the step or the condition that sets it off never happens.",
+                "`\"Order more\" is followed by \"Tell the buyer\"`, where the guard before `Order more` is never true.",
+                "Correct the guards on the way to that step, or the rule.",
             ],
             Self::UnknownTag => [
                 "No rule knows a tag, so nothing is checked for it.",

@@ -12,6 +12,8 @@ pub struct Finding {
     /// The ids of the elements concerned, the one most to blame first.
     pub nodes: Vec<String>,
     pub topic: Topic,
+    /// The ids of the requirements that it breaks, or if it is no error, that it is about.
+    pub requirements: Vec<String>,
     pub file: Option<String>,
     pub line: Option<usize>,
     /// Labelled lines, such as `required` and `cause`.
@@ -44,6 +46,7 @@ impl Finding {
             message: message.into(),
             nodes: Vec::new(),
             topic: Topic::Nodes,
+            requirements: Vec::new(),
             file: None,
             line: None,
             details: Vec::new(),
@@ -73,6 +76,16 @@ impl Finding {
 
     pub fn detail(mut self, label: &'static str, text: impl Into<String>) -> Self {
         self.details.push((label, text.into()));
+        self
+    }
+
+    /// Adds those of the `ids` that it does not name yet.
+    pub fn breaking<'i>(mut self, ids: impl IntoIterator<Item = &'i String>) -> Self {
+        for id in ids {
+            if !self.requirements.contains(id) {
+                self.requirements.push(id.clone());
+            }
+        }
         self
     }
 

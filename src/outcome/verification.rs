@@ -165,6 +165,8 @@ pub struct ScenarioRow {
     pub guard: String,
     pub defining: String,
     pub paths: Vec<String>,
+    /// The ids that label its parts.
+    pub requirements: Vec<String>,
     /// An input of the scenario, if none of its inputs ends with the postcondition true.
     pub unmatched: Option<Values>,
 }

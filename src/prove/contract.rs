@@ -166,6 +166,7 @@ impl Contract {
             id: scenario.id.clone(),
             guard: scenario.written.guard.to_string(),
             defining: scenario.written.defining.to_string(),
+            requirements: scenario.written.requirements.clone(),
             ..ScenarioRow::default()
         };
         self.scenarios.iter().map(row).collect()

@@ -45,6 +45,9 @@ pub fn describe(task: Task, failure: &Failure) -> (Vec<Finding>, Mismatch) {
             finding = finding.at(&element.id, element.line);
         }
         briefs.push(blame.brief);
+        if fault.code == Code::Postcondition || !run.has_finished() {
+            finding = finding.breaking(broken_requirements(net, run));
+        }
         Finding {
             topic: failure.path.as_ref().map_or(Topic::Nodes, |path| Topic::Path(path.id())),
             counterexample: Some(counterexample.clone()),
@@ -53,6 +56,13 @@ pub fn describe(task: Task, failure: &Failure) -> (Vec<Finding>, Mismatch) {
     };
     let findings = run.faults().iter().map(finding).collect();
     (findings, Mismatch { witness: counterexample.initial, blame: briefs.join("; ") })
+}
+
+/// The ids of the labelled parts of the postcondition that the failing `run` does not meet.
+pub fn broken_requirements<'n>(net: &'n Net, run: &Run) -> Vec<&'n String> {
+    let last = run.has_finished().then_some(&run.state);
+    let broken = net.process.requirements.iter().filter(|own| own.is_broken_by(&run.initial, last));
+    broken.map(|own| &own.id).collect()
 }
 
 fn broken_postcondition(task: Task, run: &Run, fault: &Fault, subject: &str) -> (Finding, Blame) {

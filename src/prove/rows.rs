@@ -147,7 +147,8 @@ pub fn scenario_rows(
             let message = format!("no run of `{}` meets scenario {}", task.net.name, scenario.id);
             let finding = Finding::new(Code::UnmatchedScenario, message)
                 .detail("when", &row.guard)
-                .detail("required", &row.defining);
+                .detail("required", &row.defining)
+                .breaking(crate::prove::faults::broken_requirements(task.net, &run));
             let help = task
                 .contract
                 .unmeetable(scenario, prover)

@@ -77,7 +77,11 @@ pub fn judgement(judgement: &Judgement) -> String {
     blocks.extend(table([judgement.column(), "Verdict", "Errors", "Warnings"], summary));
     for (part, outcome) in noted() {
         let findings = outcome.findings.iter().map(|finding| {
-            let title = format!("<b>{}</b> {}", finding.code.name(), sentence(&finding.message));
+            let mut title =
+                format!("<b>{}</b> {}", finding.code.name(), sentence(&finding.message));
+            if !finding.requirements.is_empty() {
+                title += &format!(" ({})", literal(&finding.requirements.join(", ")));
+            }
             (title, judgement.plain(part, outcome, finding))
         });
         let assumptions = (!outcome.assumptions.is_empty()).then(|| {

@@ -64,6 +64,7 @@ pub fn judgement(judgement: &Judgement) -> String {
                     "physicalLocation": { "artifactLocation": { "uri": uri(file) }, "region": { "startLine": line.unwrap_or(1) } },
                     "logicalLocations": [{ "name": outcome.name() }],
                 }],
+                "properties": { "requirements": finding.requirements },
                 "partialFingerprints": {
                     "primaryLocationLineHash": format!("{:016x}:{repeat}", stable_hash(&subject)),
                     "pathproofElement/v1": format!("{subject}|{repeat}"),

@@ -1,8 +1,8 @@
 //! SOFL text to typed terms, statements and functional scenarios.
 //!
 //! Each file uses only those before it in this order: `problem`, `words`, `syntax`, the lexer, the
-//! parser and its grammars, `declarations`, `types`, the checker, `definitions`, `scenario`, `process`,
-//! `surroundings`, `specification`.
+//! parser and its grammars, `declarations`, `types`, the checker, `definitions`, `scenario`, `requirements`,
+//! `process`, `surroundings`, `specification`.
 
 mod applications;
 mod binders;
@@ -21,6 +21,7 @@ mod postcondition;
 mod problem;
 mod process;
 mod process_text;
+mod requirements;
 mod scenario;
 mod slashes;
 mod specification;
@@ -39,6 +40,7 @@ pub use check::{Binding, Checker, Logic, Scope};
 pub use declarations::Declarations;
 pub use parser::{parse_formula, parse_type, too_deep};
 pub use process::{Invariant, Process, Role, Variable};
+pub use requirements::Requirement;
 pub use scenario::Scenario;
 pub use specification::{Entry, Specification, Unusable};
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::declarations::Declarations;
 use super::problem::Problem;
+use super::requirements::Requirement;
 use super::scenario::Scenario;
 use crate::logic::{OrderedMap, Stage, Term, Type, Var};
 
@@ -79,6 +80,8 @@ pub struct Process {
     /// Without one, `post` is true for want of anything to prove.
     pub has_postcondition: bool,
     pub scenarios: Vec<Scenario>,
+    /// One for each id of each label in the postcondition.
+    pub requirements: Vec<Requirement>,
     /// Whether the process may leave a result without a value on purpose.
     pub leaves_nil: bool,
     pub declarations: Arc<Declarations>,
@@ -96,6 +99,7 @@ impl Process {
             post: Term::bool(true),
             has_postcondition: false,
             scenarios: Vec::new(),
+            requirements: Vec::new(),
             leaves_nil: false,
             declarations: Arc::default(),
         }
@@ -125,7 +129,10 @@ impl Process {
         let mut process = self.clone();
         let invariants = process.invariants.iter_mut().flat_map(|i| [&mut i.before, &mut i.after]);
         let scenarios = process.scenarios.iter_mut().flat_map(|s| [&mut s.guard, &mut s.defining]);
-        for term in invariants.chain(scenarios).chain([&mut process.pre, &mut process.post]) {
+        let parts = process.requirements.iter_mut().flat_map(|r| [&mut r.applies, &mut r.demands]);
+        for term in
+            invariants.chain(scenarios).chain(parts).chain([&mut process.pre, &mut process.post])
+        {
             *term = term.rename(&image);
         }
         for variable in &mut process.variables {

@@ -132,6 +132,9 @@ impl Parser<'_> {
 
     fn contract_part(&mut self, contract: &mut Contract) -> Parsed<()> {
         let keyword = self.span();
+        if self.at_word(&["post", "fsf", "functional"]) {
+            contract.post_from = Some(self.since(0).end);
+        }
         let listed = self.at_word(&["post"]) && !contract.scenarios.is_empty();
         let condition = if self.eat_keyword(&["pre"]) {
             &mut contract.pre

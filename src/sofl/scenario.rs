@@ -14,13 +14,15 @@ pub struct Scenario {
     pub combined: bool,
     /// Made in a way that may contradict itself, on inputs which other scenarios take care of.
     pub may_be_needless: bool,
+    /// The ids that label its parts.
+    pub requirements: Vec<String>,
 }
 
 impl Scenario {
     /// The one scenario of a process that requires nothing.
     pub fn anything() -> Self {
         let (guard, defining) = (Term::bool(true), Term::bool(true));
-        Self { guard, defining, combined: false, may_be_needless: false }
+        Self { guard, defining, combined: false, may_be_needless: false, requirements: Vec::new() }
     }
 }
 

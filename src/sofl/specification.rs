@@ -176,7 +176,7 @@ fn aliased<'a, 's>(
 
 /// An alias has only its target's contract, so nothing of its own may ask for more.
 fn lost_by_alias(text: &ProcessText, own: &Surroundings, target: &Surroundings) -> Option<Problem> {
-    let Contract { pre, post, scenarios } = &text.contract;
+    let Contract { pre, post, scenarios, .. } = &text.contract;
     let is_store = |name: &str| target.stores.iter().any(|(store, _)| store.name.text == name);
     let is_further = |invariant: &Expr| {
         target.invariants.iter().all(|(known, _)| known.span != invariant.span)

@@ -8,6 +8,8 @@ use super::declarations::repeated;
 use super::postcondition::{nil_tests, postcondition};
 use super::problem::Problem;
 use super::process::{Invariant, Process, Role, Variable, Variables};
+use super::requirements::{self, Cutter, Requirement};
+use super::scenario::Scenario;
 use super::syntax::{Access, Declared, Expr, Form, Ident, ProcessText};
 use super::{ports, scenario, wt};
 use crate::base::limits::SCENARIOS;
@@ -179,6 +181,7 @@ impl Surroundings<'_> {
             problems.push(Problem::error(&text.name.span, message).help("split the process"));
             Vec::new()
         });
+        let requirements = self.requirements(text, post, &variables, &mut scenarios);
         let outputs = ports::Outputs::new(&text.outputs, &mut variables);
         for scenario in &mut scenarios {
             outputs.restrict(scenario, &text.name.span, problems);
@@ -193,8 +196,33 @@ impl Surroundings<'_> {
             has_postcondition: text.contract.post.is_some() || !text.contract.scenarios.is_empty(),
             assumes_invariants: !is_init(&text.name),
             scenarios,
+            requirements,
             declarations: self.declarations.clone(),
         }
+    }
+
+    fn requirements(
+        &self,
+        text: &ProcessText,
+        mut post: Expr,
+        variables: &Variables,
+        scenarios: &mut [Scenario],
+    ) -> Vec<Requirement> {
+        let from = text.contract.post_from.unwrap_or(usize::MAX);
+        let labels = requirements::labels(self.text, from, &post);
+        if labels.is_empty() {
+            return Vec::new();
+        } else if text.contract.scenarios.last().is_some_and(|last| last.test.is_none()) {
+            post = requirements::with_others(post);
+        }
+        let is_result = &|name: &str| matches!(variables.get(name), Some(Ok(v)) if v.is_result());
+        let (scope, mut all) = (scope(variables, true), Vec::new());
+        for label in &labels {
+            let part = Cutter { text: self.text, label, is_result }.cut(&post);
+            let demands = condition(&self.declarations, &part, &scope, &mut Vec::new());
+            all.extend(requirements::required(label, &demands, scenarios));
+        }
+        all
     }
 
     /// The postcondition, or the scenarios that an `FSF:` lists.

@@ -213,6 +213,8 @@ pub struct Contract {
     pub pre: Option<Expr>,
     pub post: Option<Expr>,
     pub scenarios: Vec<ScenarioText>,
+    /// Where the token before `post` or `FSF:` ends, since a label may stand before that word.
+    pub post_from: Option<usize>,
 }
 
 impl Contract {

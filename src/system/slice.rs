@@ -63,6 +63,7 @@ impl Net {
         let process = &mut self.process;
         process.pre = process.valid_inputs();
         process.invariants.clear();
+        process.requirements.clear();
         process.post = Term::bool(true);
         process.scenarios = vec![sofl::Scenario::anything()];
         process

@@ -97,6 +97,7 @@ fn finding(finding: &Finding, command: Option<String>) -> Json {
         "severity": finding.severity.name(),
         "message": finding.message,
         "nodes": finding.nodes,
+        "requirements": finding.requirements,
         "file": finding.file,
         "line": finding.line,
         "details": Json::Object(details.collect()),
@@ -144,7 +145,7 @@ fn path(path: &PathRow) -> Json {
 }
 
 fn outcome(judgement: &Judgement, part: &Part, outcome: &Outcome) -> Json {
-    let scenario = |row: &ScenarioRow| json!({ "id": row.id, "guard": row.guard, "defining": row.defining, "paths": row.paths });
+    let scenario = |row: &ScenarioRow| json!({ "id": row.id, "guard": row.guard, "defining": row.defining, "paths": row.paths, "requirements": row.requirements });
     let of_loop = |row: &LoopRow| json!({ "node": row.node, "name": row.label, "stated": row.stated, "inferred": row.inferred, "ends": row.ends });
     let sampling = |s: &Sampling| json!({ "samples": s.samples, "seed": s.seed, "paths": s.paths, "scenarios": s.scenarios });
     let missed = |missed: &Vec<(String, String)>| {
@@ -244,7 +245,7 @@ pub fn written(files: &[(String, String)]) -> String {
 
 pub fn scenarios(listings: &[ScenarioListing], unusable: &[Diagnostic]) -> String {
     let listing = |listing: &ScenarioListing| {
-        let scenario = |row: &ScenarioRow| json!({ "id": row.id, "guard": row.guard, "defining": row.defining });
+        let scenario = |row: &ScenarioRow| json!({ "id": row.id, "guard": row.guard, "defining": row.defining, "requirements": row.requirements });
         json!({ "process": listing.process, "pre": listing.pre, "scenarios": each(&listing.scenarios, scenario), "findings": findings(&listing.findings) })
     };
     document(json!({ "processes": each(listings, listing), "errors": each(unusable, diagnostic) }))

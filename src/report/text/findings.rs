@@ -2,7 +2,7 @@
 
 use super::page::{Page, severity_style};
 use crate::model::use_case::UseCases;
-use crate::outcome::{Code, Counterexample, Finding, Step};
+use crate::outcome::{Code, Counterexample, Finding, Severity, Step};
 use crate::report::Detail;
 use crate::report::chart::{Chart, last_values};
 
@@ -25,6 +25,10 @@ impl Page {
         self.gap();
         let lead = format!("{}[{}]", finding.severity.name(), finding.code.name());
         self.styled(severity_style(finding.severity), &lead, 2, &format!(": {}", finding.message));
+        if !finding.requirements.is_empty() {
+            let label = if finding.severity == Severity::Error { "breaks" } else { "about" };
+            self.field(label, &finding.requirements.join(", "));
+        }
         let mut details: Vec<_> = finding.details.iter().collect();
         match (&finding.counterexample, set) {
             (Some(run), Some(set)) => {
