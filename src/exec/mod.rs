@@ -6,9 +6,11 @@ mod enactment;
 mod judge;
 mod machine;
 mod performance;
+mod signals;
 mod simulation;
 mod trace;
 mod variations;
+mod waits;
 
 pub use chooser::{Chooser, Request, Script};
 pub use enactment::{Enacted, Enactment, History};

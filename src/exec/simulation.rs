@@ -93,6 +93,7 @@ impl<'p, 'e> Simulation<'p, 'e> {
             this.state.insert(var.clone(), value);
         }
         plans.ids().for_each(|id| this.reset(id));
+        this.run.start = this.values();
         this
     }
 
@@ -391,6 +392,10 @@ impl<'p, 'e> Simulation<'p, 'e> {
 
     /// The run so far, with the values that it ends with.
     pub fn shown(&self) -> Counterexample {
+        Counterexample { last: self.values(), ..self.run.clone() }
+    }
+
+    fn values(&self) -> Values {
         let mut last = Vec::new();
         for (var, _) in self.plans.rows().take(1).flat_map(|plan| &plan.ensemble.shared) {
             last.push((var.name().to_owned(), self.state.get(var).cloned()));
@@ -406,7 +411,7 @@ impl<'p, 'e> Simulation<'p, 'e> {
                 last.push((name, self.state.get(var).cloned()));
             }
         }
-        Counterexample { last: Values(last), ..self.run.clone() }
+        Values(last)
     }
 }
 

@@ -1,11 +1,13 @@
 //! A run in the modeller's own names.
 
+use super::signals::Signals;
+use super::waits::waits;
 use super::{Machine, Run, Script};
 use crate::base::Id;
 use crate::logic::{Map, Set, State, Term, Var};
 use crate::outcome::{Counterexample, Step, Values};
 use crate::sofl;
-use crate::system::{Net, Role};
+use crate::system::{Element, Net, Role};
 
 impl Run {
     /// The run with the values after each step. Of a run longer than `most`, the middle is left out.
@@ -17,6 +19,7 @@ impl Run {
         let (mut steps, mut number, mut concurrent) = (Vec::<Step>::new(), 0, false);
         let mut tokens: Map<_, usize> = net.start.places().zip(1..).collect();
         let mut made = tokens.len();
+        let (mut signals, mut names) = (Signals::default(), Names::of(&net.process));
         for &id in &self.steps {
             let transition = &net.transitions[id];
             let token = transition
@@ -33,23 +36,27 @@ impl Run {
                 tokens.insert(place, if at == 0 { token } else { made });
             }
             if let Some(last) = steps.last_mut().filter(|_| transition.role == Role::Silent) {
-                last.drawn.extend(net.flows_of(id).map(str::to_owned));
+                last.drawn.extend(net.all_flows_of(id).map(|(flow, _)| flow.to_owned()));
             }
             concurrent |= net.tokens(&machine.marking) > 1;
             // The last step of a failing run fails again here, after the changes that it did make.
             let completed = machine.fire(id, &mut script).is_ok();
             number += usize::from(transition.role != Role::Silent);
-            if transition.role == Role::Silent || number > most / 2 && number + most / 2 <= shown {
+            let peer = signals.follow(net, id, number);
+            if number > most / 2 && number + most / 2 <= shown {
                 continue;
             }
             let written: crate::logic::OrderedSet<&Var> =
                 transition.written().filter(|var| completed && var.is_named()).collect();
-            steps.push(Step {
-                changes: values(written, &machine.state),
-                token,
-                ..step_shown(net, id, number)
-            });
+            let changes = values(written.iter().copied(), &machine.state);
+            let named = written.into_iter().map(|var| names.name(var, net.element_of(id)));
+            let news: Vec<_> = named.zip(changes.0.iter().map(|own| own.1.clone())).collect();
+            if transition.role != Role::Silent {
+                steps.push(Step { changes, token, peer, ..step_shown(net, id, number) });
+            }
+            steps.last_mut().into_iter().for_each(|last| last.news.0.extend(news.iter().cloned()));
         }
+        signals.settle(&mut steps);
         let results = net.process.variables.iter().filter(|variable| variable.is_result());
         Counterexample {
             initial: initial_values(&net.process, &self.initial),
@@ -57,8 +64,31 @@ impl Run {
             steps,
             concurrent,
             witness: self.witness.clone(),
+            waits: waits(net, self, &tokens),
             ..Counterexample::default()
         }
+    }
+}
+
+/// Tells apart the variables of a caller and a callee that have one name.
+struct Names<'n> {
+    given: Map<&'n Var, String>,
+    used: Set<&'n str>,
+}
+
+impl<'n> Names<'n> {
+    fn of(process: &'n sofl::Process) -> Self {
+        let own = || process.variables.iter().map(|variable| &variable.current);
+        let given = own().map(|var| (var, var.name().to_owned())).collect();
+        Self { given, used: own().map(Var::name).collect() }
+    }
+
+    fn name(&mut self, var: &'n Var, writer: &Element) -> String {
+        let new = || match self.used.insert(var.name()) {
+            true => var.name().to_owned(),
+            false => format!("{} (from {})", var.name(), writer.label),
+        };
+        self.given.entry(var).or_insert_with(new).clone()
     }
 }
 
@@ -74,10 +104,12 @@ pub fn step_shown(net: &Net, id: crate::system::TransitionId, number: usize) -> 
         branch: branch.map(|branch| (branch.flow.clone(), branch.text.clone())),
         answers: branch.is_some_and(|branch| branch.is_answer || element.label.ends_with('?')),
         changes: Values::default(),
+        news: Values::default(),
+        peer: None,
         // The outermost activity's nodes are the first elements.
         drawn: [net.elements[Id::new(element.outermost.index())].id.as_str()]
             .into_iter()
-            .chain(net.flows_of(id))
+            .chain(net.all_flows_of(id).map(|(flow, _)| flow))
             .map(str::to_owned)
             .collect(),
         lane: element.lane.clone(),

@@ -135,6 +135,35 @@ pub struct Counterexample {
     pub repeats_from: Option<usize>,
     /// For a set of use cases, the ids of those that are started, in order. Each step's lane is one.
     pub order: Vec<String>,
+    /// For a system of machines, all its values before the first step, named as in `last`.
+    pub start: Values,
+    /// Who waits for what, if it ends in a deadlock.
+    pub waits: Vec<Wait>,
+}
+
+/// A node or a state at which a run waits for ever.
+#[derive(Clone, Debug)]
+pub struct Wait {
+    pub at: Step,
+    /// Signals by their names, or "a token from Pay".
+    pub what: String,
+    /// The steps that would bring it, and do not happen. Of a machine's, only the lane is known.
+    pub from: Vec<Step>,
+}
+
+impl Wait {
+    /// How many a run shows.
+    pub const MOST: usize = 12;
+}
+
+/// The other end of a signal.
+#[derive(Clone, Debug)]
+pub enum Peer {
+    /// The step with this number sent it.
+    Sender(usize),
+    /// It is not accepted in this run. An accept for it lies in this partition.
+    Untaken(Option<String>),
+    Outside,
 }
 
 impl Counterexample {
@@ -168,7 +197,9 @@ pub struct Step {
     /// Whether that guard is `yes` or `no`, or the node a question.
     pub answers: bool,
     pub changes: Values,
-    /// The ids of what the drawing shows of it: its node or the call that it is in, and the flows that it takes.
+    /// In an activity, also what pins and returning calls set before the next step. No two variables share a name here.
+    pub news: Values,
+    /// The ids of what the drawing shows of it: its node or the outermost call that it is in, and the flows that it takes.
     pub drawn: Vec<String>,
     /// Its partition.
     pub lane: Option<String>,
@@ -176,6 +207,8 @@ pub struct Step {
     pub token: usize,
     /// The signal that it sends or accepts, with whether it sends.
     pub signal: Option<(String, bool)>,
+    /// A send whose signal is accepted has none.
+    pub peer: Option<Peer>,
     /// Set in the run of a system of machines.
     pub turn: Option<super::Turn>,
 }

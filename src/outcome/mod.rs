@@ -14,7 +14,7 @@ pub use assumption::{Assumed, Assumption};
 pub use code::{Code, Severity};
 pub use conclusion::{Behaviour, Conclusion};
 pub use explanation::Explanation;
-pub use finding::{Counterexample, Finding, Step, Topic, Values, Witness};
+pub use finding::{Counterexample, Finding, Peer, Step, Topic, Values, Wait, Witness};
 pub use listing::*;
 pub use route::{route, stops};
 pub use turn::{Cause, Sent, Simulated, Standing, Turn};

@@ -1,7 +1,9 @@
 //! The proof of one path, step by step, as a report shows it.
 
-use crate::outcome::Derivation;
+use crate::logic::{Term, Var};
+use crate::outcome::{Code, Derivation};
 use crate::paths::{Path, Stop};
+use crate::program::Statement;
 use crate::solver::Prover;
 use crate::symbolic::{ControlGraph, Summary, pre_assertions};
 use crate::system::{Net, Role};
@@ -24,6 +26,16 @@ pub fn is_straight(graph: &ControlGraph, path: &Path, summary: &Summary) -> bool
         && path.stops.iter().all(|stop| matches!(stop, Stop::Node(_)))
 }
 
+/// What must hold before `statements` for the assertions and the callees' preconditions among them.
+fn demanded(statements: &[Statement], read: impl Iterator<Item = Var> + Clone) -> Term {
+    Term::and(statements.iter().enumerate().flat_map(|(at, statement)| match statement {
+        Statement::Require {
+            code: Code::CallPrecondition | Code::Assertion, condition, ..
+        } => pre_assertions(statements.iter().take(at), read.clone(), [condition.clone()]).to_vec(),
+        _ => Vec::new(),
+    }))
+}
+
 /// Hoare's rules, applied backwards. What is checked is the assertion that they arrive at.
 /// INVARIANT: `prover` assumes that the run follows the path of `summary`.
 pub fn derivation(
@@ -39,7 +51,9 @@ pub fn derivation(
         for id in visit.passing.steps().rev() {
             let (step, element) = (&net.transitions[id], net.element_of(id));
             let read = visit.choices.iter().flat_map(|choice| &choice.symbols).cloned();
-            [shown, total] = pre_assertions(&step.statements, read, [shown, total]);
+            let demanded = demanded(&step.statements, read.clone());
+            let before = pre_assertions(&step.statements, read, [shown, total]);
+            [shown, total] = before.map(|goal| demanded.both(&goal));
             let label = match step.branch() {
                 _ if step.role == Role::Silent => continue,
                 Some(branch) if !branch.text.is_empty() => {

@@ -3,7 +3,7 @@
 use super::Detail;
 use crate::base::text::one_line;
 use crate::logic::{Map, OrderedMap, OrderedSet, Set};
-use crate::outcome::{Cause, Counterexample, Step, Turn, Values};
+use crate::outcome::{Cause, Counterexample, Peer, Step, Turn, Values, Wait};
 
 /// More lanes than this do not fit a line. The machines that matter least then share the last.
 const MOST_LANES: usize = 8;
@@ -15,11 +15,15 @@ const LONGEST_ARGUMENTS: usize = 20;
 /// With more variables than this, only those that a run has changed are shown.
 const FEW_VALUES: usize = 8;
 
+const OUTSIDE: &str = "(outside)";
+
 pub struct Chart<'a> {
     pub lanes: Vec<String>,
     pub rows: Vec<Row<'a>>,
     /// The machines that only start, and have no lane.
     pub idle: Vec<&'a str>,
+    /// For each wait of the run, an arrow for each signal that does not come, and a note.
+    pub waits: Vec<Vec<Mark>>,
 }
 
 pub struct Row<'a> {
@@ -42,6 +46,19 @@ impl Mark {
     fn note(lane: usize, text: &str) -> Self {
         Self::arrow(lane, lane, text)
     }
+
+    fn of_wait(wait: &Wait, mut lane: impl FnMut(&Step) -> usize) -> Vec<Self> {
+        let to = lane(&wait.at);
+        let arrow = |step: &Step| {
+            let (name, _) = step.signal.as_ref()?;
+            Some(Self::arrow(lane(step), to, &format!("no {name}"))).filter(|own| own.from != to)
+        };
+        wait.from.iter().filter_map(arrow).chain([Self::note(to, &waiting(wait))]).collect()
+    }
+}
+
+pub fn waiting(wait: &Wait) -> String {
+    format!("waits for ever at {} for {}", wait.at.label, wait.what)
 }
 
 impl<'a> Chart<'a> {
@@ -59,41 +76,42 @@ impl<'a> Chart<'a> {
 
     /// For a run with signals or in several partitions. Without partitions, each token has a lane.
     fn of_activity(run: &'a Counterexample) -> Option<Self> {
-        let partitions: OrderedSet<&String> =
-            run.steps.iter().filter_map(|step| step.lane.as_ref()).collect();
-        let (mut lanes, mut rows) = (OrderedSet::default(), Vec::new());
-        let mut senders: Map<String, std::collections::VecDeque<usize>> = Map::default();
-        let mut last: Map<usize, String> = Map::default();
+        let mut lanes = Branches::of(run);
+        let (mut rows, mut sent_from) = (Vec::new(), Map::default());
         for step in run.steps.iter().filter(|step| !(step.unnamed && step.label == "merge")) {
-            // A control node outside every partition stays in the lane of its token.
-            let partition = step
-                .lane
-                .as_ref()
-                .or(last.get(&step.token))
-                .or(partitions.first().copied())
-                .cloned();
-            let lane = partition
-                .filter(|_| partitions.len() > 1)
-                .unwrap_or_else(|| format!("branch {}", step.token));
-            last.insert(step.token, lane.clone());
-            let lane = lanes.insert_full(lane).0;
-            let (mut marks, mut text) = (Vec::new(), step.describe());
-            if let Some((name, sends)) = &step.signal {
-                let waiting = senders.entry(name.to_lowercase()).or_default();
-                if *sends {
-                    waiting.push_back(lane);
-                } else if let Some(from) = waiting.pop_front().filter(|&from| from != lane) {
-                    marks.push(Mark::arrow(from, lane, name));
+            let lane = lanes.of_step(step);
+            let Some((name, sends)) = &step.signal else {
+                rows.push(Row { step, marks: vec![Mark::note(lane, &step.describe())] });
+                continue;
+            };
+            let other = match &step.peer {
+                Some(Peer::Outside) => Some(0),
+                Some(Peer::Sender(number)) => sent_from.get(number).copied(),
+                Some(Peer::Untaken(Some(to))) if lanes.are_partitions => {
+                    Some(lanes.named(to.clone()))
                 }
-                text = format!("{} {name}", if *sends { "send" } else { "accept" });
+                _ => None,
+            };
+            let (other, mut marks) = (other.filter(|&other| other != lane), Vec::new());
+            if *sends {
+                sent_from.insert(step.number, lane);
+                marks.push(Mark::note(lane, &format!("send {name}")));
+                marks.extend(other.map(|to| Mark::arrow(lane, to, name)));
+            } else {
+                marks.extend(other.map(|from| Mark::arrow(from, lane, name)));
+                marks.push(Mark::note(lane, &format!("accept {name}")));
             }
-            marks.push(Mark::note(lane, &text));
             rows.push(Row { step, marks });
         }
-        (lanes.len() > 1 && (partitions.len() > 1 || !senders.is_empty())).then(|| Self {
-            lanes: lanes.into_iter().collect(),
+        let waits = run.waits.iter().map(|wait| Mark::of_wait(wait, |step| lanes.of_step(step)));
+        let waits: Vec<_> = waits.collect();
+        let has_signals = !sent_from.is_empty() || waits.iter().any(|marks| marks.len() > 1);
+        let own = lanes.names.iter().filter(|name| *name != OUTSIDE).count();
+        (own > 1 && (lanes.are_partitions || has_signals)).then(|| Self {
+            lanes: lanes.names.into_iter().collect(),
             rows,
             idle: Vec::new(),
+            waits,
         })
     }
 
@@ -113,7 +131,48 @@ impl<'a> Chart<'a> {
                 rows.push(Row { step, marks });
             }
         }
-        Self { lanes: lanes.names(), rows, idle }
+        let lane = |step: &Step| lanes.position(step.lane.as_deref().unwrap_or_default());
+        let waits = run.waits.iter().map(|wait| Mark::of_wait(wait, lane)).collect();
+        Self { lanes: lanes.names(), rows, idle, waits }
+    }
+}
+
+/// The lanes of a run of an activity: its partitions, or else its tokens.
+struct Branches<'a> {
+    /// The outside comes first, if a signal needs it.
+    names: OrderedSet<String>,
+    are_partitions: bool,
+    first: Option<&'a String>,
+    /// The lane in which each token was last.
+    last: Map<usize, usize>,
+}
+
+impl<'a> Branches<'a> {
+    fn of(run: &'a Counterexample) -> Self {
+        let mut partitions = run.steps.iter().filter_map(|step| step.lane.as_ref());
+        let first = partitions.next();
+        let has_outside = run.steps.iter().any(|step| matches!(step.peer, Some(Peer::Outside)));
+        Self {
+            names: has_outside.then(|| OUTSIDE.to_owned()).into_iter().collect(),
+            are_partitions: partitions.any(|other| Some(other) != first),
+            first,
+            last: Map::default(),
+        }
+    }
+
+    fn named(&mut self, name: String) -> usize {
+        self.names.insert_full(name).0
+    }
+
+    fn of_step(&mut self, step: &Step) -> usize {
+        let lane = match (&step.lane, self.last.get(&step.token)) {
+            _ if !self.are_partitions => self.named(format!("branch {}", step.token)),
+            // A control node outside every partition stays in the lane of its token.
+            (None, Some(&lane)) => lane,
+            (own, _) => self.named(own.as_ref().or(self.first).cloned().unwrap_or_default()),
+        };
+        self.last.insert(step.token, lane);
+        lane
     }
 }
 
@@ -156,6 +215,9 @@ impl<'a> Lanes<'a> {
                 }
             }
         }
+        for name in run.waits.iter().filter_map(|wait| wait.at.lane.as_deref()) {
+            claims.entry(name).or_default().is_blamed = true;
+        }
         let mut idle = Vec::new();
         if claims.len() > FEW_MACHINES {
             idle.extend(
@@ -179,7 +241,7 @@ impl<'a> Lanes<'a> {
     }
 
     fn names(&self) -> Vec<String> {
-        let outside = self.has_outside.then(|| "(outside)".to_owned());
+        let outside = self.has_outside.then(|| OUTSIDE.to_owned());
         let others = (self.others > 0).then(|| format!("({} others)", self.others));
         outside
             .into_iter()

@@ -21,13 +21,25 @@ use crate::base::text::{counted, joined, one_line, quoted, shortened};
 use crate::model::machine::Machine;
 use crate::model::use_case::UseCases;
 use crate::model::{Activity, Model};
-use crate::outcome::{Finding, Kind, Outcome, Reach, Report, Severity, Verdict};
+use crate::outcome::{
+    Derivation, Finding, Kind, Outcome, PathRow, Reach, Report, Severity, Verdict,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Task {
     Verify,
     Check,
     Trace,
+}
+
+impl Task {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Verify => "verify",
+            Self::Check => "check",
+            Self::Trace => "trace",
+        }
+    }
 }
 
 /// What a command that judges has found, in one model or in all of a project's.
@@ -209,6 +221,21 @@ fn system_title(name: &str, instances: &[(String, String)]) -> String {
         [] => format!("State machine `{name}`"),
         [(only, _)] if only == name => format!("State machine `{name}`"),
         _ => format!("System `{name}`, of {}", quoted(instances.iter().map(|(name, _)| name))),
+    }
+}
+
+impl Derivation {
+    /// A derivation is about the scenario's result, and `path` may fail at something else.
+    fn conclusion(&self, path: &PathRow) -> &'static str {
+        let is_explained = path.derivations.iter().any(|own| own.holds != Some(true));
+        match self.holds {
+            Some(true) if path.verdict == Verdict::Violated && !is_explained => {
+                "the path fails, for a reason that these assertions do not show: see its finding"
+            }
+            Some(true) => "the first assertion holds",
+            Some(false) => "the first assertion does not follow",
+            None => "Z3 could not tell whether the first assertion holds",
+        }
     }
 }
 

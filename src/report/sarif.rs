@@ -33,7 +33,7 @@ fn literal(text: &str) -> String {
 }
 
 /// FNV-1a. GitHub knows an alert by this alone, so it must be the same in every version and on every machine.
-fn stable_hash(text: &str) -> u64 {
+pub(super) fn stable_hash(text: &str) -> u64 {
     let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
     text.bytes().fold(0xcbf2_9ce4_8422_2325, step)
 }

@@ -256,6 +256,11 @@ impl Net {
 
     /// The ids of the flows of the outermost activity that `step` puts tokens on.
     pub fn flows_of(&self, step: TransitionId) -> impl Iterator<Item = &str> {
+        self.all_flows_of(step).filter_map(|(id, is_outermost)| is_outermost.then_some(id))
+    }
+
+    /// Those of called activities too, each with whether it is of the outermost.
+    pub fn all_flows_of(&self, step: TransitionId) -> impl Iterator<Item = (&str, bool)> {
         let step = &self.transitions[step];
         step.gives
             .iter()
@@ -263,7 +268,9 @@ impl Net {
                 !step.takes.contains(place) || step.takes.len() == 1 && step.gives.len() == 1
             })
             .filter_map(|&place| match &self.places[place] {
-                Place { kind: PlaceKind::Flow(id, _), link: Some(_), .. } => Some(id.as_str()),
+                Place { kind: PlaceKind::Flow(id, _), link, .. } => {
+                    Some((id.as_str(), link.is_some()))
+                }
                 _ => None,
             })
     }

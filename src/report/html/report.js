@@ -1,33 +1,37 @@
-"use strict";
-const all = (within, selector) => [...within.querySelectorAll(selector)];
+// The finding or the path that the arrow keys and the address belong to.
+let chosen;
+const title = document.title;
+const figureOf = (item) => item.closest(".activity").querySelector("figure");
+const parsed = (text) => JSON.parse(text ?? "[]");
 
-function mark(activity, name, numbers) {
-  const wanted = new Set(numbers.split(" "));
-  for (const element of all(activity, "[data-e]")) {
-    element.classList.toggle(name, wanted.has(element.dataset.e));
+// Says in the drawing who waits for what, with a line from each send that does not happen.
+function showWaits(figure, waits) {
+  all(figure, ".wait").forEach((own) => own.remove());
+  mark(figure, "awaited", waits.map((wait) => wait.awaited).join(" "));
+  const add = (drawing, name, attributes) => {
+    const element = document.createElementNS(drawing.namespaceURI, name);
+    for (const pair of Object.entries({ class: "wait", ...attributes })) element.setAttribute(...pair);
+    return name === "line" ? drawing.prepend(element) : drawing.appendChild(element);
+  };
+  const box = (node) => node.querySelector("rect, polygon, circle").getBBox();
+  for (const { at, text, senders } of waits.filter((wait) => numbered(figure, wait.at))) {
+    const [drawing, own] = [numbered(figure, at).ownerSVGElement, box(numbered(figure, at))];
+    const [x, whole] = [own.x + own.width / 2, drawing.viewBox.baseVal];
+    const isLeft = x < whole.x + whole.width / 2;
+    add(drawing, "text", { x: x + (isLeft ? 8 : -8), y: own.y + own.height + 15, "text-anchor": isLeft ? "start" : "end" }).textContent = text;
+    for (const from of senders.map((number) => numbered(drawing, number)).filter(Boolean).map(box)) {
+      add(drawing, "line", { x1: from.x + from.width / 2, y1: from.y + from.height / 2, x2: x, y2: own.y + own.height / 2 });
+    }
   }
 }
 
-// Lights the path of a row or a fault, or with `on` false, nothing.
-function light(button, on) {
-  const activity = button.closest(".activity");
-  for (const other of all(activity, "[aria-pressed]")) {
-    other.setAttribute("aria-pressed", on && other === button);
-  }
-  const numbers = on ? button.dataset.lit : "";
-  activity.querySelector("figure").classList.toggle("lighting", numbers !== "");
-  mark(activity, "lit", numbers);
-  mark(activity, "here", "");
-  mark(activity, "active", "");
-  if (on) all(button.closest("tr, section"), "details").forEach((part) => (part.open = true));
-}
-
-// Shows the states and queues after a row. A drawing shows the instance of it that moved last.
-function showBoard(run, row) {
-  const [lines, active] = [all(run, ".board tbody tr"), new Map()];
+// Shows the values, states and queues after a row. A drawing shows the instance of it that moved last.
+function showState(run, row) {
+  const [lines, active, values] = [all(run, ".board tbody tr"), new Map(), new Map(parsed(run.dataset.values))];
   all(run, ".board td + td").forEach((cell) => (cell.textContent = ""));
-  for (const earlier of all(run, "[data-news]")) {
-    for (const news of JSON.parse(earlier.dataset.news)) {
+  for (const earlier of all(run, ".step")) {
+    parsed(earlier.dataset.values).forEach((pair) => values.set(...pair));
+    for (const news of parsed(earlier.dataset.news)) {
       const [, states, queue] = lines[news.at].cells;
       queue.textContent = news.queue;
       if (!("states" in news)) continue;
@@ -36,65 +40,96 @@ function showBoard(run, row) {
     }
     if (earlier === row) break;
   }
-  mark(run.closest(".activity"), "active", [...active.values()].join(" "));
+  mark(figureOf(run), "active", [...active.values()].join(" "));
+  const changed = new Map(parsed(row.dataset.values));
+  const shown = ([name, text]) => Object.assign(document.createElement(changed.has(name) ? "mark" : "code"), { textContent: `${name} ${text}` });
+  run.querySelector(".values").replaceChildren(...[...values].map(shown));
+  run.querySelector("output").textContent = `Step ${row.firstElementChild.textContent}`;
 }
 
-function goTo(row) {
-  const [run, activity] = [row.closest(".run"), row.closest(".activity")];
-  light(run.closest("section").querySelector("[data-lit]"), true);
-  mark(activity, "here", row.dataset.here);
-  showBoard(run, row);
-  all(run, "[aria-current]").forEach((other) => other.removeAttribute("aria-current"));
-  row.setAttribute("aria-current", "step");
-  const [output, changes] = [run.querySelector("output"), row.lastElementChild.textContent];
-  output.textContent = `Step ${row.firstElementChild.textContent}${changes && ": "}${changes}`;
+// Lights a finding or a path, at a `row` of its run or else where it goes wrong. Gives what to look at.
+function light(item, row) {
+  const [figure, rows] = [figureOf(item), all(item, ".step")];
+  const opening = !row;
+  row ??= item.querySelector(".blamed") ?? rows.at(-1);
+  for (const other of all(item.closest(".activity"), "[aria-current]")) other.removeAttribute("aria-current");
+  item.setAttribute("aria-current", true);
+  row?.setAttribute("aria-current", "step");
+  for (const part of all(item, opening ? ".run, .derivation.fails" : ".run")) part.open = true;
+  figure.dataset.tone = item.dataset.tone;
+  figure.classList.toggle("lighting", Boolean(item.dataset.lit));
+  for (const name of ["lit", "blame", "active"]) mark(figure, name, item.dataset[name]);
+  mark(figure, "here", row?.dataset.here);
+  showWaits(figure, row === rows.at(-1) ? parsed(item.dataset.waits) : []);
+  if (row) showState(row.closest(".run"), row);
   // A step that fires nothing is shown at the state that it stays in.
-  const stay = JSON.parse(row.dataset.news ?? "[]").at(-1)?.active?.split(" ").at(-1);
-  const figure = activity.querySelector("figure");
-  const here = figure.querySelector(".here") ?? figure.querySelector(`[data-e="${stay}"]`);
-  if (here) {
-    const [inner, outer] = [here, figure].map((part) => part.getBoundingClientRect());
-    figure.scrollBy(inner.left - outer.left - outer.width / 2, inner.top - outer.top - outer.height / 2);
-  }
+  const stay = parsed(row?.dataset.news).at(-1)?.active?.split(" ").at(-1);
+  const blamed = opening && numbered(figure, item.dataset.blame?.split(" ")[0]);
+  return blamed || (figure.querySelector(".here") ?? numbered(figure, stay) ?? figure.querySelector(".lit"));
 }
 
-function step(run, by) {
-  const rows = all(run, ".step");
+function choose(item, row, scrolls) {
+  chosen = item;
+  item.closest(".activity").open = true;
+  const element = light(item, row);
+  if (scrolls) (row ?? item).scrollIntoView({ block: row ? "nearest" : "start" });
+  reveal(element);
+  document.title = `${item.querySelector("a").textContent} · ${title}`;
+  const address = `#${item.id}${row ? `/${all(item, ".step").indexOf(row) + 1}` : ""}`;
+  if (address !== location.hash) history[row ? "replaceState" : "pushState"](null, "", address);
+}
+
+// An address is the id of a finding or a path, and may go on with "/" and a step.
+function visit(address, scrolls = true) {
+  const [id, number] = address.slice(1).split("/");
+  const item = document.getElementById(id);
+  if (item?.dataset.tone) choose(item, all(item, ".step")[number - 1], scrolls);
+}
+
+function step(item, by) {
+  const rows = all(item, ".step");
   const at = rows.findIndex((row) => row.hasAttribute("aria-current"));
-  const next = rows[Math.min(Math.max(at + by, 0), rows.length - 1)];
-  if (next) goTo(next);
-  next?.scrollIntoView({ block: "nearest" });
+  choose(item, rows[Math.min(Math.max(at + by, 0), rows.length - 1)], true);
 }
 
-document.addEventListener("click", ({ target }) => {
-  if (target.closest(".derivation")) return;
-  const button = target.closest("button") ?? target.closest(".pick")?.querySelector("button");
-  if (button?.dataset.show) {
-    const fault = document.getElementById(button.dataset.show);
-    fault.closest(".activity").open = true;
-    light(fault, true);
-    fault.closest(".activity").scrollIntoView();
-    fault.focus();
-  } else if (button?.dataset.step) {
-    step(button.closest(".run"), Number(button.dataset.step));
-  } else if (button) {
-    light(button, button.getAttribute("aria-pressed") !== "true");
-  } else if (target.closest(".step")) {
-    goTo(target.closest(".step"));
+addEventListener("click", (event) => {
+  const within = (selector) => event.target.closest(selector);
+  if (event.ctrlKey || event.metaKey || within(".derivation")) return;
+  const link = within("a[href^='#']") ?? within(".pick")?.querySelector("a");
+  if (link) {
+    event.preventDefault();
+    visit(link.hash, !within(link.hash));
+  } else if (within("[data-step]")) {
+    step(within(".finding"), Number(within("[data-step]").dataset.step));
+  } else if (within(".step")) {
+    choose(within(".finding"), within(".step"));
   }
 });
 
-document.addEventListener("keydown", ({ key, target }) => {
-  const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
-  const run = target.closest(".finding")?.querySelector(".run");
-  if (by && run) step(run, by);
+addEventListener("keydown", (event) => {
+  const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (!by || event.altKey || event.ctrlKey || event.metaKey || !chosen?.querySelector(".step")) return;
+  event.preventDefault();
+  step(chosen, by);
 });
 
-// A system, or a set of use cases, opens where its first fault happens.
-const ending = document.querySelector(".activity[open] .error :is(.run:has(.board) .step:last-child, .blamed)");
-if (ending) goTo(ending);
+// Each result opens on its first fault.
+function start(activity, stay) {
+  const first = activity.querySelector(".finding:not(.warning)");
+  if (!first || !activity.open || activity.querySelector("[aria-current]")) return;
+  reveal(light(first), stay || chosen);
+  chosen ??= first;
+}
+history.scrollRestoration = "manual";
+for (const activity of all(document, ".activity")) {
+  start(activity);
+  activity.ontoggle = () => start(activity, true);
+}
+visit(location.hash);
+addEventListener("hashchange", () => visit(location.hash));
 
-// Paper cannot be clicked, so it gets every activity with a finding, and every run.
+// Paper cannot be clicked, so it gets every result with a finding, and every run.
 addEventListener("beforeprint", () => {
   for (const part of all(document, ".activity:has(.finding), .finding details")) part.open = true;
+  for (const activity of all(document, ".activity")) start(activity, true);
 });

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use petgraph::visit::EdgeRef;
 
+use super::figure::Figure;
 use crate::logic::{Map, OrderedMap, OrderedSet};
 use crate::model::use_case::{CaseId, UseCases};
 use crate::model::{Activity, Model, NodeIndex, NodeKind};
@@ -45,7 +46,7 @@ impl<'a> Atlas<'a> {
     }
 
     /// The overview, and then the use cases.
-    pub fn drawings(&self, outcome: &Outcome) -> Vec<Drawing<'a>> {
+    pub fn figure(&self, outcome: &Outcome) -> Figure<'a> {
         let (set, touched) = (self.set, self.touched(outcome));
         let with_rest = |most: usize, near: Vec<CaseId>| -> OrderedSet<CaseId> {
             let rest = set.cases.ids().filter(|_| set.cases.len() <= most);
@@ -60,11 +61,12 @@ impl<'a> Atlas<'a> {
         for activity in
             with_rest(MOST_DRAWN, Vec::new()).iter().filter_map(|own| self.activities.get(own))
         {
-            let drawing = Drawing::of_use_case(set, activity, &[], first);
+            let drawing = Drawing::numbered(Some(set), activity, &[], first);
             first += drawing.ids.len();
             drawings.push(drawing);
         }
-        drawings
+        let drawn = drawings.iter().filter(|own| own.name != Drawing::OVERVIEW).count();
+        Figure::new(drawings, set.cases.len().saturating_sub(drawn))
     }
 
     /// The ids of the use cases that `run` goes through, and of the nodes and flows between its steps.

@@ -1,75 +1,105 @@
-//! Room for the labels of transitions, whose places the file does not give.
+//! Room for labels, whose places the file does not give.
 
+use super::grid::{Grid, overlap};
+use super::route::stretches;
 use super::shapes::around;
 use crate::model::{Bounds, Point};
 
-/// On a drawing with more things than these, in all and near one label, only the latest are avoided.
-const MOST_AVOIDED: usize = 5000;
-const MOST_NEAR: usize = 300;
-
-/// What a label should not cover, each with how much that would matter.
+/// What a label should not cover.
 #[derive(Default)]
-pub struct Taken(Vec<(Bounds, i64)>);
+pub struct Taken(Grid);
 
-fn overlap(a: &Bounds, b: &Bounds) -> i64 {
-    let across = a.bottom_right.x.min(b.bottom_right.x) - a.top_left.x.max(b.top_left.x);
-    let down = a.bottom_right.y.min(b.bottom_right.y) - a.top_left.y.max(b.top_left.y);
-    i64::from(across.max(0)) * i64::from(down.max(0))
+fn between(from: Point, to: Point, part: i32, whole: i32) -> Point {
+    let share = |from: i32, to: i32| {
+        from + (i64::from(to - from) * i64::from(part) / i64::from(whole.max(1))) as i32
+    };
+    Point { x: share(from.x, to.x), y: share(from.y, to.y) }
 }
 
-fn between(from: Point, to: Point, tenths: i32) -> Point {
-    Point { x: from.x + (to.x - from.x) * tenths / 10, y: from.y + (to.y - from.y) * tenths / 10 }
+fn length((from, to): (Point, Point)) -> i32 {
+    f64::from(to.x - from.x).hypot(f64::from(to.y - from.y)) as i32
 }
 
-fn stretches(route: &[Point]) -> impl Iterator<Item = (Point, Point)> {
-    route.iter().copied().zip(route.iter().copied().skip(1))
+/// The middles of a label of this `size` at `point` of a stretch, the best first.
+fn beside((from, to): (Point, Point), point: Point, size: (i32, i32)) -> [Point; 7] {
+    let (aside, above) = (size.0 / 2 + 4, size.1 / 2 + 3);
+    let [first, second] = match (to.x - from.x).abs() > (to.y - from.y).abs() {
+        true => [(0, -above), (0, above)],
+        false => [(aside, 0), (-aside, 0)],
+    };
+    [first, second, (aside, -above), (-aside, above), (-aside, -above), (aside, above), (0, 0)]
+        .map(|(dx, dy)| Point { x: point.x + dx, y: point.y + dy })
 }
 
 impl Taken {
     pub fn add(&mut self, bounds: Bounds) {
-        self.0.push((bounds, 4));
+        self.0.add(bounds, 8);
     }
 
+    /// A line is kept as a row of small boxes.
     pub fn add_line(&mut self, route: &[Point]) {
-        for (from, to) in stretches(route) {
-            let size = ((to.x - from.x).abs() / 5 + 2, (to.y - from.y).abs() / 5 + 2);
-            self.0.extend(
-                [1, 3, 5, 7, 9].map(|at| (Bounds::centred(between(from, to, at), size), 1)),
-            );
-        }
-    }
-
-    /// The middle of a label of this `size` beside `route`, where it covers least.
-    pub fn place(&mut self, route: &[Point], size: (i32, i32)) -> Point {
-        let mut stretches: Vec<_> = stretches(route).collect();
-        stretches.sort_by_key(|(from, to)| -(to.x - from.x).abs() - (to.y - from.y).abs());
-        let (aside, above) = (size.0 / 2 + 4, size.1 / 2 + 3);
-        let mut spots = Vec::new();
-        for (from, to) in stretches.into_iter().take(3) {
-            let offsets = match (to.x - from.x).abs() > (to.y - from.y).abs() {
-                true => [(0, -above), (0, above), (aside, -above), (-aside, above), (0, 0)],
-                false => [(aside, 0), (-aside, 0), (aside, -above), (-aside, above), (0, 0)],
-            };
-            for Point { x, y } in [5, 3, 7, 2, 8].map(|at| between(from, to, at)) {
-                spots.extend(offsets.map(|(dx, dy)| Point { x: x + dx, y: y + dy }));
+        for stretch @ (from, to) in stretches(route) {
+            let count = (length(stretch) / 14).clamp(1, 40);
+            let size = ((to.x - from.x).abs() / count + 4, (to.y - from.y).abs() / count + 4);
+            for at in 0..count {
+                self.0.add(Bounds::centred(between(from, to, 2 * at + 1, 2 * count), size), 3);
             }
         }
-        let reach =
-            around(spots.iter().map(|&spot| Bounds::centred(spot, size)), 0).unwrap_or_default();
-        let latest = self.0.iter().rev().take(MOST_AVOIDED);
-        let avoided: Vec<_> =
-            latest.filter(|(other, _)| overlap(&reach, other) > 0).take(MOST_NEAR).collect();
-        // Among spots that are about as free, the earlier is nearer the middle of the route.
-        let cost = |&(rank, spot): &(i64, Point)| {
-            let bounds = Bounds::centred(spot, size);
-            3 * rank
-                + avoided
-                    .iter()
-                    .map(|(other, weight)| weight * overlap(&bounds, other))
-                    .sum::<i64>()
+    }
+
+    /// The middle of a label of this `size` beside `route`.
+    pub fn along(&mut self, route: &[Point], size: (i32, i32)) -> Point {
+        let mut stretches: Vec<_> = stretches(route).collect();
+        stretches.sort_by_key(|&stretch| -length(stretch));
+        let spots = stretches.into_iter().take(3).flat_map(|own| {
+            [5, 3, 7, 2, 8].map(|at| beside(own, between(own.0, own.1, at, 10), size))
+        });
+        self.freest(spots.flatten().collect(), size)
+    }
+
+    /// The same for a guard, which belongs near the start.
+    pub fn early(&mut self, route: &[Point], size: (i32, i32)) -> Point {
+        let reach = stretches(route).take(20).map(length).sum::<i32>().min(160);
+        let spot = |tenths: i32| {
+            let mut left = reach * tenths / 10;
+            stretches(route).find_map(|own| {
+                left -= length(own);
+                (left <= 0).then(|| beside(own, between(own.1, own.0, -left, length(own)), size))
+            })
         };
-        let best = (0..).zip(spots).min_by_key(cost).map(|(_, spot)| spot).unwrap_or_default();
-        self.add(Bounds::centred(best, size));
-        best
+        self.freest([5, 4, 6, 3, 7, 8, 2, 9].into_iter().filter_map(spot).flatten().collect(), size)
+    }
+
+    /// The same for the name of a `node` that is too small to hold it.
+    pub fn around(&mut self, node: Bounds, size: (i32, i32)) -> Point {
+        let (Point { x, y }, (width, height)) = (node.centre(), node.size());
+        let (aside, above) = ((width + size.0) / 2 + 3, (height + size.1) / 2 + 1);
+        let (near, half) = (size.0 / 2 + 4, size.1 / 2 + 3);
+        let offsets = [(aside, 0), (aside, -half), (aside, half), (near, -above), (near, above)];
+        let offsets = offsets.into_iter().flat_map(|(dx, dy)| [(dx, dy), (-dx, dy)]);
+        let offsets = offsets.chain([(0, -above), (0, above)]);
+        self.freest(offsets.map(|(dx, dy)| Point { x: x + dx, y: y + dy }).collect(), size)
+    }
+
+    /// Takes the spot that covers least. Among those that are about as free, the earlier wins.
+    fn freest(&mut self, spots: Vec<Point>, size: (i32, i32)) -> Point {
+        let reach = around(spots.iter().map(|&spot| Bounds::centred(spot, size)), 0);
+        let reach = reach.unwrap_or_default();
+        let mut near = self.0.near(reach);
+        near.retain(|(other, _)| overlap(&reach, other) > 0);
+        let mut best = (i64::MAX, Point::default());
+        for (rank, spot) in (0..).step_by(3).zip(spots) {
+            if rank >= best.0 {
+                break;
+            }
+            let bounds = Bounds::centred(spot, size);
+            let covered = near.iter().map(|(other, weight)| weight * overlap(&bounds, other));
+            let cost = rank + covered.sum::<i64>();
+            if cost < best.0 {
+                best = (cost, spot);
+            }
+        }
+        self.add(Bounds::centred(best.1, size));
+        best.1
     }
 }

@@ -1,5 +1,6 @@
 //! The picture of a state machine.
 
+use super::detours::Obstacles;
 use super::labels::Taken;
 use super::nesting::{LOOP, Needs, Nesting, lineage};
 use super::route::{border, route};
@@ -213,11 +214,13 @@ impl Picture<'_> {
         for (id, transition) in drawn().filter(|(id, _)| self.nesting.bends[*id].is_empty()) {
             straight.entry(pair(transition)).or_default().push(id);
         }
+        let mut obstacles = Obstacles::default();
+        self.nesting.vertices.rows().for_each(|&bounds| obstacles.add(bounds));
         let routed = |(id, transition): (TransitionIndex, &Transition)| {
             let fellows = straight.get(&pair(transition)).map_or(&[][..], Vec::as_slice);
             let rank =
                 fellows.binary_search(&id).map_or(0, |at| 2 * at as i32 + 1 - fellows.len() as i32);
-            (id, self.route(id, rank))
+            (id, self.route(id, rank, &mut obstacles))
         };
         let routes: Vec<_> = drawn().map(routed).collect();
         routes.iter().for_each(|(_, route)| self.taken.add_line(route));
@@ -228,7 +231,7 @@ impl Picture<'_> {
             let size = labels[id].size();
             if size.0 > 0 {
                 let reserved = self.nesting.labels[id];
-                let middle = reserved.unwrap_or_else(|| self.taken.place(&route, size));
+                let middle = reserved.unwrap_or_else(|| self.taken.along(&route, size));
                 if reserved.is_some() {
                     self.canvas.rectangle(Bounds::centred(middle, size), 0);
                 }
@@ -239,13 +242,15 @@ impl Picture<'_> {
     }
 
     /// Straight transitions between the same two vertices keep apart by their `rank` around zero.
-    fn route(&self, id: TransitionIndex, rank: i32) -> Vec<Point> {
+    fn route(&self, id: TransitionIndex, rank: i32, obstacles: &mut Obstacles) -> Vec<Point> {
         let Transition { source, target, .. } = self.machine.transitions[id];
         let ends @ [from, to] = [source, target]
             .map(|end| (self.nesting.vertices[end], shape(&self.machine.vertices[end].kind).0));
         let (bends, start, end) = (&self.nesting.bends[id], from.0.centre(), to.0.centre());
-        if !bends.is_empty() {
+        if self.nesting.labels[id].is_some() && !bends.is_empty() {
             return route(ends, bends, false);
+        } else if !bends.is_empty() {
+            return obstacles.route(ends, bends, false);
         }
         if source == target {
             let (x, y) = (from.0.bottom_right.x + LOOP, start.y + 10 * rank);
@@ -267,7 +272,7 @@ impl Picture<'_> {
         let (dx, dy) = (f64::from(end.x - start.x), f64::from(end.y - start.y));
         let aside =
             f64::from(if source < target { rank } else { -rank }) * 12.0 / dx.hypot(dy).max(1.0);
-        match route(ends, &[], false).as_slice() {
+        match obstacles.route(ends, &[], false).as_slice() {
             [first, last] if rank != 0 => {
                 let x = first.x.midpoint(last.x) + (dy * aside) as i32;
                 route(

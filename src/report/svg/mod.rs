@@ -1,6 +1,8 @@
 //! Activities and state machines as SVG. Each element carries `data-e`, its number.
 
 mod activity;
+mod detours;
+mod grid;
 mod labels;
 mod layers;
 mod layout;
@@ -25,6 +27,10 @@ pub struct Drawing<'a> {
     pub name: String,
     /// The ids of its elements, in the order of their numbers.
     pub ids: Vec<&'a str>,
+    /// The ids by which other drawings refer to it.
+    pub keys: Vec<&'a str>,
+    /// The id of each element that stands for another drawing, and a key of that.
+    pub calls: Vec<(&'a str, &'a str)>,
     canvas: Canvas,
 }
 
@@ -32,43 +38,59 @@ impl<'a> Drawing<'a> {
     pub const OVERVIEW: &'static str = "Precedence (solid) and includes (broken)";
 
     pub fn of_activity(model: &'a Model, activity: &'a Activity, boxes: &[BoxRow]) -> Self {
-        if let Some(set) = model.use_cases.as_ref().filter(|_| activity.use_case.is_some()) {
-            return Self::of_use_case(set, activity, boxes, 0);
-        }
-        let (ids, canvas) = (activity::ids(activity).collect(), activity::draw(activity, boxes, 0));
-        Self { name: activity.name.clone(), ids, canvas }
+        Self::numbered(model.use_cases.as_ref(), activity, boxes, 0)
     }
 
-    /// Its elements are numbered from `first`.
-    pub fn of_use_case(
-        set: &UseCases,
+    /// An activity, or a use case of `set`. Its elements are numbered from `first`.
+    pub fn numbered(
+        set: Option<&UseCases>,
         activity: &'a Activity,
         boxes: &[BoxRow],
         first: usize,
     ) -> Self {
-        let name = activity.use_case.map(|case| super::use_cases::title(&set.cases[case]));
-        let canvas = activity::draw(&use_cases::annotated(set, activity), boxes, first);
-        Self { name: name.unwrap_or_default(), ids: activity::ids(activity).collect(), canvas }
+        let (name, canvas) = match set.zip(activity.use_case) {
+            Some((set, case)) => (
+                super::use_cases::title(&set.cases[case]),
+                activity::draw(&use_cases::annotated(set, activity), boxes, first),
+            ),
+            None => (activity.name.clone(), activity::draw(activity, boxes, first)),
+        };
+        let nodes = activity.graph.node_weights();
+        Self {
+            name,
+            ids: activity::ids(activity).collect(),
+            keys: [activity.id.as_str()].into_iter().chain(activity.owner.as_deref()).collect(),
+            calls: nodes.filter_map(|own| Some((&*own.id, &*own.callee()?.id))).collect(),
+            canvas,
+        }
     }
 
     /// How the use cases `shown` precede and include each other. If none does, there is nothing to draw.
     pub fn of_set(set: &'a UseCases, shown: &OrderedSet<CaseId>) -> Option<Self> {
         let drawn = use_cases::overview(set, shown);
         let ids = shown.iter().map(|&case| set.cases[case].id.as_str());
+        let calls = ids.clone().map(|id| (id, id)).collect();
         let ids = ids.chain(drawn.graph.edge_indices().map(|_| "")).collect();
         let canvas = (drawn.graph.edge_count() > 0).then(|| activity::draw(&drawn, &[], 0))?;
-        Some(Self { name: Self::OVERVIEW.to_owned(), ids, canvas })
+        Some(Self { name: Self::OVERVIEW.to_owned(), ids, keys: Vec::new(), calls, canvas })
     }
 
     /// Its elements are numbered from `first`, so that several machines can share a figure.
     pub fn of_machine(machine: &'a Machine, first: usize) -> Self {
         let (ids, canvas) = (machine::ids(machine).collect(), machine::draw(machine, first));
-        Self { name: machine.name.clone(), ids, canvas }
+        let vertices = machine.vertices.rows();
+        let calls = vertices.filter_map(|own| Some((&*own.id, &*own.reference.as_ref()?.id)));
+        let (name, keys) = (machine.name.clone(), vec![machine.id.as_str()]);
+        Self { name, ids, keys, calls: calls.collect(), canvas }
+    }
+
+    pub fn width(&self) -> i32 {
+        self.canvas.size().0
     }
 
     /// An `svg` element for a page that has [`STYLE`].
     pub fn inline(&self) -> String {
-        self.canvas.element(&self.name, &format!(" style=\"--width:{}px\"", self.canvas.size().0))
+        self.canvas.element(&self.name, &format!(" style=\"--width:{}px\"", self.width()))
     }
 }
 

@@ -3,6 +3,10 @@
 use super::shapes::Shape;
 use crate::model::{Bounds, Point};
 
+pub fn stretches(route: &[Point]) -> impl Iterator<Item = (Point, Point)> {
+    route.iter().copied().zip(route.iter().copied().skip(1))
+}
+
 /// The points of a flow, from border to border. One that `is_answered` by an opposite flow keeps aside.
 pub fn route(
     [source, target]: [(Bounds, Shape); 2],

@@ -49,6 +49,10 @@ pub enum Shape {
 }
 
 impl Shape {
+    pub fn class(self) -> &'static str {
+        if self == Self::Bar { "node bar" } else { "node" }
+    }
+
     pub fn is_round(self) -> bool {
         matches!(
             self,
@@ -175,14 +179,18 @@ impl Canvas {
         );
     }
 
-    pub fn frame(&mut self, bounds: Bounds, class: &str, name: &str) {
+    /// Gives the room that its name takes.
+    pub fn frame(&mut self, bounds: Bounds, class: &str, name: &str) -> Bounds {
         let Point { x, y } = bounds.top_left;
         self.hold(bounds);
         self.open(class, None, "");
         self.rectangle(bounds, if class == "partition" { 0 } else { 8 });
         let y = if class == "box" { -7 } else { 10 } + y.clamp(-20_000_000, 20_000_000);
-        self.text(name, Point { x: x.clamp(-20_000_000, 20_000_000) + 5, y }, 400, 1);
+        let (name, x) = (Wrapped::new(name, 400), x.clamp(-20_000_000, 20_000_000) + 5);
+        self.write(&name, Point { x, y }, 1);
         self.close();
+        let (width, height) = name.size();
+        Bounds::sized(x, y - height / 2, width * 11 / 10, height)
     }
 
     pub fn arrow(&mut self, points: &[Point]) {
@@ -196,34 +204,7 @@ impl Canvas {
         self.line("head", &[left, *tip, right]);
     }
 
-    /// An arrow with its `label` near its start.
-    pub fn flow(&mut self, number: usize, class: &str, points: &[Point], label: Option<&str>) {
-        let [first, second, ..] = points else { return };
-        self.open(class, Some(number), "");
-        self.arrow(points);
-        if let Some(label) = label {
-            let (dx, dy) = (second.x - first.x, second.y - first.y);
-            let along = (80.0 / f64::from(dx).hypot(f64::from(dy)).max(1.0)).min(0.55);
-            let (x, y) = (
-                first.x + (f64::from(dx) * along) as i32,
-                first.y + (f64::from(dy) * along) as i32,
-            );
-            match dx.abs() > 3 * dy.abs() {
-                true => self.text(
-                    label,
-                    Point { x, y: y - 8 - if label.len() > 26 { 5 } else { 0 } },
-                    140,
-                    0,
-                ),
-                false if dx < -10 => self.text(label, Point { x: x - 5, y: y - 4 }, 140, -1),
-                false => {
-                    self.text(label, Point { x: x + 5, y: y - if dx > 10 { 4 } else { 0 } }, 140, 1)
-                }
-            }
-        }
-        self.close();
-    }
-
+    /// A node that is too small to hold its `title`, which therefore stands beside it.
     pub fn node(
         &mut self,
         number: usize,
@@ -232,23 +213,26 @@ impl Canvas {
         title: Option<&str>,
         description: &str,
     ) {
-        self.open(if shape == Shape::Bar { "node bar" } else { "node" }, Some(number), description);
+        self.open(shape.class(), Some(number), description);
         self.outline(shape, bounds);
         let (Bounds { top_left, bottom_right }, Point { x, y }) = (bounds, bounds.centre());
         match (title, shape) {
-            (None, _) | (_, Shape::Bar) => {}
+            (None, _) => {}
             (Some(title), Shape::Diamond) => {
                 let y = top_left.y - if title.len() > 24 { 9 } else { 3 };
                 self.text(title, Point { x: x - 8, y }, 130, -1);
             }
-            (Some(title), _) if shape.is_round() || shape == Shape::Pin => {
-                self.text(title, Point { x: bottom_right.x + 4, y: y - 6 }, 100, 1);
-            }
-            (Some(title), _) => {
-                self.text(title, Point { x, y }, bottom_right.x - top_left.x - 8, 0)
-            }
+            (Some(title), _) => self.text(title, Point { x: bottom_right.x + 4, y: y - 6 }, 100, 1),
         }
         self.close();
+    }
+
+    /// UML's sign for a call, in the corner of its node.
+    pub fn rake(&mut self, node: Bounds) {
+        let Point { x, y } = node.bottom_right;
+        let points =
+            [(-14, -3), (-14, -7), (-6, -7), (-6, -3), (-6, -7), (-10, -7), (-10, -11), (-10, -3)];
+        self.line("rake", &points.map(|(dx, dy)| Point { x: x + dx, y: y + dy }));
     }
 
     pub fn outline(&mut self, shape: Shape, bounds: Bounds) {

@@ -188,14 +188,7 @@ impl Page {
         self.gap();
         self.field("given", &derivation.test_condition);
         self.field("on path", &path.condition);
-        self.field(
-            "so",
-            match derivation.holds {
-                Some(true) => "the first assertion holds",
-                Some(false) => "the first assertion does not follow",
-                None => "Z3 could not tell whether the first assertion holds",
-            },
-        );
+        self.field("so", derivation.conclusion(path));
     }
 }
 

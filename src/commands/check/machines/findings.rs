@@ -5,7 +5,7 @@ use crate::base::text::{counted, joined, quoted};
 use crate::exec::{Mishap, Simulation};
 use crate::explore::machines::{Others, Space, Standstill, Symptom, View};
 use crate::logic::{OrderedSet, Var};
-use crate::outcome::{Assumed, Assumption, Code, Finding, Severity, Topic};
+use crate::outcome::{Assumed, Assumption, Code, Finding, Severity, Step, Topic, Wait};
 use crate::program::machines::{
     Chart, Ensemble, InstanceId, Part, PartId, PartKind, Rule, VertexKind,
 };
@@ -161,8 +161,28 @@ fn wait(subject: &Subject, system: &Simulation, id: InstanceId) -> String {
     format!("`{}` in {} for {what}", plan.instance.name, quoted(system.state_names(id)))
 }
 
+/// The same for a chart and a drawing.
+fn drawn_wait(subject: &Subject, system: &Simulation, id: InstanceId) -> Wait {
+    let plan = &system.plans[id];
+    let name = |event| plan.instance.events[event].name.clone();
+    let lane = |id: InstanceId| Some(system.plans[id].instance.name.clone());
+    let events: OrderedSet<_> = system.configurations[id].triggers(plan).collect();
+    let senders = subject.links.sent[id].iter().filter(|(_, event)| events.contains(event));
+    let from = senders.copied().collect::<OrderedSet<_>>().into_iter().map(|(from, event)| Step {
+        lane: lane(from),
+        signal: Some((name(event), true)),
+        ..Step::default()
+    });
+    let node = states(system, id).first().map(|part| part.id.clone()).unwrap_or_default();
+    let what = match events.is_empty() {
+        true => "a guard".to_owned(),
+        false => joined(events.iter().map(|&event| name(event)), " or "),
+    };
+    let label = system.state_names(id).join(", ");
+    Wait { at: Step { node, label, lane: lane(id), ..Step::default() }, what, from: from.collect() }
+}
+
 pub fn standstill(subject: &Subject, system: &Simulation, standstill: &Standstill) -> Vec<Finding> {
-    const SHOWN: usize = 12;
     let name = |id: &InstanceId| &system.plans[*id].instance.name;
     let mut findings = Vec::new();
     for id in &standstill.restless {
@@ -181,10 +201,13 @@ pub fn standstill(subject: &Subject, system: &Simulation, standstill: &Standstil
         };
         let mut finding = Finding::new(Code::Deadlock, format!("{who} can never take another transition"))
             .help("send what is waited for on this run too, or tag a state `#end` if a machine may rest there");
-        for &id in standstill.stuck.iter().take(SHOWN) {
+        for &id in standstill.stuck.iter().take(Wait::MOST) {
             finding = at(finding.detail("waits", wait(subject, system, id)), states(system, id));
         }
-        findings.push(with_run(finding, system));
+        let mut run = system.shown();
+        let stuck = standstill.stuck.iter().take(Wait::MOST);
+        run.waits = stuck.map(|&id| drawn_wait(subject, system, id)).collect();
+        findings.push(Finding { counterexample: Some(run), ..finding });
     }
     findings
 }
