@@ -58,7 +58,10 @@ impl Mark {
 }
 
 pub fn waiting(wait: &Wait) -> String {
-    format!("waits for ever at {} for {}", wait.at.label, wait.what)
+    match wait.at.signal {
+        Some((ref name, false)) if *name == wait.what => format!("waits for ever for {name}"),
+        _ => format!("waits for ever at {} for {}", wait.at.label, wait.what),
+    }
 }
 
 impl<'a> Chart<'a> {

@@ -54,7 +54,9 @@ impl<'a> Page<'a> {
         let name = |file: &'a str| file.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next();
         let files: OrderedSet<_> = self.sections.iter().filter_map(|own| name(own.file)).collect();
         let mut subject = shortened(&joined(files, ", "), 60);
-        if let [only] = self.sections.as_slice() {
+        if let [only] = self.sections.as_slice()
+            && only.outcome.name() != subject
+        {
             subject += &format!(", {}", shortened(&one_line(only.outcome.name()), 40));
         }
         let (verdict, command) = (self.judgement.verdict(), self.judgement.task.name());

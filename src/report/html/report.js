@@ -8,6 +8,7 @@ const parsed = (text) => JSON.parse(text ?? "[]");
 function showWaits(figure, waits) {
   all(figure, ".wait").forEach((own) => own.remove());
   mark(figure, "awaited", waits.map((wait) => wait.awaited).join(" "));
+  mark(figure, "waits", waits.map((wait) => wait.at).join(" "));
   const add = (drawing, name, attributes) => {
     const element = document.createElementNS(drawing.namespaceURI, name);
     for (const pair of Object.entries({ class: "wait", ...attributes })) element.setAttribute(...pair);
@@ -50,12 +51,12 @@ function showState(run, row) {
 // Lights a finding or a path, at a `row` of its run or else where it goes wrong. Gives what to look at.
 function light(item, row) {
   const [figure, rows] = [figureOf(item), all(item, ".step")];
-  const opening = !row;
+  const isFresh = !row;
   row ??= item.querySelector(".blamed") ?? rows.at(-1);
   for (const other of all(item.closest(".activity"), "[aria-current]")) other.removeAttribute("aria-current");
   item.setAttribute("aria-current", true);
   row?.setAttribute("aria-current", "step");
-  for (const part of all(item, opening ? ".run, .derivation.fails" : ".run")) part.open = true;
+  for (const part of all(item, isFresh ? ".run, .derivation.fails" : ".run")) part.open = true;
   figure.dataset.tone = item.dataset.tone;
   figure.classList.toggle("lighting", Boolean(item.dataset.lit));
   for (const name of ["lit", "blame", "active"]) mark(figure, name, item.dataset[name]);
@@ -64,7 +65,7 @@ function light(item, row) {
   if (row) showState(row.closest(".run"), row);
   // A step that fires nothing is shown at the state that it stays in.
   const stay = parsed(row?.dataset.news).at(-1)?.active?.split(" ").at(-1);
-  const blamed = opening && numbered(figure, item.dataset.blame?.split(" ")[0]);
+  const blamed = isFresh && numbered(figure, item.dataset.blame?.split(" ")[0]);
   return blamed || (figure.querySelector(".here") ?? numbered(figure, stay) ?? figure.querySelector(".lit"));
 }
 
@@ -101,6 +102,9 @@ addEventListener("click", (event) => {
     visit(link.hash, !within(link.hash));
   } else if (within("[data-step]")) {
     step(within(".finding"), Number(within("[data-step]").dataset.step));
+  } else if (within(".finding:not([aria-current]) .run:not([open]) > summary")) {
+    event.preventDefault();
+    choose(within(".finding"));
   } else if (within(".step")) {
     choose(within(".finding"), within(".step"));
   }
@@ -108,9 +112,10 @@ addEventListener("click", (event) => {
 
 addEventListener("keydown", (event) => {
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (!by || event.altKey || event.ctrlKey || event.metaKey || !chosen?.querySelector(".step")) return;
+  const item = event.target.closest(".activity")?.querySelector(".finding[aria-current]") ?? chosen;
+  if (!by || event.altKey || event.ctrlKey || event.metaKey || !item?.querySelector(".step")) return;
   event.preventDefault();
-  step(chosen, by);
+  step(item, by);
 });
 
 // Each result opens on its first fault.
@@ -121,6 +126,11 @@ function start(activity, stay) {
   chosen ??= first;
 }
 history.scrollRestoration = "manual";
+// The first figure ends where the window does, so that the verdict and the fault are seen together.
+const opening = document.querySelector(".activity[open] .split");
+const trim = () => opening?.style.setProperty("--top", `${Math.max(opening.getBoundingClientRect().top, 0)}px`);
+addEventListener("scroll", trim);
+trim();
 for (const activity of all(document, ".activity")) {
   start(activity);
   activity.ontoggle = () => start(activity, true);

@@ -2,7 +2,7 @@
 
 use super::grid::{Grid, overlap};
 use super::route::stretches;
-use super::shapes::around;
+use super::shapes::{LINE, around};
 use crate::model::{Bounds, Point};
 
 /// What a label should not cover.
@@ -76,7 +76,9 @@ impl Taken {
         let (aside, above) = ((width + size.0) / 2 + 3, (height + size.1) / 2 + 1);
         let (near, half) = (size.0 / 2 + 4, size.1 / 2 + 3);
         let offsets = [(aside, 0), (aside, -half), (aside, half), (near, -above), (near, above)];
-        let offsets = offsets.into_iter().flat_map(|(dx, dy)| [(dx, dy), (-dx, dy)]);
+        let further =
+            [(aside, -above), (aside, above), (near, -above - LINE), (near, above + LINE)];
+        let offsets = offsets.into_iter().chain(further).flat_map(|(dx, dy)| [(dx, dy), (-dx, dy)]);
         let offsets = offsets.chain([(0, -above), (0, above)]);
         self.freest(offsets.map(|(dx, dy)| Point { x: x + dx, y: y + dy }).collect(), size)
     }

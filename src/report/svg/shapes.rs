@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use textwrap::core::display_width;
+use textwrap::core::{Word, display_width};
 
 use crate::base::text::{one_line, shortened};
 use crate::model::{Bounds, Point};
@@ -61,6 +61,15 @@ impl Shape {
     }
 }
 
+/// A long name may also be broken after a dot or an underscore.
+fn words(line: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
+    const LONG: usize = 26;
+    let parts = line.split_inclusive(' ').flat_map(|word| {
+        word.split_inclusive(move |letter| word.len() > LONG && matches!(letter, '.' | '_'))
+    });
+    Box::new(parts.map(Word::from))
+}
+
 /// A text in lines.
 pub struct Wrapped(Vec<String>);
 
@@ -69,7 +78,7 @@ impl Wrapped {
         let columns = ((f64::from(width) / LETTER) as usize).max(10);
         let text = shortened(&one_line(text), 200);
         let options = textwrap::Options::new(columns)
-            .word_separator(textwrap::WordSeparator::AsciiSpace)
+            .word_separator(textwrap::WordSeparator::Custom(words))
             .break_words(!text.is_ascii() || text.len() > 3 * columns);
         Self(textwrap::wrap(&text, options).into_iter().map(String::from).collect())
     }
