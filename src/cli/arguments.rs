@@ -55,6 +55,11 @@ pub enum Format {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Check, verify and trace all the models of a project, and fail on what is new
+    #[command(
+        after_help = "Exit codes: 0 nothing is new, 1 a new fault, 2 unusable input, 3 a new reason for `unknown`."
+    )]
+    Gate(super::gating::Gating),
     /// Prove a diagram against a specification, or show a run that breaks it
     #[command(after_help = EXIT_CODES)]
     Verify(Verify),
@@ -90,15 +95,18 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Check {
-    /// The model files, or the folders and files of one set of use cases. One may be a specification, for types, preconditions and shared variables
-    #[arg(value_name = "FILE", required = true)]
+    /// Model files, folders of them, or the folders and files of one set of use cases. One may be a specification, for types, preconditions and shared variables. Without any, the project in pathproof.toml is checked
+    #[arg(value_name = "FILE")]
     pub files: Vec<PathBuf>,
+    /// The project file, if it is not the pathproof.toml of this folder or of one above
+    #[arg(long, value_name = "FILE", conflicts_with = "files")]
+    pub project: Option<PathBuf>,
     /// A file or folder of rules in CTL and LTL, about states or about `#tag:subject` annotations
     #[arg(long, value_name = "FILE")]
     pub rules: Vec<PathBuf>,
-    /// In which orders the use cases of a set run
-    #[arg(long, value_enum, value_name = "WHICH", default_value_t = Orders::All)]
-    pub orders: Orders,
+    /// In which orders the use cases of a set run [default: all]
+    #[arg(long, value_enum, value_name = "WHICH")]
+    pub orders: Option<Orders>,
     #[command(flatten)]
     pub queues: Queues,
     /// Start without this machine or part, as if what it can send came at any time
@@ -110,9 +118,9 @@ pub struct Check {
     /// Past the limit, go on with a partial search, which can find faults and proves nothing
     #[arg(long)]
     pub bitstate: bool,
-    /// Multiplies the budget of the search and of the solver
-    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = effort)]
-    pub effort: f64,
+    /// Multiplies the budget of the search and of the solver [default: 1]
+    #[arg(long, value_name = "FACTOR", value_parser = effort)]
+    pub effort: Option<f64>,
     /// What the chart of a run of state machines shows
     #[arg(long, value_enum, value_name = "DETAIL", default_value_t, help_heading = "Output")]
     pub chart: Chart,
@@ -122,7 +130,8 @@ pub struct Check {
     pub gate: Gate,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Orders {
     /// Every order that `Preceding:` allows
     All,
@@ -132,10 +141,28 @@ pub enum Orders {
 
 #[derive(Args)]
 pub struct Trace {
-    /// The model file, or a folder or file of use cases
-    pub diagram: PathBuf,
+    /// The model file, or a folder or file of use cases. Without one, the logs of the project in pathproof.toml are traced
+    #[arg(requires = "log")]
+    pub diagram: Option<PathBuf>,
     /// The log: plain text, CSV, JSON Lines or XES
-    pub log: PathBuf,
+    pub log: Option<PathBuf>,
+    /// The project file, if it is not the pathproof.toml of this folder or of one above
+    #[arg(long, value_name = "FILE", conflicts_with = "diagram")]
+    pub project: Option<PathBuf>,
+    #[command(flatten)]
+    pub logs: Logs,
+    #[command(flatten)]
+    pub queues: Queues,
+    #[command(flatten)]
+    pub reading: Reading,
+    #[command(flatten)]
+    pub gate: Gate,
+}
+
+/// How logs are read. What is not given comes from the project's `[model.trace]`.
+#[derive(Args, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Logs {
     /// Let the actions, events or states that the whole log never names happen unseen
     #[arg(long)]
     pub hide_unlogged: bool,
@@ -160,12 +187,6 @@ pub struct Trace {
     /// The column or key that says `start` or `complete`, or `none` [default: lifecycle]
     #[arg(long, value_name = "NAME")]
     pub lifecycle_column: Option<String>,
-    #[command(flatten)]
-    pub queues: Queues,
-    #[command(flatten)]
-    pub reading: Reading,
-    #[command(flatten)]
-    pub gate: Gate,
 }
 
 #[derive(Args)]
@@ -290,7 +311,7 @@ pub enum Denied {
     Code(Code),
 }
 
-fn code(name: &str) -> Result<Code, String> {
+pub fn code(name: &str) -> Result<Code, String> {
     let near = || {
         crate::base::text::nearest(name, Code::ALL.iter().map(|code| code.name()))
             .unwrap_or_default()

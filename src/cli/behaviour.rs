@@ -1,102 +1,154 @@
 //! `check` and `trace`.
 
-use super::arguments::{Check, Format, Orders, Trace};
-use super::files::{Files, Loaded, Sorted};
-use super::progress::showing;
+use std::path::Path;
+
+use super::arguments::{Check, Format, Logs, Trace};
+use super::files::{Files, Loaded, Sorted, name};
+use super::project::{self, Entry, Paths, Project};
+use super::workload::{Plan, Workload};
 use super::{Done, Errors};
+use crate::base::Diagnostic;
 use crate::commands::{self, Checks, Tracing};
 use crate::exec::Conditions;
 use crate::import::log::{self, Columns, Record};
-use crate::logic::OrderedSet;
-use crate::program::WrittenRule;
-use crate::program::machines::rules_about;
-use crate::prove::Progress;
+use crate::outcome::Report;
 use crate::report::{Judgement, Task};
 
-/// The models that `check` was given, less those that lack what it was asked for.
-fn models(arguments: &Check, files: &mut Files) -> Result<Vec<Loaded>, Errors> {
-    files.rules = Some(arguments.rules.clone());
-    let Sorted { models, use_cases, specification } = files.sorted(&arguments.files)?;
-    let reading = &arguments.reading;
-    let mut read: Vec<_> =
-        models.iter().map(|path| files.load(path, specification, reading)).collect();
-    if !use_cases.is_empty() {
-        read.push(files.load_set(&use_cases, specification, reading));
+/// The models that `check` was given.
+fn given(arguments: &Check, files: &mut Files) -> Result<Vec<Entry>, Errors> {
+    let (mut paths, mut diagrams) = (Vec::new(), Vec::new());
+    for path in &arguments.files {
+        let inside = if path.is_dir() { files.models_in(path)? } else { Vec::new() };
+        let (sets, models): (Vec<_>, Vec<_>) = inside.into_iter().partition(|own| own.is_dir());
+        paths.extend(if models.is_empty() { vec![path.clone()] } else { models });
+        diagrams.extend(sets);
     }
-    let (mut all, mut errors) = (Vec::new(), OrderedSet::default());
-    for own in read {
-        match own {
-            Ok(mut loaded) => {
-                arguments.queues.repeat(&arguments.rules, &mut loaded.invocation);
-                all.push(loaded);
-            }
-            Err(own) => errors.extend(own),
-        }
-    }
-    if all.iter().any(Loaded::has_selection) {
-        all.retain(Loaded::has_selection);
-    }
-    if errors.is_empty() { Ok(all) } else { Err(errors.into_iter().collect()) }
+    let Sorted { models, use_cases, specification } = files.sorted(&paths)?;
+    let entry = |diagram: &Path| Entry {
+        diagram: diagram.to_owned(),
+        spec: specification.map(Path::to_owned),
+        ..Entry::default()
+    };
+    let set = use_cases.first().map(|first| Entry {
+        set: use_cases.iter().map(|own| own.to_path_buf()).collect(),
+        ..entry(first)
+    });
+    Ok(models
+        .into_iter()
+        .chain(diagrams.iter().map(|own| own.as_path()))
+        .map(entry)
+        .chain(set)
+        .collect())
 }
 
-/// The rules for each of the `models`. One that is about none goes to all, which then say why.
-fn shared_out(rules: &[WrittenRule], models: &[Loaded]) -> Vec<Vec<WrittenRule>> {
-    if models.len() == 1 || rules.is_empty() {
-        return vec![rules.to_vec(); models.len()];
+/// Beside models that were judged, one that cannot be used is part of the report.
+fn judged<'w>(
+    workload: &'w mut Workload,
+    plan: &Plan,
+    mut errors: Errors,
+    is_single: bool,
+) -> Result<Judgement<'w>, Errors> {
+    let mut judgement = workload.judgement(plan);
+    errors.append(&mut judgement.errors);
+    if !errors.is_empty() && (is_single || judgement.parts.is_empty()) {
+        return Err(errors);
     }
-    let about = |own: &Loaded| rules_about(own.context(), rules, own.selection.machine.as_deref());
-    let about: Vec<Vec<&WrittenRule>> = models.iter().map(about).collect();
-    let is_stray = |rule: &WrittenRule| about.iter().all(|own| !own.contains(&rule));
-    let kept = |own: &Vec<&WrittenRule>| {
-        rules.iter().filter(|rule| own.contains(rule) || is_stray(rule)).cloned().collect()
-    };
-    about.iter().map(kept).collect()
+    Ok(Judgement { errors, ..judgement })
 }
 
 pub fn check(arguments: &Check, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
-    let models = models(arguments, files)?;
-    let mut checks = Checks {
-        queue: arguments.queues.queue.into(),
-        quiet: arguments.queues.is_quiet(),
+    let (project, (entries, errors)) = if arguments.files.is_empty() {
+        let mut project = project::open(arguments.project.as_deref(), files)?;
+        project.models.iter_mut().for_each(|own| own.logs.0.clear());
+        let members = project.members(files);
+        (project, members)
+    } else {
+        (Project::default(), (given(arguments, files)?, Vec::new()))
+    };
+    let asked = |entry: Entry| Entry {
+        rules: Paths([&entry.rules.0[..], &arguments.rules].concat()),
+        orders: arguments.orders.or(entry.orders),
+        ..entry.with_queues(arguments.queues)
+    };
+    let (mut plan, mut workload) =
+        (Plan::new(Task::Check, &arguments.reading), Workload::default());
+    plan.options = project.limits.over(plan.options);
+    plan.checks = Checks {
         abstracted: arguments.abstracted.clone(),
         aggregated: arguments.aggregated.clone(),
         bitstate: arguments.bitstate,
-        effort: arguments.effort,
-        each: arguments.orders == Orders::Each,
-        ..Checks::default()
+        effort: arguments.effort.unwrap_or(plan.options.effort),
+        ..plan.checks
     };
-    for (file, rules) in super::rules::read(&arguments.rules, files)? {
-        super::rules::require_tags(&rules, &models).map_err(|error| error.in_file(&file))?;
-        checks.templates.extend(rules.templates);
-        checks.rules.extend(rules.written);
-    }
-    let (mut parts, mut errors) = (Vec::new(), OrderedSet::default());
-    showing(&checks.progress, || {
-        for (loaded, rules) in models.iter().zip(shared_out(&checks.rules, &models)) {
-            let checks = Checks { rules, ..checks.clone() };
-            match commands::check(loaded.context(), &loaded.selection, &checks) {
-                Ok(report) => parts.push(loaded.part(report)),
-                Err(own) => errors.extend(own),
-            }
-        }
-    });
-    if !errors.is_empty() {
-        return Err(errors.into_iter().collect());
-    }
-    let judgement =
-        Judgement { detail: arguments.chart.into(), ..Judgement::new(Task::Check, parts) };
-    Ok(arguments.gate.judge(judgement, formats))
+    let is_single = entries.len() == 1 && errors.is_empty();
+    workload.run(entries.into_iter().map(asked).collect(), &plan, files)?;
+    let judgement = judged(&mut workload, &plan, errors, is_single)?;
+    let judgement = Judgement { detail: arguments.chart.into(), ..judgement };
+    Ok(arguments.gate.and(&project.gate).judge(judgement, formats))
 }
 
 pub fn trace(arguments: &Trace, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
-    let (loaded, file) = (
-        files.load(&arguments.diagram, None, &arguments.reading)?,
-        arguments.log.display().to_string(),
-    );
-    let &Trace { hide_unlogged, anywhere, complete, .. } = arguments;
-    let is_file = arguments.log.metadata().map_or(true, |about| about.is_file());
-    let conditions =
-        Conditions { queue: arguments.queues.queue.into(), quiet: arguments.queues.is_quiet() };
+    let (project, (entries, errors)) = match arguments.diagram.clone() {
+        Some(diagram) => {
+            let logs = Paths(arguments.log.iter().cloned().collect());
+            (Project::default(), (vec![Entry { diagram, logs, ..Entry::default() }], Vec::new()))
+        }
+        None => {
+            let mut project = project::open(arguments.project.as_deref(), files)?;
+            project.models.retain(|own| !own.logs.0.is_empty());
+            if project.models.is_empty() {
+                let error = Diagnostic::new(
+                    "no model of the project has `logs`, so there is nothing to trace",
+                );
+                return Err(error
+                    .help("add them to its [[model]], or give a model and a log")
+                    .into());
+            }
+            project.models.iter_mut().for_each(|own| own.rules.0.clear());
+            let members = project.members(files);
+            (project, members)
+        }
+    };
+    let asked = |entry: Entry| Entry {
+        trace: arguments.logs.clone().over(entry.trace.clone()),
+        ..entry.with_queues(arguments.queues)
+    };
+    let (mut plan, mut workload) =
+        (Plan::new(Task::Trace, &arguments.reading), Workload::default());
+    (plan.options, plan.keeps_rows) =
+        (project.limits.over(plan.options), formats.contains(&Format::Json));
+    workload.run(entries.into_iter().map(asked).collect(), &plan, files)?;
+    let judgement = judged(&mut workload, &plan, errors, false)?;
+    Ok(arguments.gate.and(&project.gate).judge(judgement, formats))
+}
+
+impl Logs {
+    fn over(self, other: Self) -> Self {
+        Self {
+            hide_unlogged: self.hide_unlogged || other.hide_unlogged,
+            anywhere: self.anywhere || other.anywhere,
+            complete: self.complete || other.complete,
+            case_column: self.case_column.or(other.case_column),
+            activity_column: self.activity_column.or(other.activity_column),
+            time_column: self.time_column.or(other.time_column),
+            time_format: self.time_format.or(other.time_format),
+            lifecycle_column: self.lifecycle_column.or(other.lifecycle_column),
+        }
+    }
+}
+
+/// One `log` of `entry` against its model.
+pub fn traced(
+    loaded: &Loaded,
+    entry: &Entry,
+    log: &Path,
+    keeps_rows: bool,
+    files: &mut Files,
+) -> Result<Report, Errors> {
+    let (file, arguments, queues) = (name(log), &entry.trace, entry.queues());
+    let &Logs { hide_unlogged, anywhere, complete, .. } = arguments;
+    let is_file = log.metadata().map_or(true, |about| about.is_file());
+    let conditions = Conditions { queue: queues.queue.into(), quiet: queues.is_quiet() };
     let columns = Columns {
         case: arguments.case_column.clone(),
         activity: arguments.activity_column.clone(),
@@ -104,23 +156,8 @@ pub fn trace(arguments: &Trace, formats: &[Format], files: &mut Files) -> Result
         lifecycle: arguments.lifecycle_column.clone(),
         time_format: arguments.time_format.clone(),
     };
-    let mut read = |visit: &mut dyn FnMut(Record)| {
-        log::read(&file, files.open(&arguments.log)?, &columns, visit)
-    };
-    let (tracing, progress) = (
-        Tracing {
-            hide_unlogged,
-            anywhere,
-            complete,
-            keeps_rows: formats.contains(&Format::Json),
-            is_file,
-            conditions,
-        },
-        Progress::default(),
-    );
-    progress.set(&file);
-    let report = showing(&progress, || {
-        commands::trace(loaded.context(), &loaded.selection, &file, &mut read, tracing)
-    })?;
-    Ok(arguments.gate.judge(Judgement::new(Task::Trace, vec![loaded.part(report)]), formats))
+    let mut read =
+        |visit: &mut dyn FnMut(Record)| log::read(&file, files.open(log)?, &columns, visit);
+    let tracing = Tracing { hide_unlogged, anywhere, complete, keeps_rows, is_file, conditions };
+    commands::trace(loaded.context(), &loaded.selection, &file, &mut read, tracing)
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Errors;
 use super::arguments::{Prose, Reading, Unguarded};
 use super::output::folder_of;
+use super::patterns::MODEL_ENDINGS;
 use super::use_cases::has_ending;
 use crate::base::limits::{MODEL_BYTES, TEXT_BYTES};
 use crate::base::text::name_key;
@@ -20,6 +21,7 @@ use crate::sofl::Specification;
 
 use crate::program::{self, Context, Glossary};
 
+#[derive(Clone)]
 pub struct Files {
     /// The files that reports will be written to.
     outputs: Vec<PathBuf>,
@@ -70,7 +72,7 @@ impl Loaded {
             let id = outcome.activity.as_ref().map_or("", |(id, _)| id);
             self.locate(id, &mut outcome.findings);
         }
-        Part { model: &self.model, invocation: &self.invocation, report }
+        Part { task: None, model: &self.model, invocation: &self.invocation, report }
     }
 
     pub fn asks_for_activities(&self) -> bool {
@@ -86,9 +88,13 @@ impl Loaded {
 
     /// For a `command` that has no meaning for state machines.
     pub fn for_activities(self, command: &str) -> Result<Self, Diagnostic> {
+        self.require_activities(command).map(|()| self)
+    }
+
+    pub fn require_activities(&self, command: &str) -> Result<(), Diagnostic> {
         self.model.require_content()?;
         let message = match self.selection.machine {
-            _ if self.asks_for_activities() => return Ok(self),
+            _ if self.asks_for_activities() => return Ok(()),
             Some(_) => format!("`{command}` works on activities, and takes no `--machine`"),
             None => {
                 format!("`{command}` works on activities, and this file has only state machines")
@@ -238,7 +244,6 @@ impl Files {
     }
 
     pub fn sorted<'p>(&mut self, paths: &'p [PathBuf]) -> Result<Sorted<'p>, Diagnostic> {
-        const MODELS: [&str; 8] = ["xml", "xmi", "uml", "qea", "eap", "eapx", "mdzip", "vfsm"];
         let (mut models, mut specifications) = (Vec::<&Path>::new(), Vec::new());
         let (use_cases, others): (Vec<&Path>, Vec<_>) =
             paths.iter().map(PathBuf::as_path).partition(|path| self.has_use_cases(path));
@@ -246,7 +251,7 @@ impl Files {
             let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
             let is_model = ending != "sofl"
                 && (models.is_empty() && (use_cases.is_empty() || !path.exists())
-                    || MODELS.contains(&ending.as_str())
+                    || MODEL_ENDINGS.contains(&ending.as_str())
                     || path.is_file() && self.model_file(path).is_ok());
             if !is_model {
                 specifications.push(path);
@@ -281,6 +286,17 @@ impl Files {
         reading: &Reading,
     ) -> Result<Loaded, Errors> {
         let model = self.model(diagram);
+        self.load_read(model, diagram, spec, reading)
+    }
+
+    /// The same, for the `model` that was read from `diagram`.
+    pub fn load_read(
+        &mut self,
+        model: Result<Model, Errors>,
+        diagram: &Path,
+        spec: Option<&Path>,
+        reading: &Reading,
+    ) -> Result<Loaded, Errors> {
         let mut loaded = self.complete(model, diagram, spec, reading)?;
         // The file of one use case asks for that one, and not for the siblings that it needs.
         if let (Some(set), Selection { activity: None, process: None, machine: None, .. }) =
@@ -293,14 +309,14 @@ impl Files {
         Ok(loaded)
     }
 
-    /// The set that has just the use cases in `paths`.
+    /// The same, for the set that has just the use cases in `paths`.
     pub fn load_set(
         &mut self,
-        paths: &[&Path],
+        model: Result<Model, Errors>,
+        paths: &[PathBuf],
         spec: Option<&Path>,
         reading: &Reading,
     ) -> Result<Loaded, Errors> {
-        let model = self.use_cases(paths);
         // A replay takes one file or folder.
         let file = model.as_ref().map_or("", |model| {
             let asked = |own: &&Activity| reading.activity.iter().any(|name| own.has_name(name));

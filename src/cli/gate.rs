@@ -6,7 +6,7 @@ use crate::base::Diagnostic;
 use crate::base::text::quoted;
 use crate::logic::OrderedSet;
 use crate::outcome::{Finding, Outcome, Severity, Verdict};
-use crate::report::{Judgement, html, json, junit, markdown, sarif, text};
+use crate::report::{Judgement, Task, html, json, junit, markdown, sarif, text};
 
 impl Gate {
     /// This gate, with all that `other` says as well.
@@ -25,43 +25,58 @@ impl Gate {
 
     fn exit(&self, outcome: &Outcome) -> Exit {
         let accepts = |verdict| self.accept.contains(&verdict);
+        let new = || outcome.findings.iter().filter(|finding| finding.excuse.is_none());
+        let has = |severity| outcome.count(severity) > 0;
         match outcome.verdict {
-            Verdict::Violated => Exit::Violated,
-            _ if outcome
-                .findings
-                .iter()
-                .any(|finding| finding.severity == Severity::Error || self.denies(finding)) =>
-            {
+            _ if new().any(|own| own.severity == Severity::Error || self.denies(own)) => {
                 Exit::Violated
             }
+            Verdict::Violated if !has(Severity::Error) => Exit::Violated,
             Verdict::Proved => Exit::Success,
             Verdict::Partial if accepts(Accepted::Partial) => Exit::Success,
             Verdict::Bounded if accepts(Accepted::Bounded) => Exit::Success,
             Verdict::Tested if accepts(Accepted::Tested) => Exit::Success,
+            _ if new().any(|own| own.severity == Severity::Unknown) => Exit::Undecided,
+            // All that it lacks for a proof is known or waived.
+            _ if has(Severity::Error) || has(Severity::Unknown) => Exit::Success,
             _ => Exit::Undecided,
         }
     }
 
-    pub fn judge(&self, mut judgement: Judgement, formats: &[Format]) -> Done {
+    pub fn leave_out_allowed(&self, judgement: &mut Judgement) {
         let is_allowed = |finding: &Finding| {
             finding.severity == Severity::Warning
                 && self.allow.contains(&finding.code)
                 && !self.deny.contains(&Denied::Code(finding.code))
         };
-        for outcome in judgement.parts.iter_mut().flat_map(|part| &mut part.report.results) {
-            outcome.findings.retain(|finding| !is_allowed(finding));
+        let outcomes = judgement.parts.iter_mut().flat_map(|part| &mut part.report.results);
+        let of_project = judgement.tally.iter_mut().map(|own| &mut own.warnings);
+        for findings in outcomes.map(|own| &mut own.findings).chain(of_project) {
+            findings.retain(|finding| !is_allowed(finding));
         }
-        let exits: Vec<Exit> =
-            judgement.outcomes().map(|(_, outcome)| self.exit(outcome)).collect();
-        let exit = [Exit::Violated, Exit::Undecided, Exit::Success]
-            .into_iter()
-            .find(|exit| exits.contains(exit))
-            .unwrap_or(Exit::Undecided);
+    }
+
+    pub fn judge(&self, mut judgement: Judgement, formats: &[Format]) -> Done {
+        self.leave_out_allowed(&mut judgement);
+        let is_recorded = judgement.tally.as_ref().is_some_and(|own| own.recorded.is_some());
+        let of_project = judgement.tally.iter().flat_map(|own| &own.warnings);
         let findings = judgement.outcomes().flat_map(|(_, outcome)| &outcome.findings);
+        let findings =
+            findings.chain(of_project).filter(|own| own.excuse.is_none() && !is_recorded);
         let denied: OrderedSet<&str> = findings
             .filter(|finding| self.denies(finding))
             .map(|finding| finding.code.name())
             .collect();
+        let exits: Vec<Exit> = judgement.outcomes().map(|(_, own)| self.exit(own)).collect();
+        let exit = match () {
+            () if !judgement.errors.is_empty() => Exit::Unusable,
+            () if !denied.is_empty() || exits.contains(&Exit::Violated) => Exit::Violated,
+            () if !is_recorded && (exits.is_empty() || exits.contains(&Exit::Undecided)) => {
+                Exit::Undecided
+            }
+            () => Exit::Success,
+        };
+        judgement.tally.iter_mut().for_each(|own| own.passes = exit == Exit::Success);
         let reason = (!denied.is_empty())
             .then(|| Diagnostic::new(format!("denied, and found: {}", quoted(&denied))));
         let done = Done::rendered(formats, exit, |format| match format {
@@ -72,8 +87,9 @@ impl Gate {
             Format::Junit => {
                 junit::judgement(&judgement, &|outcome| self.exit(outcome) == Exit::Success)
             }
+            _ if judgement.task == Task::Gate => text::gate(&judgement),
             _ => text::judgement(&judgement),
         });
-        Done { errors: reason.into_iter().collect(), ..done }
+        Done { errors: judgement.errors.into_iter().chain(reason).collect(), ..done }
     }
 }

@@ -18,7 +18,7 @@ pub struct Queues {
 }
 
 impl Queues {
-    const USUAL: u16 = 8;
+    pub const USUAL: u16 = 8;
 
     pub fn is_quiet(self) -> bool {
         self.outside == Outside::Quiet
@@ -36,7 +36,8 @@ impl Queues {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Outside {
     /// At any time
     Any,

@@ -5,6 +5,7 @@ mod arguments;
 mod behaviour;
 mod files;
 mod gate;
+mod gating;
 mod init;
 mod inspect;
 mod machine_options;
@@ -13,6 +14,7 @@ mod obligations;
 mod operator;
 mod output;
 mod paths;
+mod patterns;
 mod progress;
 mod project;
 mod rules;
@@ -20,6 +22,8 @@ mod run;
 mod simulator;
 mod use_cases;
 mod verify;
+mod watch;
+mod workload;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -82,7 +86,11 @@ fn run() -> Exit {
         Ok(cli) => cli,
         Err(error) => return refuse_arguments(&error),
     };
-    let written = perform(&cli);
+    conclude(&cli, perform(&cli))
+}
+
+/// Says what went wrong, if anything did.
+fn conclude(cli: &Cli, written: Result<Done, Errors>) -> Exit {
     let (errors, exit) = match written {
         Ok(done) => (done.errors, done.exit),
         Err(errors) => {
@@ -149,7 +157,17 @@ fn perform(cli: &Cli) -> Result<Done, Errors> {
         &formats,
         &mut Files::new(paths.iter().flatten().map(|path| path.to_path_buf()).collect()),
     );
+    // Standard output comes last, so that it shows no verdict where another report cannot be written.
+    let write = |done: Done| -> Result<Done, Errors> {
+        let mut reports = paths.iter().zip(&done.reports).rev();
+        reports.try_for_each(|(path, report)| output::write(*path, report))?;
+        Ok(done)
+    };
     let done = match &cli.command {
+        Command::Gate(arguments) if arguments.watch => {
+            gating::watch(arguments, formats, files, |done| _ = conclude(cli, done.and_then(write)))
+        }
+        Command::Gate(arguments) => gating::gate(arguments, formats, files),
         Command::Verify(arguments) => verify::verify(arguments, formats, files),
         Command::Inspect(arguments) => inspect::inspect(arguments, formats, files),
         Command::Scenarios(arguments) => inspect::scenarios(arguments, formats, files),
@@ -173,20 +191,14 @@ fn perform(cli: &Cli) -> Result<Done, Errors> {
             String::from_utf8_lossy(&script).into_owned()
         })),
     }?;
-    // Standard output comes last, so that it shows no verdict beside exit code 2.
-    paths
-        .iter()
-        .zip(&done.reports)
-        .rev()
-        .try_for_each(|(path, report)| output::write(*path, report))?;
-    Ok(done)
+    write(done)
 }
 
 impl Command {
     fn formats(&self) -> &'static [Format] {
         use Format::*;
         match self {
-            Self::Verify(_) | Self::Check(_) | Self::Trace(_) => {
+            Self::Gate(_) | Self::Verify(_) | Self::Check(_) | Self::Trace(_) => {
                 &[Table, Json, Html, Markdown, Sarif, Junit]
             }
             Self::Inspect(_) | Self::Paths(_) => &[Table, Json, Svg],

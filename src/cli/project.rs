@@ -7,9 +7,17 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::Errors;
-use super::arguments::{self, Accepted, Gate, Matching, Prose, Search, Unguarded};
+use super::arguments::{
+    self, Accepted, Gate, Logs, Matching, Orders, Prose, Queues, Reading, Search, Unguarded,
+};
+use super::files::{Files, Loaded};
+use super::machine_options::Outside;
+use super::patterns::matches;
 use crate::base::{Diagnostic, Source};
+use crate::commands::gate::Waiver;
+use crate::model::Model;
 
+pub const BASELINE: &str = "pathproof.baseline.json";
 pub const FILE: &str = "pathproof.toml";
 const VERSION: i64 = 1;
 
@@ -29,14 +37,49 @@ struct Written {
     limits: Search,
     #[serde(default)]
     model: Vec<Entry>,
+    baseline: Option<PathBuf>,
+    #[serde(default)]
+    waive: Vec<Waive>,
 }
 
-/// One model against one specification.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Waive {
+    code: Spanned<String>,
+    element: Spanned<String>,
+    reason: Spanned<String>,
+    model: Option<Spanned<String>>,
+    #[serde(alias = "machine")]
+    activity: Option<String>,
+}
+
+/// Written as one path or as a list. Each may be a pattern.
+#[derive(Clone, Default, Deserialize)]
+#[serde(from = "OneOrMore")]
+pub struct Paths(pub Vec<PathBuf>);
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "write a path in quotes, or a list of them")]
+enum OneOrMore {
+    One(PathBuf),
+    More(Vec<PathBuf>),
+}
+
+impl From<OneOrMore> for Paths {
+    fn from(written: OneOrMore) -> Self {
+        match written {
+            OneOrMore::One(path) => Self(vec![path]),
+            OneOrMore::More(paths) => Self(paths),
+        }
+    }
+}
+
+/// A model, and all that it is held against.
 #[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Entry {
     pub diagram: PathBuf,
-    pub spec: PathBuf,
+    pub spec: Option<PathBuf>,
     pub glossary: Option<PathBuf>,
     pub activity: Option<String>,
     pub process: Option<String>,
@@ -46,13 +89,93 @@ pub struct Entry {
     /// The activity of each process that is not named after it.
     #[serde(default)]
     pub pairs: BTreeMap<String, String>,
+    pub machine: Option<String>,
+    #[serde(default)]
+    pub rules: Paths,
+    pub orders: Option<Orders>,
+    pub queue: Option<u16>,
+    pub outside: Option<Outside>,
+    #[serde(default)]
+    pub logs: Paths,
+    #[serde(default)]
+    pub trace: Logs,
+    /// Which `[[model]]` it comes from.
+    #[serde(skip)]
+    pub position: usize,
+    /// The files and folders of a set of use cases, if it is not just `diagram`.
+    #[serde(skip)]
+    pub set: Vec<PathBuf>,
+}
+
+impl Entry {
+    pub fn queues(&self) -> Queues {
+        let (queue, outside) =
+            (self.queue.unwrap_or(Queues::USUAL), self.outside.unwrap_or(Outside::Any));
+        Queues { queue, outside }
+    }
+
+    /// With what the command line says of queues.
+    pub fn with_queues(self, asked: Queues) -> Self {
+        let queue = Some(asked.queue).filter(|&own| own != Queues::USUAL).or(self.queue);
+        let outside = asked.is_quiet().then_some(Outside::Quiet).or(self.outside);
+        Self { queue, outside, ..self }
+    }
+
+    pub fn model(&self, files: &mut Files) -> Result<Model, Errors> {
+        let set: Vec<&Path> = self.set.iter().map(PathBuf::as_path).collect();
+        if set.is_empty() { files.model(&self.diagram) } else { files.use_cases(&set) }
+    }
+
+    /// Its `model` with the other files. What is `asked` on the command line wins.
+    pub fn load(
+        &self,
+        model: Result<Model, Errors>,
+        asked: &Reading,
+        files: &mut Files,
+    ) -> Result<Loaded, Errors> {
+        let reading = &Reading {
+            glossary: asked.glossary.clone().or(self.glossary.clone()),
+            activity: asked.activity.clone().or(self.activity.clone()),
+            machine: asked.machine.clone().or(self.machine.clone()),
+            process: asked.process.clone().or(self.process.clone()),
+            unguarded: asked.unguarded.or(self.unguarded),
+            prose: asked.prose.or(self.prose),
+        };
+        let spec = self.spec.as_deref();
+        let mut loaded = match self.set.is_empty() {
+            true => files.load_read(model, &self.diagram, spec, reading)?,
+            false => files.load_set(model, &self.set, spec, reading)?,
+        };
+        loaded.selection.pairs = self.pairs.clone().into_iter().collect();
+        loaded.invocation.names_pair |= !self.pairs.is_empty();
+        self.queues().repeat(&self.rules.0, &mut loaded.invocation);
+        Ok(loaded)
+    }
 }
 
 #[derive(Default)]
 pub struct Project {
     pub gate: Gate,
     pub limits: Search,
+    /// As they are written, with their patterns.
     pub models: Vec<Entry>,
+    pub folder: PathBuf,
+    pub baseline: PathBuf,
+    pub waivers: Vec<Waiver>,
+}
+
+/// The project in the file `path`, or else the nearest one.
+pub fn open(path: Option<&Path>, files: &mut Files) -> Result<Project, Errors> {
+    let path = path.map(Path::to_owned).map_or_else(find, Ok)?;
+    let source = files.text(&path)?;
+    let project = Project::parse(&source, path.parent().unwrap_or(Path::new("")))?;
+    if project.models.is_empty() {
+        return Err(Diagnostic::new("the project has no [[model]], so there is nothing to verify")
+            .in_file(&source.name)
+            .help("add one with `pathproof init DIAGRAM`")
+            .into());
+    }
+    Ok(project)
 }
 
 /// The project file of this folder, or of the nearest one above it.
@@ -62,9 +185,8 @@ pub fn find() -> Result<PathBuf, Diagnostic> {
         .map(|up| std::iter::repeat_n("..", up).chain([FILE]).collect::<PathBuf>())
         .find(|path| path.exists());
     found.ok_or_else(|| {
-        Diagnostic::new(format!("there is no {FILE} here or in a folder above")).help(
-            "give a diagram and a specification, or start a project with `pathproof init DIAGRAM`",
-        )
+        Diagnostic::new(format!("there is no {FILE} here or in a folder above"))
+            .help("name the files, or start a project with `pathproof init DIAGRAM`")
     })
 }
 
@@ -115,18 +237,102 @@ impl Project {
                 .help(help)
                 .into());
         }
-        for entry in &mut written.model {
-            entry.prose = entry.prose.or(written.prose);
-            for path in [&mut entry.diagram, &mut entry.spec].into_iter().chain(&mut entry.glossary)
+        // A project that was written on Windows also runs elsewhere.
+        let placed = |path: &Path| folder.join(path.to_string_lossy().replace('\\', "/"));
+        for (position, entry) in written.model.iter_mut().enumerate() {
+            (entry.position, entry.prose) = (position, entry.prose.or(written.prose));
+            let Entry { diagram, spec, glossary, rules, logs, .. } = entry;
+            for path in [diagram]
+                .into_iter()
+                .chain(spec)
+                .chain(glossary)
+                .chain(&mut rules.0)
+                .chain(&mut logs.0)
             {
-                // A project that was written on Windows also runs elsewhere.
-                *path = folder.join(path.to_string_lossy().replace('\\', "/"));
+                *path = placed(path);
+            }
+            if entry.queue.is_some_and(|own| !(1..=1000).contains(&own)) {
+                let error = Diagnostic::new("`queue` is out of range").in_file(&source.name);
+                return Err(error.help("give a number from 1 to 1000").into());
             }
         }
         Ok(Self {
             gate: Gate { accept: written.accept, deny, allow },
             limits: written.limits,
             models: written.model,
+            folder: folder.to_owned(),
+            baseline: placed(written.baseline.as_deref().unwrap_or(Path::new(BASELINE))),
+            waivers: written
+                .waive
+                .into_iter()
+                .map(|own| own.read(source))
+                .collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// An entry for each model that the patterns and folders stand for, and why some stand for none.
+    pub fn members(&self, files: &mut Files) -> (Vec<Entry>, Errors) {
+        let (mut members, mut errors) = (Vec::new(), Vec::new());
+        for entry in &self.models {
+            let mut matched = |paths: &[PathBuf]| -> Vec<PathBuf> {
+                let each = paths.iter().map(|path| matches(&self.folder, path));
+                each.flat_map(|own| own.map_err(|error| errors.push(error))).flatten().collect()
+            };
+            let (rules, logs) = (Paths(matched(&entry.rules.0)), Paths(matched(&entry.logs.0)));
+            let entry = Entry { rules, logs, ..entry.clone() };
+            let mut sets = BTreeMap::<PathBuf, Vec<PathBuf>>::new();
+            for path in matched(std::slice::from_ref(&entry.diagram)) {
+                let inside = if path.is_dir() { files.models_in(&path) } else { Ok(Vec::new()) };
+                match inside {
+                    Err(error) => errors.push(error),
+                    Ok(inside) if !inside.is_empty() => {
+                        members.extend(
+                            inside.into_iter().map(|diagram| Entry { diagram, ..entry.clone() }),
+                        );
+                    }
+                    // The use cases that a pattern finds in one folder are one set.
+                    _ if path != entry.diagram && path.is_file() && files.has_use_cases(&path) => {
+                        sets.entry(super::output::folder_of(&path).to_owned())
+                            .or_default()
+                            .push(path);
+                    }
+                    _ => members.push(Entry { diagram: path, ..entry.clone() }),
+                }
+            }
+            members.extend(sets.into_iter().map(|(diagram, set)| Entry {
+                diagram,
+                set,
+                ..entry.clone()
+            }));
+        }
+        (members, errors)
+    }
+}
+
+impl Waive {
+    fn read(self, source: &Source) -> Result<Waiver, Diagnostic> {
+        let code = arguments::code(self.code.get_ref()).map_err(|cause| {
+            source.at(&self.code.span(), cause).help("`pathproof explain` lists the codes")
+        })?;
+        if let Some(empty) =
+            [&self.element, &self.reason].into_iter().find(|own| own.get_ref().trim().is_empty())
+        {
+            let error = source.at(&empty.span(), "a waiver needs an element and a reason");
+            return Err(error.help("say which finding is waived, and why"));
+        }
+        let pattern = |model: Spanned<String>| {
+            let path = model.get_ref().replace('\\', "/");
+            glob::Pattern::new(path.trim_start_matches("./")).map_err(|error| {
+                source.at(&model.span(), error.msg).help("write the model's path, as in `diagram`")
+            })
+        };
+        Ok(Waiver {
+            code,
+            place: source.at(&self.element.span(), ""),
+            element: self.element.into_inner(),
+            reason: self.reason.into_inner(),
+            model: self.model.map(pattern).transpose()?,
+            diagram: self.activity,
         })
     }
 }

@@ -6,7 +6,7 @@ use super::files::{Files, Loaded, name, unreadable};
 use crate::base::Diagnostic;
 use crate::base::text::name_key;
 use crate::logic::Set;
-use crate::program::Rules;
+use crate::program::{Rules, Template, WrittenRule};
 
 /// The rules of each file among `paths`, or in a folder among them, with the file's name.
 pub fn read(paths: &[PathBuf], files: &mut Files) -> Result<Vec<(String, Rules)>, Diagnostic> {
@@ -20,8 +20,23 @@ pub fn read(paths: &[PathBuf], files: &mut Files) -> Result<Vec<(String, Rules)>
     Ok(all)
 }
 
+/// The templates and the other rules in `paths`, which the `models` share.
+pub fn for_models(
+    paths: &[PathBuf],
+    models: &[&Loaded],
+    files: &mut Files,
+) -> Result<(Vec<Template>, Vec<WrittenRule>), Diagnostic> {
+    let (mut templates, mut written) = (Vec::new(), Vec::new());
+    for (file, rules) in read(paths, files)? {
+        require_tags(&rules, models).map_err(|error| error.in_file(&file))?;
+        templates.extend(rules.templates);
+        written.extend(rules.written);
+    }
+    Ok((templates, written))
+}
+
 /// Refuses templates that would be applied to nothing in the `models`, and so pass in silence.
-pub fn require_tags(rules: &Rules, models: &[Loaded]) -> Result<(), Diagnostic> {
+fn require_tags(rules: &Rules, models: &[&Loaded]) -> Result<(), Diagnostic> {
     let models = models.iter().map(|own| &own.model);
     if rules.templates.is_empty() || models.clone().any(|own| own.use_cases.is_some()) {
         return Ok(());

@@ -30,7 +30,7 @@ fn natural(path: &Path) -> (Vec<(usize, Vec<u8>)>, PathBuf) {
 }
 
 /// What `folder` holds, less what is hidden and what Word leaves beside an open file.
-fn entries(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
+pub fn entries(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
     let all = folder.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let mut all = all.map_err(|error| unreadable(folder, &error))?;
     all.retain(|entry| !entry.file_name().to_string_lossy().starts_with(['.', '~']));

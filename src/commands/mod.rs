@@ -3,10 +3,11 @@
 mod callees;
 mod check;
 mod expected;
+pub mod gate;
 mod mutate;
 mod outermost;
 mod pairing;
-mod parallel;
+pub mod parallel;
 mod reach;
 mod run;
 mod scenarios;

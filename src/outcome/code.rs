@@ -74,6 +74,7 @@ codes! {
         Limit "limit",
         AmbiguousBranch "ambiguous-branch",
         OutsidePrecondition "outside-precondition",
+        Unexplored "unexplored",
     }
     Warning {
         MissingGuard "missing-guard",
@@ -91,6 +92,7 @@ codes! {
         ScenarioOverlap "scenario-overlap",
         SuspiciousText "suspicious-text",
         UnknownTag "unknown-tag",
+        UnusedWaiver "unused-waiver",
         LeftWaiting "left-waiting",
         LeftOverFlow "left-over-flow",
         VacuousRule "vacuous-rule",

@@ -241,6 +241,16 @@ impl Code {
                 "`b = b - r` without a `~`, or a decision that has a flow for `yes` and none for `no`.",
                 "Follow the finding's help.",
             ],
+            Self::Unexplored => [
+                "`gate` has found faults, and could not show that there are no others beside them.",
+                "A loop gives a wrong result, and has no invariant that says what else it does.",
+                "Mend the faults that were found, or raise `--effort`.",
+            ],
+            Self::UnusedWaiver => [
+                "A `[[waive]]` of the project file matches no finding.",
+                "The deadlock at `Await payment` was mended, or that step has a new name.",
+                "Delete the waiver, or correct its `element`.",
+            ],
             Self::LeftWaiting => [
                 "A token can never move again, but the run is not stuck, since another branch goes on for ever.",
                 "A join closes a decision, beside a branch that listens in a loop.",

@@ -1,6 +1,6 @@
 //! One thing that a user should know, and the run that shows it.
 
-use super::{Code, Severity};
+use super::{Code, Excuse, Severity};
 use crate::base::Diagnostic;
 use crate::logic::Value;
 
@@ -20,6 +20,29 @@ pub struct Finding {
     pub details: Vec<(&'static str, String)>,
     pub help: Option<String>,
     pub counterexample: Option<Counterexample>,
+    /// Each thing that it shows to be wrong, where its nodes and its message do not tell.
+    pub aspects: Vec<Aspect>,
+    /// Only `gate` gives one.
+    pub excuse: Option<Excuse>,
+}
+
+/// One of the faults that a run shows, as a baseline knows it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Aspect {
+    /// The id of the element to blame.
+    pub element: Option<String>,
+    /// In words that no new name or number changes.
+    pub about: String,
+}
+
+impl Aspect {
+    /// What the part `required` of the scenario with this `guard` is called.
+    pub fn scenario(guard: &impl ToString, required: &impl ToString) -> String {
+        match guard.to_string().as_str() {
+            "true" => required.to_string(),
+            guard => format!("{}, when {guard}", required.to_string()),
+        }
+    }
 }
 
 /// What a finding is about.
@@ -52,6 +75,8 @@ impl Finding {
             details: Vec::new(),
             help: None,
             counterexample: None,
+            aspects: Vec::new(),
+            excuse: None,
         }
     }
 

@@ -7,6 +7,7 @@ mod explanation;
 mod finding;
 mod listing;
 mod route;
+mod tally;
 mod turn;
 mod verification;
 
@@ -14,9 +15,10 @@ pub use assumption::{Assumed, Assumption};
 pub use code::{Code, Severity};
 pub use conclusion::{Behaviour, Conclusion};
 pub use explanation::Explanation;
-pub use finding::{Counterexample, Finding, Peer, Step, Topic, Values, Wait, Witness};
+pub use finding::{Aspect, Counterexample, Finding, Peer, Step, Topic, Values, Wait, Witness};
 pub use listing::*;
 pub use route::{route, stops};
+pub use tally::{Excuse, Mended, Tally};
 pub use turn::{Cause, Sent, Simulated, Standing, Turn};
 pub use verification::*;
 

@@ -16,6 +16,8 @@ pub struct Options {
     pub max_paths: usize,
     /// Scales the solver's budget.
     pub effort: f64,
+    /// Whether it goes on after a fault, until it has them all, and says what else it leaves open.
+    pub thorough: bool,
     pub derivations: bool,
     /// The ids of the paths to list, in place of the first ones.
     pub paths: Vec<String>,
@@ -79,6 +81,7 @@ impl Default for Options {
             seed: 0,
             max_paths: 100,
             effort: 1.0,
+            thorough: false,
             derivations: false,
             paths: Vec::new(),
             keep_queries: false,

@@ -12,11 +12,11 @@ fn distinct_names(judgement: &Judgement) -> Vec<String> {
     let key = |part: &Part, name: &str| (harmless(&part.model.file), harmless(name));
     let mut uses: Map<_, usize> = Map::default();
     for (part, outcome) in judgement.outcomes() {
-        *uses.entry(key(part, outcome.name())).or_default() += 1;
+        *uses.entry(key(part, &judgement.label(part, outcome))).or_default() += 1;
     }
     let mut taken = Set::default();
     let distinct = |(part, outcome): (&Part, &Outcome)| {
-        let mut stem = outcome.name().to_owned();
+        let mut stem = judgement.label(part, outcome);
         let id = outcome.activity.as_ref().map(|(id, _)| id);
         if uses.get(&key(part, &stem)) > Some(&1)
             && let Some(more) = outcome.process.as_ref().or(id)
@@ -47,8 +47,11 @@ pub fn judgement(judgement: &Judgement, passes: &dyn Fn(&Outcome) -> bool) -> St
             Verdict::Unknown => TestCaseStatus::non_success(NonSuccessKind::Error),
             _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
         };
-        let message =
-            outcome.findings.first().map_or(outcome.verdict.name(), |first| &first.message);
+        let message = outcome
+            .findings
+            .iter()
+            .find(|own| own.excuse.is_none())
+            .map_or(outcome.verdict.name(), |first| &first.message);
         status
             .set_type(outcome.verdict.name())
             .set_message(harmless(message))
@@ -64,6 +67,17 @@ pub fn judgement(judgement: &Judgement, passes: &dyn Fn(&Outcome) -> bool) -> St
     for part in &judgement.parts {
         let mut suite = TestSuite::new(harmless(&part.model.file));
         suite.add_test_cases(part.report.results.iter().map(|outcome| case(part, outcome)));
+        report.add_test_suite(suite);
+    }
+    let mut suite = TestSuite::new("input");
+    for (number, error) in (1..).zip(&judgement.errors) {
+        let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+        status.set_type("unusable").set_message(harmless(&error.to_string()));
+        let mut case = TestCase::new(format!("unusable input {number}"), status);
+        case.set_classname(harmless(error.file.as_deref().unwrap_or("input")));
+        suite.add_test_case(case);
+    }
+    if !judgement.errors.is_empty() {
         report.add_test_suite(suite);
     }
     report.to_string().unwrap_or_default()

@@ -3,7 +3,7 @@
 use super::Judgement;
 use super::text::harmless;
 use crate::base::text::one_line;
-use crate::outcome::{Severity, Verdict};
+use crate::outcome::{Excuse, Outcome, Severity, Verdict};
 
 /// GitHub takes 65,536 characters in a comment.
 const MOST_BYTES: usize = 60_000;
@@ -47,13 +47,22 @@ fn table<const N: usize>(
 
 pub fn judgement(judgement: &Judgement) -> String {
     let mut outcomes: Vec<_> = judgement.outcomes().collect();
-    outcomes.sort_by_key(|(_, outcome)| outcome.verdict);
+    let has_news = |own: &Outcome| {
+        own.findings.iter().any(|it| it.excuse.is_none() && it.severity != Severity::Warning)
+    };
+    outcomes.sort_by_key(|(_, outcome)| (!has_news(outcome), outcome.verdict));
     let mut blocks = vec![format!(
         "## Pathproof: {}\n\n{}\n",
         judgement.verdict().name(),
         sentence(&judgement.claim())
     )];
-    let unmatched = outcomes.iter().flat_map(|(_, outcome)| {
+    let warnings = judgement.tally.iter().flat_map(|own| &own.warnings);
+    let notes = judgement
+        .notes()
+        .into_iter()
+        .chain(warnings.map(|own| format!("Warning: {}.", own.message)));
+    blocks.extend(notes.map(|note| format!("\n{}\n", sentence(&note))));
+    let unmatched = outcomes.iter().filter(|(_, own)| has_news(own)).flat_map(|(_, outcome)| {
         outcome.unmatched().into_iter().map(|[which, witness, blame]| {
             [literal(outcome.name()), which, literal(&witness), sentence(&blame)]
         })
@@ -66,9 +75,9 @@ pub fn judgement(judgement: &Judgement) -> String {
                 || !outcome.findings.is_empty()
         })
     };
-    let summary = noted().filter(|_| outcomes.len() > 1).map(|(_, outcome)| {
+    let summary = noted().filter(|_| outcomes.len() > 1).map(|(part, outcome)| {
         [
-            literal(outcome.name()),
+            literal(&judgement.label(part, outcome)),
             outcome.verdict.name().to_owned(),
             outcome.count(Severity::Error).to_string(),
             outcome.count(Severity::Warning).to_string(),
@@ -76,13 +85,16 @@ pub fn judgement(judgement: &Judgement) -> String {
     });
     blocks.extend(table([judgement.column(), "Verdict", "Errors", "Warnings"], summary));
     for (part, outcome) in noted() {
-        let findings = outcome.findings.iter().map(|finding| {
+        let findings = outcome.findings.iter().filter(|own| own.excuse != Some(Excuse::Known));
+        let findings = findings.map(|finding| {
             let mut title =
                 format!("<b>{}</b> {}", finding.code.name(), sentence(&finding.message));
             if !finding.requirements.is_empty() {
                 title += &format!(" ({})", literal(&finding.requirements.join(", ")));
             }
-            (title, judgement.plain(part, outcome, finding))
+            let waived =
+                finding.excuse.iter().map(|own| format!(" (waived: {})", literal(own.reason())));
+            (title + &waived.collect::<String>(), judgement.plain(part, outcome, finding))
         });
         let assumptions = (!outcome.assumptions.is_empty()).then(|| {
             (

@@ -2,6 +2,7 @@
 
 mod chart;
 pub mod csv;
+mod gate;
 pub mod html;
 mod inspection;
 pub mod json;
@@ -17,12 +18,13 @@ mod use_cases;
 pub use inspection::{Inspection, Interface, System, Understanding};
 pub use replay::{Invocation, shell_word, system_key};
 
+use crate::base::Diagnostic;
 use crate::base::text::{counted, joined, one_line, quoted, shortened};
 use crate::model::machine::Machine;
 use crate::model::use_case::UseCases;
 use crate::model::{Activity, Model};
 use crate::outcome::{
-    Derivation, Finding, Kind, Outcome, PathRow, Reach, Report, Severity, Verdict,
+    Derivation, Finding, Kind, Outcome, PathRow, Reach, Report, Severity, Tally, Verdict,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,6 +32,8 @@ pub enum Task {
     Verify,
     Check,
     Trace,
+    /// Each of those that applies.
+    Gate,
 }
 
 impl Task {
@@ -38,6 +42,7 @@ impl Task {
             Self::Verify => "verify",
             Self::Check => "check",
             Self::Trace => "trace",
+            Self::Gate => "gate",
         }
     }
 }
@@ -49,6 +54,10 @@ pub struct Judgement<'a> {
     /// Whether the table shows the derivations that the outcomes have.
     pub shows_derivations: bool,
     pub detail: Detail,
+    /// Why some models were not judged.
+    pub errors: Vec<Diagnostic>,
+    /// For `gate`.
+    pub tally: Option<Tally>,
 }
 
 /// What the chart of a run of state machines shows. Each has all of the one before.
@@ -61,6 +70,8 @@ pub enum Detail {
 }
 
 pub struct Part<'a> {
+    /// Without one, that of the whole.
+    pub task: Option<Task>,
     pub model: &'a Model,
     pub invocation: &'a Invocation,
     pub report: Report,
@@ -106,7 +117,18 @@ impl Part<'_> {
 
 impl<'a> Judgement<'a> {
     pub fn new(task: Task, parts: Vec<Part<'a>>) -> Self {
-        Self { task, parts, shows_derivations: false, detail: Detail::default() }
+        Self {
+            task,
+            parts,
+            shows_derivations: false,
+            detail: Detail::default(),
+            errors: Vec::new(),
+            tally: None,
+        }
+    }
+
+    fn task_of(&self, part: &Part) -> Task {
+        part.task.unwrap_or(self.task)
     }
 
     pub fn outcomes(&self) -> impl Iterator<Item = (&Part<'_>, &Outcome)> {
@@ -116,11 +138,12 @@ impl<'a> Judgement<'a> {
     }
 
     pub fn verdict(&self) -> Verdict {
-        Verdict::overall(self.outcomes().map(|(_, outcome)| outcome.verdict))
+        let unusable = self.errors.first().map(|_| Verdict::Unknown);
+        Verdict::overall(self.outcomes().map(|(_, outcome)| outcome.verdict).chain(unusable))
     }
 
-    fn solver(&self) -> &str {
-        self.parts.first().map_or("", |part| &part.report.solver)
+    fn solver(&self) -> String {
+        self.parts.first().map_or_else(crate::solver::version, |part| part.report.solver.clone())
     }
 
     fn unpaired(&self) -> Vec<&String> {
@@ -130,7 +153,7 @@ impl<'a> Judgement<'a> {
     /// The command that repeats the run of `finding`.
     fn replay(&self, part: &Part, outcome: &Outcome, finding: &Finding) -> Option<Vec<String>> {
         let run = finding.counterexample.as_ref()?;
-        match (self.task, outcome.kind) {
+        match (self.task_of(part), outcome.kind) {
             (Task::Verify, _) => Some(part.invocation.of_activity(outcome, run)),
             (Task::Check, Kind::Machines) => {
                 let first = outcome.instances.first().map(|(name, _)| name);
@@ -148,6 +171,14 @@ impl<'a> Judgement<'a> {
 
     fn count(&self, kind: Kind) -> usize {
         self.outcomes().filter(|(_, outcome)| outcome.kind == kind).count()
+    }
+
+    /// The name of a result. A gate has several for one activity.
+    fn label(&self, part: &Part, outcome: &Outcome) -> String {
+        match self.task {
+            Task::Gate => format!("{} ({})", outcome.name(), self.task_of(part).name()),
+            _ => outcome.name().to_owned(),
+        }
     }
 
     /// The head of a column of the results' names.
@@ -168,6 +199,12 @@ impl<'a> Judgement<'a> {
             outcomes.iter().map(|outcome| count(outcome)).sum::<usize>()
         };
         let claim = match outcomes.as_slice() {
+            _ if self.task == Task::Gate || !self.errors.is_empty() => {
+                let proved = sum(&|outcome| usize::from(outcome.verdict == Verdict::Proved));
+                let rest =
+                    if self.errors.is_empty() { "" } else { ", and some input cannot be used" };
+                format!("{proved} of {} proved{rest}", counted(outcomes.len(), "result"))
+            }
             [Outcome { activity: Some((_, name)), verdict, grounds, .. }] => {
                 let name = shortened(&one_line(name), 40);
                 match (self.task, verdict) {
@@ -208,7 +245,7 @@ impl<'a> Judgement<'a> {
             .into_iter()
             .filter(|(count, _)| *count > 0)
             .map(|(count, noun)| counted(count, noun));
-        format!("{} ({})", claim.trim_end(), joined(counts.chain([self.solver().to_owned()]), ", "))
+        format!("{} ({})", claim.trim_end(), joined(counts.chain([self.solver()]), ", "))
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 
 use super::Judgement;
 use crate::logic::{Map, OrderedSet};
-use crate::outcome::{Code, Severity};
+use crate::outcome::{Code, Excuse, Severity};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
@@ -55,7 +55,7 @@ pub fn judgement(judgement: &Judgement) -> String {
                 *repeats.entry(subject.clone()).and_modify(|count| *count += 1).or_insert(1);
             let (file, line) = part.place(outcome, finding);
             let text = judgement.plain(part, outcome, finding);
-            results.push(json!({
+            let mut result = json!({
                 "ruleId": finding.code.name(),
                 "ruleIndex": codes.insert_full(finding.code).0,
                 "level": level(finding.severity),
@@ -69,9 +69,30 @@ pub fn judgement(judgement: &Judgement) -> String {
                     "primaryLocationLineHash": format!("{:016x}:{repeat}", stable_hash(&subject)),
                     "pathproofElement/v1": format!("{subject}|{repeat}"),
                 },
-            }));
+            });
+            if let Some(fields) = result.as_object_mut().filter(|_| judgement.tally.is_some()) {
+                let state = if finding.excuse.is_some() { "unchanged" } else { "new" };
+                let suppression =
+                    |own: &Excuse| json!({ "kind": "external", "justification": own.reason() });
+                fields.insert("baselineState".to_owned(), state.into());
+                fields.insert(
+                    "suppressions".to_owned(),
+                    finding.excuse.iter().map(suppression).collect(),
+                );
+            }
+            results.push(result);
         }
     }
+    let notice = |level: &str, message: &str, file: &Option<String>, line: Option<usize>| {
+        let place = |file: &String| json!({ "physicalLocation": { "artifactLocation": { "uri": uri(file) }, "region": { "startLine": line.unwrap_or(1) } } });
+        json!({ "level": level, "message": { "text": literal(message) }, "locations": file.iter().map(place).collect::<Json>() })
+    };
+    let errors =
+        judgement.errors.iter().map(|own| notice("error", &own.message, &own.file, own.line));
+    let warnings = judgement.tally.iter().flat_map(|own| &own.warnings);
+    let notices: Vec<Json> = errors
+        .chain(warnings.map(|own| notice("warning", &own.message, &own.file, own.line)))
+        .collect();
     let rule = |code: &Code| {
         let explanation = code.explanation();
         json!({
@@ -83,7 +104,11 @@ pub fn judgement(judgement: &Judgement) -> String {
         })
     };
     let driver = json!({ "name": "Pathproof", "version": env!("CARGO_PKG_VERSION"), "rules": codes.iter().map(rule).collect::<Json>() });
-    let run = json!({ "tool": { "driver": driver }, "results": results, "properties": { "verdict": judgement.verdict().name() } });
+    let mut run = json!({ "tool": { "driver": driver }, "results": results, "properties": { "verdict": judgement.verdict().name() } });
+    if let Some(fields) = run.as_object_mut().filter(|_| !notices.is_empty()) {
+        let invocation = json!({ "executionSuccessful": judgement.errors.is_empty(), "toolExecutionNotifications": notices });
+        fields.insert("invocations".to_owned(), json!([invocation]));
+    }
     format!(
         "{:#}\n",
         json!({ "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run] })

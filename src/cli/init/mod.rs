@@ -78,7 +78,7 @@ pub fn init(arguments: &Init, formats: &[Format], files: &mut Files) -> Result<D
     // Two models of one name must not share their files.
     let stem = super::use_cases::stem(&arguments.diagram);
     let is_free = |stem: &String| {
-        known.models.iter().all(|entry| entry.spec != Path::new(&format!("{stem}.sofl")))
+        known.models.iter().all(|entry| entry.spec != Some(format!("{stem}.sofl").into()))
     };
     let stem = [stem.clone()]
         .into_iter()
@@ -87,11 +87,12 @@ pub fn init(arguments: &Init, formats: &[Format], files: &mut Files) -> Result<D
         .unwrap_or_default();
     let new = Entry {
         diagram: arguments.diagram.clone(),
-        spec: format!("{stem}.sofl").into(),
+        spec: Some(format!("{stem}.sofl").into()),
         ..Entry::default()
     };
     let entry = position.and_then(|at| known.models.get(at)).unwrap_or(&new);
-    let mut spec = Draft::open(&entry.spec, files)?;
+    let mut spec =
+        Draft::open(&entry.spec.clone().unwrap_or(format!("{stem}.sofl").into()), files)?;
     let mut words = Draft::open(
         &entry.glossary.clone().unwrap_or(format!("{stem}.glossary.toml").into()),
         files,

@@ -40,6 +40,8 @@ pub struct Checks {
     /// Whether each primary use case is checked with its predecessors alone.
     pub each: bool,
     pub effort: f64,
+    /// Whether it goes on after a fault, until it has them all, and says what else it leaves open.
+    pub thorough: bool,
     /// Only tests turn the reductions off.
     pub reduces: bool,
     /// Only tests send small systems through all that is meant for large ones.
@@ -59,6 +61,7 @@ impl Default for Checks {
             bitstate: false,
             each: false,
             effort: 1.0,
+            thorough: false,
             reduces: true,
             eager: false,
             progress: Progress::default(),

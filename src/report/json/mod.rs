@@ -103,6 +103,9 @@ fn finding(finding: &Finding, command: Option<String>) -> Json {
         "details": Json::Object(details.collect()),
         "help": finding.help,
     });
+    if let Some(excuse) = &finding.excuse {
+        json = joined(json, json!({ "status": excuse.name(), "reason": excuse.reason() }));
+    }
     if let Some(shown) = &finding.counterexample {
         let mut counterexample =
             joined(run(shown), json!({ "repeats_from": shown.repeats_from, "command": command }));
@@ -164,9 +167,11 @@ fn outcome(judgement: &Judgement, part: &Part, outcome: &Outcome) -> Json {
             finding(one, judgement.replay(part, outcome, one).map(|words| words.join(" ")))
         }),
     });
+    let task = judgement.task_of(part);
+    let is_mixed = judgement.task == Task::Gate;
     joined(
-        about,
-        match judgement.task {
+        if is_mixed { joined(json!({ "command": task.name() }), about) } else { about },
+        match task {
             Task::Verify => json!({
                 "process": outcome.process,
                 "path_count": outcome.path_count.to_string(),
@@ -175,7 +180,7 @@ fn outcome(judgement: &Judgement, part: &Part, outcome: &Outcome) -> Json {
                 "loops": each(&outcome.loops, of_loop),
                 "sampling": outcome.sampling.as_ref().map(sampling),
             }),
-            Task::Check | Task::Trace => json!({
+            _ => json!({
                 "states": outcome.states,
                 "instances": each(&outcome.instances, |(name, machine)| json!({ "name": name, "machine": machine })),
                 "coverage": outcome.reach.as_ref().map(reach),
@@ -184,13 +189,28 @@ fn outcome(judgement: &Judgement, part: &Part, outcome: &Outcome) -> Json {
     )
 }
 
+fn tally(tally: &Tally) -> Json {
+    let mended = |Mended { model, within, code, element, about }: &Mended| json!({ "model": model, "activity": within, "code": code, "element": element, "about": about });
+    json!({
+        "passes": tally.passes, "new": tally.new, "known": tally.known, "waived": tally.waived,
+        "mended": each(&tally.mended, mended), "warnings": findings(&tally.warnings),
+        "recorded": tally.recorded,
+    })
+}
+
 pub fn judgement(judgement: &Judgement) -> String {
-    let body = json!({
+    let mut body = json!({
         "verdict": judgement.verdict().name(),
         "solver": judgement.solver(),
         "results": each(judgement.outcomes(), |(part, result)| outcome(judgement, part, result)),
         "unpaired_activities": judgement.unpaired(),
     });
+    if judgement.tally.is_some() || !judgement.errors.is_empty() {
+        body = joined(body, json!({ "errors": each(&judgement.errors, diagnostic) }));
+    }
+    if let Some(own) = &judgement.tally {
+        body = joined(body, json!({ "gate": tally(own) }));
+    }
     let trace = |row: &TraceRow| {
         let (position, line) = row.failed_at.unzip();
         json!({ "id": row.id, "accepted": position.is_none(), "failed_at": position, "line": line, "expected": row.expected })

@@ -29,6 +29,7 @@ impl Page {
             let label = if finding.severity == Severity::Error { "breaks" } else { "about" };
             self.field(label, &finding.requirements.join(", "));
         }
+        finding.excuse.iter().for_each(|own| self.field(own.name(), own.reason()));
         let mut details: Vec<_> = finding.details.iter().collect();
         match (&finding.counterexample, set) {
             (Some(run), Some(set)) => {

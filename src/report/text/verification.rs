@@ -49,25 +49,33 @@ pub fn judgement(judgement: &Judgement) -> String {
             page.table([judgement.column(), "Errors", "Warnings", "Verdict"], &[0], rows);
         }
     }
-    if !judgement.unpaired().is_empty() {
-        page.gap();
-        let reason = if judgement.task == Task::Verify {
-            "Not verified, since no process has their name"
-        } else {
-            "Not checked, since no diagram shows their flows"
-        };
-        page.line(&format!("{reason}: {}.", quoted(judgement.unpaired())));
-    }
-    page.gap();
-    if judgement.outcomes().any(|(_, outcome)| outcome.timed_out) {
-        page.line("The time limit ended a query, so another run may say something else.");
-    }
+    page.left_out(judgement);
+    judgement.notes().iter().for_each(|note| page.line(note));
     let verdict = judgement.verdict();
     page.styled(verdict_style(verdict), verdict.name(), 2, &format!(": {}", judgement.claim()));
     page.finish()
 }
 
 impl Page {
+    /// The activities that were not looked at, and whether the clock had a say.
+    pub(super) fn left_out(&mut self, judgement: &Judgement) {
+        for (task, reason) in [
+            (Task::Verify, "Not verified, since no process has their name"),
+            (Task::Check, "Not checked, since no diagram shows their flows"),
+        ] {
+            let parts = judgement.parts.iter().filter(|part| judgement.task_of(part) == task);
+            let names: Vec<&String> = parts.flat_map(|part| &part.report.unpaired).collect();
+            if !names.is_empty() {
+                self.gap();
+                self.line(&format!("{reason}: {}.", quoted(names)));
+            }
+        }
+        self.gap();
+        if judgement.outcomes().any(|(_, outcome)| outcome.timed_out) {
+            self.line("The time limit ended a query, so another run may say something else.");
+        }
+    }
+
     fn outcome(&mut self, judgement: &Judgement, part: &Part, outcome: &Outcome) {
         self.heading(&outcome.title());
         self.shows_places = part.activity(outcome).is_some_and(|own| own.use_case.is_some());
