@@ -61,5 +61,7 @@ pub const RUN_STEPS: usize = 5_000_000;
 pub const FORMULA_PARTS: usize = 1_000;
 /// Bytes in one line of a log.
 pub const LOG_LINE: u64 = 16 << 20;
+/// Variables that one log has values for.
+pub const LOGGED_VARIABLES: usize = 128;
 /// Bytes of stack for a thread that works on terms. A main thread has 1 MB on Windows, too little at the nesting limit.
 pub const STACK: usize = 64 << 20;

@@ -50,6 +50,8 @@ pub enum Format {
     Sarif,
     Junit,
     Csv,
+    Gherkin,
+    Pytest,
     Svg,
 }
 
@@ -140,12 +142,14 @@ pub enum Orders {
 }
 
 #[derive(Args)]
+#[command(override_usage = "pathproof trace [OPTIONS] [<DIAGRAM> [SPEC] <LOG>]")]
 pub struct Trace {
     /// The model file, or a folder or file of use cases. Without one, the logs of the project in pathproof.toml are traced
-    #[arg(requires = "log")]
+    #[arg(requires = "files")]
     pub diagram: Option<PathBuf>,
-    /// The log: plain text, CSV, JSON Lines or XES
-    pub log: Option<PathBuf>,
+    /// The log: plain text, CSV, JSON Lines or XES. A specification may come before it, for types and the precondition
+    #[arg(value_name = "LOG", num_args = 1..=2, action = clap::ArgAction::Append)]
+    pub files: Vec<PathBuf>,
     /// The project file, if it is not the pathproof.toml of this folder or of one above
     #[arg(long, value_name = "FILE", conflicts_with = "diagram")]
     pub project: Option<PathBuf>,
@@ -187,6 +191,16 @@ pub struct Logs {
     /// The column or key that says `start` or `complete`, or `none` [default: lifecycle]
     #[arg(long, value_name = "NAME")]
     pub lifecycle_column: Option<String>,
+    /// What marks the decimals in a number such as 5,000 or 5.000 in a CSV file
+    #[arg(long, value_enum, value_name = "MARK")]
+    pub decimal_mark: Option<DecimalMark>,
+}
+
+#[derive(Clone, Copy, ValueEnum, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DecimalMark {
+    Point,
+    Comma,
 }
 
 #[derive(Args)]
@@ -434,6 +448,8 @@ pub enum Coverage {
     Branch,
     /// Every path of the compressed model
     Path,
+    /// Every branch, and for each condition of a guard, two tests in which it alone changes the guard
+    Mcdc,
 }
 
 #[derive(Args)]

@@ -1,8 +1,8 @@
 //! `check` and `trace`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::arguments::{Check, Format, Logs, Trace};
+use super::arguments::{Check, DecimalMark, Format, Logs, Trace};
 use super::files::{Files, Loaded, Sorted, name};
 use super::project::{self, Entry, Paths, Project};
 use super::workload::{Plan, Workload};
@@ -87,11 +87,26 @@ pub fn check(arguments: &Check, formats: &[Format], files: &mut Files) -> Result
     Ok(arguments.gate.and(&project.gate).judge(judgement, formats))
 }
 
+fn spec_and_log(files: &[PathBuf]) -> Result<(Option<PathBuf>, PathBuf), Diagnostic> {
+    let is_spec = |path| super::use_cases::has_ending(path, "sofl");
+    match files {
+        [log] if !is_spec(log) => Ok((None, log.clone())),
+        [log, spec] if is_spec(spec) => Ok((Some(spec.clone()), log.clone())),
+        [spec, log] => Ok((Some(spec.clone()), log.clone())),
+        _ => Err(Diagnostic::new("`trace` needs one log")
+            .help("give the diagram, its specification if it has one, and the log")),
+    }
+}
+
 pub fn trace(arguments: &Trace, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let (project, (entries, errors)) = match arguments.diagram.clone() {
         Some(diagram) => {
-            let logs = Paths(arguments.log.iter().cloned().collect());
-            (Project::default(), (vec![Entry { diagram, logs, ..Entry::default() }], Vec::new()))
+            let (spec, log) = spec_and_log(&arguments.files)?;
+            let logs = Paths(vec![log]);
+            (
+                Project::default(),
+                (vec![Entry { diagram, spec, logs, ..Entry::default() }], Vec::new()),
+            )
         }
         None => {
             let mut project = project::open(arguments.project.as_deref(), files)?;
@@ -133,6 +148,7 @@ impl Logs {
             time_column: self.time_column.or(other.time_column),
             time_format: self.time_format.or(other.time_format),
             lifecycle_column: self.lifecycle_column.or(other.lifecycle_column),
+            decimal_mark: self.decimal_mark.or(other.decimal_mark),
         }
     }
 }
@@ -155,6 +171,10 @@ pub fn traced(
         time: arguments.time_column.clone(),
         lifecycle: arguments.lifecycle_column.clone(),
         time_format: arguments.time_format.clone(),
+        decimal_mark: arguments.decimal_mark.map(|mark| match mark {
+            DecimalMark::Point => '.',
+            DecimalMark::Comma => ',',
+        }),
     };
     let mut read =
         |visit: &mut dyn FnMut(Record)| log::read(&file, files.open(log)?, &columns, visit);

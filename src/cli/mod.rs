@@ -202,7 +202,7 @@ impl Command {
                 &[Table, Json, Html, Markdown, Sarif, Junit]
             }
             Self::Inspect(_) | Self::Paths(_) => &[Table, Json, Svg],
-            Self::Tests(_) => &[Table, Json, Csv],
+            Self::Tests(_) => &[Table, Json, Csv, Gherkin, Pytest],
             Self::Completions { .. } => &[Table],
             _ => &[Table, Json],
         }

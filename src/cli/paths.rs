@@ -10,7 +10,7 @@ use crate::model::Origin;
 use crate::outcome::{Code, Finding, PathListing, Verdict};
 use crate::paths;
 use crate::prove::Options;
-use crate::report::{csv, json, svg, text};
+use crate::report::{csv, json, scripts, svg, text};
 
 /// The listings of the selected activities, and the errors of those that have none.
 fn listings(
@@ -23,6 +23,7 @@ fn listings(
         Coverage::Edge => paths::Coverage::Edge,
         Coverage::Branch => paths::Coverage::Branch,
         Coverage::Path => paths::Coverage::Path,
+        Coverage::Mcdc => paths::Coverage::Mcdc,
     };
     let options = Options {
         max_paths: plan.max_paths,
@@ -97,6 +98,13 @@ pub fn paths(arguments: &Paths, formats: &[Format], files: &mut Files) -> Result
 
 fn sequences(loaded: &Loaded, arguments: &Tests) -> Result<(Vec<PathListing>, Errors), Errors> {
     let (Tests { plan, queues, .. }, usual) = (arguments, Checks::default());
+    if matches!(plan.coverage, Coverage::Mcdc) {
+        return Err(Diagnostic::new(
+            "`--coverage mcdc` works on activities, and not on state machines",
+        )
+        .help("leave it out; the sequences then cover every transition")
+        .into());
+    }
     let checks = Checks {
         queue: queues.queue.into(),
         quiet: queues.is_quiet(),
@@ -138,6 +146,8 @@ pub fn tests(arguments: &Tests, formats: &[Format], files: &mut Files) -> Result
     let done = Done::rendered(formats, exit, |format| match format {
         Format::Json => json::paths(&listings, &errors),
         Format::Csv => csv::tests(&listings),
+        Format::Gherkin => scripts::gherkin(&listings),
+        Format::Pytest => scripts::pytest(&listings),
         _ => text::tests(&listings),
     });
     Ok(Done { errors, ..done })

@@ -30,7 +30,11 @@ pub fn expected(
                 results.filter_map(|var| Some((var, model.value(var.term())?))).collect()
             }
             Answer::Never(_) => {
-                return Expected { values: Values::default(), condition: Some("false".to_owned()) };
+                return Expected {
+                    values: Values::default(),
+                    condition: Some("false".to_owned()),
+                    parts: vec![Term::bool(false)],
+                };
             }
             Answer::GaveUp => Vec::new(),
         }
@@ -44,11 +48,20 @@ pub fn expected(
     // With no result left in it, it is true, since some result is allowed.
     let is_open = |part: &Term| !part.vars().is_empty();
     let rest = Term::and(rest.conjuncts().into_iter().filter(is_open));
+    // The results' types, and that a store has a value, go without saying in the condition.
+    let open =
+        process.variables.iter().filter(|own| own.is_result() && !known.contains_key(&own.current));
+    let types = open.map(|own| match own.current.flag() {
+        Some(flag) => flag.term().implies(&own.ty.admits(own.current.term())),
+        None => own.current.optional().has_value().both(&own.ty.admits(own.current.term())),
+    });
+    let parts = rest.both(&Term::and(types)).conjuncts();
     let named =
         |(var, value): &(&Var, Value)| (var.name().to_owned(), Some(var.ty().labelled(value)));
     Expected {
         values: Values(fixed.iter().map(named).collect()),
         condition: (!rest.is(true)).then(|| rest.to_string()),
+        parts,
     }
 }
 

@@ -8,7 +8,7 @@ use crate::exec::{Candidates, Conditions, Offer, Script, Simulation, Taken};
 use crate::logic::{OrderedMap, Set, State};
 use crate::outcome::{
     Code, Counterexample, CoverageRow, Expected, Finding, Kind, PathListing, Severity, Step,
-    TestCase, TestPath, Verdict,
+    TestCase, TestPath, Verdict, Witness,
 };
 use crate::program::Context;
 use crate::program::machines::{Ensemble, Guard, Refused, systems};
@@ -100,7 +100,13 @@ fn listing(
         kind: Kind::Machines,
         activity: (ensemble.id.clone(), ensemble.name.clone()),
         tests,
-        coverage: CoverageRow { criterion: "transition", targets, covered, missed },
+        coverage: CoverageRow {
+            criterion: "transition",
+            targets,
+            covered,
+            missed,
+            pairs: Vec::new(),
+        },
         verdict: Some(outcome.verdict),
         findings,
         ..PathListing::default()
@@ -160,15 +166,15 @@ impl<'e> Cover<'e> {
                 .is_wanted()
                 .then(|| start(&shared.collect()))
                 .filter(|own| own.audit().is_none());
-            let run = first.and_then(|first| {
+            let run = first.clone().and_then(|first| {
                 let nearby = (!exhausted.contains(&first.snapshot()))
                     .then(|| self.further(&first))
                     .flatten();
                 exhausted.extend(nearby.is_none().then(|| first.snapshot()));
                 nearby.or_else(|| replayed(first, known?))
             });
-            match run.filter(|run| self.covers_more(&run.run.steps)) {
-                Some(run) => tests.push(self.sequence(run)),
+            match first.zip(run.filter(|run| self.covers_more(&run.run.steps))) {
+                Some((first, run)) => tests.push(self.sequence(first, run)),
                 None => at += 1,
             }
         }
@@ -236,7 +242,7 @@ impl<'e> Cover<'e> {
         })
     }
 
-    fn sequence(&mut self, mut run: Run) -> TestPath {
+    fn sequence(&mut self, first: Run, mut run: Run) -> TestPath {
         let (mut covers, mut fault) = (Vec::new(), None);
         self.note(&run.run.steps, &mut covers);
         while let Some(longer) = (run.run.steps.len() < LONG).then(|| self.further(&run)).flatten()
@@ -259,7 +265,8 @@ impl<'e> Cover<'e> {
         if fault.is_none() {
             self.note(&run.run.steps, &mut covers);
         }
-        let Counterexample { initial, mut last, steps, witness, .. } = run.shown();
+        let Counterexample { initial, mut last, mut steps, witness, .. } = run.shown();
+        mark_early(first, &witness, &mut steps);
         last.0.retain(|(_, value)| value.is_some() && self.ensemble.notes.unexplained.is_empty());
         let charts = self.ensemble.instances.rows().map(|own| &own.chart);
         let prose = charts.flat_map(|chart| {
@@ -271,7 +278,7 @@ impl<'e> Cover<'e> {
             inputs: initial,
             witness,
             scenarios: Vec::new(),
-            expected: Expected { values: last, condition: None },
+            expected: Expected { values: last, condition: None, parts: Vec::new() },
             fault: fault.map(|code| code.name().to_owned()),
             rests_on_prose: steps.iter().flat_map(|step| &step.drawn).any(|id| prose.contains(id)),
         };
@@ -292,6 +299,18 @@ impl<'e> Cover<'e> {
                 covers.push(target.name.clone());
             }
         }
+    }
+}
+
+/// Notes which of the `steps` from `run` on come while the machines still have steps of their own.
+fn mark_early(mut run: Run, witness: &Witness, steps: &mut [Step]) {
+    let mut script = Script::from(witness);
+    for turn in steps.iter_mut().filter_map(|step| step.turn.as_mut()) {
+        turn.is_early = !run.is_quiet();
+        let Some(number) = script.choices.pop_front().and_then(|own| own.checked_sub(1)) else {
+            break;
+        };
+        run.take(number, &mut script);
     }
 }
 

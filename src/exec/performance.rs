@@ -224,7 +224,11 @@ impl World for Performance<'_, '_> {
         let receiver = &self.system.plans[to];
         let (name, waiting) = (&receiver.instance.name, self.waiting(to));
         if waiting.is_some() || self.sent.len() < SHOWN {
-            self.sent.push(Sent { to: Some(name.clone()), event: message.shown(receiver) });
+            self.sent.push(Sent {
+                to: Some(name.clone()),
+                event: message.shown(receiver),
+                arguments: Vec::new(),
+            });
         }
         match waiting {
             Some(count) if count >= self.system.conditions.queue => {
@@ -240,7 +244,7 @@ impl World for Performance<'_, '_> {
         let arguments =
             arguments.iter().map(|own| self.value(own)).collect::<Result<Vec<_>, _>>()?;
         if self.sent.len() < SHOWN {
-            self.sent.push(Sent { to: None, event: with_arguments(name, &arguments) });
+            self.sent.push(Sent { to: None, event: with_arguments(name, &arguments), arguments });
         }
         Ok(())
     }

@@ -237,6 +237,7 @@ impl<'p, 'e> Simulation<'p, 'e> {
         {
             return Taken::Declined;
         }
+        let mut arguments = Vec::new();
         let cause = match offer.stimulus {
             Stimulus::StartUp | Stimulus::Audit => Cause::StartUp,
             Stimulus::Completion(_) | Stimulus::Retry(_) => Cause::Completion,
@@ -246,8 +247,9 @@ impl<'p, 'e> Simulation<'p, 'e> {
             }
             Stimulus::Outside(own) => {
                 let count = plan.instance.events[own].parameters.len();
-                let arguments = world.witness.inputs.iter().take(count).cloned().collect();
-                event = Message { event: own, arguments, sent_at: 0 }.shown(plan);
+                let given = world.witness.inputs.iter().take(count).cloned().collect();
+                let message = Message { event: own, arguments: given, sent_at: 0 };
+                (event, arguments) = (message.shown(plan), message.arguments);
                 let outside = plan.instance.events[own].outside.as_ref();
                 if outside.is_some_and(|own| own.is_time) { Cause::Time } else { Cause::Outside }
             }
@@ -269,6 +271,9 @@ impl<'p, 'e> Simulation<'p, 'e> {
             ..
         } = world;
         let state = state.into_owned();
+        let is_free = !witness.choices.is_empty()
+            || witness.inputs.len() > arguments.len()
+            || !doubted.is_empty();
         let Witness { choices, inputs } = &mut self.run.witness;
         choices.extend([number + 1].into_iter().chain(witness.choices));
         inputs.extend(witness.inputs);
@@ -294,7 +299,17 @@ impl<'p, 'e> Simulation<'p, 'e> {
         self.record(
             plan,
             changes,
-            Turn { cause, event, sent, actions, receivers, is_dropped, ..Turn::default() },
+            Turn {
+                cause,
+                event,
+                arguments,
+                is_free,
+                sent,
+                actions,
+                receivers,
+                is_dropped,
+                ..Turn::default()
+            },
         );
         match halt.map(|halt| Mishap { instance: id, part: stepping.at, halt }) {
             Some(mishap) => Taken::Stopped(mishap),

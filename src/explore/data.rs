@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cell::LazyCell;
 
-use super::facts::{Inquiry, connected, sort, symbols};
+use super::facts::{Inquiry, connected, is_known, sort, symbols};
 use crate::base::Table;
 use crate::logic::{
     Definedness, Linear, Map, OrderedMap, Set, Stage, Substitution, Symbol, Term, Var,
@@ -17,8 +17,8 @@ use crate::system::{Marking, Net, PlaceId, Transition, TransitionId};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Knowledge {
     /// By the position of each tracked variable; `None` for one that nothing will read.
-    values: Vec<Option<Term>>,
-    facts: Vec<Term>,
+    pub(super) values: Vec<Option<Term>>,
+    pub(super) facts: Vec<Term>,
 }
 
 impl Knowledge {
@@ -58,7 +58,9 @@ impl Knowledge {
 pub struct Reasoner<'n> {
     net: &'n Net,
     /// Each variable and flag that a step reads, with the places from which a token may still come to read it.
-    tracked: OrderedMap<Var, Table<PlaceId, bool>>,
+    pub(super) tracked: OrderedMap<Var, Table<PlaceId, bool>>,
+    /// Those of them that are never forgotten.
+    pub(super) kept: Set<Var>,
     /// For each step, that its guard is defined, and that it is true.
     guards: Table<TransitionId, [Term; 2]>,
     definedness: Definedness,
@@ -102,6 +104,7 @@ impl<'n> Reasoner<'n> {
         Self {
             net,
             tracked,
+            kept: Set::default(),
             guards,
             definedness: Definedness::default(),
             inquiry: Inquiry::new(effort),
@@ -115,13 +118,22 @@ impl<'n> Reasoner<'n> {
     }
 
     /// `data` without what can no longer matter, so that equal states meet.
-    fn tidied(&self, mut data: Knowledge, marking: &Marking) -> Knowledge {
-        for (value, live) in data.values.iter_mut().zip(self.tracked.values()) {
-            value.take_if(|_| !marking.places().any(|place| live[place]));
+    pub(super) fn tidied(&self, mut data: Knowledge, marking: &Marking) -> Knowledge {
+        for (value, (var, live)) in data.values.iter_mut().zip(&self.tracked) {
+            value.take_if(|_| {
+                !marking.places().any(|place| live[place]) && !self.kept.contains(var)
+            });
         }
-        data.facts = connected(&data.facts, data.values.iter().flatten());
+        data.facts = self.facts_that_matter(&data);
         sort(&mut data.facts);
         data
+    }
+
+    /// Those about the values, and those that wait for the values of a log.
+    fn facts_that_matter(&self, data: &Knowledge) -> Vec<Term> {
+        let waits = |fact: &&Term| self.inquiry.has_known && fact.vars().iter().any(is_known);
+        let waiting = data.facts.iter().filter(waits);
+        connected(&data.facts, data.values.iter().flatten().chain(waiting))
     }
 
     /// `data` without the values that `step` chooses afresh, so that each pass of a loop chooses the same symbols.
@@ -136,7 +148,7 @@ impl<'n> Reasoner<'n> {
             }
         }
         if let Cow::Owned(data) = &mut data {
-            data.facts = connected(&data.facts, data.values.iter().flatten());
+            data.facts = self.facts_that_matter(data);
         }
         data
     }

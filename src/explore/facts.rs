@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use crate::logic::{Map, Set, Term, Var};
+use crate::logic::{Evaluator, Map, Set, Stage, State, Symbol, Term, Value, Var, number};
 use crate::solver::{Answer, Prover, is_hard};
 
 /// The questions that the searches of one system put to the solver.
@@ -17,6 +17,9 @@ pub struct Inquiry {
     pub surcharge: usize,
     /// Whether something that may be impossible was taken to be possible.
     pub gave_up: bool,
+    /// Set where values come from a log. What depends on one is then taken to be possible until it
+    /// is known, and since questions seldom repeat, some values are tried before the solver.
+    pub has_known: bool,
 }
 
 impl Inquiry {
@@ -28,6 +31,7 @@ impl Inquiry {
             queries: 0,
             surcharge: 0,
             gave_up: false,
+            has_known: false,
         }
     }
 
@@ -45,6 +49,8 @@ impl Inquiry {
             return !condition.is(false);
         } else if facts.contains(&condition.negated()) {
             return false;
+        } else if self.has_known && symbols([condition]).iter().any(is_known) {
+            return true;
         }
         let facts = connected(facts, [condition]);
         if facts.is_empty()
@@ -53,6 +59,9 @@ impl Inquiry {
             return true;
         }
         let question = Term::and(facts).both(condition);
+        if let Some(answer) = self.has_known.then(|| by_trial(&question)).flatten() {
+            return answer;
+        }
         let answer = self.answers.get(&question).copied().unwrap_or_else(|| {
             self.queries += 1;
             self.surcharge += Term::subterms([&question]).len() / 50
@@ -66,6 +75,39 @@ impl Inquiry {
         self.gave_up |= answer.is_none();
         answer.unwrap_or(true)
     }
+}
+
+/// Whether `question` can be true, where its own constants and their neighbours show that.
+fn by_trial(question: &Term) -> Option<bool> {
+    const MOST_CONSTANTS: usize = 8;
+    let vars = question.vars();
+    if vars.is_empty() {
+        return Evaluator::new(&State::default()).truth(question).ok();
+    }
+    let constants = Term::subterms([question]).into_iter().filter_map(Term::as_number);
+    let mut trials = constants
+        .take(MOST_CONSTANTS)
+        .flat_map(|own| [own.clone(), own + number(1), own - number(1)].map(Value::Number));
+    let meets = |trial: Value| {
+        let value = |var: &Var| {
+            if var.ty().contains(&trial) { trial.clone() } else { var.ty().simplest() }
+        };
+        let state: State = vars.iter().map(|var| (var.clone(), value(var))).collect();
+        Evaluator::new(&state).holds(question)
+    };
+    trials.any(meets).then_some(true)
+}
+
+const KNOWN: u32 = u32::MAX;
+
+/// A symbol like `var` for a value that each case of a log has, and that is kept outside its state.
+pub fn known_symbol(name: &str, var: &Var) -> Var {
+    let plain = Var::new(name, var.ty(), Stage::Given);
+    Var::of(Symbol { scope: KNOWN, ..plain.symbol().clone() }, var.ty())
+}
+
+pub fn is_known(symbol: &Var) -> bool {
+    symbol.symbol().scope == KNOWN
 }
 
 pub fn sort(facts: &mut Vec<Term>) {

@@ -31,7 +31,11 @@ impl Hash for Position {
 }
 
 impl Position {
-    fn new(mut states: Vec<Situation>) -> Option<Self> {
+    pub(super) fn states(&self) -> &[Situation] {
+        &self.0.1
+    }
+
+    pub(super) fn new(mut states: Vec<Situation>) -> Option<Self> {
         if states.len() > 1 {
             states.sort_by_cached_key(|state| rustc_hash::FxBuildHasher.hash_one(state));
             states.dedup();
@@ -41,12 +45,46 @@ impl Position {
     }
 }
 
-const MOST_STATES: usize = 20_000;
+/// Where a search has come to its goal.
+#[derive(Default)]
+pub(super) struct Arrivals {
+    pub found: Vec<Arrival>,
+    /// The unseen steps between the states on the way.
+    ways: DiGraph<(), Vec<TransitionId>>,
+}
+
+pub(super) struct Arrival {
+    pub state: Situation,
+    /// The number of the state before it, and the steps from there.
+    from: usize,
+    steps: Vec<TransitionId>,
+}
+
+impl Arrivals {
+    /// The steps on the ways to `some` of those that were found.
+    pub fn passed(&self, some: &[Arrival]) -> Vec<TransitionId> {
+        let (mut passed, back) = (Vec::new(), Reversed(&self.ways));
+        let mut walk = Dfs::empty(back);
+        for arrival in some {
+            passed.extend(&arrival.steps);
+            walk.stack.extend(
+                (arrival.from < self.ways.node_count()).then(|| NodeIndex::new(arrival.from)),
+            );
+        }
+        while let Some(node) = walk.next(back) {
+            let edges = self.ways.edges_directed(node, petgraph::Incoming);
+            passed.extend(edges.flat_map(|edge| edge.weight()));
+        }
+        passed
+    }
+}
+
+pub(super) const MOST_STATES: usize = 20_000;
 const MOST_QUERIES: usize = 1_000;
-const MOST_REMEMBERED: usize = 50_000;
+pub(super) const MOST_REMEMBERED: usize = 50_000;
 
 pub struct Follower<'n> {
-    explorer: Explorer<'n>,
+    pub(super) explorer: Explorer<'n>,
     /// The steps that may happen without an event.
     unseen: Table<TransitionId, bool>,
     /// Those of them that nothing else can affect, and that are taken at once.
@@ -108,7 +146,12 @@ impl<'n> Follower<'n> {
         Position::new(states.into_iter().collect()).map(|start| self.shared(start))
     }
 
-    fn shared(&mut self, position: Position) -> Position {
+    pub(super) fn forget_positions(&mut self) {
+        self.known.clear();
+        self.positions.clear();
+    }
+
+    pub(super) fn shared(&mut self, position: Position) -> Position {
         self.positions.insert(position.clone());
         self.positions.get(&position).cloned().unwrap_or(position)
     }
@@ -143,8 +186,7 @@ impl<'n> Follower<'n> {
             self.is_cut |= is_cut;
             return known.clone();
         } else if self.known.len() == MOST_REMEMBERED {
-            self.known.clear();
-            self.positions.clear();
+            self.forget_positions();
         }
         let (next, passed) = self.toward(from, goal);
         passed.into_iter().for_each(|step| self.passed[step] = true);
@@ -193,58 +235,61 @@ impl<'n> Follower<'n> {
         from: &Position,
         goal: Option<&[TransitionId]>,
     ) -> (Option<Position>, Vec<TransitionId>) {
-        let net = self.explorer.net;
-        // Most events are on offer as they are, with nothing in their way.
-        if let ([state], Some(&[step])) = (from.0.1.as_slice(), goal)
+        let search = self.search(from.states(), goal, MOST_STATES);
+        let passed = search.passed(&search.found);
+        (Position::new(search.found.into_iter().map(|own| own.state).collect()), passed)
+    }
+
+    /// The same, among at most `most` further states.
+    pub(super) fn search(
+        &mut self,
+        from: &[Situation],
+        goal: Option<&[TransitionId]>,
+        most: usize,
+    ) -> Arrivals {
+        let (net, mut search) = (self.explorer.net, Arrivals::default());
+        // As a rule there is one state, and the step is ready in it.
+        if let ([state], Some(&[step])) = (from, goal)
             && !self.unseen[step]
             && net.is_offered(&state.marking, step)
             && self.explorer.interference.is_alone(&self.explorer.flow, step)
         {
-            return self
-                .take_all(state, step)
-                .map_or((None, Vec::new()), |(next, steps)| (Position::new(vec![next]), steps));
+            let taken = self.take_all(state, step);
+            search.found.extend(taken.map(|(state, steps)| Arrival { state, from: 0, steps }));
+            return search;
         }
-        let (mut states, mut found) =
-            (from.0.1.iter().cloned().collect::<OrderedSet<_>>(), Vec::new());
+        let mut states = from.iter().cloned().collect::<OrderedSet<_>>();
         let queries = self.explorer.data.inquiry.queries + 4 * states.len();
-        // The states are numbered from 1, and 0 is the goal.
-        let (mut ways, most) =
-            (DiGraph::<(), Vec<TransitionId>>::new(), states.len() + MOST_STATES);
+        let most = states.len() + most;
         for at in 0.. {
             let Some(state) = states.get_index(at).cloned() else { break };
             if states.len() > most || self.explorer.data.inquiry.queries > queries + MOST_QUERIES {
                 self.is_cut = true;
                 break;
             } else if goal.is_none() && net.has_ended(&state.marking) {
-                ways.extend_with_edges([(at as u32 + 1, 0)]);
-                found.push(state);
+                search.found.push(Arrival { state, from: at, steps: Vec::new() });
+                // Where values are still to be compared, one end is not as good as another.
+                if self.explorer.data.inquiry.has_known {
+                    continue;
+                }
                 break;
             }
             for step in self.needed(&state, goal) {
                 let Some((next, steps)) = self.take_all(&state, step) else { continue };
                 if goal.is_some_and(|goal| goal.contains(&step)) {
-                    ways.extend_with_edges([(at as u32 + 1, 0, steps.clone())]);
-                    found.push(next.clone());
+                    search.found.push(Arrival {
+                        state: next.clone(),
+                        from: at,
+                        steps: steps.clone(),
+                    });
                 }
                 if self.unseen[step] {
-                    ways.extend_with_edges([(
-                        at as u32 + 1,
-                        states.insert_full(next).0 as u32 + 1,
-                        steps,
-                    )]);
+                    let to = states.insert_full(next).0;
+                    search.ways.extend_with_edges([(at as u32, to as u32, steps)]);
                 }
             }
         }
-        let mut passed = Vec::new();
-        if !found.is_empty() {
-            let mut back = Dfs::new(Reversed(&ways), NodeIndex::new(0));
-            while let Some(node) = back.next(Reversed(&ways)) {
-                passed.extend(
-                    ways.edges_directed(node, petgraph::Incoming).flat_map(|edge| edge.weight()),
-                );
-            }
-        }
-        (Position::new(found), passed)
+        search
     }
 
     /// Offered steps with one of which every way to the `goal`, or else to the end, begins.

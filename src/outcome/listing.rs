@@ -3,6 +3,7 @@
 use num_bigint::BigUint;
 
 use super::{Counterexample, Finding, Kind, Step, Values, Verdict, Witness};
+use crate::logic::{Term, Type};
 
 #[derive(Clone, Debug, Default)]
 pub struct PathListing {
@@ -10,6 +11,8 @@ pub struct PathListing {
     /// The activity's or the system's id and name.
     pub activity: (String, String),
     pub process: Option<String>,
+    /// The outputs and `wr` stores of that process.
+    pub results: Vec<(String, Type)>,
     pub path_count: BigUint,
     pub boxes: Vec<BoxRow>,
     /// The compressed graph as chains of labels, each after the guard that leads to it.
@@ -61,6 +64,8 @@ pub struct Expected {
     pub values: Values,
     /// What the other results must satisfy, beside their types.
     pub condition: Option<String>,
+    /// The parts of that condition, with what their types say of those results.
+    pub parts: Vec<Term>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -70,6 +75,23 @@ pub struct CoverageRow {
     pub covered: usize,
     /// Each target's position and name, and why it is not covered.
     pub missed: Vec<(usize, String, String)>,
+    /// For MC/DC, one for each condition of each guard.
+    pub pairs: Vec<Pair>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pair {
+    pub id: String,
+    pub condition: String,
+    pub guard: String,
+    /// The positions of a test in which the condition is true and of one in which it is false; or why there are none.
+    pub tests: Result<[usize; 2], String>,
+}
+
+impl Pair {
+    pub fn name(&self) -> String {
+        format!("{}, `{}` in {}", self.id, self.condition, self.guard)
+    }
 }
 
 /// One concrete run.

@@ -7,6 +7,12 @@ pub struct Turn {
     pub cause: Cause,
     /// The event with its arguments, as in `Vote(3)`. Empty where there is none.
     pub event: String,
+    /// Those of an outside event.
+    pub arguments: Vec<crate::logic::Value>,
+    /// Whether the step made a choice, read a value, or did something in prose that may change one.
+    pub is_free: bool,
+    /// Whether the machines had not come to rest before it. Only test sequences say so.
+    pub is_early: bool,
     pub sent: Vec<Sent>,
     /// The texts of the exits, effects and entries, in the order in which they ran.
     pub actions: Vec<String>,
@@ -40,6 +46,8 @@ pub struct Sent {
     /// The receiver's name. Absent if it leaves the system.
     pub to: Option<String>,
     pub event: String,
+    /// Those of one that leaves the system.
+    pub arguments: Vec<crate::logic::Value>,
 }
 
 /// A run of a system that a user has made.
@@ -66,7 +74,7 @@ pub struct Standing {
 impl Turn {
     /// As in `Open to Door, Alarm`.
     pub fn sent_in_words(&self) -> String {
-        let words = |Sent { to, event }: &Sent| {
+        let words = |Sent { to, event, .. }: &Sent| {
             to.as_ref().map_or(event.clone(), |to| format!("{event} to {to}"))
         };
         crate::base::text::joined(self.sent.iter().map(words), ", ")

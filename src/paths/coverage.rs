@@ -12,6 +12,8 @@ pub enum Coverage {
     Edge,
     Branch,
     Path,
+    /// The branches, and a pair of runs for each condition of a guard.
+    Mcdc,
 }
 
 impl Coverage {
@@ -21,6 +23,7 @@ impl Coverage {
             Self::Edge => "edge",
             Self::Branch => "branch",
             Self::Path => "path",
+            Self::Mcdc => "mcdc",
         }
     }
 }
@@ -158,7 +161,7 @@ impl Paths {
                 (Coverage::Action, Role::Action) => {
                     add(element.id.as_str(), element.description.clone())
                 }
-                (Coverage::Branch, Role::Branch(_)) | (Coverage::Edge, _) => {
+                (Coverage::Branch | Coverage::Mcdc, Role::Branch(_)) | (Coverage::Edge, _) => {
                     for place in step.gives.iter().map(|&place| &net.places[place]) {
                         let guard = step
                             .branch()

@@ -144,5 +144,12 @@ impl CoverageRow {
         self.targets =
             if coverage == Coverage::Path { paths.count() + others } else { others.into() };
         self.covered = covered.len();
+        self.targets += self.pairs.len();
+        for (at, pair) in self.pairs.iter().enumerate() {
+            match &pair.tests {
+                Ok(_) => self.covered += 1,
+                Err(why) => self.missed.push((targets.len() + at, pair.name(), why.clone())),
+            }
+        }
     }
 }

@@ -22,14 +22,16 @@ pub enum Section {
     Locals,
     Tags,
     Events,
+    Columns,
     Triggers,
     Shared,
 }
 
 impl Section {
-    const ALL: [Self; 10] = [
+    const ALL: [Self; 11] = [
         Self::Tags,
         Self::Events,
+        Self::Columns,
         Self::Actions,
         Self::Decisions,
         Self::Guards,
@@ -50,6 +52,7 @@ impl Section {
             Self::Locals => "locals",
             Self::Tags => "tags",
             Self::Events => "events",
+            Self::Columns => "columns",
             Self::Triggers => "triggers",
             Self::Shared => "shared",
         }
@@ -221,10 +224,10 @@ impl Glossary {
             }
         }
         let mut known: OrderedMap<_, (Set<String>, Vec<&str>)> = OrderedMap::default();
-        // An event is a word of the log, and a line that is not filled in says nothing.
+        // Events and columns are words of the log, and a line that is not filled in says nothing.
         for ((scope, section, key), entry) in
             self.entries.iter().filter(|((_, section, _), entry)| {
-                *section != Section::Events && entry.value != UNFILLED
+                !matches!(section, Section::Events | Section::Columns) && entry.value != UNFILLED
             })
         {
             let (keys, texts) = known.entry((scope, section)).or_insert_with(|| {

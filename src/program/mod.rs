@@ -45,4 +45,6 @@ pub use rules::{Formula, Letter, Rule, Rules, Runs, Template, WrittenRule};
 pub use skeleton::{Link, LinkId, Skeleton, is_generated, is_or_join};
 pub use step::{Branch, Call, Choice, Doubt, FrameId, Hint, Routine, Signal, Statement, Step};
 pub use tags::{Tag, mark_flag, tags_in, untagged};
+pub use undeclared::ANY_OTHER;
 pub use understand::{Program, Refusals, understand};
+pub use words::nearly;

@@ -18,7 +18,7 @@ use crate::sofl::syntax::{Expr, Form};
 use crate::sofl::{Problem, Role, Variable, is_built_in, parse_type};
 
 /// What a variable of words holds when it is none of those that the diagram names.
-const ANY_OTHER: &str = "any other";
+pub const ANY_OTHER: &str = "any other";
 
 #[derive(Default)]
 pub struct Uses {

@@ -11,6 +11,7 @@ mod machines;
 pub mod markdown;
 mod replay;
 pub mod sarif;
+pub mod scripts;
 pub mod svg;
 pub mod text;
 mod use_cases;

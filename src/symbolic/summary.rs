@@ -4,7 +4,7 @@ use super::cut_loop::CutLoop;
 use super::meaning::{Choice, Valuation};
 use super::moves::Move;
 use super::points::Point;
-use crate::logic::{Term, Var};
+use crate::logic::{Map, Term, Var};
 use crate::system::{ElementId, Marking, TransitionId};
 
 /// Something that must not happen.
@@ -37,6 +37,15 @@ pub struct Visit<'g> {
     pub choices: Vec<Choice>,
 }
 
+/// A step that is watched, as one run may make it.
+pub struct Sighting {
+    pub step: TransitionId,
+    /// That the run makes it, with no fault before.
+    pub happens: Term,
+    /// What the watched terms are just before it.
+    pub values: Map<Term, Term>,
+}
+
 pub struct Summary<'g> {
     pub end: Option<Point>,
     /// That no obligation so far has failed.
@@ -45,6 +54,7 @@ pub struct Summary<'g> {
     pub obligations: Vec<Obligation>,
     /// In an order in which a run makes them.
     pub visits: Vec<Visit<'g>>,
+    pub sightings: Vec<Sighting>,
     /// The symbols for choices, fresh inputs and the states of cut loops.
     pub open: Vec<Var>,
     /// Each before those in its body.

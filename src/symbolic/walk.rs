@@ -6,7 +6,7 @@ use super::meaning::{Choice, Effect, Valuation, perform};
 use super::moves::{Move, StateId, overlap};
 use super::nesting::{Loop, Piece};
 use super::points::{Conditions, Point};
-use super::summary::{Hazard, Obligation, Summary, Visit};
+use super::summary::{Hazard, Obligation, Sighting, Summary, Visit};
 use super::symbols::Symbols;
 use crate::logic::{Map, OrderedMap, Term, Var};
 use crate::program::Statement;
@@ -28,6 +28,7 @@ pub struct Walker<'g, 'f> {
     loops: Loops,
     symbols: Symbols,
     allows: &'f dyn Fn(&Move) -> bool,
+    watched: Option<&'f Map<TransitionId, Vec<Term>>>,
     conditions: Conditions,
     pending: Map<StateId, Vec<Point>>,
     depth: usize,
@@ -42,6 +43,7 @@ impl<'g, 'f> Walker<'g, 'f> {
             sure: Term::bool(true),
             obligations: Vec::new(),
             visits: Vec::new(),
+            sightings: Vec::new(),
             open: Vec::new(),
             cuts: Vec::new(),
             at_heads: Vec::new(),
@@ -57,6 +59,7 @@ impl<'g, 'f> Walker<'g, 'f> {
             loops,
             symbols: symbols.clone(),
             allows: &|_| true,
+            watched: None,
             conditions,
             pending,
             depth: 0,
@@ -66,6 +69,11 @@ impl<'g, 'f> Walker<'g, 'f> {
 
     pub fn allowing(self, allows: &'f dyn Fn(&Move) -> bool) -> Self {
         Self { allows, ..self }
+    }
+
+    /// Has the summary say what these terms are at these steps.
+    pub fn watching(self, watched: &'f Map<TransitionId, Vec<Term>>) -> Self {
+        Self { watched: Some(watched), ..self }
     }
 
     /// The runs from the start.
@@ -306,6 +314,11 @@ impl<'g, 'f> Walker<'g, 'f> {
         if let Some(doubt) = &step.doubt {
             self.summary.sure =
                 self.summary.sure.both(&taken.both(&point.at(&doubt.when)).negated());
+        }
+        if let Some(terms) = self.watched.and_then(|watched| watched.get(&passing.step)) {
+            let values = terms.iter().map(|term| (term.clone(), point.at(term))).collect();
+            let happens = taken.both(&self.summary.safe);
+            self.summary.sightings.push(Sighting { step: passing.step, happens, values });
         }
         let shut_as_else = point.at(&self.net.shut_as_else(passing.step));
         let choices = step

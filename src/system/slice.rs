@@ -8,7 +8,12 @@ use crate::sofl;
 
 impl Net {
     /// Assertions are kept only if the command `checks` them.
-    pub fn sliced(mut self, checks: bool) -> Self {
+    pub fn sliced(self, checks: bool) -> Self {
+        self.sliced_keeping(checks, &[])
+    }
+
+    /// The same, as if some guard read the variables `kept`.
+    pub fn sliced_keeping(mut self, checks: bool, kept: &[Var]) -> Self {
         self.apply_marks();
         self.settle_escapes();
         for step in self.transitions.rows_mut() {
@@ -19,7 +24,7 @@ impl Net {
                 _ => true,
             });
         }
-        let relevant = self.relevant();
+        let relevant = self.relevant(kept);
         self.variables.retain(|(var, _)| relevant.contains(var));
         for step in self.transitions.rows_mut() {
             step.statements.retain(|statement| {
@@ -75,7 +80,7 @@ impl Net {
     }
 
     /// The variables that some guard or assertion depends on.
-    fn relevant(&self) -> Set<Var> {
+    fn relevant(&self, kept: &[Var]) -> Set<Var> {
         let read = |term: &Term| term.vars().into_iter().map(|var| var.flagged().unwrap_or(var));
         let mut writers: Map<&Var, Vec<&Statement>> = Map::default();
         for statement in self.transitions.rows().flat_map(|step| &step.statements) {
@@ -92,7 +97,8 @@ impl Net {
                 }
             });
         let guards = self.transitions.rows().map(|step| &step.guard);
-        let mut pending: Vec<Var> = guards.chain(asserted).flat_map(read).collect();
+        let mut pending: Vec<Var> =
+            guards.chain(asserted).flat_map(read).chain(kept.iter().cloned()).collect();
         let mut relevant = Set::default();
         while let Some(var) = pending.pop() {
             for statement in writers.remove(&var).into_iter().flatten() {

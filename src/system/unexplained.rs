@@ -10,15 +10,22 @@ impl Net {
     }
 
     /// This net, with each unexplained step giving every variable any value.
-    pub fn loosened(mut self) -> Self {
+    pub fn loosened(self) -> Self {
         let (vars, such_that, skip) = (self.variables.clone(), Term::bool(true), Term::bool(false));
         let change = Statement::Choose { vars, such_that, skip };
-        for step in self.transitions.rows_mut() {
+        self.explained_as(|_| vec![change.clone()])
+    }
+
+    /// This net, with each unexplained step making its `changes`.
+    pub fn explained_as(mut self, changes: impl Fn(TransitionId) -> Vec<Statement>) -> Self {
+        for id in self.transitions.ids() {
+            let step = &mut self.transitions[id];
             if step.doubt.take_if(|doubt| doubt.is_about_data()).is_some() {
                 // What is unread may act before the statements that were read, or after them.
-                let before = (!step.statements.is_empty()).then(|| change.clone());
-                step.statements.splice(0..0, before);
-                step.statements.push(change.clone());
+                if !step.statements.is_empty() {
+                    step.statements.splice(0..0, changes(id));
+                }
+                step.statements.extend(changes(id));
             }
         }
         self

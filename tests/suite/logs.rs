@@ -291,7 +291,7 @@ proptest! {
         let expected = failed.or(unfinished.then_some(log.len())).map(|at| at + 1);
 
         let mut read = |visit: &mut dyn FnMut(Record)| {
-            log.iter().for_each(|name| visit(Record::Event { case: "1", name, line: 1 }));
+            log.iter().for_each(|name| visit(Record::Event { case: "1", name, line: 1, cells: &[] }));
             Ok(())
         };
         let report = trace(job.unspecified(), &Selection::default(), "log", &mut read, Tracing { hide_unlogged, anywhere, complete, keeps_rows: true, is_file: true, conditions: pathproof::exec::Conditions { queue: 8, quiet: false } }).unwrap();

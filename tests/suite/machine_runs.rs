@@ -154,7 +154,7 @@ fn traced(generator: &Generator, context: Context, log: &[String]) -> (Verdict, 
     let tracing =
         Tracing { hide_unlogged, anywhere, complete, keeps_rows: true, is_file: true, conditions };
     let mut read = |visit: &mut dyn FnMut(Record)| {
-        log.iter().for_each(|name| visit(Record::Event { case: "1", name, line: 1 }));
+        log.iter().for_each(|name| visit(Record::Event { case: "1", name, line: 1, cells: &[] }));
         Ok(())
     };
     let report = trace(context, &Selection::default(), "log", &mut read, tracing).unwrap();

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use super::{Log, Tracing};
 use crate::base::Diagnostic;
 use crate::base::text::{counted, joined, quoted, shortened};
-use crate::import::log::Record;
+use crate::import::log::{Cell, Record};
 use crate::logic::{Map, OrderedMap};
 use crate::outcome::{
     Assumed, Assumption, Behaviour, Code, Conclusion, Finding, Outcome, Reach, Severity, TraceRow,
@@ -27,7 +27,8 @@ pub trait Runs {
 
     fn start(&mut self, anywhere: bool) -> Option<Self::Position>;
     fn after(&mut self, from: &Self::Position, number: usize) -> Option<Self::Position>;
-    fn can_end(&mut self, from: &Self::Position) -> bool;
+    /// Unless it `must`, this only counts as coverage.
+    fn can_end(&mut self, from: &Self::Position, must: bool) -> bool;
     /// The names that could come next. This counts as no coverage.
     fn possible(&mut self, from: &Self::Position) -> Vec<String>;
 
@@ -38,6 +39,32 @@ pub trait Runs {
     /// Forgets what was reached, and every position.
     fn forget(&mut self);
     fn reach(&self) -> Reach;
+
+    /// Notes the values of the next step, or unless they are `of_step`, those that come with none.
+    fn give(&mut self, _to: &mut Self::Position, _cells: &[Cell], _is_of_step: bool) {}
+    /// Compares the values that no step has followed.
+    fn stops(&mut self, at: Self::Position) -> Option<Self::Position> {
+        Some(at)
+    }
+    /// What the values have to do with the last failure. Without a failure, it is a doubt.
+    fn take_objection(&mut self) -> Option<Objection> {
+        None
+    }
+    /// A sentence on the values that were not compared.
+    fn omission(&self) -> Option<String> {
+        None
+    }
+}
+
+/// What values have to do with a failure.
+#[derive(Default)]
+pub struct Objection {
+    /// Set if it is they that are wrong, and not the order of the events.
+    pub message: Option<String>,
+    pub details: Vec<(&'static str, String)>,
+    pub help: Option<String>,
+    /// Whether the trace fits under another reading of the log.
+    pub is_doubt: bool,
 }
 
 pub struct Wording {
@@ -63,12 +90,32 @@ struct Case<P> {
     is_cut: bool,
 }
 
-/// Failures with one event and the same alternatives.
+/// What equal failures have in common.
+#[derive(PartialEq, Eq, Hash)]
+struct Symptom {
+    /// The end of a trace has none.
+    event: Option<String>,
+    expected: Vec<String>,
+    message: Option<String>,
+    is_doubt: bool,
+}
+
+struct Failure {
+    symptom: Symptom,
+    /// The position of the event in its trace, and its line.
+    at: (usize, usize),
+    objection: Objection,
+}
+
+/// Equal failures.
 struct Group {
     /// The first few cases, each with the position and the line at which it fails.
     first: Vec<(String, usize, usize)>,
     count: usize,
-    is_sure: bool,
+    /// Whether no limit has lost a run of one of them.
+    is_whole: bool,
+    /// That of the first.
+    objection: Objection,
 }
 
 pub struct Comparison<R: Runs> {
@@ -78,8 +125,9 @@ pub struct Comparison<R: Runs> {
     is_start_cut: bool,
     open: Map<Box<str>, Case<R::Position>>,
     rows: Vec<TraceRow>,
-    /// By the event, which the end of a trace lacks, and by what was possible.
-    groups: OrderedMap<(Option<String>, Vec<String>), Group>,
+    groups: OrderedMap<Symptom, Group>,
+    /// By their rows, the open cases that fit only under another reading. They may yet fail for sure.
+    doubts: Map<u32, Failure>,
     possible: Map<R::Position, Vec<String>>,
     traces: usize,
     rejected: usize,
@@ -97,13 +145,10 @@ impl<R: Runs> Comparison<R> {
     pub fn of(runs: R, log: Log, tracing: Tracing) -> Result<Self, Diagnostic> {
         let mut this = Self::new(runs, tracing);
         log(&mut |record| match record {
-            Record::Event { case, name, line } => this.event(case, name, line),
-            Record::Begin { case: id } => {
-                if !this.open.contains_key(id) {
-                    let case = this.begin(id);
-                    this.open.insert(id.into(), case);
-                }
-            }
+            Record::Event { case, name, line, cells } => this.event(case, name, line, cells),
+            Record::Begin { case } => this.aside(case, &[]),
+            Record::Aside { case, cells } => this.aside(case, cells),
+            Record::Column { .. } | Record::NoMoreColumns { .. } => {}
             Record::LeftOut { stage } => *this.left_out.entry(Some(stage)).or_default() += 1,
             Record::Restart => this.restart(),
             Record::End { case: id } => {
@@ -122,6 +167,7 @@ impl<R: Runs> Comparison<R> {
         (self.start, self.is_start_cut) =
             (self.runs.start(self.tracing.anywhere), self.runs.take_cut());
         (self.open, self.rows, self.groups, self.possible, self.left_out) = Default::default();
+        self.doubts.clear();
         (self.traces, self.rejected, self.compared) = (0, 0, 0);
     }
 
@@ -136,6 +182,7 @@ impl<R: Runs> Comparison<R> {
             open,
             rows,
             groups,
+            doubts: Map::default(),
             possible,
             traces: 0,
             rejected: 0,
@@ -153,7 +200,7 @@ impl<R: Runs> Comparison<R> {
                 None => format!("the comparison leaves out {events} that the glossary skips"),
             }
         };
-        self.left_out.iter().map(sentence).collect()
+        self.left_out.iter().map(sentence).chain(self.runs.omission()).collect()
     }
 
     /// Refuses a log that would fit any diagram.
@@ -185,7 +232,18 @@ impl<R: Runs> Comparison<R> {
         }
     }
 
-    fn event(&mut self, id: &str, name: &str, line: usize) {
+    fn aside(&mut self, id: &str, cells: &[Cell]) {
+        if !self.open.contains_key(id) {
+            let case = self.begin(id);
+            self.open.insert(id.into(), case);
+        }
+        if let Some(Case { position: Some(position), line, .. }) = self.open.get_mut(id) {
+            *line = cells.last().map_or(*line, |cell| cell.line);
+            self.runs.give(position, cells, false);
+        }
+    }
+
+    fn event(&mut self, id: &str, name: &str, line: usize, cells: &[Cell]) {
         let case = match self.open.get_mut(id) {
             Some(case) => case,
             None => {
@@ -195,58 +253,99 @@ impl<R: Runs> Comparison<R> {
         };
         (case.events, case.line) = (case.events.saturating_add(1), line);
         let number = self.runs.number(name);
-        if number.is_some_and(|number| self.runs.is_skipped(number)) {
+        let is_skipped = number.is_some_and(|number| self.runs.is_skipped(number));
+        if let Some(position) = &mut case.position {
+            self.runs.give(position, cells, !is_skipped);
+        }
+        if is_skipped {
             *self.left_out.entry(None).or_default() += 1;
         } else if let Some(from) = case.position.take() {
             self.compared += 1;
             case.position = number.and_then(|number| self.runs.after(&from, number));
             case.is_cut |= self.runs.take_cut();
-            if case.position.is_none() {
+            let objection = self.runs.take_objection();
+            if case.position.is_none() || objection.is_some() {
                 let case = case.clone();
-                self.reject(id, &case, &from, Some(name));
+                self.fail(id, &case, &from, Some(name), objection);
             }
         }
     }
 
     fn end(&mut self, id: &str, mut case: Case<R::Position>) {
-        let stopped =
-            case.position.take().filter(|from| !self.runs.can_end(from) && self.tracing.complete);
-        case.is_cut |= self.runs.take_cut();
-        stopped.inspect(|from| {
-            self.reject(id, &Case { events: case.events.saturating_add(1), ..case }, from, None)
-        });
+        case.events = case.events.saturating_add(1);
+        for is_last in [false, true] {
+            let Some(from) = case.position.take() else { return };
+            let must = self.tracing.complete;
+            case.position = match is_last {
+                false => self.runs.stops(from.clone()),
+                true => (self.runs.can_end(&from, must) || !must).then(|| from.clone()),
+            };
+            case.is_cut |= self.runs.take_cut();
+            let mut objection = self.runs.take_objection();
+            if let Some(own) = objection.as_mut().filter(|_| !is_last) {
+                own.message
+                    .get_or_insert_with(|| "no run of these events has these values".to_owned());
+            }
+            if case.position.is_none() || objection.is_some() {
+                self.fail(id, &case, &from, None, objection);
+            }
+        }
+        if let Some(doubt) = self.doubts.remove(&case.row) {
+            self.reject(id, &case, doubt);
+        }
     }
 
-    fn reject(
+    /// Rejects `case`, or if it still has a position, notes the doubt.
+    fn fail(
         &mut self,
         id: &str,
         case: &Case<R::Position>,
         from: &R::Position,
         event: Option<&str>,
+        objection: Option<Objection>,
     ) {
         if self.possible.len() > 10_000 {
             self.possible.clear();
         }
         let allowed = || self.runs.possible(from);
-        let expected = self.possible.entry(from.clone()).or_insert_with(allowed).clone();
+        let mut expected = self.possible.entry(from.clone()).or_insert_with(allowed).clone();
+        // With other values the event itself might have been possible.
+        if let Some(name) = event.filter(|_| objection.is_some()) {
+            let mut nodes = |name: &str| self.runs.number(name).map(|own| self.runs.nodes(own));
+            let own = nodes(name);
+            expected.retain(|other| nodes(other) != own);
+        }
+        self.runs.take_cut();
+        let (objection, event) =
+            (objection.unwrap_or_default(), event.map(|name| shortened(name, 200)));
+        let symptom = Symptom {
+            event,
+            expected,
+            message: objection.message.clone(),
+            is_doubt: objection.is_doubt,
+        };
+        let failure = Failure { symptom, at: (case.events as usize, case.line), objection };
+        if case.position.is_some() {
+            self.doubts.entry(case.row).or_insert(failure);
+        } else {
+            self.doubts.remove(&case.row);
+            self.reject(id, case, failure);
+        }
+    }
+
+    fn reject(&mut self, id: &str, case: &Case<R::Position>, failure: Failure) {
+        let Failure { symptom, at, objection } = failure;
         if let Some(row) = self.rows.get_mut(case.row as usize) {
-            (row.failed_at, row.expected) =
-                (Some((case.events as usize, case.line)), expected.clone());
+            (row.failed_at, row.expected) = (Some(at), symptom.expected.clone());
         }
         self.rejected += 1;
-        self.runs.take_cut();
-        let key = (event.map(|name| shortened(name, 200)), expected);
-        if self.groups.len() < MOST_GROUPS || self.groups.contains_key(&key) {
-            let group = self.groups.entry(key).or_insert(Group {
-                first: Vec::new(),
-                count: 0,
-                is_sure: false,
-            });
-            group.is_sure |= !case.is_cut;
-            group.first.extend(
-                (group.count < MOST_NAMED)
-                    .then(|| (shortened(id, 60), case.events as usize, case.line)),
-            );
+        // Doubts must not crowd out a sure failure.
+        let most = if symptom.is_doubt { MOST_GROUPS / 2 } else { MOST_GROUPS };
+        if self.groups.len() < most || self.groups.contains_key(&symptom) {
+            let group = Group { first: Vec::new(), count: 0, is_whole: false, objection };
+            let group = self.groups.entry(symptom).or_insert(group);
+            group.is_whole |= !case.is_cut;
+            group.first.extend((group.count < MOST_NAMED).then(|| (shortened(id, 60), at.0, at.1)));
             group.count += 1;
         }
     }
@@ -254,10 +353,11 @@ impl<R: Runs> Comparison<R> {
     fn findings(&mut self, subject: &str, file: &str) -> Vec<Finding> {
         self.groups.sort_by(|_, a, _, b| b.count.cmp(&a.count));
         let mut findings = Vec::new();
-        for ((event, expected), Group { first, count, is_sure }) in &self.groups {
+        for (symptom, Group { first, count, is_whole, objection }) in &self.groups {
+            let Symptom { event, expected, message, is_doubt } = symptom;
             let number = event.as_ref().and_then(|name| self.runs.number(name));
             let (traces, noun) = (counted(count, "trace"), R::WORDING.noun);
-            let finding = match (event, number) {
+            let mut finding = match (event, number) {
                 (None, _) => Finding::new(
                     Code::RejectedTrace,
                     format!("in {traces}, the log stops before the run can end"),
@@ -282,19 +382,25 @@ impl<R: Runs> Comparison<R> {
                     .help(help)
                 }
             };
+            if let Some(message) = message {
+                let at = event.as_ref().map(|name| format!(" at `{name}`")).unwrap_or_default();
+                finding.message = format!("in {traces}{at}, {message}");
+            }
             let places = joined(
                 first.iter().map(|(id, at, line)| format!("trace {id}, event {at} (line {line})")),
                 "; ",
             );
-            let finding = finding.detail(
+            let mut finding = finding.detail(
                 "where",
                 format!("{places}{}", if *count > first.len() { "; and others" } else { "" }),
             );
-            let finding = finding.detail(
-                "possible",
-                if expected.is_empty() { format!("no further {noun}") } else { quoted(expected) },
-            );
-            let severity = if *is_sure { Severity::Error } else { Severity::Unknown };
+            finding.details.extend(objection.details.iter().cloned());
+            finding.details.extend(message.is_none().then(|| match expected.as_slice() {
+                [] => ("possible", format!("no further {noun}")),
+                _ => ("possible", quoted(expected)),
+            }));
+            finding.help = finding.help.or(objection.help.clone());
+            let severity = if *is_whole && !is_doubt { Severity::Error } else { Severity::Unknown };
             findings.push(Finding {
                 severity,
                 file: Some(file.to_owned()),
@@ -302,7 +408,7 @@ impl<R: Runs> Comparison<R> {
                 ..finding
             });
         }
-        if self.groups.values().any(|group| !group.is_sure) {
+        if self.groups.values().any(|group| !group.is_whole) {
             let limit = Finding::new(
                 Code::Limit,
                 format!(

@@ -4,9 +4,9 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use crate::exec::{Candidates, Offer, Simulation, Snapshot, Taken};
-use crate::logic::{Map, OrderedMap, OrderedSet, Set, Value};
+use crate::logic::{Map, OrderedMap, OrderedSet, Set, Type, Value, Var};
 use crate::outcome::{Code, Step};
-use crate::program::machines::{EventId, InstanceId, PartId, VertexId};
+use crate::program::machines::{Ensemble, EventId, InstanceId, PartId, VertexId};
 use crate::system::machines::{Halt, Loosened, Phase, Stimulus};
 
 const MOST_STATES: usize = 20_000;
@@ -19,8 +19,17 @@ pub enum Mark {
     IsIn(InstanceId, VertexId),
 }
 
-/// A mark, with the event's arguments if the log has them.
-pub type Sighting = (Mark, Option<Vec<Value>>);
+impl Mark {
+    pub fn parameters(self, ensemble: &Ensemble) -> &[(Var, Type)] {
+        match self {
+            Self::Takes(id, event) => &ensemble.instances[id].events[event].parameters,
+            Self::IsIn(..) => &[],
+        }
+    }
+}
+
+/// A mark, with those of the event's arguments that the log has.
+pub type Sighting = (Mark, Vec<Option<Value>>);
 
 /// A value with its hash, which is cheap to copy and to compare.
 pub struct Hashed<K, T = ()>(Rc<(u64, K, T)>);
@@ -63,7 +72,7 @@ pub struct Point<'p> {
 
 pub type Position<'p> = Hashed<Vec<Point<'p>>>;
 /// Those of an outside event, if they are settled.
-type Arguments<'a> = Option<&'a [Value]>;
+type Arguments<'a> = Option<&'a [Option<Value>]>;
 type Passed = Vec<(InstanceId, PartId)>;
 
 /// Where a step or a line of the log leads, with what is passed on the way.
@@ -137,6 +146,17 @@ impl<'p> Following<'p> {
         self.positions.get_index(at).cloned()
     }
 
+    /// The parts of some positions in which the variables have the values beside them, or none yet.
+    pub fn having(&mut self, all: &[(Position<'p>, Vec<(Var, Value)>)]) -> Option<Position<'p>> {
+        let has = |point: &Point, values: &[(Var, Value)]| {
+            let value = |var: &Var| point.state.as_ref()?.0.2.state.get(var);
+            values.iter().all(|(var, logged)| value(var).is_none_or(|own| own == logged))
+        };
+        let points =
+            all.iter().flat_map(|(own, values)| own.0.1.iter().filter(|it| has(it, values)));
+        self.position(points.cloned())
+    }
+
     /// The steps from `state` for which `wanted` gives something.
     fn ways<'a>(
         &self,
@@ -150,7 +170,7 @@ impl<'p> Following<'p> {
             let mut given = Vec::new();
             if let Stimulus::Outside(event) = offer.stimulus {
                 for (at, (var, ty)) in plan.instance.events[event].parameters.iter().enumerate() {
-                    let logged = arguments.and_then(|own| own.get(at)).cloned();
+                    let logged = arguments.and_then(|own| own.get(at)?.clone());
                     given.push(if self.system.steering.contains(var) {
                         logged
                     } else {
@@ -230,10 +250,9 @@ impl<'p> Following<'p> {
                     sightings.iter().find(|(mark, _)| Some(*mark) == mark_of(offer))?;
                 let message = system.queues[offer.instance].get(offer.place);
                 let message = message.filter(|_| matches!(offer.stimulus, Stimulus::Message(_)));
-                let fits = message
-                    .zip(arguments.as_ref())
-                    .is_none_or(|(own, logged)| own.arguments == *logged);
-                fits.then_some(arguments.as_deref())
+                let mut pairs = message.iter().flat_map(|own| &own.arguments).zip(arguments);
+                let fits = pairs.all(|(own, logged)| logged.as_ref().is_none_or(|it| it == own));
+                fits.then_some(Some(arguments.as_slice()))
             });
         }
         for &(mark, _) in sightings {

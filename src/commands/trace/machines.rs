@@ -1,13 +1,18 @@
 //! A log of events or of states against the runs of a system of machines.
 
-use super::comparison::{Comparison, Runs, Wording};
+use std::cell::OnceCell;
+
+use super::columns::Columns;
+use super::comparison::{Comparison, Objection, Runs, Wording};
 use super::following::{Following, Mark, Position, Sighting};
+use super::machine_values::{MachineValues, named};
 use super::names::Names;
 use super::{Log, Tracing, numbers_in};
 use crate::base::Diagnostic;
-use crate::base::text::name_key;
+use crate::base::text::{joined, name_key};
 use crate::commands::check::machines::reach_of;
 use crate::exec::{Candidates, Simulation};
+use crate::import::log::{Cell, Record};
 use crate::logic::{OrderedMap, OrderedSet, Set, State, Type, Value, Var};
 use crate::outcome::{Assumed, Assumption, Kind, Outcome, Reach};
 use crate::program::machines::*;
@@ -42,13 +47,6 @@ fn sort_of(ensemble: &Ensemble, mark: Mark) -> Sort {
             Sort::Optional
         }
         Mark::IsIn(..) => Sort::State,
-    }
-}
-
-fn parameters(ensemble: &Ensemble, mark: Mark) -> &[(Var, Type)] {
-    match mark {
-        Mark::Takes(id, event) => &ensemble.instances[id].events[event].parameters,
-        Mark::IsIn(..) => &[],
     }
 }
 
@@ -98,16 +96,19 @@ fn meanings(
     line: &str,
 ) -> Option<(usize, Vec<Sighting>)> {
     if let Some(number) = names.number(line) {
-        return Some((number, names.steps(number).iter().map(|&mark| (mark, None)).collect()));
+        return Some((
+            number,
+            names.steps(number).iter().map(|&mark| (mark, Vec::new())).collect(),
+        ));
     }
     let (name, texts) = split_arguments(line);
     let number = names.number(name)?;
     let sighting = |&mark: &Mark| {
-        let parameters = Some(parameters(ensemble, mark)).filter(|own| own.len() == texts.len())?;
+        let parameters = Some(mark.parameters(ensemble)).filter(|own| own.len() == texts.len())?;
         let value = |(text, (_, ty)): (&String, &(Var, Type))| {
-            Declarations::default().value_of(text, ty).ok()
+            Declarations::default().value_of(text, ty).ok().map(Some)
         };
-        Some((mark, Some(texts.iter().zip(parameters).map(value).collect::<Option<_>>()?)))
+        Some((mark, texts.iter().zip(parameters).map(value).collect::<Option<_>>()?))
     };
     Some((number, names.steps(number).iter().filter_map(sighting).collect()))
 }
@@ -155,22 +156,39 @@ pub fn trace_system(
     let mut names = names(context, whole)?;
     let (mut valued, mut values, mut seen) =
         (OrderedSet::default(), OrderedSet::default(), Set::<String>::default());
-    let numbers = numbers_in(log, |line| {
+    let mut number = |line: &str| {
         if seen.contains(line) {
             return None;
         }
         seen.extend((seen.len() < MOST_LINES).then(|| line.to_owned()));
         let (number, sightings) = meanings(&mut names, whole, line)?;
         for (mark, arguments) in sightings {
-            let Some(arguments) = arguments else { continue };
-            valued.extend(parameters(whole, mark).iter().map(|(var, _)| var.clone()));
+            valued.extend(
+                mark.parameters(whole).iter().take(arguments.len()).map(|(var, _)| var.clone()),
+            );
             // What one machine passes on to another may have come unlogged from outside.
             if sort_of(whole, mark) == Sort::Signal && values.len() < MOST_LOGGED_VALUES {
-                values.extend(arguments);
+                values.extend(arguments.into_iter().flatten());
             }
         }
         Some(number)
-    })?;
+    };
+    let (named, error) = (named(whole), OnceCell::new());
+    let machines = context
+        .model
+        .machines
+        .iter()
+        .filter(|own| whole.instances.rows().any(|it| it.machine == own.id));
+    let entries = machines.flat_map(|machine| context.glossary.all(machine, Section::Columns));
+    let mut columns = Columns::new(file, named.keys().cloned().collect(), entries.collect());
+    let mut numbers = numbers_in(&mut |visit| columns.survey(log, visit), &mut number)?;
+    let log: Log = &mut |visit| columns.with_cells(log, visit);
+    let mut cells = MachineValues::new(whole, &columns, &named, &error);
+    if !columns.read.is_empty() {
+        numbers.extend(numbers_in(log, &mut number)?);
+        valued.extend(cells.parameters());
+        add_logged_values(log, (&mut names, whole), &mut cells, &mut values)?;
+    }
     let (logged, lacking) = logged(&names, whole, &numbers, tracing.hide_unlogged);
     let is_outside = |var: &Var| {
         let events = whole.instances.rows().flat_map(|own| own.events.rows());
@@ -180,7 +198,10 @@ pub fn trace_system(
             .any(|own| own.0 == *var)
     };
     let valued: Vec<Var> = valued.into_iter().filter(|var| !is_outside(var)).collect();
-    let system = Loosened::new(whole, &valued);
+    let mut system =
+        Loosened::new(whole, &Vec::from_iter(valued.into_iter().chain(cells.variables())));
+    // A few values cannot stand for all that a log may show.
+    system.only_compares &= cells.variables().next().is_none();
     let plans = Plan::all(&system.ensemble, false);
     let mut candidates = Candidates::of(&plans);
     candidates.0.extend(values);
@@ -192,12 +213,19 @@ pub fn trace_system(
         following: Following::new(&system, candidates, logged),
         names,
         lines: OrderedMap::default(),
+        values: cells,
+        cells: Vec::new(),
+        objection: None,
     };
     // What is unread or left out may do what a rejected trace shows.
     let notes = Notes { repeats: whole.notes.doubts().cloned().collect(), ..whole.notes.clone() };
     let about = (whole.id.clone(), whole.name.clone());
-    let mut outcome =
-        Comparison::of(runs, log, tracing)?.outcome(about, &notes, [&context.model.file, file])?;
+    let comparison = Comparison::of(runs, log, tracing)?;
+    if let Some(error) = error.get() {
+        return Err(error.clone().in_file(file).into());
+    }
+    let mut outcome = comparison.outcome(about, &notes, [&context.model.file, file])?;
+    columns.account(&mut outcome);
     outcome.assumptions.extend(lacking.into_iter().map(|sort| {
         let what = if sort == Sort::Signal { "signal between machines" } else { "outside event" };
         Assumption {
@@ -207,6 +235,25 @@ pub fn trace_system(
     }));
     let instances = whole.instances.rows().map(|own| (own.name.clone(), own.machine.clone()));
     Ok(Outcome { kind: Kind::Machines, instances: instances.collect(), ..outcome })
+}
+
+/// Adds the first few values in the cells of `log`, since they may have come unlogged from outside.
+fn add_logged_values(
+    log: Log,
+    (names, ensemble): (&mut Names<Mark>, &Ensemble),
+    reader: &mut MachineValues,
+    values: &mut OrderedSet<Value>,
+) -> Result<(), Diagnostic> {
+    log(&mut |record| {
+        let Record::Event { name, cells: cells @ [_, ..], .. } = record else { return };
+        let meant = (values.len() < MOST_LOGGED_VALUES).then(|| meanings(names, ensemble, name));
+        for mut sighting in meant.flatten().into_iter().flat_map(|(_, sightings)| sightings) {
+            values.extend(reader.read(&mut sighting, cells).into_iter().flatten().map(|own| own.1));
+            if sort_of(ensemble, sighting.0) == Sort::Signal {
+                values.extend(sighting.1.into_iter().flatten());
+            }
+        }
+    })
 }
 
 /// The first values of the shared variables that matter, and whether some may be missing.
@@ -235,9 +282,41 @@ struct SystemRuns<'p> {
     names: Names<Mark>,
     /// The lines as they are written, each with the number of its name and what it can mean.
     lines: OrderedMap<String, (usize, Vec<Sighting>)>,
+    values: MachineValues<'p>,
+    /// Those of the next event.
+    cells: Vec<Cell>,
+    objection: Option<Objection>,
 }
 
-impl SystemRuns<'_> {
+impl<'p> SystemRuns<'p> {
+    /// Where `line` leads with its `cells`.
+    fn after_cells(
+        &mut self,
+        from: &Position<'p>,
+        line: usize,
+        cells: &[Cell],
+    ) -> Option<Position<'p>> {
+        let (text, (name, sightings)) =
+            self.lines.get_index(line).map(|(text, own)| (text.clone(), own.clone()))?;
+        let mut reached = Vec::new();
+        for mut sighting in sightings {
+            let Some(values) = self.values.read(&mut sighting, cells) else { continue };
+            let (key, sightings) = (format!("{text}\0{sighting:?}"), vec![sighting]);
+            let line = self.lines.insert_full(key, (name, sightings.clone())).0;
+            let Some(next) = self.following.after(from, Some((line, &sightings))) else { continue };
+            let details = vec![(
+                "logged",
+                joined(values.iter().map(|(var, own)| format!("{} = {own}", var.name())), ", "),
+            )];
+            let message = Some("a variable has another value than the diagram gives it".to_owned());
+            self.objection = Some(Objection { message, details, ..Objection::default() });
+            reached.push((next, values));
+        }
+        let next = self.following.having(&reached);
+        self.objection.take_if(|_| next.is_some());
+        next
+    }
+
     fn marks(&self, line: usize) -> &[Mark] {
         self.lines.get_index(line).map_or(&[], |(_, (name, _))| self.names.steps(*name))
     }
@@ -252,11 +331,11 @@ impl<'p> Runs for SystemRuns<'p> {
     };
 
     fn number(&mut self, line: &str) -> Option<usize> {
-        if let Some(known) = self.lines.get_index_of(line) {
-            return Some(known);
-        } else if self.lines.len() == MOST_LINES {
+        if self.lines.len() >= MOST_LINES {
             self.lines.clear();
             self.following.forget_positions();
+        } else if let Some(known) = self.lines.get_index_of(line) {
+            return Some(known);
         }
         let meanings = meanings(&mut self.names, self.ensemble, line)?;
         Some(self.lines.insert_full(line.to_owned(), meanings).0)
@@ -292,11 +371,27 @@ impl<'p> Runs for SystemRuns<'p> {
     }
 
     fn after(&mut self, from: &Position<'p>, line: usize) -> Option<Position<'p>> {
+        if !self.cells.is_empty() {
+            let cells = std::mem::take(&mut self.cells);
+            return self.after_cells(from, line, &cells);
+        }
         let (_, (_, sightings)) = self.lines.get_index(line)?;
         self.following.after(from, Some((line, sightings)))
     }
 
-    fn can_end(&mut self, from: &Position<'p>) -> bool {
+    fn give(&mut self, _: &mut Position<'p>, cells: &[Cell], is_of_step: bool) {
+        if is_of_step { self.cells = cells.to_vec() } else { self.values.pass_over(cells) }
+    }
+
+    fn take_objection(&mut self) -> Option<Objection> {
+        self.objection.take()
+    }
+
+    fn omission(&self) -> Option<String> {
+        self.values.omission()
+    }
+
+    fn can_end(&mut self, from: &Position<'p>, _: bool) -> bool {
         self.following.after(from, None).is_some()
     }
 

@@ -1,10 +1,14 @@
 //! `trace`: whether each logged case is a run of the diagram.
 
 mod activity;
+mod cells;
+mod columns;
 mod comparison;
 mod following;
+mod machine_values;
 mod machines;
 mod names;
+mod valued;
 
 use self::activity::trace_activity;
 use self::comparison::AllAccepted;
@@ -110,14 +114,18 @@ fn of_activity(
     if tracing.hide_unlogged {
         tracing.require_file("`--hide-unlogged`", file)?;
     }
-    let (read, _) = outermost(context, selection)?;
+    let (mut read, _) = outermost(context, selection)?;
+    // A callee that has a process of its own is still logged within its caller.
+    let programs = read.iter().filter_map(|(_, program)| program.as_ref().ok());
+    let called: OrderedSet<String> =
+        programs.flat_map(|own| own.notes.callees.iter().cloned()).collect();
+    if read.iter().any(|(subject, _)| !called.contains(&subject.activity.id)) {
+        read.retain(|(subject, _)| !called.contains(&subject.activity.id));
+    }
     let names = quoted(read.iter().map(|(subject, _)| &subject.activity.name));
     let (subject, program) = only(read, ("activities", &names), "--activity", context)?;
     match program {
-        Ok(program) => {
-            let net = Net::of(&program).sliced(false).loosened();
-            trace_activity(context, subject, &net, file, log, tracing)
-        }
+        Ok(program) => trace_activity(context, subject, Net::of(&program), file, log, tracing),
         Err(refusals) => {
             let unknown = subject.behaviour::<AllAccepted>(Conclusion::Open(refusals.reasons()?));
             Ok(Outcome { grounds: NOTHING_KNOWN.to_owned(), ..unknown.shown(&context.model.file) })

@@ -5,6 +5,7 @@ use crate::base::text::{name_key, nearest};
 use crate::logic::{Map, OrderedMap};
 use crate::program::{Entry, untagged};
 
+#[derive(Clone)]
 pub struct Names<T> {
     /// By its key, each name as reports show it, and its steps. One that the glossary skips has none.
     known: OrderedMap<String, (String, Vec<T>)>,

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::columns::{Columns, Positions};
 use super::order::Events;
-use super::record::{Row, Stop, unreadable};
+use super::record::{Cell, Column, Row, Stop, unreadable};
 use crate::base::Diagnostic;
 use crate::base::limits::LOG_LINE;
 
@@ -54,6 +54,14 @@ pub fn plain(text: impl BufRead, events: &mut Events) -> Result<(), Stop> {
     })
 }
 
+fn text_of(value: &Json) -> String {
+    match value {
+        Json::String(text) => text.clone(),
+        Json::Null => String::new(),
+        other => other.to_string(),
+    }
+}
+
 pub fn json(text: impl BufRead, columns: &Columns, events: &mut Events) -> Result<(), Stop> {
     // Most logs have few kinds of line, each with its own keys.
     const MOST_KINDS: usize = 32;
@@ -73,18 +81,28 @@ pub fn json(text: impl BufRead, columns: &Columns, events: &mut Events) -> Resul
         let known = kinds.iter().position(|(keys, _)| keys.iter().eq(object.keys()));
         if known.is_none() {
             let names: Vec<&str> = object.keys().map(String::as_str).collect();
-            let found = columns
+            let mut found = columns
                 .among("keys", &names, |at| object.values().nth(at)?.as_str())
                 .map_err(|error| error.on_line(Some(line)))?;
+            found.offer(&names, line, Some('.'), events);
             kinds.truncate(MOST_KINDS);
             kinds.push((object.keys().cloned().collect(), found));
         }
         let Some((keys, positions)) = kinds.get(known.unwrap_or(kinds.len() - 1)) else {
             return Ok(());
         };
-        for (at, value) in object.values_mut().enumerate() {
-            if value.is_number() && positions.has(at) {
-                *value = Json::String(value.to_string());
+        let mut cells = Vec::new();
+        for (at, (key, value)) in object.iter_mut().enumerate() {
+            let is_wanted = positions.wanted.iter().any(|(own, _)| *own == at);
+            if is_wanted || value.is_number() && positions.has(at) {
+                *value = Json::String(text_of(value));
+            } else if let Json::Object(inner) = value {
+                for (part, value) in inner {
+                    let name = &format!("{key}.{part}");
+                    let column = Column { name, line, is_taken: false, decimal_mark: Some('.') };
+                    let number = events.column(column);
+                    cells.extend(number.and_then(|own| Cell::of(own, &text_of(value), line)));
+                }
             }
         }
         let cell = |at: usize| match object.values().nth(at) {
@@ -95,6 +113,6 @@ pub fn json(text: impl BufRead, columns: &Columns, events: &mut Events) -> Resul
                 Err(damaged(format!("`{key}` is neither a text nor a number")))
             }
         };
-        positions.send(line, cell, events)
+        positions.send(line, cell, cells, events)
     })
 }

@@ -2,7 +2,7 @@
 
 use super::lifecycle::Stage;
 use super::order::Events;
-use super::record::{Row, Stop};
+use super::record::{Cell, Column, Row, Stop};
 use super::time::looks_like_time;
 use crate::base::Diagnostic;
 use crate::base::text::{name_key, quoted, shortened};
@@ -17,6 +17,8 @@ pub struct Columns {
     pub lifecycle: Option<String>,
     /// In the notation of `strftime`.
     pub time_format: Option<String>,
+    /// That of the numbers in a table.
+    pub decimal_mark: Option<char>,
 }
 
 /// As keys, the surest first. A step happens at its end, so that comes before its start.
@@ -55,6 +57,8 @@ pub(super) struct Positions {
     /// The name of the time's column, if only its content suggests it.
     pub doubtful_time: Option<String>,
     pub stage: Option<usize>,
+    /// The columns whose cells are wanted, each with its number.
+    pub wanted: Vec<(usize, u32)>,
 }
 
 pub(super) fn is_none(given: &str) -> bool {
@@ -155,11 +159,27 @@ impl Positions {
         [Some(self.case), Some(self.activity), self.time, self.date, self.stage].contains(&Some(at))
     }
 
-    /// Gives `events` the row whose cells `cell` tells.
+    /// Asks `events` which of the columns `names` are wanted.
+    pub fn offer(
+        &mut self,
+        names: &[&str],
+        line: usize,
+        decimal_mark: Option<char>,
+        events: &mut Events,
+    ) {
+        for (at, name) in names.iter().enumerate() {
+            let is_taken = self.has(at) && (self.doubtful_time.is_none() || self.time != Some(at));
+            let number = events.column(Column { name, line, is_taken, decimal_mark });
+            self.wanted.extend(number.map(|number| (at, number)));
+        }
+    }
+
+    /// Gives `events` the row whose cells `cell` tells. It has those `cells` beside the wanted ones.
     pub fn send<'c>(
         &self,
         line: usize,
         cell: impl Fn(usize) -> Result<&'c str, Diagnostic>,
+        mut cells: Vec<Cell>,
         events: &mut Events,
     ) -> Result<(), Stop> {
         let (case, name) = (cell(self.case)?, cell(self.activity)?);
@@ -177,6 +197,9 @@ impl Positions {
         };
         let stage = self.stage.map_or(Ok(""), &cell)?;
         let doubtful_time = self.doubtful_time.as_deref();
-        events.row(Row { case, name, line, time, doubtful_time, stage })
+        for &(at, column) in &self.wanted {
+            cells.extend(Cell::of(column, cell(at)?, line));
+        }
+        events.row(Row { case, name, line, time, doubtful_time, stage, cells })
     }
 }

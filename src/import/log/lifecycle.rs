@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use super::record::Record;
+use super::record::{Cell, Record};
 use crate::logic::{Map, OrderedMap, OrderedSet};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,6 +66,18 @@ struct Held {
     name: u32,
     line: usize,
     state: State,
+    cells: Box<[Cell]>,
+}
+
+impl Held {
+    fn release(&self, case: &str, names: &Names, visit: &mut dyn FnMut(Record)) {
+        let (line, cells) = (self.line, &*self.cells);
+        if self.state != State::Replaced {
+            visit(Record::Event { case, name: names.name(self.name), line, cells });
+        } else if !cells.is_empty() {
+            visit(Record::Aside { case, cells });
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,7 +100,7 @@ struct Waiting {
 }
 
 pub struct Lifecycle<'v> {
-    visit: &'v mut dyn FnMut(Record),
+    pub visit: &'v mut dyn FnMut(Record),
     names: Names,
     waiting: OrderedMap<Box<str>, Waiting>,
 }
@@ -98,11 +110,18 @@ impl<'v> Lifecycle<'v> {
         Self { visit, names: Names::default(), waiting: OrderedMap::default() }
     }
 
-    pub fn event(&mut self, case: &str, name: &str, line: usize, stage: Stage) {
+    pub fn aside(&mut self, case: &str, cells: &[Cell]) {
+        if !cells.is_empty() {
+            (self.visit)(Record::Aside { case, cells });
+        }
+    }
+
+    pub fn event(&mut self, case: &str, name: &str, line: usize, stage: Stage, cells: Vec<Cell>) {
         if let Stage::Aside(at) = stage {
             (self.visit)(Record::Begin { case });
             let stage = ASIDE.get(usize::from(at)).copied().unwrap_or_default();
             (self.visit)(Record::LeftOut { stage });
+            self.aside(case, &cells);
             if at < GIVEN_UP || !self.waiting.contains_key(case) {
                 return;
             }
@@ -113,20 +132,14 @@ impl<'v> Lifecycle<'v> {
                 (self.visit)(Record::Begin { case });
                 self.waiting.entry(case.into()).or_default()
             }
-            None => return (self.visit)(Record::Event { case, name, line }),
+            None => return (self.visit)(Record::Event { case, name, line, cells: &cells }),
         };
-        waiting.add(self.names.number(name), line, stage);
+        waiting.add(self.names.number(name), line, stage, cells);
         while let Some(held) =
             waiting.events.pop_front_if(|held| !matches!(held.state, State::Started(_)))
         {
             waiting.first += 1;
-            if held.state == State::Happened {
-                (self.visit)(Record::Event {
-                    case,
-                    name: self.names.name(held.name),
-                    line: held.line,
-                });
-            }
+            held.release(case, &self.names, self.visit);
         }
         if waiting.events.is_empty() {
             self.waiting.swap_remove(case);
@@ -147,14 +160,12 @@ impl<'v> Lifecycle<'v> {
     }
 
     fn release(&mut self, case: &str, waiting: Waiting) {
-        for held in waiting.events.iter().filter(|held| held.state != State::Replaced) {
-            (self.visit)(Record::Event { case, name: self.names.name(held.name), line: held.line });
-        }
+        waiting.events.iter().for_each(|held| held.release(case, &self.names, self.visit));
     }
 }
 
 impl Waiting {
-    fn add(&mut self, name: u32, line: usize, stage: Stage) {
+    fn add(&mut self, name: u32, line: usize, stage: Stage, cells: Vec<Cell>) {
         let mut state = State::Happened;
         if stage == Stage::Start {
             let position = self.first + self.events.len() as u32;
@@ -167,7 +178,7 @@ impl Waiting {
             self.started.insert(name, earlier);
         }
         if !matches!(stage, Stage::Aside(_)) {
-            self.events.push_back(Held { name, line, state });
+            self.events.push_back(Held { name, line, state, cells: cells.into() });
         }
     }
 }

@@ -7,6 +7,7 @@ mod by_line;
 mod columns;
 mod lifecycle;
 mod lines;
+mod number;
 mod order;
 mod record;
 mod table;
@@ -16,8 +17,9 @@ mod xes;
 use std::io::{self, BufReader, Read, Seek};
 
 pub use columns::Columns;
+pub use number::{Unread, read_number};
 use order::{Events, Ordering};
-pub use record::Record;
+pub use record::{Cell, Column, Record};
 use record::{SAVE_AS_TEXT, Stop, unreadable};
 
 use crate::base::Diagnostic;
@@ -38,6 +40,7 @@ pub fn read(
         match read_once(file, &mut bytes, columns, &mut events) {
             Ok(()) => return events.finish().map_err(|error| error.in_file(file)),
             Err(Stop::Unusable(error)) => return Err(error.in_file(file)),
+            Err(Stop::Enough) => return Ok(()),
             Err(Stop::OutOfOrder) => {
                 bytes.rewind().map_err(|error| unreadable(&error, 1).in_file(file))?;
                 visit(Record::Restart);
@@ -53,14 +56,21 @@ fn read_once(
     columns: &Columns,
     events: &mut Events,
 ) -> Result<(), Stop> {
+    const GZIP: [u8; 2] = [0x1f, 0x8b];
     let (head, bytes) = peeked(bytes)?;
+    let (head, bytes) = peeked(match head.starts_with(&GZIP) {
+        true => Box::new(flate2::read::MultiGzDecoder::new(bytes)) as Box<dyn Read>,
+        false => Box::new(bytes),
+    })?;
     let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
     let declared = super::xml::declared(&head).filter(|&encoding| encoding != encoding_rs::UTF_8);
     decoder.encoding(declared).bom_override(true).utf8_passthru(true).strip_bom(true);
     let (head, text) = peeked(decoder.build(bytes))?;
     let (head, text) = (String::from_utf8_lossy(&head), BufReader::with_capacity(1 << 16, text));
-    let is_named =
-        |endings: &[&str]| endings.iter().any(|ending| file.to_lowercase().ends_with(ending));
+    let file = file.to_lowercase();
+    let is_named = |endings: &[&str]| {
+        endings.iter().any(|ending| file.trim_end_matches(".gz").ends_with(ending))
+    };
     let start = head.trim_start();
     let is_markup = start.strip_prefix('<').is_some_and(|tag| {
         tag.starts_with(|c: char| c.is_ascii_alphabetic() || c == '?' || c == '!')
@@ -76,7 +86,7 @@ fn read_once(
         xes::read(text, columns, events)
     } else if is_json || is_named(&[".json", ".jsonl"]) {
         by_line::json(text, columns, events)
-    } else if let Some(layout) = table::Layout::of(&head, columns)? {
+    } else if let Some(layout) = table::Layout::of(&head, columns, events)? {
         layout.read(text, events)
     } else if is_named(&[".csv", ".tsv"])
         || [&columns.case, &columns.activity, &columns.time, &columns.lifecycle]

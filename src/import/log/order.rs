@@ -1,7 +1,7 @@
 //! The events of each case in the order of their times. A log that is in order is streamed.
 
 use super::lifecycle::{Lifecycle, Names, Stage};
-use super::record::{Record, Row, Stop};
+use super::record::{Cell, Column, Record, Row, Stop};
 use super::time::{Clock, Kind, Time};
 use crate::base::Diagnostic;
 use crate::base::text::{nfc, shortened};
@@ -22,6 +22,7 @@ struct Kept {
     line: usize,
     name: u32,
     stage: Stage,
+    cells: Box<[Cell]>,
 }
 
 pub struct Events<'v> {
@@ -30,6 +31,8 @@ pub struct Events<'v> {
     latest: Map<Box<str>, Time>,
     kept: OrderedMap<Box<str>, Vec<Kept>>,
     names: Names,
+    /// The columns that were met, with the numbers of the wanted ones.
+    columns: Map<Box<str>, Option<u32>>,
     lifecycle: Lifecycle<'v>,
 }
 
@@ -41,8 +44,33 @@ fn error(line: usize, message: String, help: &str) -> Diagnostic {
 
 impl<'v> Events<'v> {
     pub fn new(ordering: Ordering, clock: Clock, visit: &'v mut dyn FnMut(Record)) -> Self {
-        let (latest, kept, names) = Default::default();
-        Self { ordering, clock, latest, kept, names, lifecycle: Lifecycle::new(visit) }
+        let (latest, kept, names, columns) = Default::default();
+        Self { ordering, clock, latest, kept, names, columns, lifecycle: Lifecycle::new(visit) }
+    }
+
+    /// The number of `column`, if its cells are wanted.
+    pub fn column(&mut self, column: Column) -> Option<u32> {
+        const MOST_REMEMBERED: usize = 10_000;
+        if let Some(&known) = self.columns.get(column.name).filter(|_| !column.is_taken) {
+            return known;
+        }
+        let mut number = None;
+        (self.lifecycle.visit)(Record::Column { column, number: &mut number });
+        if !column.is_taken && self.columns.len() < MOST_REMEMBERED {
+            self.columns.insert(column.name.into(), number);
+        }
+        number
+    }
+
+    pub fn no_more_columns(&mut self) -> Result<(), Stop> {
+        let mut stop = false;
+        (self.lifecycle.visit)(Record::NoMoreColumns { stop: &mut stop });
+        if stop { Err(Stop::Enough) } else { Ok(()) }
+    }
+
+    /// The attributes of a whole case.
+    pub fn attributes(&mut self, case: &str, cells: &[Cell]) {
+        self.lifecycle.aside(&nfc(case), cells);
     }
 
     pub fn row(&mut self, row: Row) -> Result<(), Stop> {
@@ -72,10 +100,11 @@ impl<'v> Events<'v> {
             self.ordering = Ordering::Sort;
         }
         if self.ordering != Ordering::Sort {
-            self.lifecycle.event(case, row.name, line, stage);
+            self.lifecycle.event(case, row.name, line, stage, row.cells);
             return Ok(());
         }
-        let event = Kept { time, line, name: self.names.number(row.name), stage };
+        let event =
+            Kept { time, line, name: self.names.number(row.name), stage, cells: row.cells.into() };
         match self.kept.get_mut(case) {
             Some(events) => events.push(event),
             None => drop(self.kept.insert(case.into(), vec![event])),
@@ -137,8 +166,8 @@ impl<'v> Events<'v> {
             }
             events.sort_by_key(|event| event.time);
         }
-        for Kept { line, name, stage, .. } in events {
-            self.lifecycle.event(case, self.names.name(name), line, stage);
+        for Kept { line, name, stage, cells, .. } in events {
+            self.lifecycle.event(case, self.names.name(name), line, stage, cells.into());
         }
         Ok(())
     }

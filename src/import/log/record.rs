@@ -12,6 +12,21 @@ pub enum Record<'a> {
         case: &'a str,
         name: &'a str,
         line: usize,
+        cells: &'a [Cell],
+    },
+    /// Values that come with no step: those of a whole case, or of an event that is left out.
+    Aside {
+        case: &'a str,
+        cells: &'a [Cell],
+    },
+    /// A column or key is met. Its cells are handed on only if it is given a `number`.
+    Column {
+        column: Column<'a>,
+        number: &'a mut Option<u32>,
+    },
+    /// No further column will be met. Whoever wants only those can `stop` here.
+    NoMoreColumns {
+        stop: &'a mut bool,
     },
     /// An event at a stage, such as `schedule`, which does not say that its step happened.
     LeftOut {
@@ -25,8 +40,34 @@ pub enum Record<'a> {
     Restart,
 }
 
+/// A column, key or attribute.
+#[derive(Clone, Copy)]
+pub struct Column<'a> {
+    /// That of an attribute of a trace starts with `case:`.
+    pub name: &'a str,
+    pub line: usize,
+    /// Whether it gives the case, the activity, the time or the stage.
+    pub is_taken: bool,
+    /// Absent where it may be a point or a comma.
+    pub decimal_mark: Option<char>,
+}
+
+/// INVARIANT: it is not empty.
+#[derive(Clone)]
+pub struct Cell {
+    pub column: u32,
+    pub text: Box<str>,
+    pub line: usize,
+}
+
+impl Cell {
+    pub fn of(column: u32, text: &str, line: usize) -> Option<Self> {
+        (!text.trim().is_empty()).then(|| Self { column, text: text.into(), line })
+    }
+}
+
 /// One event, as the file has it.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub struct Row<'a> {
     pub case: &'a str,
     pub name: &'a str,
@@ -36,12 +77,15 @@ pub struct Row<'a> {
     /// The name of the time's column, if only its content suggests that it says when events happened.
     pub doubtful_time: Option<&'a str>,
     pub stage: &'a str,
+    pub cells: Vec<Cell>,
 }
 
 /// Why a reader stops early.
 pub enum Stop {
     Unusable(Diagnostic),
     OutOfOrder,
+    /// The rest is not wanted.
+    Enough,
 }
 
 impl From<Diagnostic> for Stop {

@@ -49,7 +49,7 @@ fn is_cut(cell: &[u8]) -> bool {
 
 impl Layout {
     /// The separator is the one under which a header has the case and the activity.
-    pub fn of(head: &str, columns: &Columns) -> Result<Option<Self>, Diagnostic> {
+    pub fn of(head: &str, columns: &Columns, events: &mut Events) -> Result<Option<Self>, Stop> {
         for &separator in b",;\t|" {
             let mut records =
                 reader(separator, head.as_bytes()).into_records().map_while(Result::ok);
@@ -64,7 +64,11 @@ impl Layout {
                             .map(trimmed)
                             .find(|cell| !cell.is_empty())
                     };
-                    let positions = columns.among("columns", &names, sample)?;
+                    let mut positions = columns.among("columns", &names, sample)?;
+                    // Where the comma marks decimals, spreadsheets separate cells by something else.
+                    let mark = columns.decimal_mark.or((separator == b',').then_some('.'));
+                    positions.offer(&names, skipped, mark, events);
+                    events.no_more_columns()?;
                     return Ok(Some(Self { separator, skipped, positions, width: names.len() }));
                 }
             }
@@ -114,7 +118,7 @@ impl Layout {
                     .map(trimmed)
                     .map_err(|_| unreadable(&"it is not UTF-8", line))
             };
-            self.positions.send(line, cell, events)?;
+            self.positions.send(line, cell, Vec::new(), events)?;
         }
         Ok(())
     }

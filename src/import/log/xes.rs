@@ -7,7 +7,7 @@ use quick_xml::events::{BytesStart, Event};
 use super::columns::{Columns, is_none};
 use super::lines::Lines;
 use super::order::Events;
-use super::record::{Row, Stop};
+use super::record::{Cell, Column, Row, Stop};
 use crate::base::Diagnostic;
 use crate::base::limits::XML_DEPTH;
 use crate::base::text::quoted;
@@ -81,6 +81,15 @@ struct Attributes {
     name: Option<String>,
     time: Option<String>,
     stage: Option<String>,
+    cells: Vec<Cell>,
+}
+
+/// The value of the attribute `tag`, if that of the column `name` is wanted.
+fn cell(tag: &BytesStart, name: &str, line: usize, events: &mut Events) -> Option<Cell> {
+    let column = events.column(Column { name, line, is_taken: false, decimal_mark: Some('.') })?;
+    // A list or a container has its values further in, and must not pass for an empty cell.
+    let text = attribute(tag, "value");
+    Cell::of(column, text.as_deref().unwrap_or("(nested attributes)"), line)
 }
 
 pub fn read(text: impl BufRead, columns: &Columns, events: &mut Events) -> Result<(), Stop> {
@@ -93,6 +102,8 @@ pub fn read(text: impl BufRead, columns: &Columns, events: &mut Events) -> Resul
     let (mut classifiers, mut name_key) = (Vec::new(), columns.activity.clone());
     let (mut depth, mut traces, mut has_root, mut has_events) = (0usize, 0, false, false);
     let (mut case, mut event) = (None::<String>, None::<Attributes>);
+    // They wait for the trace's name, which may come after them.
+    let mut of_trace = Vec::new();
     loop {
         buffer.clear();
         let read = reader.read_event_into(&mut buffer);
@@ -125,6 +136,9 @@ pub fn read(text: impl BufRead, columns: &Columns, events: &mut Events) -> Resul
                     (3, ..) if case.is_some() && !has_events && key() == case_key => {
                         case = attribute(&tag, "value").or(case)
                     }
+                    (3, ..) if case.is_some() => {
+                        of_trace.extend(cell(&tag, &format!("case:{}", key()), line, events))
+                    }
                     (4, _, Some(event)) => {
                         let key = key();
                         if Some(&key) == name_key.as_ref() {
@@ -133,6 +147,8 @@ pub fn read(text: impl BufRead, columns: &Columns, events: &mut Events) -> Resul
                             event.time = attribute(&tag, "value");
                         } else if Some(key.as_str()) == stage_key {
                             event.stage = attribute(&tag, "value");
+                        } else {
+                            event.cells.extend(cell(&tag, &key, line, events));
                         }
                     }
                     _ => {}
@@ -153,6 +169,7 @@ pub fn read(text: impl BufRead, columns: &Columns, events: &mut Events) -> Resul
                         .name
                         .as_deref()
                         .ok_or_else(|| lacks(name_key.as_deref(), "activity"))?;
+                    events.attributes(case, &std::mem::take(&mut of_trace));
                     events.row(Row {
                         case,
                         name: name.trim(),
@@ -160,10 +177,12 @@ pub fn read(text: impl BufRead, columns: &Columns, events: &mut Events) -> Resul
                         time: event.time.as_deref().map(str::trim),
                         doubtful_time: None,
                         stage: event.stage.as_deref().unwrap_or_default().trim(),
+                        cells: event.cells,
                     })?;
                     has_events = true;
                 }
                 if let Some(case) = case.take_if(|_| depth == 1) {
+                    events.attributes(&case, &std::mem::take(&mut of_trace));
                     events.end(&case)?;
                 }
             }

@@ -88,7 +88,7 @@ pub fn keys<'a>(model: &'a Model, machine: &'a Machine, section: Section) -> Vec
             );
             all
         }
-        Section::Variants | Section::Events => Vec::new(),
+        Section::Variants | Section::Events | Section::Columns => Vec::new(),
     };
     for activity in activities(model, machine) {
         match section {

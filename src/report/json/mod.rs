@@ -304,7 +304,14 @@ pub fn paths(listings: &[PathListing], unusable: &[Diagnostic]) -> String {
         })
     };
     let listing = |listing: &PathListing| {
-        let CoverageRow { criterion, targets, covered, missed } = &listing.coverage;
+        let CoverageRow { criterion, targets, covered, missed, pairs } = &listing.coverage;
+        let pair = |pair: &crate::outcome::Pair| {
+            let tests = pair.tests.as_ref().ok().map(|own| own.map(|at| format!("T{}", at + 1)));
+            json!({
+                "id": pair.id, "condition": pair.condition, "guard": pair.guard,
+                "tests": tests, "reason": pair.tests.as_ref().err(),
+            })
+        };
         json!({
             "kind": kind(listing.kind),
             "activity": listing.activity.1,
@@ -317,6 +324,7 @@ pub fn paths(listings: &[PathListing], unusable: &[Diagnostic]) -> String {
             "coverage": {
                 "criterion": criterion, "targets": targets.to_string(), "covered": covered.to_string(),
                 "missed": each(missed, |(_, name, why)| json!({ "target": name, "reason": why })),
+                "pairs": each(pairs, pair),
             },
             "findings": findings(&listing.findings),
         })

@@ -71,7 +71,7 @@ fn covers(test: &TestPath) -> String {
     joined(elements.iter().chain(others), "; ")
 }
 
-fn demanded(Expected { values, condition }: &Expected) -> String {
+fn demanded(Expected { values, condition, .. }: &Expected) -> String {
     match condition.as_deref() {
         Some("false") => "no result is allowed".to_owned(),
         Some(condition) if values.is_empty() => condition.to_owned(),
@@ -198,6 +198,19 @@ impl Page {
     }
 
     pub(super) fn coverage(&mut self, listing: &PathListing) {
+        let shown = listing.coverage.pairs.iter().filter_map(|pair| {
+            let [first, second] = pair.tests.as_ref().ok()?.map(|at| format!("T{}", at + 1));
+            Some([pair.id.clone(), pair.condition.clone(), pair.guard.clone(), first, second])
+        });
+        let shown: Vec<_> = shown.collect();
+        if !shown.is_empty() {
+            self.gap();
+            self.table(
+                ["Pair", "Condition", "Guard", "True in", "False in"],
+                &[1, 2],
+                shown.into_iter(),
+            );
+        }
         if !listing.coverage.missed.is_empty() {
             self.gap();
             self.table(

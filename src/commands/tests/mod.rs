@@ -1,5 +1,7 @@
 //! Feasible test paths, with inputs that drive a run along each.
 
+mod pairs;
+
 use crate::base::Diagnostic;
 use crate::commands::Subject;
 use crate::commands::expected::expected;
@@ -7,7 +9,7 @@ use crate::exec::{Run, initial_values};
 use crate::explore::{Dependence, Schedule, control_graph};
 use crate::logic::{Linear, Number, Op, Set, Term, Type, number};
 use crate::outcome::{Code, Finding, PathListing, Severity, TestCase, TestPath, Verdict};
-use crate::paths::{Coverage, Goal, LoopSteps, Paths, Target};
+use crate::paths::{Coverage, Goal, Guard, LoopSteps, Paths, Target};
 use crate::program::{Context, understand};
 use crate::prove::Options;
 use crate::prove::activity::verify_activity;
@@ -17,7 +19,7 @@ use crate::prove::runs::Runs;
 use crate::prove::task::{Task, with_task};
 use crate::sofl::Unusable;
 use crate::solver::Prover;
-use crate::symbolic::{ControlGraph, Loops, Summary};
+use crate::symbolic::{ControlGraph, Loops, Summary, Walker};
 use crate::system::{Net, Outline, TransitionId};
 use crate::witness::shrink::smallest;
 
@@ -38,11 +40,21 @@ pub fn test_paths(
     options: &Options,
 ) -> Result<PathListing, Vec<Diagnostic>> {
     let activity = subject.activity;
+    if plan.coverage == Coverage::Mcdc && context.specification.is_none() {
+        return Err(Diagnostic::new(
+            "`--coverage mcdc` chooses inputs, so it needs a specification",
+        )
+        .help("give it after the diagram; `draft` writes one")
+        .into());
+    }
     let drawn = |net: &Net| {
+        // The drawing alone has no values for conditions.
+        let coverage =
+            if plan.coverage == Coverage::Mcdc { Coverage::Branch } else { plan.coverage };
         Paths::new(activity, &net.skeleton).expanded(
             activity,
             net,
-            plan.coverage,
+            coverage,
             options.max_paths,
             plan.passes,
         )
@@ -70,10 +82,12 @@ pub fn test_paths(
         }
     };
     let Some((entry, process)) = subject.contract else { return Ok(drawn(&net)) };
+    let results = process.variables.iter().filter(|own| own.is_result());
+    let results = results.map(|own| (own.name.clone(), own.ty.clone())).collect();
     let listing = with_task(&net, activity, entry, options, |task, prover, _| {
         CaseFinder { task, prover, runs: Runs::default() }.test_paths(plan)
     })?;
-    Ok(PathListing { process: Some(process.name.clone()), ..listing })
+    Ok(PathListing { process: Some(process.name.clone()), results, ..listing })
 }
 
 /// The test cases of `subject`, with the verdict on its diagram: cases alone may miss a fault.
@@ -142,12 +156,25 @@ impl CaseFinder<'_> {
             listing.coverage.close(&targets, &Set::default(), paths, plan.coverage);
             return listing;
         };
-        let depths = self.depths(graph, plan);
+        let guards = if plan.coverage == Coverage::Mcdc { Guard::all(net) } else { Vec::new() };
+        let depths = self.depths(graph, plan, &guards);
         for of_loop in paths.loops(net) {
             let most = self.most_repeats(&depths, &of_loop);
             targets.extend(of_loop.targets(most.unwrap_or(of_loop.repeats(plan.passes))));
         }
-        let (mut covered, mut runs) = (Set::default(), Vec::<Run>::new());
+        let (mut covered, (pairs, mut runs)) = (Set::default(), self.pairs(&depths, &guards));
+        for run in &runs {
+            let mut newly = paths.covered(net, &targets, &run.steps, run.has_finished());
+            newly.retain(|&at| covered.insert(at));
+            listing.tests.push(self.test_case(&targets, &newly, run));
+        }
+        for pair in &pairs {
+            for (&at, truth) in pair.tests.iter().flatten().zip([true, false]) {
+                let covers = listing.tests.get_mut(at).map(|test| &mut test.covers);
+                covers.into_iter().for_each(|own| own.push(format!("{} {truth}", pair.id)));
+            }
+        }
+        listing.coverage.pairs = pairs;
         for (at, target) in targets.iter().enumerate() {
             if covered.contains(&at) {
                 continue;
@@ -190,11 +217,19 @@ impl CaseFinder<'_> {
         listing
     }
 
-    fn depths<'g>(&mut self, graph: &'g ControlGraph, plan: TestPlan) -> Depths<'g>
+    fn depths<'g>(
+        &mut self,
+        graph: &'g ControlGraph,
+        plan: TestPlan,
+        guards: &[Guard],
+    ) -> Depths<'g>
     where
         Self: 'g,
     {
         let net = self.task.net;
+        let (watched, symbols) = (pairs::watched(guards), self.task.symbols);
+        let summarise =
+            |loops| Walker::new(net, graph, loops, symbols).watching(&watched).summarise();
         let mut unrolled = Vec::new();
         let most = self.task.options.unroll.max(plan.passes + 1);
         for passes in [2, plan.passes + 1, 25, most]
@@ -202,7 +237,7 @@ impl CaseFinder<'_> {
             .filter(|&passes| passes <= most)
             .collect::<std::collections::BTreeSet<_>>()
         {
-            let summary = self.task.summarise(graph, Loops::Unrolled(passes));
+            let summary = summarise(Loops::Unrolled(passes));
             let is_last = summary.beyond.is_empty() || summary.visits.len() > 1_500;
             if summary.truncated && !unrolled.is_empty() {
                 break;
@@ -219,7 +254,7 @@ impl CaseFinder<'_> {
         };
         let analysis =
             Analysis { net, graph, invariants, is_safe: false, always_ends: false, loose: false };
-        Depths { analysis, unrolled, cut: self.task.summarise(graph, Loops::Cut) }
+        Depths { analysis, unrolled, cut: summarise(Loops::Cut) }
     }
 
     /// How often a run goes back in `of_loop` at most, if the data bound that within the unrolling.
