@@ -1,5 +1,6 @@
-//! Who waits for what, where a run of an activity is deadlocked.
+//! Who waits for what, where a run of an activity is stuck.
 
+use super::judge::Fault;
 use super::{Run, step_shown};
 use crate::base::text::joined;
 use crate::logic::{Map, OrderedSet};
@@ -10,15 +11,20 @@ const MOST_SOURCES: usize = 4;
 
 /// The one that is blamed comes first. `tokens` has the number of the last token on each place.
 pub fn waits(net: &Net, run: &Run, tokens: &Map<PlaceId, usize>) -> Vec<Wait> {
-    let Some(fault) = run.faults().iter().find(|fault| fault.code == Code::Deadlock) else {
-        return Vec::new();
+    let shown = |id| Step { token: token_before(net, id, tokens), ..step_shown(net, id, 0) };
+    let fault = match run.faults().first() {
+        Some(&Fault { code: Code::StuckDecision, at: Some(at), .. }) => {
+            return vec![Wait { at: shown(at), what: "a true guard".to_owned(), from: Vec::new() }];
+        }
+        Some(fault) if fault.code == Code::Deadlock => fault,
+        _ => return Vec::new(),
     };
     let held = run.marking.places().filter(|&place| net.holds_tokens(place));
     let stuck: OrderedSet<_> =
         fault.at.into_iter().chain(held.filter_map(|place| net.awaited(place).next())).collect();
-    let shown = |id| Step { token: token_before(net, id, tokens), ..step_shown(net, id, 0) };
     let wait = |id: TransitionId| {
-        let (mut what, mut from) = (OrderedSet::default(), Vec::new());
+        let (mut what, mut givers, mut from) =
+            (OrderedSet::default(), OrderedSet::default(), Vec::new());
         let lacking = net.transitions[id].takes.iter().filter(|&&place| !run.marking.has(place));
         let sources = lacking.flat_map(|&place| sources(net, id, place));
         for (place, giver) in sources.take(MOST_SOURCES) {
@@ -27,7 +33,7 @@ pub fn waits(net: &Net, run: &Run, tokens: &Map<PlaceId, usize>) -> Vec<Wait> {
             if let PlaceKind::Signal(name) = &net.places[place].kind {
                 what.insert(name.clone());
             } else {
-                what.insert(format!("a token from {}", source.describe()));
+                givers.insert(source.describe());
                 source.signal = None;
             }
             if let PlaceKind::Flow(flow, _) = &net.places[place].kind {
@@ -35,7 +41,10 @@ pub fn waits(net: &Net, run: &Run, tokens: &Map<PlaceId, usize>) -> Vec<Wait> {
             }
             from.push(source);
         }
-        (!from.is_empty()).then(|| Wait { at: shown(id), what: joined(what, ", "), from })
+        what.extend(
+            (!givers.is_empty()).then(|| format!("a token from {}", joined(&givers, ", "))),
+        );
+        (!from.is_empty()).then(|| Wait { at: shown(id), what: joined(what, " and "), from })
     };
     stuck.into_iter().filter_map(wait).take(Wait::MOST).collect()
 }

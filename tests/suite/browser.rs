@@ -63,7 +63,7 @@ fn the_page_opens_on_the_fault_with_the_blame_apart_from_the_run() {
         const stroke = (selector) => style(selector).stroke;
         const colours = [stroke(".lit.flow polyline"), stroke(".blame.node polygon")];
         const seen = {
-            lit: names(".lit.node").filter((name) => name.includes(":=")), blame: texts(".blame text"),
+            lit: names(".lit.node").filter((name) => name.startsWith("action") && name.includes(":=")), blame: texts(".blame text"),
             faded: $$(".blame").some((own) => getComputedStyle(own).opacity < 1),
             inSight: isNodeSeen($(".blame.node")) && isSeen($("h1")),
             derivations: texts(".finding .derivation[open] summary"),
@@ -73,7 +73,7 @@ fn the_page_opens_on_the_fault_with_the_blame_apart_from_the_run() {
         const clipped = $$(".matrix .verdict").some((own) => rect(own).right > rect($(".wide")).right);
         return { ...seen, colours: new Set(colours).size, blameLeft: $$(".blame").length, clipped };"#;
     let expected = json!({
-        "lit": ["action `p := TRUE`"], "blame": ["s2", "[c < b]", "[c >= b]"], "faded": false, "inSight": true,
+        "lit": ["action `p := TRUE`"], "blame": ["s2", "[c >= b]", "[c < b]"], "faded": false, "inSight": true,
         "derivations": ["Hoare derivation of P3 for FS1"], "colours": 3, "blameLeft": 0, "clipped": false,
     });
     expect(&page(CASH), &[WIDE], script, expected);
@@ -126,6 +126,10 @@ fn a_deadlock_shows_who_waits_for_what() {
         ["no Yes", "waits for ever at Asking for Yes", "no Go", "waits for ever at Idle for Go"];
     let expected = json!([chart, ["waits for Yes", "waits for Go"], [], 0, 0]);
     expect(&checked(machines), &[WIDE], script, expected);
+
+    let stuck =
+        checked("start --> n := 1 --> <> Many? --[n > 1]--> end\n<> Many? --[n < 1]--> end");
+    assert!(stuck.contains("waits for ever at Many? for a true guard"), "{stuck}");
 }
 
 #[test]
@@ -189,7 +193,7 @@ fn a_set_of_use_cases_opens_at_the_step_that_breaks_the_rule() {
     let script = r#"
         const isDark = (text) => names(".node:not(.lit)").some((name) => name.includes(text));
         const seen = [names(".here.blame"), isNodeSeen($(".here")), ["shows the item", "says so", "UC3 Find"].map(isDark), texts(".values > *")];
-        click($$("[role=link]").find((own) => own.textContent.includes("looks the item up")));
+        click($$("[role=link]").find((own) => own.textContent.includes("include UC3")));
         return [...seen, document.activeElement.querySelector("svg").ariaLabel, scrollsSideways()];"#;
     let here = ["action `2. The clerk sells <b>it</b>. #use:item`"];
     let expected =
@@ -233,7 +237,7 @@ fn the_derivation_of_a_failing_path_does_not_end_well() {
     assert!(report.contains("the path fails, for a reason"), "{report}");
 }
 
-/// Eight partitions with long names. A flow carries a signal from the first to the second, and the last is stuck.
+/// A run through seven partitions with long names, into a dead end. A flow carries a signal from the first to the second.
 fn partitioned() -> String {
     let kinds = ["SendSignalAction", "AcceptEventAction"].into_iter().chain(["OpaqueAction"; 5]);
     let mut inside = r#"<node xmi:type="uml:InitialNode" xmi:id="n0"/>"#.to_owned();
@@ -264,7 +268,7 @@ fn a_chart_fits_the_page_and_has_the_arrow_of_its_signal() {
         asInPrint();
         return [...seen, sticksOut(), style(".stepper").display];"#;
     for window in [WIDE, NARROW] {
-        expect(&partitioned(), &[window], script, json!([8, ["Wake"], false, false, "none"]));
+        expect(&partitioned(), &[window], script, json!([7, ["Wake"], false, false, "none"]));
     }
 }
 

@@ -77,7 +77,9 @@ pub fn draw(activity: &Activity, boxes: &[BoxRow], first: usize) -> Canvas {
         canvas.open(class(flow), Some(number), "");
         canvas.arrow(&route);
         if let Some(label) = label(flow) {
-            canvas.write(&label, taken.early(&route, label.size()), 0);
+            let forms = [LABEL, LABEL / 2].map(|width| Wrapped::new(&label, width));
+            let (label, middle) = taken.early(&route, forms);
+            canvas.write(&label, middle, 0);
         }
         canvas.close();
     }
@@ -121,15 +123,15 @@ fn routes(activity: &Activity, layout: &Layout) -> Vec<Vec<Point>> {
     let route = |flow: EdgeReference<Flow>| {
         let (source, target, bends) = (flow.source(), flow.target(), &layout.bends[flow.id()]);
         let ends = [source, target].map(|end| (layout.nodes[end], shape(&graph[end])));
-        obstacles.route(ends, bends, pairs.contains(&(target, source)))
+        obstacles.route(ends, bends, pairs.contains(&(target, source)), None)
     };
     graph.edge_references().map(route).collect()
 }
 
-fn label(flow: &Flow) -> Option<Wrapped> {
+fn label(flow: &Flow) -> Option<String> {
     let name = flow.name.clone().filter(|name| !crate::program::is_generated(name));
     let text = flow.guard.as_deref().map(|guard| format!("[{}]", guard.trim())).or(name)?;
-    Some(Wrapped::new(&shortened(&one_line(&text), 60), LABEL))
+    Some(shortened(&one_line(&text), 60))
 }
 
 fn class(flow: &Flow) -> &'static str {

@@ -43,16 +43,19 @@ impl Obstacles {
         self.nodes.add(bounds, 1);
     }
 
-    /// As [`route`], with further bends where that would cross a node.
+    /// As [`route`], with further bends where that would cross a node. It may pass through its `label`.
     pub fn route(
         &mut self,
         ends: [(Bounds, Shape); 2],
         bends: &[Point],
         is_answered: bool,
+        label: Option<Point>,
     ) -> Vec<Point> {
+        let own: Vec<Point> = ends.iter().map(|end| end.0.centre()).chain(label).collect();
+        let own = own.as_slice();
         let plain = route(ends, bends, is_answered);
         if ends[0].0 == ends[1].0
-            || stretches(&plain).all(|(from, to)| self.in_way(from, to, ends).is_empty())
+            || stretches(&plain).all(|(from, to)| self.in_way(from, to, own).is_empty())
         {
             return plain;
         }
@@ -62,7 +65,7 @@ impl Obstacles {
         let line = [&[anchor(ends[0], plain.first())], bends, &[anchor(ends[1], plain.last())]];
         let mut bends = Vec::new();
         for (from, to) in stretches(&line.concat()) {
-            bends.extend(self.corners(from, to, ends).unwrap_or_default());
+            bends.extend(self.corners(from, to, own).unwrap_or_default());
             bends.push(to);
         }
         bends.pop();
@@ -70,25 +73,20 @@ impl Obstacles {
         route(ends, &bends, is_answered)
     }
 
-    /// A line need not avoid its own `ends`, nor what holds one of them.
-    fn in_way(&self, from: Point, to: Point, ends: [(Bounds, Shape); 2]) -> Vec<Bounds> {
+    /// A line need not avoid what holds one of its `own` points.
+    fn in_way(&self, from: Point, to: Point, own: &[Point]) -> Vec<Bounds> {
         let points = [from, to].into_iter().map(|point| Bounds::centred(point, (0, 0)));
         let near = self.nodes.near(around(points, 0).unwrap_or_default()).into_iter();
-        let is_apart = |node: &Bounds| ends.iter().all(|(end, _)| !node.contains(end.centre()));
+        let is_apart = |node: &Bounds| !own.iter().any(|&point| node.contains(point));
         near.map(|own| own.0).filter(|node| crosses(from, to, node) && is_apart(node)).collect()
     }
 
     /// The bends of a short way that crosses nothing. Only nodes that some try has hit are looked at.
-    fn corners(
-        &mut self,
-        from: Point,
-        to: Point,
-        ends: [(Bounds, Shape); 2],
-    ) -> Option<Vec<Point>> {
+    fn corners(&mut self, from: Point, to: Point, own: &[Point]) -> Option<Vec<Point>> {
         let (mut avoided, mut way) = (Vec::new(), vec![from, to]);
         loop {
             let known = avoided.len();
-            for node in stretches(&way).flat_map(|(from, to)| self.in_way(from, to, ends)) {
+            for node in stretches(&way).flat_map(|(from, to)| self.in_way(from, to, own)) {
                 if !avoided.contains(&node) && !node.contains(from) && !node.contains(to) {
                     avoided.push(node);
                 }

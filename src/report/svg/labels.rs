@@ -2,8 +2,11 @@
 
 use super::grid::{Grid, overlap};
 use super::route::stretches;
-use super::shapes::{LINE, around};
+use super::shapes::{LINE, Wrapped, around};
 use crate::model::{Bounds, Point};
+
+/// A spot that costs no more than this is as good as free.
+const FAIR: i64 = 40;
 
 /// What a label should not cover.
 #[derive(Default)]
@@ -54,20 +57,35 @@ impl Taken {
         let spots = stretches.into_iter().take(3).flat_map(|own| {
             [5, 3, 7, 2, 8].map(|at| beside(own, between(own.0, own.1, at, 10), size))
         });
-        self.freest(spots.flatten().collect(), size)
+        self.take(spots.flatten().collect(), size)
     }
 
-    /// The same for a guard, which belongs near the start.
-    pub fn early(&mut self, route: &[Point], size: (i32, i32)) -> Point {
+    /// A guard belongs near the start. It is set as whichever of its `forms` has most room there.
+    pub fn early(&mut self, route: &[Point], forms: [Wrapped; 2]) -> (Wrapped, Point) {
         let reach = stretches(route).take(20).map(length).sum::<i32>().min(160);
-        let spot = |tenths: i32| {
-            let mut left = reach * tenths / 10;
-            stretches(route).find_map(|own| {
-                left -= length(own);
-                (left <= 0).then(|| beside(own, between(own.1, own.0, -left, length(own)), size))
-            })
+        let best = |size| {
+            let spot = |tenths: i32| {
+                let mut left = reach * tenths / 10;
+                stretches(route).find_map(|own| {
+                    left -= length(own);
+                    (left <= 0)
+                        .then(|| beside(own, between(own.1, own.0, -left, length(own)), size))
+                })
+            };
+            let spots: Vec<_> =
+                [5, 4, 6, 3, 7, 8, 2, 9].into_iter().filter_map(spot).flatten().collect();
+            // Then a little further out, past a line that runs beside this one.
+            let start = route.first().map_or(0, |own| own.x);
+            let further =
+                spots.iter().map(|own| Point { x: own.x + 16 * (own.x - start).signum(), ..*own });
+            self.freest(&spots.iter().copied().chain(further).collect::<Vec<_>>(), size)
         };
-        self.freest([5, 4, 6, 3, 7, 8, 2, 9].into_iter().filter_map(spot).flatten().collect(), size)
+        let [wide, narrow] = forms;
+        let (cost, spot) = best(wide.size());
+        let other = (cost > FAIR).then(|| best(narrow.size())).filter(|own| own.0 + FAIR < cost);
+        let (form, spot) = other.map_or((wide, spot), |(_, spot)| (narrow, spot));
+        self.add(Bounds::centred(spot, form.size()));
+        (form, spot)
     }
 
     /// The same for the name of a `node` that is too small to hold it.
@@ -80,17 +98,23 @@ impl Taken {
             [(aside, -above), (aside, above), (near, -above - LINE), (near, above + LINE)];
         let offsets = offsets.into_iter().chain(further).flat_map(|(dx, dy)| [(dx, dy), (-dx, dy)]);
         let offsets = offsets.chain([(0, -above), (0, above)]);
-        self.freest(offsets.map(|(dx, dy)| Point { x: x + dx, y: y + dy }).collect(), size)
+        self.take(offsets.map(|(dx, dy)| Point { x: x + dx, y: y + dy }).collect(), size)
     }
 
-    /// Takes the spot that covers least. Among those that are about as free, the earlier wins.
-    fn freest(&mut self, spots: Vec<Point>, size: (i32, i32)) -> Point {
+    fn take(&mut self, spots: Vec<Point>, size: (i32, i32)) -> Point {
+        let (_, spot) = self.freest(&spots, size);
+        self.add(Bounds::centred(spot, size));
+        spot
+    }
+
+    /// The spot that covers least, after its cost. Among those that are about as free, the earlier wins.
+    fn freest(&self, spots: &[Point], size: (i32, i32)) -> (i64, Point) {
         let reach = around(spots.iter().map(|&spot| Bounds::centred(spot, size)), 0);
         let reach = reach.unwrap_or_default();
         let mut near = self.0.near(reach);
         near.retain(|(other, _)| overlap(&reach, other) > 0);
         let mut best = (i64::MAX, Point::default());
-        for (rank, spot) in (0..).step_by(3).zip(spots) {
+        for (rank, &spot) in (0..).step_by(3).zip(spots) {
             if rank >= best.0 {
                 break;
             }
@@ -101,7 +125,6 @@ impl Taken {
                 best = (cost, spot);
             }
         }
-        self.add(Bounds::centred(best.1, size));
-        best.1
+        best
     }
 }

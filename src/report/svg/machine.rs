@@ -216,6 +216,9 @@ impl Picture<'_> {
         }
         let mut obstacles = Obstacles::default();
         self.nesting.vertices.rows().for_each(|&bounds| obstacles.add(bounds));
+        for (middle, label) in self.nesting.labels.rows().zip(labels.rows()) {
+            middle.iter().for_each(|&middle| obstacles.add(Bounds::centred(middle, label.size())));
+        }
         let routed = |(id, transition): (TransitionIndex, &Transition)| {
             let fellows = straight.get(&pair(transition)).map_or(&[][..], Vec::as_slice);
             let rank =
@@ -247,10 +250,8 @@ impl Picture<'_> {
         let ends @ [from, to] = [source, target]
             .map(|end| (self.nesting.vertices[end], shape(&self.machine.vertices[end].kind).0));
         let (bends, start, end) = (&self.nesting.bends[id], from.0.centre(), to.0.centre());
-        if self.nesting.labels[id].is_some() && !bends.is_empty() {
-            return route(ends, bends, false);
-        } else if !bends.is_empty() {
-            return obstacles.route(ends, bends, false);
+        if !bends.is_empty() {
+            return obstacles.route(ends, bends, false, self.nesting.labels[id]);
         }
         if source == target {
             let (x, y) = (from.0.bottom_right.x + LOOP, start.y + 10 * rank);
@@ -272,7 +273,7 @@ impl Picture<'_> {
         let (dx, dy) = (f64::from(end.x - start.x), f64::from(end.y - start.y));
         let aside =
             f64::from(if source < target { rank } else { -rank }) * 12.0 / dx.hypot(dy).max(1.0);
-        match obstacles.route(ends, &[], false).as_slice() {
+        match obstacles.route(ends, &[], false, None).as_slice() {
             [first, last] if rank != 0 => {
                 let x = first.x.midpoint(last.x) + (dy * aside) as i32;
                 route(
