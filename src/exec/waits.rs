@@ -1,7 +1,6 @@
 //! Who waits for what, where a run of an activity is stuck.
 
-use super::judge::Fault;
-use super::{Run, step_shown};
+use super::{Fault, Run, step_shown};
 use crate::base::text::joined;
 use crate::logic::{Map, OrderedSet};
 use crate::outcome::{Code, Step, Wait};

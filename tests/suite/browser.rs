@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::support::{Folder, program, run};
+use crate::support::{Dialect, Folder, Sketch, program, run};
 
 const WIDE: &str = "--window-size=1280,800";
 const NARROW: &str = "--window-size=500,800";
@@ -313,4 +313,36 @@ fn the_page_is_dark_where_the_reader_wants_that_but_not_on_paper() {
         return [...seen, look()];"#;
     let expected = json!([[true, false, true, false], false, [false, true, false, true]]);
     expect(&page(CASH), &[NARROW, "--blink-settings=preferredColorScheme=0"], script, expected);
+}
+
+#[test]
+fn a_gate_opens_on_the_new_fault_and_marks_those_that_it_lets_pass() {
+    let stuck = |name: &str| {
+        let sketch = format!(
+            "activity {name}\nstart --> <> Ok? --[yes]--> A --> || {name} --> end\n<> Ok? --[no]--> B --> || {name}"
+        );
+        Sketch::parse(&sketch).export(Dialect::Xmi21)
+    };
+    let project = "version = 1\nbaseline = 'known.json'\n[[model]]\ndiagram = '*.xml'\n\
+                   [[waive]]\ncode = 'deadlock'\nelement = 'Excused'\nreason = 'Closed <b>by hand</b>'";
+    let folder = Folder::new();
+    folder
+        .write("pathproof.toml", project)
+        .write("a.xml", stuck("Old"))
+        .write("b.xml", stuck("Excused"));
+    assert_eq!(folder.run("gate --update-baseline").exit, 0);
+    folder.write("c.xml", stuck("New")).write("d.xml", "no model");
+    let script = r##"
+        return [texts(".counts"), texts("#findings .excuse"), names(".blame")[0], isNodeSeen($(".blame")),
+            texts(".excused dd:first-of-type"), texts(".remark").map((text) => text.split(":")[0]), document.title];"##;
+    let expected = json!([
+        ["1 error", "1 known", "1 waived"],
+        ["known", "waived"],
+        "join `New`",
+        true,
+        ["it is in the baseline", "Closed <b>by hand</b>"],
+        ["The gate fails", "Cannot be used"],
+        "✗ c.xml, a.xml, b.xml: fails - pathproof gate"
+    ]);
+    expect(&folder.run("gate --format html").out, &[WIDE], script, expected);
 }

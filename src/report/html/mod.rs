@@ -60,7 +60,12 @@ impl<'a> Page<'a> {
             subject += &format!(", {}", shortened(&one_line(only.outcome.name()), 40));
         }
         let (verdict, command) = (self.judgement.verdict(), self.judgement.task.name());
-        harmless(&format!("{} {subject}: {} - pathproof {command}", sign(verdict), verdict.name()))
+        let (sign, word) = match &self.judgement.tally {
+            Some(tally) if tally.passes => (sign(Verdict::Proved), "passes"),
+            Some(_) => (sign(Verdict::Violated), "fails"),
+            None => (sign(verdict), verdict.name()),
+        };
+        harmless(&format!("{sign} {subject}: {word} - pathproof {command}"))
     }
 
     fn has_unmatched(&self) -> bool {
@@ -76,13 +81,14 @@ impl<'a> Page<'a> {
     fn index(&self) -> Vec<(&Section<'a>, &Shown<'a>)> {
         let mut rows = Vec::new();
         for section in self.sections.iter().filter(|_| self.sections.len() > 1) {
-            let unmatched = section.outcome.unmatched();
+            let has_table = self.judgement.task == Task::Verify;
+            let unmatched = if has_table { section.outcome.unmatched() } else { Vec::new() };
             let listed = unmatched.iter().filter_map(|[id, ..]| section.finding_of(id));
             let listed: Set<&String> = listed.map(|own| &own.address).collect();
             let rest = section.findings.iter().filter(|own| !listed.contains(&own.address));
             rows.extend(rest.map(|shown| (section, shown)));
         }
-        rows.sort_by_key(|(_, shown)| shown.finding.severity);
+        rows.sort_by_key(|(_, shown)| shown.rank());
         rows
     }
 }
@@ -94,6 +100,6 @@ pub fn judgement<'a>(judgement: &'a Judgement<'a>) -> String {
         let section = |outcome| Section::of(judgement, (part, outcome), &callees, &mut addresses);
         sections.extend(part.report.results.iter().map(section));
     }
-    sections.sort_by_key(|section| (section.outcome.verdict, section.findings.is_empty()));
+    sections.sort_by_key(|own| (!own.has_news(), own.outcome.verdict, own.findings.is_empty()));
     Page { judgement, sections }.render().unwrap_or_default()
 }

@@ -3,10 +3,10 @@
 use super::figure::{Callees, Figure};
 use super::use_cases::Atlas;
 use crate::base::text::{counted, joined};
-use crate::logic::{Map, Set};
+use crate::logic::{Map, OrderedMap, Set};
 use crate::outcome::*;
 use crate::report::sarif::stable_hash;
-use crate::report::{Judgement, Part};
+use crate::report::{Judgement, Part, Task};
 
 /// The scenarios that a matrix shows.
 const MOST_SCENARIOS: usize = 60;
@@ -14,6 +14,8 @@ const MOST_SCENARIOS: usize = 60;
 pub struct Section<'a> {
     pub address: String,
     pub file: &'a str,
+    pub task: Task,
+    pub label: String,
     pub outcome: &'a Outcome,
     pub figure: Figure<'a>,
     /// For a set of use cases.
@@ -26,6 +28,13 @@ pub struct Shown<'a> {
     pub address: String,
     /// What repeats its run.
     pub command: Option<String>,
+}
+
+impl Shown<'_> {
+    /// New faults come first, and what a gate lets pass comes last.
+    pub fn rank(&self) -> (bool, Severity) {
+        (self.finding.excuse.is_some(), self.finding.severity)
+    }
 }
 
 /// Makes addresses from what a thing is, so that a link still holds in the next report.
@@ -57,7 +66,8 @@ impl<'a> Section<'a> {
             _ => Figure::of_machines(part.model, outcome),
         };
         let (file, process) = (&part.model.file, outcome.process.as_deref().unwrap_or_default());
-        let own = addresses.of("result", [file, outcome.name(), process]);
+        let (task, label) = (judgement.task_of(part), judgement.label(part, outcome));
+        let own = addresses.of(task.name(), [file, outcome.name(), process]);
         let shown = |finding: &'a Finding| {
             let topic = match &finding.topic {
                 Topic::Path(text) | Topic::Scenario(text) | Topic::Rule { formula: text, .. } => {
@@ -72,8 +82,9 @@ impl<'a> Section<'a> {
                 command: judgement.replay(part, outcome, finding).map(|words| words.join(" ")),
             }
         };
-        let findings = outcome.findings.iter().map(shown).collect();
-        Self { address: own, file, outcome, figure, atlas, findings }
+        let mut findings: Vec<_> = outcome.findings.iter().map(shown).collect();
+        findings.sort_by_key(Shown::rank);
+        Self { address: own, file, task, label, outcome, figure, atlas, findings }
     }
 
     /// The verdict whose colour the run of `finding` has.
@@ -100,18 +111,27 @@ impl<'a> Section<'a> {
         self.outcome.paths.iter().find(|path| path.id == *id)
     }
 
-    /// As in "1 error, 2 warnings".
+    /// Whether it has a fault, or a reason for `unknown`, that nothing excuses.
+    pub fn has_news(&self) -> bool {
+        self.findings.first().is_some_and(|own| own.rank() < (false, Severity::Warning))
+    }
+
+    /// As in "1 error, 2 warnings, 1 known".
     pub fn counts(&self) -> String {
-        let nouns = [
-            (Severity::Error, "error"),
-            (Severity::Unknown, "open question"),
-            (Severity::Warning, "warning"),
-        ];
-        let counts = nouns.map(|(severity, noun)| (self.outcome.count(severity), noun));
-        joined(
-            counts.iter().filter(|own| own.0 > 0).map(|(count, noun)| counted(count, noun)),
-            ", ",
-        )
+        let mut counts = OrderedMap::<(&str, bool), usize>::default();
+        for Shown { finding, .. } in &self.findings {
+            let word = match (&finding.excuse, finding.severity) {
+                (Some(excuse), _) => excuse.name(),
+                (_, Severity::Unknown) => "open question",
+                (_, severity) => severity.name(),
+            };
+            *counts.entry((word, finding.excuse.is_none())).or_default() += 1;
+        }
+        let said = |((word, is_noun), count)| match is_noun {
+            true => counted(count, word),
+            false => format!("{count} {word}"),
+        };
+        joined(counts.into_iter().map(said), ", ")
     }
 
     pub fn scenarios(&self) -> Vec<&ScenarioRow> {
