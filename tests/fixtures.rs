@@ -91,6 +91,24 @@ fn use_case_files(diagram: &str) -> Vec<(String, String)> {
     files
 }
 
+/// Writes a diagram under the name `stem`, and gives the name of its file or folder.
+fn write_model(folder: &Folder, stem: &str, diagram: &str, dialect: Dialect) -> String {
+    let (ending, content): (_, Vec<u8>) = if diagram.lines().any(|line| line.starts_with("VFSM ")) {
+        ("vfsm", diagram.into())
+    } else if diagram.starts_with("UC") || diagram.starts_with("file ") {
+        for (name, text) in use_case_files(diagram) {
+            folder.write(&format!("{stem}/{name}"), text);
+        }
+        return stem.to_owned();
+    } else if support::capsules::is_sketch(diagram) {
+        ("xml", support::capsules::export(diagram).into())
+    } else {
+        ("xml", Sketch::parse(diagram).export(dialect))
+    };
+    folder.write(&format!("{stem}.{ending}"), content);
+    format!("{stem}.{ending}")
+}
+
 fn findings(report: &Json) -> impl Iterator<Item = &Json> {
     report["results"]
         .as_array()
@@ -124,18 +142,19 @@ impl Case {
         let folder = Folder::new();
         let mut line = self.get("command").unwrap_or("verify d.xml s.sofl".to_owned());
         let diagram = &self.parts["diagram"];
-        if diagram.lines().any(|line| line.starts_with("VFSM ")) {
-            folder.write("d.vfsm", diagram);
-            line = line.replace("d.xml", "d.vfsm");
-        } else if diagram.starts_with("UC") || diagram.starts_with("file ") {
-            for (name, text) in use_case_files(diagram) {
-                folder.write(&format!("d/{name}"), text);
-            }
-            line = line.replace("d.xml", "d");
-        } else if support::capsules::is_sketch(diagram) {
-            folder.write("d.xml", support::capsules::export(diagram));
+        if line.contains("old.xml") {
+            let changed = self.all("change").iter().fold(
+                self.parts.get("new").unwrap_or(diagram).clone(),
+                |text, change| {
+                    let (old, new) = change.split_once(" ~>").expect("a change is `old ~> new`");
+                    assert!(text.contains(old), "{}: nothing has `{old}`", self.name);
+                    text.replace(old, &new.trim_start().replace("\\n", "\n"))
+                },
+            );
+            line = line.replace("old.xml", &write_model(&folder, "old", diagram, Dialect::Xmi21));
+            line = line.replace("new.xml", &write_model(&folder, "new", &changed, dialect));
         } else {
-            folder.write("d.xml", Sketch::parse(diagram).export(dialect));
+            line = line.replace("d.xml", &write_model(&folder, "d", diagram, dialect));
         }
         for (part, name) in [
             ("spec", "s.sofl"),
@@ -152,9 +171,9 @@ impl Case {
     }
 
     fn check(&self) -> Result<(), String> {
-        const KEYS: [&str; 12] = [
-            "verdict", "exit", "codes", "witness", "paths", "matches", "says", "silent", "args",
-            "edit", "command", "dialects",
+        const KEYS: [&str; 13] = [
+            "change", "verdict", "exit", "codes", "witness", "paths", "matches", "says", "silent",
+            "args", "edit", "command", "dialects",
         ];
         assert!(
             self.fields.iter().all(|(key, _)| KEYS.contains(&key.as_str())),
@@ -180,10 +199,11 @@ impl Case {
     fn check_reports(&self, folder: &Folder, shown: &Ran, ran: &Ran) -> Result<(), String> {
         let (report, verdict) =
             (ran.json(), self.get("verdict").expect("a case states its verdict"));
-        let usual = [("proved", 0), ("violated", 1), ("unusable", 2)]
-            .into_iter()
-            .find(|(name, _)| *name == verdict)
-            .map_or(3, |(_, exit)| exit);
+        let usual =
+            [("proved", 0), ("same", 0), ("violated", 1), ("different", 1), ("unusable", 2)]
+                .into_iter()
+                .find(|(name, _)| *name == verdict)
+                .map_or(3, |(_, exit)| exit);
         same("verdict", report["verdict"].as_str().unwrap_or("unusable"), &verdict)?;
         same(
             "exit",

@@ -81,6 +81,9 @@ pub enum Command {
     /// Tell whether logged runs of the real system are runs of the diagram
     #[command(after_help = EXIT_CODES)]
     Trace(Trace),
+    /// Show what a change to a model does: other results, new runs and lost ones
+    #[command(after_help = super::diff::EXIT_CODES)]
+    Diff(super::diff::Diff),
     /// Start a project: a glossary to fill in, and for activities a specification and pathproof.toml
     Init(Init),
     /// Make small slips in a proved diagram, and list those that the specification lets through

@@ -18,7 +18,7 @@ impl Gate {
         }
     }
 
-    fn denies(&self, finding: &Finding) -> bool {
+    pub fn denies(&self, finding: &Finding) -> bool {
         finding.severity == Severity::Warning && self.deny.contains(&Denied::Warnings)
             || self.deny.contains(&Denied::Code(finding.code))
     }

@@ -3,9 +3,11 @@
 mod answers;
 mod arguments;
 mod behaviour;
+mod diff;
 mod files;
 mod gate;
 mod gating;
+mod git;
 mod init;
 mod inspect;
 mod machine_options;
@@ -176,6 +178,7 @@ fn perform(cli: &Cli) -> Result<Done, Errors> {
         Command::Run(arguments) => run::run(arguments, formats, files),
         Command::Check(arguments) => behaviour::check(arguments, formats, files),
         Command::Trace(arguments) => behaviour::trace(arguments, formats, files),
+        Command::Diff(arguments) => diff::diff(arguments, formats, files),
         Command::Init(arguments) => init::init(arguments, formats, files),
         Command::Mutate(arguments) => mutate::mutate(arguments, formats, files),
         Command::Explain { code } => Ok(Done::rendered(formats, Exit::Success, |format| {
@@ -203,6 +206,7 @@ impl Command {
             }
             Self::Inspect(_) | Self::Paths(_) => &[Table, Json, Svg],
             Self::Tests(_) => &[Table, Json, Csv, Gherkin, Pytest],
+            Self::Diff(_) => &[Table, Json, Html, Markdown],
             Self::Completions { .. } => &[Table],
             _ => &[Table, Json],
         }

@@ -2,6 +2,7 @@
 
 mod callees;
 mod check;
+mod diff;
 mod expected;
 pub mod gate;
 mod mutate;
@@ -19,6 +20,7 @@ mod verify;
 
 pub use check::machines::{Session, finding_of, simulate, unexpected};
 pub use check::{Checks, check};
+pub use diff::{Revision, coupled, diff};
 pub use mutate::mutate;
 pub use pairing::{Selection, Subject, select_processes, subjects};
 pub use run::judge_run;

@@ -7,6 +7,9 @@ use crate::outcome::{Code, Witness};
 use crate::program::Statement;
 use crate::system::{Marking, Net, TransitionId};
 
+/// Why a run is abandoned whose chooser gives what cannot be read.
+pub const UNFIT: &str = "a value that does not fit where it is read";
+
 /// Runs `net` from `initial` for at most `limit` steps.
 pub fn run(net: &Net, initial: &State, chooser: &mut dyn Chooser, limit: usize) -> Run {
     Machine::new(net, initial).finish(chooser, limit)
@@ -131,7 +134,7 @@ impl<'a> Machine<'a> {
         match statement {
             Statement::Choose { skip, .. } if self.holds(skip, at)? => {}
             Statement::Choose { vars, such_that, .. } => {
-                let unfit = Ending::Abandoned("a value that does not fit where it is read");
+                let unfit = Ending::Abandoned(UNFIT);
                 let values = chooser.values(&Request { vars, such_that, state: &self.state });
                 let fit = |values: &Vec<Value>| {
                     values.len() == vars.len()

@@ -14,7 +14,7 @@ mod waits;
 
 pub use chooser::{Chooser, Request, Script};
 pub use enactment::{Enacted, Enactment, History};
-pub use machine::{Machine, run};
+pub use machine::{Machine, UNFIT, run};
 pub use performance::{Decider, Message};
 pub use simulation::{Conditions, LONG, Mishap, Offer, REPEATS, Simulation, Taken};
 pub use trace::{initial_values, step_shown, values_in, values_of};
@@ -65,7 +65,7 @@ impl Fault {
     }
 
     /// What was required, or why a term has no value.
-    fn in_words(&self) -> String {
+    pub fn in_words(&self) -> String {
         match &self.stop {
             Some(Stop::Unassigned(var)) => format!("`{}` has no value yet", var.name()),
             Some(Stop::Undefined { cause, term }) => {

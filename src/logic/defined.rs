@@ -7,12 +7,20 @@ use crate::base::deep;
 pub struct Definedness {
     defined: Map<Term, Term>,
     truth: Map<(Term, bool), Term>,
+    is_total: bool,
 }
 
 impl Definedness {
+    /// For terms that have their total reading already, and so always count as defined.
+    pub fn total() -> Self {
+        Self { is_total: true, ..Self::default() }
+    }
+
     /// Holds in the total reading exactly when the evaluator gives `term` a value.
     pub fn defined(&mut self, term: &Term) -> Term {
-        if let Some(known) = self.defined.get(term) {
+        if self.is_total {
+            return Term::bool(true);
+        } else if let Some(known) = self.defined.get(term) {
             return known.clone();
         }
         let result = match term.node() {

@@ -61,6 +61,9 @@ codes! {
         StateInvariant "state-invariant",
         Temporal "temporal",
         RejectedTrace "rejected-trace",
+        ChangedResult "changed-result",
+        NewRun "new-run",
+        LostRun "lost-run",
     }
     Unknown {
         Unsupported "unsupported",

@@ -111,6 +111,21 @@ impl Code {
                 "The alarm branch ends without the step that is tagged `#close:valve`.",
                 "Add the missing step or guard on the run that is shown, or correct the tags or the rule.",
             ],
+            Self::ChangedResult => [
+                "From some input, one version of a diagram can end with results, or in a fault, that the other cannot.",
+                "The guard `total >= 1000` became `total > 1000`, so an order of 1000 now pays for delivery.",
+                "Read the `when` line, which gives the inputs. If that was not meant, take the change back.",
+            ],
+            Self::NewRun => [
+                "The new version of a diagram allows an order of steps that the old one does not.",
+                "Charging and shipping became parallel, so the goods can now be shipped first.",
+                "Read the `run` line. If that was not meant, take the change back.",
+            ],
+            Self::LostRun => [
+                "The old version of a diagram allows an order of steps that the new one does not.",
+                "The branch for a customer who cancels was removed.",
+                "Read the `run` line. If that was not meant, take the change back.",
+            ],
             Self::RejectedTrace => [
                 "A logged sequence of actions is no run of the diagram.",
                 "The log has `Send offer` before `Check credit`.",

@@ -2,6 +2,7 @@
 
 mod assumption;
 mod code;
+mod comparison;
 mod conclusion;
 mod explanation;
 mod finding;
@@ -13,6 +14,7 @@ mod verification;
 
 pub use assumption::{Assumed, Assumption};
 pub use code::{Code, Severity};
+pub use comparison::{Both, Change, Comparison, Difference, Edited, Likeness, Side};
 pub use conclusion::{Behaviour, Conclusion};
 pub use explanation::Explanation;
 pub use finding::{Aspect, Counterexample, Finding, Peer, Step, Topic, Values, Wait, Witness};

@@ -125,7 +125,7 @@ impl Glossed for Machine {
     }
 }
 
-pub(super) fn node_keys(node: &crate::model::Node) -> Vec<&str> {
+pub fn node_keys(node: &crate::model::Node) -> Vec<&str> {
     [Some(node.id.as_str()), node.body.as_deref(), node.title()].into_iter().flatten().collect()
 }
 

@@ -38,7 +38,7 @@ mod variables;
 mod words;
 
 pub use context::{Context, Prose, Unguarded};
-pub use glossary::{Entry, Glossary, Glossed, Section, UNFILLED};
+pub use glossary::{Entry, Glossary, Glossed, Section, UNFILLED, node_keys};
 pub use notes::{Notes, Reading, Reservation, Unexplained};
 pub use open_words::{OpenWord, open_words};
 pub use rules::{Formula, Letter, Rule, Rules, Runs, Template, WrittenRule};
@@ -48,3 +48,4 @@ pub use tags::{Tag, mark_flag, tags_in, untagged};
 pub use undeclared::ANY_OTHER;
 pub use understand::{Program, Refusals, understand};
 pub use words::nearly;
+pub use words::answer;

@@ -25,6 +25,20 @@ pub struct Contract {
 }
 
 impl Contract {
+    /// One that has the inputs of `process`, and requires nothing.
+    pub fn bare(process: &Process) -> Self {
+        Self {
+            inputs: process.initial().map(|(_, var)| var.clone()).collect(),
+            scenarios: Vec::new(),
+            post: Term::bool(true),
+            invariants: Term::bool(true),
+            types: Term::bool(true),
+            findings: Vec::new(),
+            examples: Examples::new(process, false),
+            by_example: Map::default(),
+        }
+    }
+
     /// INVARIANT: `prover` assumes the process's valid inputs.
     pub fn new(
         process: &Process,

@@ -9,7 +9,7 @@ use crate::outcome::{Excuse, Outcome, Severity, Verdict};
 const MOST_BYTES: usize = 60_000;
 
 /// `text` as it is. Entities stay text in tables and in HTML, and the joiner keeps `@name` from calling anyone.
-fn literal(text: &str) -> String {
+pub(super) fn literal(text: &str) -> String {
     let escaped = |c: char| match c {
         '@' | '#' => format!("&#{};&#8288;", u32::from(c)),
         '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '$' | '!' | ':' => {
@@ -21,7 +21,7 @@ fn literal(text: &str) -> String {
 }
 
 /// A sentence of ours, in which backticks mark names.
-fn sentence(text: &str) -> String {
+pub(super) fn sentence(text: &str) -> String {
     let piece = |(at, piece): (usize, &str)| {
         if at % 2 == 1 { format!("<code>{}</code>", literal(piece)) } else { literal(piece) }
     };
@@ -36,7 +36,7 @@ fn sentence(text: &str) -> String {
     text.split('`').enumerate().map(spaced).collect()
 }
 
-fn table<const N: usize>(
+pub(super) fn table<const N: usize>(
     header: [&str; N],
     rows: impl Iterator<Item = [String; N]>,
 ) -> Vec<String> {
@@ -109,6 +109,11 @@ pub fn judgement(judgement: &Judgement) -> String {
             blocks.push(format!("\n<details><summary>{title}</summary>\n\n{fence}text\n{text}{fence}\n\n</details>\n"));
         }
     }
+    fitted(blocks)
+}
+
+/// As many of the `blocks` as a comment takes.
+pub(super) fn fitted(blocks: Vec<String>) -> String {
     let mut page = String::new();
     for block in blocks {
         if page.len() + block.len() > MOST_BYTES {

@@ -1,6 +1,8 @@
 //! Results as text for people and for programs. Nothing is decided here.
 
 mod chart;
+pub mod comment;
+mod comparison;
 pub mod csv;
 mod gate;
 pub mod html;
@@ -16,6 +18,7 @@ pub mod svg;
 pub mod text;
 mod use_cases;
 
+pub use comparison::{Review, Reviewed};
 pub use inspection::{Inspection, Interface, System, Understanding};
 pub use replay::{Invocation, shell_word, system_key};
 

@@ -17,7 +17,7 @@ pub use meaning::{
 };
 pub use moves::{ControlState, Move, StateId, overlap};
 pub use nesting::{Loop, Piece};
-pub use points::Point;
+pub use points::{Conditions, Point};
 pub use summary::{Hazard, Obligation, Summary, Visit};
 pub use symbols::Symbols;
 pub use walk::{Loops, Walker};

@@ -13,6 +13,11 @@ pub struct Symbols {
 }
 
 impl Symbols {
+    /// For a net whose terms have their total reading already.
+    pub fn total() -> Self {
+        Self { definedness: Rc::new(Definedness::total().into()), ..Self::default() }
+    }
+
     pub fn like(&self, var: &Var) -> Var {
         let stage = Stage::Fresh(self.made.replace(self.made.get() + 1));
         Var::of(Symbol { stage, optional: false, flag_of: None, ..var.symbol().clone() }, var.ty())

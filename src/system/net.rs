@@ -160,12 +160,7 @@ pub struct Annotation {
 }
 
 impl Transition {
-    pub(super) fn new(
-        element: ElementId,
-        role: Role,
-        takes: Vec<PlaceId>,
-        gives: Vec<PlaceId>,
-    ) -> Self {
+    pub fn new(element: ElementId, role: Role, takes: Vec<PlaceId>, gives: Vec<PlaceId>) -> Self {
         Self {
             element,
             role,

@@ -11,6 +11,8 @@ mod capsules;
 mod code;
 mod command_line;
 mod data;
+mod diff_command;
+mod diff_verdicts;
 mod docs;
 mod exhaustive;
 mod import;

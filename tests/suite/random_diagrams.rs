@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 /// Values stay small, so that every state can be listed.
-const ACTIONS: [&str; 16] = [
+pub const ACTIONS: [&str; 16] = [
     "s := (s + 1) mod 4",
     "s := (s + 1) mod 4",
     "s := (s + a) mod 4",
@@ -22,7 +22,7 @@ const ACTIONS: [&str; 16] = [
     "y := 2 div (s + a)",
     "assert s + a < 5",
 ];
-const GUARDS: [&str; 10] =
+pub const GUARDS: [&str; 10] =
     ["s < 2", "s < 3", "s = a", "s <> 0", "a > 0", "y = 1", "y < s", "p", "p", "s >= a and a <> 1"];
 
 #[derive(Clone, Copy, Debug)]

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod candidates;
+mod exclusion;
 mod horn;
 mod houdini;
 mod hull;
@@ -10,6 +11,7 @@ mod proof;
 mod search;
 mod termination;
 
+pub use exclusion::exclude;
 pub use invariants::Invariants;
 pub use proof::LoopProof;
 

@@ -1,5 +1,6 @@
 //! One page that works offline. The template escapes every text; only our own SVG is let through.
 
+mod comparison;
 mod figure;
 mod run;
 mod section;
@@ -7,6 +8,7 @@ mod use_cases;
 
 use askama::Template;
 
+pub use self::comparison::review;
 use self::figure::Callees;
 use self::run::Stepped;
 use self::section::{Addresses, Section, Shown};

@@ -1,7 +1,9 @@
 //! The JSON reports. Their shape is fixed here, so that no refactoring elsewhere can change it.
 
+mod comparison;
 mod inspection;
 
+pub use comparison::review;
 pub use inspection::inspection;
 use serde_json::{Value as Json, json};
 

@@ -1,6 +1,7 @@
 //! Reports for a terminal. They carry colour codes, which the writer strips where they are unwanted.
 
 mod chart;
+mod comparison;
 mod errors;
 mod explanation;
 mod findings;
@@ -15,6 +16,7 @@ mod systems;
 mod use_cases;
 mod verification;
 
+pub use comparison::review;
 pub use errors::errors;
 pub use explanation::explanations;
 pub use findings::plain_finding;

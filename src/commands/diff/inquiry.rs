@@ -1,0 +1,274 @@
+//! The order of work on two nets: cheap proofs, then searches for a difference, then dear proofs.
+
+use super::legs::Legs;
+use super::product::{Pace, Parting, Product};
+use super::proof::{self, exactly, is_exhausted, never_stops};
+use super::trial::{Witness, trial};
+use super::versions::Versions;
+use crate::logic::{Evaluator, Op, OrderedSet, State, Term, Type, Value, number};
+use crate::outcome::{Both, Code, Side};
+use crate::program::Statement;
+use crate::prove::Options;
+use crate::solver::{Answer, Proof, Prover};
+use crate::witness::generator::Generator;
+use crate::witness::shrink::smallest;
+
+/// Inputs that are listed, and random ones that are tried.
+const MOST_LISTED: usize = 128;
+const MOST_SAMPLES: usize = 150;
+/// The interpreter's states for one input that was chosen with care, for a random one, and for all.
+const STATES: [f64; 3] = [150_000.0, 4_000.0, 900_000.0];
+const FIRST_PASSES: usize = 6;
+const MOST_RUNAWAYS: usize = 3;
+
+pub enum Found {
+    Same(Evidence),
+    /// At least one.
+    Different(Vec<Witness>),
+    /// The two are the same if the steps in prose change nothing.
+    OnlyIfProseIsIdle,
+    TooLarge,
+    Open,
+}
+
+pub enum Evidence {
+    Solver(Proof),
+    /// The interpreter has seen every run from every input.
+    Listed,
+}
+
+pub struct Inquiry<'v> {
+    versions: &'v Versions<'v>,
+    options: &'v Options,
+    legs: Option<Option<Both<Legs<'v>>>>,
+    /// The values to try where a run reads one.
+    pool: Vec<Value>,
+    witnesses: Vec<Witness>,
+    /// Whether a difference was seen, so that no proof is to be believed.
+    differs: bool,
+    states_left: usize,
+    runaways: usize,
+}
+
+impl<'v> Inquiry<'v> {
+    pub fn new(versions: &'v Versions<'v>, options: &'v Options) -> Self {
+        let constants = Term::subterms(versions.terms()).into_iter().filter_map(Term::as_number);
+        let near = constants.flat_map(|own| [own.clone(), own + number(1), own - number(1)]);
+        let mut pool: OrderedSet<Value> =
+            [0, 1].map(number).into_iter().chain(near).map(Value::Number).collect();
+        pool.truncate(10);
+        for step in versions.each.iter().flat_map(|version| version.net.transitions.rows()) {
+            for statement in &step.statements {
+                let Statement::Choose { vars, .. } = statement else { continue };
+                pool.extend(vars.iter().map(|(_, ty)| ty.simplest()));
+            }
+        }
+        Self {
+            versions,
+            options,
+            legs: None,
+            pool: pool.into_iter().collect(),
+            witnesses: Vec::new(),
+            differs: false,
+            states_left: (STATES[2] * options.effort) as usize,
+            runaways: 0,
+        }
+    }
+
+    /// `None` if it is too large. With `is_loose`, a step in prose may change anything.
+    pub fn product(&mut self, pace: Pace, is_loose: bool) -> Option<Product> {
+        let (versions, effort) = (self.versions, self.options.effort);
+        let legs = self.legs.get_or_insert_with(|| {
+            let mut prover = Prover::new(effort);
+            Both::of(|side| Legs::new(&versions.each[side], side, &mut prover)).all()
+        });
+        Product::new(versions, legs.as_mut()?, pace, is_loose)
+    }
+
+    pub fn decide(&mut self) -> Found {
+        let is_loose = self.versions.has_open_steps();
+        let listed = self.list_inputs();
+        let is_listed = listed.as_ref().is_some_and(|all| {
+            all.iter().fold(true, |is_complete, initial| {
+                self.try_input(initial, None, STATES[0]) && is_complete
+            })
+        });
+        if is_listed && !is_loose && !self.differs {
+            return Found::Same(Evidence::Listed);
+        }
+        if let Some(proof) = self.prove(is_loose, false) {
+            return Found::Same(Evidence::Solver(proof));
+        }
+        let mut exhausted = None;
+        if !is_listed {
+            exhausted = self.search(FIRST_PASSES);
+            if exhausted.is_none() && listed.is_none() {
+                self.sample();
+            }
+        }
+        if let Some(proof) =
+            exhausted.filter(|_| !is_loose && !self.differs).or_else(|| self.prove(is_loose, true))
+        {
+            return Found::Same(Evidence::Solver(proof));
+        }
+        if !self.differs && !is_listed && exhausted.is_none() {
+            exhausted = self.search(self.options.unroll);
+        }
+        match exhausted {
+            _ if self.differs && self.witnesses.is_empty() => Found::Open,
+            _ if self.differs => Found::Different(std::mem::take(&mut self.witnesses)),
+            Some(proof) if !is_loose => Found::Same(Evidence::Solver(proof)),
+            _ if is_loose
+                && (is_listed || exhausted.is_some() || self.prove(false, false).is_some()) =>
+            {
+                Found::OnlyIfProseIsIdle
+            }
+            _ if self.product(Pace::InStep, false).is_none() => Found::TooLarge,
+            _ => Found::Open,
+        }
+    }
+
+    fn has_silent_loops(&self) -> bool {
+        self.legs.iter().flatten().any(|legs| legs.iter().any(Legs::has_silent_loops))
+    }
+
+    fn prove(&mut self, is_loose: bool, is_thorough: bool) -> Option<Proof> {
+        for pace in [Pace::InStep, Pace::Waiting, Pace::InTurn] {
+            let is_needless = pace != Pace::InStep && !self.has_silent_loops()
+                || pace == Pace::InTurn && !is_thorough;
+            if self.differs || is_needless {
+                break;
+            }
+            let product = self.product(pace, is_loose)?;
+            // Without a loop, the first attempt was thorough.
+            if is_thorough && !product.graph.has_loops() {
+                continue;
+            }
+            if let Some(proof) = product.proof(self.versions, self.options, is_thorough) {
+                return Some(proof);
+            }
+        }
+        None
+    }
+
+    /// Every valid input, if there are few.
+    fn list_inputs(&self) -> Option<Vec<State>> {
+        let inputs = self.versions.inputs();
+        if inputs.is_empty() {
+            return Some(vec![State::default()]).filter(|_| self.versions.process.pre.is(true));
+        } else if !self.options.shortcuts.examples
+            || inputs.iter().any(|var| !var.ty().is_plain() || *var.ty() == Type::Real)
+        {
+            return None;
+        }
+        let mut prover = proof::prover(self.versions, self.options);
+        let numbers = inputs.iter().filter(|var| var.ty().is_numeric());
+        let is_huge = numbers.map(|var| {
+            Term::binary(Op::Gt, &Term::app(Op::Abs, [var.term().clone()]), &Term::int(1 << 20))
+        });
+        prover.probe(&Term::or(is_huge)).proof()?;
+        let mut all = Vec::new();
+        while all.len() <= MOST_LISTED {
+            let state = match prover.probe(&Term::bool(true)) {
+                Answer::Never(_) => {
+                    all.sort_by_cached_key(|state: &State| {
+                        state.values().cloned().collect::<Vec<_>>()
+                    });
+                    return Some(all).filter(|all| !all.is_empty());
+                }
+                answer => answer.example()?.state(&inputs)?,
+            };
+            prover.assume(&exactly(&inputs, &state).negated());
+            all.push(state);
+        }
+        None
+    }
+
+    /// Runs both on `initial`, and says whether all their runs were seen.
+    fn try_input(&mut self, initial: &State, pool: Option<&[Value]>, states: f64) -> bool {
+        if !Evaluator::new(initial).holds(&self.versions.process.valid_inputs()) {
+            return false;
+        }
+        let budget = self.states_left.min((states * self.options.effort) as usize);
+        let mut found = trial(self.versions, initial, pool.unwrap_or(&self.pool), budget);
+        self.states_left = self.states_left.saturating_sub(found.spent);
+        self.differs |= found.differs;
+        let has_result = self
+            .witnesses
+            .iter()
+            .chain(&found.witnesses)
+            .any(|own| own.code == Code::ChangedResult);
+        if let Some(runaway) =
+            found.runaway.filter(|_| !has_result && self.runaways < MOST_RUNAWAYS)
+        {
+            let version = &self.versions.each[runaway.side];
+            // A loop that is merely long, as for a large input, is no reason to try again and again.
+            self.runaways += usize::from(
+                initial.values().filter_map(Value::as_number).all(|own| *own < number(1_000)),
+            );
+            if !version.is_unread && never_stops(version, initial, self.options).is_some() {
+                self.differs = true;
+                found.witnesses.push(runaway);
+            }
+        }
+        for witness in found.witnesses {
+            let rank = |own: &Witness| (own.stops[own.side].is_none(), own.steps.len());
+            match self.witnesses.iter_mut().find(|known| known.code == witness.code) {
+                Some(known) if rank(&witness) < rank(known) => *known = witness,
+                Some(_) => {}
+                None => self.witnesses.push(witness),
+            }
+        }
+        found.is_complete
+    }
+
+    /// Tries the inputs on which the product parts within so many `passes`. Gives a proof if it has no longer run.
+    fn search(&mut self, passes: usize) -> Option<Proof> {
+        let product = self.product(Pace::Waiting, false)?;
+        if passes > FIRST_PASSES && !product.graph.has_loops() {
+            return None;
+        }
+        let (summary, inputs) = (product.unrolled(passes), self.versions.inputs());
+        let mut prover = proof::prover(self.versions, self.options);
+        for why in [Parting::Results, Parting::Steps(Side::New), Parting::Steps(Side::Old)] {
+            let mut parts = product.parts(&summary, |own| own == why);
+            // Where free choices are matched by a guess, the product may part although the versions agree.
+            for _ in 0..if product.is_exact { 1 } else { 8 } {
+                let Some(model) = prover.find(&parts).example() else { break };
+                let unknowns = crate::witness::replay::unknowns(&inputs, &summary);
+                let model = smallest(&mut prover, &parts, &unknowns, model);
+                let Some(initial) = model.state(&inputs) else { break };
+                let read: OrderedSet<Value> = proof::reads(&summary, &model).into_iter().collect();
+                let pool: Vec<Value> =
+                    read.into_iter().chain(self.pool.iter().take(2).cloned()).collect();
+                self.try_input(&initial, Some(&pool), STATES[0]);
+                if self.differs {
+                    break;
+                }
+                parts = parts.both(&exactly(&inputs, &initial).negated());
+            }
+        }
+        (!self.differs).then(|| is_exhausted(&product, &summary, &mut prover))?
+    }
+
+    /// Random inputs find what lies deep in a loop, and a change of results behind a change of steps.
+    fn sample(&mut self) {
+        let (process, mut near) = (&self.versions.process, None);
+        let (valid, mut generator) =
+            (process.valid_inputs(), Generator::new(self.options.seed, self.versions.terms()));
+        generator.values.moderate();
+        for _ in 0..MOST_SAMPLES.min(self.options.samples) {
+            let has_result = self.witnesses.iter().any(|own| own.code == Code::ChangedResult);
+            if has_result || self.states_left == 0 {
+                break;
+            }
+            let fresh = generator.initial(process, &valid, None);
+            let Some(initial) = fresh.or_else(|| generator.initial(process, &valid, near.as_ref()))
+            else {
+                continue;
+            };
+            self.try_input(&initial, None, STATES[1]);
+            near = Some(initial);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Which transitions are steps, whose order is compared, and by what each is known in both versions.
+
+use crate::base::Table;
+use crate::base::text::{folded, joined, one_line};
+use crate::logic::Map;
+use crate::model::{Activity, Node, NodeKind};
+use crate::outcome::Code;
+use crate::program::{Context, Program, Reading, Section, answer, node_keys, untagged};
+use crate::sofl::is_formal;
+use crate::sofl::statement::pieces;
+use crate::system::{Net, Role, Transition, TransitionId};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Label {
+    pub key: String,
+    pub shown: String,
+}
+
+impl Label {
+    fn new(sort: &str, text: &str, shown: String) -> Self {
+        Self { key: format!("{sort} {}", folded(&untagged(text))), shown }
+    }
+}
+
+pub type Labels = Table<TransitionId, Option<Label>>;
+
+/// The label of each transition of `net`, which is that of `program`.
+pub fn labels(context: Context, program: &Program, net: &Net) -> Labels {
+    let activities = program.routines.rows().map(|routine| routine.activity);
+    let nodes: Map<&str, (&Activity, &Node)> = activities
+        .flat_map(|own| own.graph.node_weights().map(move |node| (node.id.as_str(), (own, node))))
+        .collect();
+    let label = |step: &Transition| {
+        let &(activity, node) = nodes.get(net.elements[step.element].id.as_str())?;
+        match step.role {
+            Role::Action => of_action(context, net, step, activity, node),
+            Role::Branch(_) => of_answer(net, step, node),
+            Role::Silent | Role::Pass => None,
+        }
+    };
+    net.transitions.rows().map(label).collect()
+}
+
+fn of_action(
+    context: Context,
+    net: &Net,
+    step: &Transition,
+    activity: &Activity,
+    node: &Node,
+) -> Option<Label> {
+    let element = &net.elements[step.element];
+    let (title, shown) = (node.title().unwrap_or_default(), element.label.clone());
+    let entry = context.glossary.lookup(activity, Section::Actions, &node_keys(node));
+    let text = node.body.as_deref().filter(|body| !body.trim().is_empty()).unwrap_or(title);
+    if let Some((set, own)) = context.model.use_cases.as_ref().zip(node.step) {
+        // Its marks steer the use cases that come later.
+        let marks = super::drawn::marks_of(set, own);
+        return Some(Label::new(&format!("step {marks}:"), title, shown));
+    } else if matches!(node.kind, NodeKind::Send | NodeKind::Accept | NodeKind::Timer) {
+        let name = element.signal.as_ref().map_or(title, |(name, _)| name);
+        let open = if step.doubt.is_some() { text } else { "" };
+        return Some(Label::new(&format!("{:?} {open}:", node.kind), name, shown));
+    }
+    let prose = |text| Some(Label::new("step :", text, shown.clone()));
+    match net.notes.readings.get(&element.id) {
+        _ if element.opens_call => None,
+        // A glossary says what a step does, and leaves it a step.
+        _ if entry.is_some() && !is_formal(text) => prose(text),
+        Some(Reading::Formal(reading)) if reading.starts_with("the contract of") => prose(reading),
+        Some(Reading::Formal(reading)) if reading.contains("output; changes nothing") => {
+            let text = entry.map_or(text, |entry| &entry.value);
+            let all = pieces(text).into_iter().filter_map(|span| text.get(span));
+            let is_output = |piece: &&str| {
+                ["output", "print", "log"].iter().any(|word| folded(piece).contains(word))
+            };
+            prose(&joined(all.filter(is_output), ";"))
+        }
+        Some(Reading::Formal(_)) => None,
+        Some(Reading::Unusable(_)) => Some(Label { key: format!("code {text}"), shown }),
+        Some(Reading::Prose) | None if text == title => prose(text),
+        Some(Reading::Prose) | None => prose(&format!("{title}: {text}")),
+    }
+}
+
+/// An `else` is no answer, so that a further branch beside it leaves its runs as they were.
+fn of_answer(net: &Net, step: &Transition, node: &Node) -> Option<Label> {
+    let is_prose = |own: &Transition| {
+        own.doubt.as_ref().is_some_and(|doubt| doubt.code == Code::InformalGuard)
+    };
+    let branch = step.branch().filter(|_| is_prose(step))?;
+    let said = |text: &str| answer(untagged(text).trim());
+    let mut yes = said(&branch.text);
+    if branch.is_else {
+        let siblings = step.takes.iter().flat_map(|&place| &net.places[place].takers);
+        let others = siblings.filter_map(|&other| net.transitions[other].branch());
+        let [only] = others.filter(|own| !own.is_else).collect::<Vec<_>>()[..] else { return None };
+        yes = Some(!said(&only.text)?);
+    }
+    let text = yes.map_or(branch.text.as_str(), |yes| if yes { "yes" } else { "no" });
+    let question = node.title().filter(|_| node.kind == NodeKind::Diamond || yes.is_some());
+    let asked = question.map(|own| one_line(own) + " ").unwrap_or_default();
+    let shown = format!("{asked}[{}]", branch.text);
+    Some(Label::new("answer", &format!("{}[{text}]", untagged(&asked)), shown))
+}

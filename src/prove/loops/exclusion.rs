@@ -1,0 +1,49 @@
+//! Showing that something never happens, with as many kinds of invariant as it takes.
+
+use super::candidates::Family;
+use super::houdini::strengthen;
+use super::proof::LoopProof;
+use super::termination::{Ends, why_it_ends};
+use crate::logic::Term;
+use crate::prove::task::Task;
+use crate::solver::{Proof, Prover};
+use crate::symbolic::{ControlGraph, CutLoop, Summary};
+
+/// A proof that no run of `summary` meets `never`, and that each loop which `must_end` does so by
+/// a measure. Unless `is_thorough`, only linear invariants are tried.
+pub fn exclude(
+    task: Task,
+    prover: &mut Prover,
+    (graph, summary): (&ControlGraph, &Summary),
+    never: &Term,
+    must_end: &dyn Fn(&mut Prover, &CutLoop) -> bool,
+    is_thorough: bool,
+) -> Option<Proof> {
+    if summary.cuts.is_empty() {
+        return prover.find(never).proof();
+    }
+    let mut known = LoopProof::default();
+    let families = Family::ALL
+        .into_iter()
+        .filter(|&own| own == Family::Linear || is_thorough && own != Family::Counters);
+    for family in families {
+        if prover.is_exhausted() || !strengthen(task, prover, family, graph, summary, &mut known) {
+            continue;
+        }
+        let proof = prover.assuming(&known.invariants.facts(summary), |prover| {
+            let proof = prover.find(never).proof()?;
+            let mut ends = |cut| {
+                !must_end(prover, cut)
+                    || matches!(
+                        why_it_ends(task, prover, graph, summary, cut),
+                        Some(Ends::Falls(_))
+                    )
+            };
+            summary.cuts.iter().all(&mut ends).then_some(proof)
+        });
+        if proof.is_some() {
+            return proof;
+        }
+    }
+    None
+}
