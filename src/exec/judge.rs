@@ -44,9 +44,15 @@ pub fn final_state(process: &Process, state: &State) -> Ending {
 /// The fault of a run that is stuck in `marking`.
 pub fn stuck(net: &Net, marking: &Marking) -> Fault {
     let order = LazyCell::new(|| StepOrder::of(net));
-    match Stuck::blame(net, marking, |step| order.rank[step]) {
-        Stuck::Decision(at) => Fault::new(Code::StuckDecision, at, "that some flow is open"),
-        Stuck::Join(at) => Fault::new(Code::Deadlock, at, "that every token can move on"),
+    Stuck::blame(net, marking, |step| order.rank[step]).into()
+}
+
+impl From<Stuck> for Fault {
+    fn from(stuck: Stuck) -> Self {
+        match stuck {
+            Stuck::Decision(at) => Self::new(Code::StuckDecision, at, "that some flow is open"),
+            Stuck::Join(at) => Self::new(Code::Deadlock, at, "that every token can move on"),
+        }
     }
 }
 

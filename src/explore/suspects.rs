@@ -8,7 +8,7 @@ use super::space::Space;
 use super::tree::{Tree, components, cycle};
 use crate::base::Table;
 use crate::logic::{OrderedSet, Set};
-use crate::system::{PlaceId, TransitionId};
+use crate::system::{Marking, PlaceId, Stuck, TransitionId};
 
 #[derive(Clone, Debug)]
 pub struct Suspect {
@@ -45,8 +45,13 @@ impl Explorer<'_> {
         found
     }
 
-    /// The nearest instance of each fault. Of those that follow on another, only the first of a new kind is kept.
-    pub fn suspects(&self, space: &Space) -> Vec<Suspect> {
+    pub fn is_to_blame(&self, marking: &Marking, stuck: Stuck) -> bool {
+        Stuck::all(self.net, marking, |step| self.order.rank[step]).contains(&stuck)
+    }
+
+    /// The nearest instance of each fault. Of those that follow on another, only the first of a new kind is kept,
+    /// unless the work is `thorough`.
+    pub fn suspects(&self, space: &Space, thorough: bool) -> Vec<Suspect> {
         const MOST: usize = 30;
         let tree = Tree::new(&space.graph, Space::root());
         let (mut follows, mut found) =
@@ -78,9 +83,20 @@ impl Explorer<'_> {
             follows[node] = is_later || symptom.is_some();
             let overfull =
                 self.overfull(&space.graph[node].state.marking).skip(1).map(Symptom::Overfull);
+            let vertex = &space.graph[node];
+            let beside = match symptom.filter(|_| thorough) {
+                Some(Symptom::Stuck(_)) => {
+                    let all =
+                        Stuck::all(self.net, &vertex.state.marking, |step| self.order.rank[step]);
+                    all.into_iter().map(Symptom::Stuck).collect()
+                }
+                Some(_) => vertex.failing.iter().copied().map(Symptom::Fails).collect(),
+                None => Vec::new(),
+            };
             found.extend(
                 symptom
                     .into_iter()
+                    .chain(beside)
                     .chain(overfull)
                     .chain(traps[node].map(Symptom::Trap))
                     .map(|symptom| (is_later, symptom, node)),
@@ -89,6 +105,9 @@ impl Explorer<'_> {
         // Two tokens on a flow go on to be two on the next.
         let all: Set<Symptom> = found.iter().map(|(_, symptom, _)| *symptom).collect();
         for (is_later, symptom, _) in &mut found {
+            let is_passed_on = matches!(*symptom, Symptom::Overfull(place)
+                if self.net.holds_tokens(place) && self.net.places[place].givers.len() < 2);
+            *is_later &= !thorough || is_passed_on;
             if let Symptom::Overfull(place) = *symptom
                 && let [giver] = self.net.places[place].givers.as_slice()
             {
@@ -107,7 +126,7 @@ impl Explorer<'_> {
         let (mut faults, mut kinds) = (Set::default(), Set::default());
         found.retain(|(is_later, symptom, _)| {
             faults.insert(*symptom)
-                && (kinds.insert(kind(symptom)) || !is_later && faults.len() <= MOST)
+                && (kinds.insert(kind(symptom)) || !is_later && (thorough || faults.len() <= MOST))
         });
         let suspect = |(_, symptom, node)| {
             let edges = matches!(symptom, Symptom::Trap(_))
@@ -144,8 +163,8 @@ impl Explorer<'_> {
         (space, suspect)
     }
 
-    /// A send after which no run accepts all that then wait at `signal`; and whether a run can end with one waiting.
-    pub fn unexpected(&mut self, signal: PlaceId) -> (Space, Option<Suspect>, bool) {
+    /// Each send after which no run accepts all that then wait at `signal`; and whether a run can end with one waiting.
+    pub fn unexpected(&mut self, signal: PlaceId) -> (Space, Vec<Suspect>, bool) {
         let net = self.net;
         let sends = |step: TransitionId| net.transitions[step].gives.contains(&signal);
         let accepts = |step: TransitionId| net.transitions[step].takes.contains(&signal);
@@ -178,17 +197,21 @@ impl Explorer<'_> {
             })
         };
         let tree = Tree::new(graph, Space::root());
-        let vain = tree.nodes().flat_map(|node| graph.edges(node)).find(|edge| {
-            edge.weight().step().is_some_and(sends) && most[edge.target()] < waiting(edge)
+        let mut senders = Set::default();
+        let vain = tree.nodes().flat_map(|node| graph.edges(node)).filter(|edge| {
+            edge.weight().step().is_some_and(|step| {
+                sends(step) && most[edge.target()] < waiting(edge) && senders.insert(step)
+            })
         });
         let suspect = vain.map(|edge| Suspect {
             symptom: Symptom::Unexpected,
             way: space.labels(&[tree.way_to(edge.source()), vec![edge.id()]].concat()),
             cycle: Vec::new(),
         });
+        let suspects = suspect.collect();
         let is_left_over = graph
             .edge_references()
             .any(|edge| net.has_ended(&graph[edge.target()].state.marking) && waiting(&edge) > 0);
-        (space, suspect, is_left_over)
+        (space, suspects, is_left_over)
     }
 }

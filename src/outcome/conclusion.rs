@@ -36,7 +36,7 @@ impl<E> Behaviour<E> {
 #[derive(Clone, Debug)]
 pub enum Conclusion<E> {
     Holds(E),
-    /// The errors, of which there is at least one.
+    /// The errors, of which there is at least one. Thorough work adds what it leaves open.
     Fails(Vec<Finding>),
     /// The reasons why nothing is known.
     Open(Vec<Finding>),

@@ -27,7 +27,7 @@ pub struct Finding {
 }
 
 /// One of the faults that a run shows, as a baseline knows it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Aspect {
     /// The id of the element to blame.
     pub element: Option<String>,
@@ -80,6 +80,13 @@ impl Finding {
         }
     }
 
+    /// That the search of `name` has found faults, and may have missed others.
+    pub fn unexplored(name: &str) -> Self {
+        let message =
+            format!("`{name}` may have further faults, since not all its runs were searched");
+        Self::new(Code::Unexplored, message).help("mend those that were found, or raise `--effort`")
+    }
+
     pub fn from_diagnostic(code: Code, diagnostic: &Diagnostic) -> Self {
         let Diagnostic { message, file, line, help, excerpt } = diagnostic.clone();
         let details =
@@ -89,7 +96,7 @@ impl Finding {
 
     /// Whether both say the same of the same thing, whatever their words and their runs.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        (self.code, &self.topic) == (other.code, &other.topic)
+        (self.code, &self.topic, &self.aspects) == (other.code, &other.topic, &other.aspects)
             && (self.topic != Topic::Nodes || self.nodes == other.nodes)
     }
 

@@ -12,6 +12,7 @@ use crate::prove::analysis::Analysis;
 use crate::prove::by_path::{Examined, examine, examine_all};
 use crate::prove::contract::Contract;
 use crate::prove::discharge::{discharge_all, discharge_end};
+use crate::prove::further::look_further;
 use crate::prove::loops::{LoopProof, prove_loops};
 use crate::prove::readings::require_every_reading;
 use crate::prove::rows::{paths_to_list, require_exact_matches, scenario_rows};
@@ -19,7 +20,7 @@ use crate::prove::runs::Runs;
 use crate::prove::sampling::{failing_corner, sample_randomly};
 use crate::prove::status::{Reason, Status};
 use crate::prove::task::{Task, with_task};
-use crate::prove::unexplained::{may_pass_unexplained, withhold_verdict};
+use crate::prove::unexplained::{about_prose, may_pass_unexplained, withhold_verdict};
 use crate::prove::unsampled::sample_everywhere;
 use crate::prove::verdict::{Standing, conclude, report};
 use crate::prove::warnings::{dead_nodes, overlapping_guards, unconstrained_writes};
@@ -98,8 +99,11 @@ pub fn verify_net(
         if may_be_unexplained {
             let mut doubts = runs.doubtful.iter().filter_map(|run| run.doubt);
             withhold_verdict(net, &mut outcome, doubts.any(|step| net.is_unexplained(step)));
+            if outcome.verdict == Verdict::Violated && options.thorough {
+                findings.extend(notes.unread().cloned().chain(about_prose(notes)));
+            }
         }
-        if outcome.verdict == Verdict::Violated {
+        if outcome.verdict == Verdict::Violated && !options.thorough {
             findings.retain(|finding| !reservations().any(|open| open.is_same_as(finding)));
         }
         outcome.findings.append(&mut findings);
@@ -158,6 +162,7 @@ impl Verification<'_> {
                     too_large: Some(*too_large),
                 };
                 self.settle(outcome, &mut standing, None, &[]);
+                self.look_further(None);
                 outcome.scenarios = self.task.contract.rows();
                 report(self.task, &mut self.runs, outcome, &[], &[], &standing);
                 !net.notes.unexplained.is_empty()
@@ -243,6 +248,7 @@ impl Verification<'_> {
         };
         let narrow: Vec<Term> = undecided.chain(failing).take(200).filter(closed).collect();
         self.settle(outcome, &mut standing, Some(&analysis), &narrow);
+        self.look_further(Some(graph));
 
         let listed = paths_to_list(self.task, &self.runs, &examined);
         let known: Set<_> = examined.iter().map(|path| path.path.rank.clone()).collect();
@@ -299,6 +305,18 @@ impl Verification<'_> {
         self.findings.extend(dead_nodes(self.task, self.prover, &summary, reached));
         report(self.task, &mut self.runs, outcome, &examined, &listed, &standing);
         is_unexplained
+    }
+
+    /// The search stops early once a run fails. Thorough work goes on, or says that it could not.
+    fn look_further(&mut self, graph: Option<&ControlGraph>) {
+        let has_failed = !self.runs.failures.is_empty() || !self.runs.doubtful.is_empty();
+        if self.task.options.thorough
+            && has_failed
+            && !graph
+                .is_some_and(|graph| look_further(self.task, self.prover, &mut self.runs, graph))
+        {
+            self.findings.push(Finding::unexplored(&self.task.net.name));
+        }
     }
 
     /// Tests what is not proved, and gives the verdict but for faults that are found later.

@@ -3,7 +3,7 @@
 use crate::base::text::joined;
 use crate::exec::{Fault, Run, values_in};
 use crate::logic::{OrderedSet, Stop, Term};
-use crate::outcome::{Code, Finding, Mismatch, Severity, Topic};
+use crate::outcome::{Aspect, Code, Finding, Mismatch, Severity, Topic};
 use crate::program::Section;
 use crate::prove::runs::{Failure, Runs};
 use crate::prove::task::Task;
@@ -43,6 +43,9 @@ pub fn describe(task: Task, failure: &Failure) -> (Vec<Finding>, Mismatch) {
             blame.step.or(fault.at).or_else(last).map(|step| net.element_of(step))
         {
             finding = finding.at(&element.id, element.line);
+        }
+        if fault.code == Code::Postcondition {
+            finding.aspects = super::demands::aspects(task, run, blame.step);
         }
         briefs.push(blame.brief);
         if fault.code == Code::Postcondition || !run.has_finished() {
@@ -124,7 +127,13 @@ pub fn describe_doubt(task: Task, runs: &Runs, run: &Run) -> Option<Finding> {
         }
     };
     let trace = run.trace(task.net, SHOWN_STEPS);
-    let finding = Finding { severity: Severity::Unknown, ..element.finding(code, message) };
+    let mut finding = Finding { severity: Severity::Unknown, ..element.finding(code, message) };
+    if task.options.thorough {
+        let parts = super::demands::aspects(task, run, None).into_iter().map(|own| own.about);
+        let faults = run.faults().iter().map(|own| own.code.name().to_owned());
+        let aspect = |about| Aspect { element: Some(element.id.clone()), about };
+        finding.aspects = faults.chain(parts).map(aspect).collect();
+    }
     Some(
         crate::prove::contract::with_example(finding, Some(trace.initial.clone()))
             .detail("path", crate::outcome::route(&trace.steps, None, 40))

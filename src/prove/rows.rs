@@ -113,7 +113,7 @@ pub fn scenario_rows(
         return (rows, findings);
     }
     for (at, (row, scenario)) in rows.iter_mut().zip(&task.contract.scenarios).enumerate() {
-        if served.contains(&at) || findings.len() == MOST_UNMATCHED {
+        if served.contains(&at) || findings.len() == MOST_UNMATCHED && !task.options.thorough {
             continue;
         }
         let ends_well = Term::and([

@@ -1,5 +1,6 @@
 //! The runs that the interpreter performs for the prover, and those of them that fail.
 
+use super::demands::broken;
 use super::status::Status;
 use super::task::Task;
 use crate::base::limits::RUN_STEPS;
@@ -66,9 +67,16 @@ impl Runs {
                 .map(|fault| (fault.code, fault.at.map(|at| net.transitions[at].element)))
                 .collect()
         };
+        let place = |run: &Run| {
+            let broken =
+                broken(task, run).into_iter().map(|(own, step)| (own.when, own.holds, step));
+            (place(run), broken.collect::<Vec<_>>())
+        };
         let (faults, followed, doubt) = (place(&run), path(&run), run.doubt);
         let known = match doubt {
-            Some(_) => self.doubtful.iter().any(|other| other.doubt == doubt),
+            Some(_) => self.doubtful.iter().any(|other| {
+                other.doubt == doubt && (!task.options.thorough || place(other) == faults)
+            }),
             None => self
                 .failures
                 .iter()

@@ -180,13 +180,14 @@ pub fn report(
         };
         outcome.findings.extend(proof.findings.iter().filter(still_matters).cloned());
     }
-    if runs.failures.is_empty() {
+    if runs.failures.is_empty() || task.options.thorough {
         let mut seen = Set::default();
         let doubts = runs.doubtful.iter().filter_map(|run| describe_doubt(task, runs, run));
-        outcome
-            .findings
-            .extend(doubts.filter(|finding| seen.insert((finding.code, finding.nodes.clone()))));
-    } else {
+        let is_new =
+            |own: &Finding| seen.insert((own.code, own.nodes.clone(), own.aspects.clone()));
+        outcome.findings.extend(doubts.filter(is_new));
+    }
+    if !runs.failures.is_empty() {
         (outcome.verdict, outcome.grounds) = (Verdict::Violated, String::new());
     }
     let proved = if standing.loops.as_ref().is_none_or(|proof| proof.ends) {

@@ -1,6 +1,7 @@
 //! Whether a run is stuck, and which node is to blame. The interpreter and the search both ask here.
 
 use super::net::{Marking, Net, TransitionId};
+use crate::logic::Set;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stuck {
@@ -22,6 +23,23 @@ impl Net {
 }
 
 impl Stuck {
+    /// Each decision and join at which a token waits in `marking`, unless it only waits for another of them.
+    pub fn all(net: &Net, marking: &Marking, rank: impl Fn(TransitionId) -> usize) -> Vec<Self> {
+        let mut shut = net.offered(marking);
+        shut.retain(|step| !net.escapes.contains(step));
+        let waiting = marking.places().filter(|&place| net.holds_tokens(place));
+        let awaited = waiting.flat_map(|place| net.awaited(place));
+        let joins: Vec<_> = awaited.filter(|&step| net.transitions[step].takes.len() > 1).collect();
+        let (mut behind, mut pending) = (Set::default(), [&shut[..], &joins].concat());
+        while let Some(step) = pending.pop() {
+            let next = net.transitions[step].gives.iter().flat_map(|&own| &net.places[own].takers);
+            pending.extend(next.filter(|&&own| rank(own) > rank(step) && behind.insert(own)));
+        }
+        let joins = joins.into_iter().filter(|step| !behind.contains(step) && !shut.contains(step));
+        let decisions = shut.iter().map(|&step| Self::Decision(Some(step)));
+        decisions.chain(joins.map(|step| Self::Join(Some(step)))).collect()
+    }
+
     /// Why a run that is stuck in `marking` is so. `rank` is that of the net's `StepOrder`.
     pub fn blame(net: &Net, marking: &Marking, rank: impl Fn(TransitionId) -> usize) -> Self {
         let waiting = || marking.places().filter(|&place| net.holds_tokens(place));

@@ -15,6 +15,8 @@ mod diff_command;
 mod diff_verdicts;
 mod docs;
 mod exhaustive;
+mod gate;
+mod gate_identity;
 mod import;
 mod import_machines;
 mod import_scenarios;

@@ -139,6 +139,10 @@ def growth(seed: int) -> None:
 def behaviour(seed: int) -> None:
     header("Workload", "Time", "Peak MB")
     row("`--version`, which loads Z3's library", f"{ours(0, '--version').ms:.1f}", peak("--version"))
+    prepared("project 500", False, seed)
+    Path("pathproof.toml").write_text('version = 1\n[[model]]\ndiagram = "model.xml"\nspec = "%s"\n' % VERIFY[2], encoding="utf-8")
+    gate, apart = ours(0, "gate").ms, ours(0, "verify").ms + ours(0, "check").ms
+    row("`gate`, project 500: time, and its ratio to `verify` plus `check`", f"{gate:.0f}, {gate / apart:.2f}", peak("gate"))
     export(families.branches(100, 10))
     row("`check`, 100 parallel branches of 10 actions", ours(0, "check", "model.xml"), peak("check", "model.xml"))
     for sound in (True, False):

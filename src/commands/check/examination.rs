@@ -67,17 +67,29 @@ impl Examination {
             is_exact: true,
             ..Self::default()
         };
-        this.safety(explorer, checks.bitstate);
-        if !this.errors.is_empty() {
+        this.safety(explorer, checks);
+        if !this.errors.is_empty() && !checks.thorough {
             explorer.hurry();
         }
         // A search that reached the limit has left no work for others.
         if this.is_complete || !this.errors.is_empty() {
             this.progress(explorer);
-            this.signals(explorer);
+            this.signals(explorer, checks.thorough);
             this.rules(explorer, &checks.templates);
         }
         Self { timed_out: explorer.timed_out(), ..this }
+    }
+
+    /// Adds a fault that another search has found, unless it is here.
+    pub fn add(&mut self, found: Found) {
+        let place = |own: &Finding| (own.code, own.nodes.first().cloned());
+        let is_same = |own: &Found| {
+            place(&own.finding) == place(&found.finding)
+                && (own.finding.code != Code::Temporal || own.finding.is_same_as(&found.finding))
+        };
+        if !self.errors.iter().any(is_same) {
+            self.errors.push(found);
+        }
     }
 
     pub fn exhausted(&self) -> Option<Exhausted> {
@@ -85,7 +97,7 @@ impl Examination {
         (self.is_complete && is_clean).then_some(Exhausted(()))
     }
 
-    fn safety(&mut self, explorer: &mut Explorer, bitstate: bool) {
+    fn safety(&mut self, explorer: &mut Explorer, checks: &Checks) {
         let (net, space) = (explorer.net, explorer.search(Search::Safety));
         (self.states, self.is_complete) = (space.size(), space.is_complete());
         space.steps().for_each(|step| self.fired[step] = true);
@@ -104,9 +116,8 @@ impl Examination {
                 .filter(|_| space.is_exact)
                 .map(|place| net.places[place].before),
         );
-        let mut suspects = explorer.suspects(&space);
-
-        if suspects.is_empty() && bitstate && !self.is_complete {
+        let mut suspects = explorer.suspects(&space, checks.thorough);
+        if suspects.is_empty() && checks.bitstate && !self.is_complete {
             let (suspect, seen) = explorer.bitstate();
             suspects.extend(suspect);
             self.states = self.states.max(seen);
@@ -173,16 +184,18 @@ impl Examination {
         }
     }
 
-    fn signals(&mut self, explorer: &mut Explorer) {
+    fn signals(&mut self, explorer: &mut Explorer, thorough: bool) {
         for (place, kind) in explorer.net.places.iter().map(|(id, place)| (id, &place.kind)) {
             let PlaceKind::Signal(name) = kind else { continue };
-            let (space, suspect, is_left_over) = explorer.unexpected(place);
+            let (space, suspects, is_left_over) = explorer.unexpected(place);
             let gap = Gap::Data(format!("whether each `{name}` can be accepted"));
             // If every run ends, and none with a signal waiting, then each was accepted.
             self.gaps.extend(
                 (!space.is_exact).then(|| if is_left_over { gap.clone() } else { Gap::Ending }),
             );
-            suspect.inspect(|suspect| self.confirm(explorer, suspect, gap, |finding| finding));
+            for suspect in suspects.iter().take(if thorough { usize::MAX } else { 1 }) {
+                self.confirm(explorer, suspect, gap.clone(), |finding| finding);
+            }
             self.note(&space, &format!("a `{name}` that is sent in vain"));
         }
     }

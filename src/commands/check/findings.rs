@@ -25,7 +25,17 @@ pub fn of_run(
         .find(|&&step| net.transitions[step].role != Role::Silent)
         .map(|&step| net.element_of(step));
     let cycle = suspect.cycle.iter().filter_map(|label| label.step()).collect::<Vec<_>>();
-    let finding = match (run.faults().first(), suspect.symptom) {
+    // Of several tokens that are stuck, the interpreter names one.
+    let fault = match (run.faults().first(), suspect.symptom) {
+        (Some(own), Symptom::Stuck(stuck))
+            if matches!(own.code, Code::Deadlock | Code::StuckDecision)
+                && explorer.is_to_blame(&run.marking, stuck) =>
+        {
+            Some(stuck.into())
+        }
+        (own, _) => own.cloned(),
+    };
+    let finding = match (&fault, suspect.symptom) {
         (Some(fault), _) => {
             let (finding, blame) =
                 describe_fault(net, run, fault, &format!("a run of `{}`", net.name));

@@ -20,7 +20,7 @@ pub fn examined(
 ) -> (Examination, Net) {
     const DEEPER: usize = 20;
     let mut found = Examination::of(&net, checks, 1);
-    if found.is_exact || !found.errors.is_empty() || found.gaps.is_empty() {
+    if found.is_exact || !found.errors.is_empty() && !checks.thorough || found.gaps.is_empty() {
         return (found, net);
     }
     let entry = Entry {
@@ -34,6 +34,7 @@ pub fn examined(
         unroll: 10,
         max_paths: 0,
         effort: checks.effort,
+        thorough: checks.thorough,
         ..Options::default()
     };
     let mut advice = Vec::new();
@@ -51,7 +52,7 @@ pub fn examined(
         for finding in proof.findings {
             match finding.code {
                 Code::EndlessLoop if net.elements.rows().all(|element| element.is_meant_to_end) => {
-                    found.errors.push(Found {
+                    found.add(Found {
                         finding: Finding { code: Code::Livelock, ..finding },
                         doubt: None,
                     })
@@ -60,7 +61,7 @@ pub fn examined(
                 | Code::StuckDecision
                 | Code::Undefined
                 | Code::Unassigned
-                | Code::Assertion => found.errors.push(Found { finding, doubt: None }),
+                | Code::Assertion => found.add(Found { finding, doubt: None }),
                 Code::MissingVariant | Code::MissingInvariant => advice.push(finding),
                 Code::MissingGuard if finding.severity == Severity::Unknown => advice.push(finding),
                 _ => {}
@@ -74,6 +75,10 @@ pub fn examined(
         } else {
             Examination { advice, ..found }
         };
+    } else if checks.thorough && !found.gaps.is_empty() {
+        let deeper = Examination::of(&net, checks, DEEPER);
+        deeper.errors.into_iter().for_each(|error| found.add(error));
+        found.gaps.retain(|_| !deeper.gaps.is_empty());
     }
     (found, net)
 }

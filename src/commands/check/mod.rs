@@ -228,6 +228,10 @@ fn check_activity(
         reasons.extend(crate::prove::contract::exclude_vacuity(process, entry, &mut prover)?);
     }
     let (mut found, searched) = examined_both_ways(context, subject.activity, &net, checks);
+    // A fault often leaves gaps of its own, so those are not told apart.
+    if checks.thorough && !found.errors.is_empty() && !std::mem::take(&mut found.gaps).is_empty() {
+        reasons.push(Finding::unexplored(&net.name));
+    }
     if found.errors.iter().any(|error| error.doubt.is_some()) {
         found.settle(|| as_else(context, subject, checks));
     } else if found.exhausted().is_some()
@@ -239,7 +243,10 @@ fn check_activity(
     reasons.extend(
         found.advice.iter().filter(|_| !found.gaps.is_empty()).chain(&found.reasons).cloned(),
     );
-    let errors = found.errors.iter().map(|error| error.finding.clone()).collect();
+    let mut errors: Vec<Finding> = found.errors.iter().map(|error| error.finding.clone()).collect();
+    if checks.thorough && !errors.is_empty() {
+        errors.append(&mut reasons);
+    }
     let tags =
         if is_use_case { Vec::new() } else { temporal::unknown_tags(&net, &checks.templates) };
     Ok(Behaviour {

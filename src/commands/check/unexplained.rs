@@ -63,10 +63,13 @@ pub fn examined_both_ways(
         .rows()
         .flat_map(|step| step.terms())
         .any(|term| term.vars().iter().any(|var| var.flagged().is_some()));
-    let open = doubted.iter().chain(&possible).next();
-    if found.errors.is_empty() && (open.is_some() || asks_for_nil) {
+    let is_new = |own: &&Found| found.errors.iter().all(|it| !it.finding.is_same_as(&own.finding));
+    let open = doubted.iter().chain(&possible).filter(is_new);
+    let open: Vec<&Found> = open.take(if checks.thorough { usize::MAX } else { 1 }).collect();
+    let is_clean = found.errors.is_empty();
+    if (is_clean || checks.thorough) && !open.is_empty() || is_clean && asks_for_nil {
         found.reasons.extend(net.notes.unread().cloned().chain(about_prose(&net.notes)));
-        found.reasons.extend(open.map(|error| Finding {
+        found.reasons.extend(open.into_iter().map(|error| Finding {
             code: if net.notes.unread().next().is_some() {
                 Code::Unsupported
             } else {

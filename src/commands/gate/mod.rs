@@ -81,7 +81,10 @@ impl<'a> Review<'a> {
         records: &[&'a Record],
         Judged { model, mut outcomes }: Judged,
     ) {
-        outcomes.iter_mut().for_each(|outcome| require_reason(outcome));
+        for outcome in &mut outcomes {
+            require_reason(outcome);
+            outcome.findings.sort_by_key(|own| (own.severity, own.code == Code::Unexplored));
+        }
         if outcomes.iter().all(|own| own.findings.is_empty()) {
             return self.gone.extend(records);
         }
@@ -96,16 +99,16 @@ impl<'a> Review<'a> {
         let (mut counted, mut in_doubt) = (Set::default(), Set::default());
         for (outcome, all) in outcomes.into_iter().zip(&all) {
             let subject = subject(names, outcome);
-            let mut errors_are_waived = outcome.verdict == Verdict::Violated;
-            // INVARIANT: the errors come first.
+            let mut all_are_waived = None;
             for (finding, keys) in outcome.findings.iter_mut().zip(all) {
-                finding.excuse = if finding.code == Code::Unexplored && errors_are_waived {
-                    Some(Excuse::Waived("the faults that it lies behind are waived".to_owned()))
+                finding.excuse = if finding.code == Code::Unexplored && all_are_waived == Some(true)
+                {
+                    Some(Excuse::Waived("the findings that it lies behind are waived".to_owned()))
                 } else {
                     self.excuse((file, names), subject, finding, keys, &known)
                 };
-                errors_are_waived &= finding.severity != Severity::Error
-                    || matches!(finding.excuse, Some(Excuse::Waived(_)));
+                *all_are_waived.get_or_insert(true) &=
+                    matches!(finding.excuse, Some(Excuse::Waived(_)));
                 if finding.excuse.is_none() && finding.severity == Severity::Unknown {
                     in_doubt.extend(keys.iter().map(|key| key.diagram).chain([subject]));
                 }

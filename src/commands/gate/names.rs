@@ -39,13 +39,11 @@ impl Name {
 
 /// One spelling for a GUID, which is `{1A-2B}` in a project and `EAID_1A_2B` in its export.
 pub fn plain_id(id: &str) -> String {
-    let bare = ["EAID_", "EAPK_"].iter().find_map(|start| id.strip_prefix(start)).unwrap_or(id);
-    let digits = bare.replace(['{', '}', '-', '_'], "");
-    if digits.len() == 32 && digits.bytes().all(|digit| digit.is_ascii_hexdigit()) {
-        digits.to_ascii_lowercase()
-    } else {
-        id.to_owned()
-    }
+    let bare = ["EAID_", "EAPK_", "{"].iter().find_map(|start| id.strip_prefix(start));
+    bare.map_or_else(
+        || id.to_owned(),
+        |own| own.trim_end_matches('}').replace('_', "-").to_uppercase(),
+    )
 }
 
 #[derive(Default)]

@@ -117,7 +117,11 @@ impl Space<'_> {
         };
         self.may_ignore &= is_changed || !self.graph.is_complete();
         found.sort_by_key(|own| own.node);
-        found.truncate(if self.view().quiet { usize::MAX } else { STANDSTILLS });
+        found.truncate(if self.view().quiet || self.search.is_thorough {
+            usize::MAX
+        } else {
+            STANDSTILLS
+        });
         found
     }
 

@@ -4,6 +4,7 @@
 use super::components::{Components, MoveId};
 use super::composition::{Composition, Edge, Stop};
 use super::reduction::ALL;
+use super::steps::ConfigurationId;
 use super::tracking::Home;
 use super::view::{Links, Others, View};
 use crate::base::limits::SEARCH_BYTES;
@@ -30,7 +31,8 @@ pub struct Watch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Symptom {
     Fails(InstanceId, Code, Option<PartId>),
-    Unexpected(InstanceId, EventId),
+    /// In a thorough search, with the states that are active.
+    Unexpected(InstanceId, EventId, Option<ConfigurationId>),
     /// A send meets the full queue of this instance.
     Full(InstanceId),
     /// The search cannot follow a step, for this reason.
@@ -64,6 +66,8 @@ pub(super) struct Search<'a> {
     budget: usize,
     price: usize,
     is_out_of_memory: bool,
+    /// Whether it tells apart all the places at which a fault shows.
+    pub is_thorough: bool,
     progress: &'a dyn Fn(usize),
 }
 
@@ -167,7 +171,10 @@ impl Search<'_> {
             (Some(_), Some((Halt::Beyond(why), part)), _) => {
                 (column, Symptom::Beyond(instance, why, *part))
             }
-            (None, _, Stimulus::Message(event)) => (column, Symptom::Unexpected(instance, event)),
+            (None, _, Stimulus::Message(event)) => {
+                let states = steps.locals[outcome.start.local].1.configuration;
+                (column, Symptom::Unexpected(instance, event, self.is_thorough.then_some(states)))
+            }
             (None, ..) => return false,
             _ => (column, Symptom::Beyond(instance, "an open condition", None)),
         };
@@ -215,12 +222,21 @@ impl<'a> Space<'a> {
     ) -> Self {
         let mut system = Composition::new(ensemble, plans, links, view, inquiry);
         let graph = Graph::new(&system.start());
-        let (suspects, budget, price, is_out_of_memory) = Default::default();
+        let (suspects, budget, price, is_out_of_memory, is_thorough) = Default::default();
         Self {
             graph,
             hunt: None,
             may_ignore: false,
-            search: Search { system, watches, suspects, budget, price, is_out_of_memory, progress },
+            search: Search {
+                system,
+                watches,
+                suspects,
+                budget,
+                price,
+                is_out_of_memory,
+                is_thorough,
+                progress,
+            },
         }
     }
 
@@ -250,6 +266,10 @@ impl<'a> Space<'a> {
     /// Makes it a search that only looks for faults. INVARIANT: nothing is searched yet.
     pub fn hunt(&mut self) {
         self.hunt = Some(Hunt::new(self.graph.states.columns()));
+    }
+
+    pub fn be_thorough(&mut self) {
+        self.search.is_thorough = true;
     }
 
     /// A hunt comes to `node` by a long way round.

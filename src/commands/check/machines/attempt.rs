@@ -117,6 +117,9 @@ impl Examination {
         if let Some(reduction) = &attempt.reduction {
             space.reduce(|id| matches!(reduction, Reduction::Crowded(all) if all.contains(&id)));
         }
+        if self.thorough {
+            space.be_thorough();
+        }
         if attempt.hunts {
             space.hunt();
         }
@@ -144,7 +147,7 @@ impl Examination {
                 judge.standstills(self, &mut space);
             }
             let has_fault = !self.errors.is_empty() || !self.doubted.is_empty();
-            if has_fault {
+            if has_fault && !self.thorough {
                 budget = budget.min(space.spent());
             }
             let is_hopeless = !judge.is_whole || !attempt.view.loose.is_empty();
@@ -158,7 +161,7 @@ impl Examination {
             } else if space.spent() >= stage {
                 on_the_way(self, stage, &space.counters());
                 stage *= 4;
-                if !self.errors.is_empty()
+                if !self.wants_more()
                     || attempt.questions.iter().all(|own| !self.open.contains_key(own))
                 {
                     break;

@@ -38,6 +38,7 @@ pub struct Examination {
     /// Set if some runs are cut at a full queue.
     pub cut: Option<Finding>,
     pub doubts_prose: bool,
+    pub thorough: bool,
     pub has_prose: bool,
     /// The variables that some search depended on.
     pub tracked: Set<Var>,
@@ -145,8 +146,14 @@ impl Examination {
         Self {
             open: questions.map(|own| (own, Vec::new())).collect(),
             doubts_prose,
+            thorough: subject.checks.thorough,
             ..Self::default()
         }
+    }
+
+    /// Whether further faults are still worth a search.
+    pub fn wants_more(&self) -> bool {
+        self.errors.is_empty() || self.thorough
     }
 
     pub fn is_settled(&self) -> bool {

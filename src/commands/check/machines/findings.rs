@@ -5,7 +5,7 @@ use crate::base::text::{counted, joined, quoted};
 use crate::exec::{Mishap, Simulation};
 use crate::explore::machines::{Others, Space, Standstill, Symptom, View};
 use crate::logic::{OrderedSet, Var};
-use crate::outcome::{Assumed, Assumption, Code, Finding, Severity, Step, Topic, Wait};
+use crate::outcome::{Aspect, Assumed, Assumption, Code, Finding, Severity, Step, Topic, Wait};
 use crate::program::machines::{
     Chart, Ensemble, InstanceId, Part, PartId, PartKind, Rule, VertexKind,
 };
@@ -137,6 +137,14 @@ pub fn unexpected(system: &Simulation) -> Finding {
         "give {states} a transition for `{event}`, defer it there, or make the sender wait"
     ));
     with_run(at(finding, parts()), system)
+}
+
+/// That message, in each of the states that did not expect it.
+pub fn surprises(system: &Simulation) -> Vec<Aspect> {
+    let Some((id, event, _)) = &system.surprise else { return Vec::new() };
+    let about = format!("`{}`", system.plans[*id].instance.events[*event].name);
+    let aspect = |state| Aspect { element: Some(state), about: about.clone() };
+    unexpected(system).nodes.into_iter().map(aspect).collect()
 }
 
 /// "`Welder` waits in `Ready` for `Yours` from `Crane`".
@@ -321,7 +329,7 @@ pub fn unconfirmed(subject: &Subject, symptom: Symptom, question: Question) -> F
             format!("`{}` at {}", code.name(), place(plan(id), part)),
             part.map(|own| &plan(id).chart.parts[own]),
         ),
-        Symptom::Unexpected(id, event) => (
+        Symptom::Unexpected(id, event, _) => (
             format!(
                 "an unexpected `{}` at {}",
                 plan(id).instance.events[event].name,

@@ -70,6 +70,12 @@ pub fn check_system(
         open.vars.is_empty() || open.vars.iter().any(|var| found.tracked.contains(var))
     });
     let mut reasons: Vec<Finding> = reservations.map(|open| open.finding.clone()).collect();
+    // A fault often leaves questions open itself, so those are not told apart.
+    let is_unexplored = !found.errors.is_empty() && (!found.open.is_empty() || found.cut.is_some());
+    if is_unexplored && checks.thorough {
+        found.open.clear();
+        reasons.push(Finding::unexplored(&ensemble.name));
+    }
     if !found.is_settled() {
         let prose = notes.unread().cloned().chain(about_prose(notes));
         reasons.extend(prose.filter(|_| found.has_prose || !found.doubted.is_empty()));
@@ -84,7 +90,10 @@ pub fn check_system(
         }));
     }
     let (verdict, findings) = match &found.cut {
-        _ if !found.errors.is_empty() => (Verdict::Violated, found.errors.clone()),
+        _ if !found.errors.is_empty() => {
+            reasons.retain(|_| checks.thorough);
+            (Verdict::Violated, [found.errors.clone(), reasons].concat())
+        }
         _ if !found.is_settled() || !reasons.is_empty() => (Verdict::Unknown, reasons),
         Some(cut) => (Verdict::Bounded, vec![cut.clone()]),
         None => (Verdict::Proved, Vec::new()),
@@ -119,15 +128,16 @@ pub fn check_system(
 /// It proves what holds whatever prose changes, and reports a fault that shows when prose changes nothing.
 fn examined(subject: &Subject) -> Examination {
     let mut found = Examination::of(subject, true);
-    if found.has_prose && found.errors.is_empty() && !found.is_settled() {
+    if found.has_prose && found.wants_more() && !found.is_settled() {
         let mut errors = Examination::of(subject, false).errors;
         // A loop whose guard prose may change can be left.
         errors.retain(|error| {
             !matches!(error.code, Code::Deadlock | Code::Livelock)
                 && error.counterexample.as_ref().is_some_and(|run| run.repeats_from.is_none())
                 && (error.code != Code::Temporal || subject.is_invariant(error))
+                && found.errors.iter().all(|known| !known.is_same_as(error))
         });
-        found.errors = errors;
+        found.errors.append(&mut errors);
     }
     found
 }
@@ -145,11 +155,20 @@ fn settle_missing_guards(found: &mut Examination, as_else: Examination) {
     found
         .doubted
         .extend(doubted.into_iter().map(|error| only_if(error, "is taken while another is open")));
-    found.doubted.extend(as_else.reasons());
+    found.doubted.extend(if as_else.errors.is_empty() {
+        as_else.reasons()
+    } else {
+        as_else.doubted
+    });
+    let is_new = |error: &Finding| found.errors.iter().all(|known| !known.is_same_as(error));
     // The run is one of the other reading, so the command that is shown with it would not repeat it.
     let without_run = |error: Finding| Finding { counterexample: None, ..error };
     found.doubted.extend(
-        as_else.errors.into_iter().map(|error| only_if(without_run(error), "means `else`")),
+        as_else
+            .errors
+            .into_iter()
+            .filter(is_new)
+            .map(|error| only_if(without_run(error), "means `else`")),
     );
     found.cut = found.cut.take().or(as_else.cut);
     found.timed_out |= as_else.timed_out;

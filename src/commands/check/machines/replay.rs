@@ -11,6 +11,9 @@ use crate::program::machines::InstanceId;
 use crate::system::machines::{Halt, Stimulus};
 use crate::witness::shrink::smallest;
 
+/// The standstills that thorough work replays. Beyond those, the question stays open.
+const MOST_TRIED: usize = 2_000;
+
 pub struct Replayed<'s> {
     pub system: Simulation<'s, 's>,
     /// What became of the last step.
@@ -143,7 +146,7 @@ impl<'s> Judge<'s> {
                     Question::Overflow
                 }
                 Symptom::Fails(id, ..)
-                | Symptom::Unexpected(id, _)
+                | Symptom::Unexpected(id, ..)
                 | Symptom::Full(id)
                 | Symptom::Beyond(id, ..) => Question::Faults(id),
             };
@@ -207,7 +210,11 @@ impl<'s> Judge<'s> {
                 }
                 findings::broken_rule(subject, rule, Some(&system))
             }
-            (Symptom::Unexpected(..), Taken::Unexpected) => findings::unexpected(&system),
+            (Symptom::Unexpected(..), Taken::Unexpected) => {
+                let aspects =
+                    if found.thorough { findings::surprises(&system) } else { Vec::new() };
+                Finding { aspects, ..findings::unexpected(&system) }
+            }
             (Symptom::Fails(_, Code::Livelock, _), Taken::Stopped(mishap))
                 if matches!(mishap.halt, Halt::Beyond(REPEATS | LONG)) =>
             {
@@ -250,11 +257,12 @@ impl<'s> Judge<'s> {
         let mut reported = Set::default();
         for mut standstill in space.standstills() {
             // More would only be the same story with other names.
-            if found.errors.iter().filter(|own| own.code == Code::Deadlock).count() >= 3 {
+            let deadlocks = found.errors.iter().filter(|own| own.code == Code::Deadlock).count();
+            if if found.thorough { self.tried_nodes.len() >= MOST_TRIED } else { deadlocks >= 3 } {
                 self.still.extend(standstill.stuck.iter().chain(&standstill.restless));
                 continue;
             }
-            let is_new = |own: &InstanceId| !reported.contains(own);
+            let is_new = |own: &InstanceId| found.thorough || !reported.contains(own);
             if !standstill.stuck.iter().chain(&standstill.restless).any(is_new)
                 || !self.tried_nodes.insert(standstill.node)
             {
@@ -275,7 +283,18 @@ impl<'s> Judge<'s> {
             match trail.and_then(|trail| replay(self.subject, space, trail)) {
                 Some(Replayed { system, last: Taken::Done | Taken::Unexpected }) => {
                     for finding in findings::standstill(self.subject, &system, &standstill) {
-                        self.report(found, space, finding, &system);
+                        let has = |id| {
+                            found
+                                .errors
+                                .iter()
+                                .any(|own| own.code == finding.code && own.nodes.contains(id))
+                        };
+                        if !found.thorough
+                            || finding.nodes.is_empty()
+                            || !finding.nodes.iter().all(has)
+                        {
+                            self.report(found, space, finding, &system);
+                        }
                     }
                     reported.extend(all);
                 }

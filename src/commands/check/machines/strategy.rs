@@ -47,7 +47,7 @@ impl Examination {
     /// What one more search may spend. Once there is a fault, the verdict is settled.
     pub fn allowance(&self, subject: &Subject) -> usize {
         let whole = (WHOLE * subject.checks.effort) as usize;
-        if self.errors.is_empty() {
+        if self.wants_more() {
             whole.saturating_sub(self.spent).max(whole / 8)
         } else {
             whole.min(GLANCE)
@@ -113,7 +113,7 @@ impl Examination {
     }
 
     fn hunt(&mut self, subject: &Subject, budget: usize) {
-        if self.errors.is_empty() {
+        if self.wants_more() {
             let attempt = self.whole(subject, budget, |own| subject.allows_reduction(own));
             self.attempt(subject, &Attempt { hunts: true, ..attempt });
         }
@@ -146,14 +146,14 @@ impl Examination {
             let mut again = Attempt { budget, reduction: None, ..attempt.clone() };
             again.questions.retain(|own| self.open.contains_key(own));
             let key = (again.view.members.clone(), loose.clone(), again.questions.clone());
-            if loose.is_empty() || self.loosened.contains(&key) || !self.errors.is_empty() {
+            if loose.is_empty() || self.loosened.contains(&key) || !self.wants_more() {
                 continue;
             }
             again.view.loose = loose;
             let mut is_too_large = self.attempt(subject, &again).is_too_large;
             // A fault that takes a few passes of a loop has no real run among the shortest.
             again.questions.retain(|own| self.open.contains_key(own));
-            if !is_too_large && self.errors.is_empty() && again.view.others == Others::Frozen {
+            if !is_too_large && self.wants_more() && again.view.others == Others::Frozen {
                 again.view.unrolls = true;
                 is_too_large = self.attempt(subject, &again).is_too_large;
             }
@@ -180,7 +180,7 @@ impl Examination {
             let (mut members, mut before) = (subject.named_by(question), Vec::new());
             for round in 0.. {
                 let is_worth = |this: &Self| {
-                    is_open(this) && (this.errors.is_empty() || subject.rule(question).is_some())
+                    is_open(this) && (this.wants_more() || subject.rule(question).is_some())
                 };
                 if !is_worth(self)
                     || members.len() == count

@@ -86,9 +86,11 @@ impl<'a> Examination<'a> {
     }
 
     /// Leaves no open question unsaid, though an error settles the verdict.
-    pub fn close(&mut self) {
+    pub fn close(&mut self, thorough: bool) {
         let as_warning = |own: Finding| Finding { severity: Severity::Warning, ..own };
-        if !self.errors.is_empty() {
+        if !self.errors.is_empty() && thorough {
+            self.errors.append(&mut self.reasons);
+        } else if !self.errors.is_empty() {
             self.undecided.extend(self.reasons.drain(..).map(as_warning));
         }
     }

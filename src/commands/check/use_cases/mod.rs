@@ -97,7 +97,7 @@ pub fn check_set(
     found.loops(&is_asked);
     let subjects = subjects::subjects(set, &checks.templates);
     subjects.iter().filter(|own| own.letters.keys().any(is_asked)).for_each(|own| found.rules(own));
-    found.close();
+    found.close(checks.thorough);
     let runs = footprints.parts(cases_in(&schedule.members));
     let (reach, dead) = coverage::coverage(set, &runs, &found.survey);
     let (states, rules, proofs) = (found.effort.states, found.checked, found.proofs);
