@@ -179,7 +179,7 @@ fn each_command_that_applies_is_run() {
     assert_eq!(results("check"), (0, " One, Two, Pay, uc".to_owned()));
     assert_eq!(results("check ."), (0, " One, Two, Pay, uc".to_owned()));
     assert_eq!(results("trace"), (0, " Pay".to_owned()));
-    expect(&folder.run("check"), 0, "with its predecessors alone");
+    expect(&folder.run("check --format json"), 0, "with its predecessors alone");
     folder.write("logs/2.txt", "Take\n");
     assert_eq!([results("gate").0, results("trace").0], [1, 1]);
 }
@@ -187,7 +187,7 @@ fn each_command_that_applies_is_run() {
 #[test]
 fn accept_and_allow_hold_for_every_command() {
     let folder = Folder::with(
-        "start --> t := 1; y := x --> end",
+        "start --> <> sign --[x > 0]--> y := x --> skip --> end\n<> sign --[else]--> y := x + 0 --> skip",
         "process Main(x: int) y: int post y = x end_process",
     );
     let models =
@@ -195,9 +195,9 @@ fn accept_and_allow_hold_for_every_command() {
     folder.write("pathproof.toml", format!("version = 1\ndeny = ['warnings']\n{models}"));
     for command in ["gate", "verify", "check"] {
         assert_eq!(folder.run(command).exit, 1, "{command}");
-        assert_eq!(folder.run(&format!("{command} --allow unused-local --accept tested")).exit, 0);
+        assert_eq!(folder.run(&format!("{command} --allow implicit-merge --accept tested")).exit, 0);
     }
-    assert_eq!(folder.run("gate --allow unused-local").exit, 3);
+    assert_eq!(folder.run("gate --allow implicit-merge").exit, 3);
     assert_eq!(folder.run("gate --update-baseline").exit, 0);
     assert_eq!(folder.run("gate").exit, 0);
 }
