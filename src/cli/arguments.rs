@@ -86,6 +86,9 @@ pub enum Command {
     Diff(super::diff::Diff),
     /// Start a project: a glossary to fill in, and for activities a specification and pathproof.toml
     Init(Init),
+    /// Find the fewest edits after which a failing model is proved
+    #[command(after_help = EXIT_CODES)]
+    Repair(super::repair::Repair),
     /// Make small slips in a proved diagram, and list those that the specification lets through
     Mutate(Mutate),
     /// Say what a finding's code means, and how to mend it

@@ -19,6 +19,7 @@ mod paths;
 mod patterns;
 mod progress;
 mod project;
+mod repair;
 mod rules;
 mod run;
 mod simulator;
@@ -180,6 +181,7 @@ fn perform(cli: &Cli) -> Result<Done, Errors> {
         Command::Trace(arguments) => behaviour::trace(arguments, formats, files),
         Command::Diff(arguments) => diff::diff(arguments, formats, files),
         Command::Init(arguments) => init::init(arguments, formats, files),
+        Command::Repair(arguments) => repair::repair(arguments, formats, files),
         Command::Mutate(arguments) => mutate::mutate(arguments, formats, files),
         Command::Explain { code } => Ok(Done::rendered(formats, Exit::Success, |format| {
             if format == Format::Json {
@@ -204,6 +206,7 @@ impl Command {
             Self::Gate(_) | Self::Verify(_) | Self::Check(_) | Self::Trace(_) => {
                 &[Table, Json, Html, Markdown, Sarif, Junit]
             }
+            Self::Repair(_) => &[Table, Json, Html, Markdown],
             Self::Inspect(_) | Self::Paths(_) => &[Table, Json, Svg],
             Self::Tests(_) => &[Table, Json, Csv, Gherkin, Pytest],
             Self::Diff(_) => &[Table, Json, Html, Markdown],

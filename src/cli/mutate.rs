@@ -16,8 +16,10 @@ pub fn mutate(arguments: &Mutate, formats: &[Format], files: &mut Files) -> Resu
         Options::default(),
     );
     let subjects = commands::subjects(loaded.context(), &loaded.selection)?.into_iter();
+    let mut revision = crate::program::Revision::new(loaded.context());
     let each = subjects.filter_map(|subject| {
-        commands::mutate(loaded.context(), subject, arguments.max_slips, &options).transpose()
+        commands::mutate(loaded.context(), &mut revision, subject, arguments.max_slips, &options)
+            .transpose()
     });
     let mutations = showing(&options.progress, || each.collect::<Result<Vec<_>, _>>())?;
     let exit = match mutations.as_slice() {

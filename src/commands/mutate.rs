@@ -7,8 +7,8 @@ use crate::exec::{Script, initial_values};
 use crate::explore::{Dependence, Schedule, control_graph};
 use crate::logic::Term;
 use crate::outcome::{Mutation, Survivor, Values, Verdict};
-use crate::program::Context;
-use crate::prove::activity::{verify_activity, verify_net};
+use crate::program::{Context, Revision, sites, understand};
+use crate::prove::activity::verify_activity;
 use crate::prove::runs::Runs;
 use crate::prove::task::{Task, with_task};
 use crate::prove::{Method, Options};
@@ -20,6 +20,7 @@ use crate::witness::shrink::smallest;
 /// Tries at most `most` slips in `subject`, which must be proved.
 pub fn mutate(
     context: Context,
+    revision: &mut Revision,
     subject: Subject,
     most: std::num::NonZeroUsize,
     options: &Options,
@@ -39,7 +40,12 @@ pub fn mutate(
             .help("run `pathproof verify`, and mend what it finds")
             .into());
     };
-    let slips = slips(&original);
+    let (Ok(program), Some(at)) =
+        (understand(context, activity, Some(process)), context.model.position(activity))
+    else {
+        return Ok(None);
+    };
+    let slips = slips(activity, at, &sites(context, &program));
     let tried = slips.iter().step_by(slips.len().div_ceil(most.get()).max(1));
     let mut mutation = Mutation {
         activity: activity.name.clone(),
@@ -49,17 +55,23 @@ pub fn mutate(
     };
     for slip in tried {
         options.progress.set(&slip.description);
-        let mut mutant = original.clone();
-        slip.apply(&mut mutant);
-        let outcome = verify_net(context, &mutant, activity, entry, &options)?;
-        let fate = match outcome.verdict {
-            Verdict::Violated => Fate::Caught,
-            Verdict::Proved => with_task(&mutant, activity, entry, &options, |task, prover, _| {
-                fate(task, prover, &original, slip).unwrap_or(Fate::Undecided)
-            })?,
-            _ => Fate::Undecided,
-        };
-        match fate {
+        let fate = revision.with(&slip.edits, |context| {
+            let activity = context.model.activities.get(at)?;
+            // A slip that leaves the diagram unreadable does not pass either.
+            let Ok((outcome, net)) = verify_activity(context, activity, entry, process, &options)
+            else {
+                return Some(Fate::Caught);
+            };
+            match (outcome.verdict, net) {
+                (Verdict::Violated, _) => Some(Fate::Caught),
+                (Verdict::Proved, Ok(mutant)) => {
+                    let work = |task: Task, prover: &mut _, _| fate(task, prover, &original, slip);
+                    with_task(&mutant, activity, entry, &options, work).ok()?
+                }
+                _ => None,
+            }
+        });
+        match fate.unwrap_or(Fate::Undecided) {
             Fate::Caught => mutation.caught += 1,
             Fate::Harmless => mutation.harmless += 1,
             Fate::Undecided => mutation.undecided += 1,
@@ -112,7 +124,7 @@ fn fate(task: Task, prover: &mut Prover, original: &Net, slip: &Slip) -> Option<
     })?;
     let scenarios = task.contract.scenarios_of(&slipped.initial).into_iter();
     Some(Fate::Survives(Box::new(Survivor {
-        node: original.element_of(slip.at).id.clone(),
+        node: slip.at.clone(),
         slip: slip.description.clone(),
         variable: var.name().to_owned(),
         scenarios: scenarios.map(|scenario| scenario.id.clone()).collect(),

@@ -1,156 +1,136 @@
-//! Small slips that a modeller could make, as edits of a net.
+//! Small slips that a modeller could make, as edits of the model.
 
-use crate::logic::{Op, Set, Substitution, Term, Value};
-use crate::program::Statement;
-use crate::system::{Net, Role, TransitionId};
+use std::rc::Rc;
+
+use petgraph::Direction::Incoming;
+use petgraph::visit::EdgeRef;
+
+use crate::logic::Set;
+use crate::model::edit::Spot;
+use crate::model::{Activity, Model, NodeIndex};
+use crate::program::{Distance, Edit, Home, Site, Vocabulary, Wording};
 
 pub struct Slip {
-    pub at: TransitionId,
+    /// The id of its node.
+    pub at: String,
     pub description: String,
-    /// The steps that change, each with its new guard and statements.
-    edits: Vec<(TransitionId, Term, Vec<Statement>)>,
+    pub edits: Vec<Edit>,
 }
 
-impl Slip {
-    pub fn apply(&self, net: &mut Net) {
-        for (step, guard, statements) in self.edits.iter().cloned() {
-            (net.transitions[step].guard, net.transitions[step].statements) = (guard, statements);
-        }
-    }
+/// Two texts change places.
+pub fn swap(one: &Rc<Site>, other: &Rc<Site>) -> Vec<Edit> {
+    vec![Edit::Text(one.clone(), other.text.clone()), Edit::Text(other.clone(), one.text.clone())]
 }
 
-/// What `part` could be mistyped as.
-fn mistyped(part: &Term) -> Vec<Term> {
-    let with = |op| vec![Term::app(op, part.args().to_vec())];
-    match (part.as_app(), part.as_value()) {
-        (Some((Op::Lt, _)), _) => with(Op::Le),
-        (Some((Op::Le, _)), _) => with(Op::Lt),
-        (Some((Op::Gt, _)), _) => with(Op::Ge),
-        (Some((Op::Ge, _)), _) => with(Op::Gt),
-        (Some((Op::Eq | Op::Ne, _)), _) | (_, Some(Value::Bool(_))) => vec![part.negated()],
-        (Some((Op::AndThen, _)), _) => with(Op::OrElse),
-        (Some((Op::OrElse, _)), _) => with(Op::AndThen),
-        (Some((Op::Add, _)), _) => with(Op::Sub),
-        (Some((Op::Sub | Op::Mul, _)), _) => with(Op::Add),
-        (Some((Op::Div | Op::Divide, _)), _) => with(Op::Mul),
-        (_, Some(Value::Number(_))) => vec![Term::binary(Op::Add, part, &Term::int(1))],
-        _ => Vec::new(),
-    }
+/// Edits of the guard `site`, each with the one that keeps a sibling its opposite.
+pub fn halves(
+    sites: &[Rc<Site>],
+    site: &Rc<Site>,
+    distance: Distance,
+    vocabulary: &Vocabulary,
+) -> Vec<Vec<Edit>> {
+    let opposite = site.meaning.as_ref().map(|own| own.negated());
+    let other = sites.iter().filter(|_| site.wording == Wording::Guard).find(|other| {
+        other.node == site.node
+            && other.wording == Wording::Guard
+            && (opposite.is_some() && other.meaning == opposite
+                || other.core() == site.opposite(site.core()))
+    });
+    let Some(other) = other else { return Vec::new() };
+    let cores = site.reworded(distance, vocabulary).into_iter().filter(|core| core != "else");
+    cores.map(|core| vec![Edit::of(site, &core), Edit::of(other, &other.opposite(&core))]).collect()
 }
 
-fn changes(term: &Term) -> Vec<(Term, Term)> {
-    Term::subterms([term])
-        .into_iter()
-        .flat_map(|part| mistyped(part).into_iter().map(|new| (part.clone(), new)))
-        .collect()
-}
-
-/// `term` with `old` as `new`, and its negation too, so that an `else` stays the other half.
-fn replaced(term: &Term, (old, new): &(Term, Term)) -> Term {
-    let is_test = old.as_comparison().is_some();
-    Substitution::new(|part| {
-        if part == old {
-            Some(new.clone())
-        } else {
-            (is_test && *part == old.negated()).then(|| new.negated())
-        }
+/// The texts of `node` and of the steps that surely follow it, up to a decision or a fork.
+fn chain<'s>(
+    activity: &Activity,
+    sites: &'s [Rc<Site>],
+    node: NodeIndex,
+) -> impl Iterator<Item = &'s Rc<Site>> {
+    let next = |&node: &NodeIndex| {
+        let mut targets = activity.graph.neighbors(node);
+        targets.next().filter(|_| targets.next().is_none())
+    };
+    std::iter::successors(Some(node), next).take(20).filter_map(|node| {
+        let id = &activity.graph[node].id;
+        sites.iter().find(|own| {
+            own.node == *id && matches!(own.wording, Wording::Statements | Wording::Prose)
+        })
     })
-    .apply(term)
 }
 
-/// The steps that surely follow `step`, up to where another flow comes in or a decision comes.
-fn chain(net: &Net, step: TransitionId) -> impl Iterator<Item = TransitionId> {
-    let next = |&step: &TransitionId| match net.transitions[step].gives.as_slice() {
-        [only] => match net.places[*only].takers.as_slice() {
-            [next]
-                if matches!(net.transitions[*next].role, Role::Action | Role::Pass)
-                    && net.transitions[*next].takes.len() == 1 =>
-            {
-                Some(*next)
+/// The text of the step that comes right after that of `site`, and after no other.
+pub fn next_site<'s>(model: &Model, sites: &'s [Rc<Site>], site: &Site) -> Option<&'s Rc<Site>> {
+    let Home::Drawn(at, spots) = &site.home else { return None };
+    let (Spot::Name(node) | Spot::Body(node)) = *spots.first()? else { return None };
+    let activity = model.activities.get(*at)?;
+    let next = activity
+        .graph
+        .neighbors(node)
+        .next()
+        .filter(|&next| activity.degree(next, Incoming) == 1)?;
+    let is_plain = |own: &Site| own.wording == Wording::Prose || own.only_assigns();
+    chain(activity, sites, node)
+        .nth(1)
+        .filter(|own| own.node == activity.graph[next].id && matches!(own.home, Home::Drawn(..)))
+        .filter(|own| is_plain(own) && is_plain(site))
+}
+
+/// The slips in the activity at position `at`, whose texts are among `sites`.
+pub fn slips(activity: &Activity, at: usize, sites: &[Rc<Site>]) -> Vec<Slip> {
+    let (mut slips, mut seen, none) = (Vec::new(), Set::default(), &Vocabulary::default());
+    let assigning = |node| chain(activity, sites, node).filter(|own| own.only_assigns());
+    let mut by_node = crate::logic::Map::<&str, Vec<Rc<Site>>>::default();
+    sites.iter().for_each(|site| by_node.entry(&site.node).or_default().push(site.clone()));
+    for node in activity.graph.node_indices() {
+        let (id, place) = (&activity.graph[node].id, activity.describe(node));
+        let own = by_node.get(id.as_str()).map_or(&[][..], Vec::as_slice);
+        let mut add = |description, edits| slips.push(Slip { at: id.clone(), description, edits });
+        for site in own {
+            let mut all = halves(own, site, Distance::Slip, none);
+            if all.is_empty() {
+                let cores = site.reworded(Distance::Slip, none);
+                all.extend(cores.iter().map(|core| vec![Edit::of(site, core)]));
             }
-            _ => None,
-        },
-        _ => None,
-    };
-    std::iter::successors(next(&step), next).take(20)
-}
-
-fn assigns(net: &Net, step: TransitionId) -> bool {
-    let statements = &net.transitions[step].statements;
-    net.transitions[step].role == Role::Action
-        && !statements.is_empty()
-        && statements.iter().all(|statement| matches!(statement, Statement::Assign(..)))
-}
-
-pub fn slips(net: &Net) -> Vec<Slip> {
-    let mut slips = Vec::new();
-    let doing = |step: TransitionId, statements: Vec<Statement>| {
-        (step, net.transitions[step].guard.clone(), statements)
-    };
-    for (id, step) in net.transitions.iter().filter(|(id, _)| !net.element_of(*id).in_call) {
-        let place = &net.element_of(id).description;
-        let mut add = |description: String, edits| slips.push(Slip { at: id, description, edits });
-        if assigns(net, id) {
-            add(format!("{place} dropped"), vec![doing(id, Vec::new())]);
-            for (at, statement) in step.statements.iter().enumerate() {
-                let Statement::Assign(var, value) = statement else { continue };
-                for value in changes(value).iter().map(|change| replaced(value, change)) {
-                    let mut statements = step.statements.clone();
-                    statements.splice(at..=at, [Statement::Assign(var.clone(), value.clone())]);
-                    add(
-                        format!("`{} := {value}` in {place}", var.name()),
-                        vec![doing(id, statements)],
-                    );
+            for edits in all {
+                let Some(Edit::Text(_, new)) = edits.first() else { continue };
+                // The two halves of a decision give each of its slips twice.
+                let mut texts = edits.iter().filter_map(|edit| match edit {
+                    Edit::Text(site, text) => Some((site.home.clone(), text.clone())),
+                    _ => None,
+                });
+                if texts.all(|text| seen.insert(text)) {
+                    let description = match site.is_condition() {
+                        true => format!("`{new}` for `{}` at {place}", site.text),
+                        false => format!("`{new}` in {place}"),
+                    };
+                    add(description, edits);
                 }
             }
-            if let Some(next) = chain(net, id).find(|&next| assigns(net, next)) {
-                let edits = vec![
-                    doing(id, net.transitions[next].statements.clone()),
-                    doing(next, step.statements.clone()),
-                ];
-                add(format!("{place} swapped with {}", net.element_of(next).description), edits);
+            if site.only_assigns() {
+                add(
+                    format!("{place} dropped"),
+                    vec![Edit::of(site, if site.is_code { ";" } else { "skip" })],
+                );
+                if let Some(next) = assigning(node).nth(1) {
+                    add(format!("{place} swapped with {}", next.owner), swap(site, next));
+                }
             }
         }
-        let Some(branch) = step.branch() else { continue };
-        let siblings = || {
-            step.takes
-                .iter()
-                .flat_map(|&place| &net.places[place].takers)
-                .copied()
-                .filter(|&other| net.transitions[other].branch().is_some())
-        };
-        for change in changes(&step.guard).iter().filter(|_| !step.guard.is(true)) {
-            let edits = siblings()
-                .map(|other| (other, replaced(&net.transitions[other].guard, change), Vec::new()))
-                .collect();
-            add(
-                format!("`{}` for `{}` at {place}", replaced(&step.guard, change), step.guard),
-                edits,
-            );
-        }
-        for action in siblings()
-            .filter(|&other| other != id)
-            .flat_map(|other| chain(net, other))
-            .filter(|&action| assigns(net, action))
-        {
-            let description = format!(
-                "{} copied onto the branch [{}] of {place}",
-                net.element_of(action).description,
-                branch.text
-            );
-            add(description, vec![doing(id, net.transitions[action].statements.clone())]);
+        let branches =
+            || activity.graph.edges(node).filter(|_| own.iter().any(|it| it.meaning.is_some()));
+        for flow in branches() {
+            let guard = flow.weight().guard.as_ref().or(flow.weight().name.as_ref());
+            let others = branches().filter(|other| other.id() != flow.id());
+            for action in others.flat_map(|other| assigning(other.target())) {
+                let guard = guard.map_or("", |text| text.trim_matches(['[', ']']));
+                let text = action.core().to_owned();
+                add(
+                    format!("{} copied onto the branch [{guard}] of {place}", action.owner),
+                    vec![Edit::Action { activity: at, after: node, flow: Some(flow.id()), text }],
+                );
+            }
         }
     }
-    // The two halves of a decision give each of its slips twice.
-    let mut seen = Set::default();
-    slips.retain(|slip| {
-        slip.edits.iter().any(|(_, _, statements)| !statements.is_empty())
-            || seen.insert(
-                slip.edits
-                    .iter()
-                    .map(|(step, guard, _)| (*step, guard.clone()))
-                    .collect::<Vec<_>>(),
-            )
-    });
     slips
 }

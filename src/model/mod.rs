@@ -1,6 +1,7 @@
 //! The diagram as drawn: ids, texts and geometry. Nothing here gives a text a meaning.
 
 pub mod capsule;
+pub mod edit;
 pub mod machine;
 pub mod use_case;
 pub mod vfsm;
@@ -282,6 +283,11 @@ impl Model {
             (Some(set), Some(case)) => &set.cases[case].file,
             _ => &self.file,
         }
+    }
+
+    /// Where `activity`, which is borrowed from this model, stands in it.
+    pub fn position(&self, activity: &Activity) -> Option<usize> {
+        self.activities.element_offset(activity)
     }
 
     /// The activities that a call to `id` could mean.

@@ -16,6 +16,8 @@ pub struct Finding {
     pub requirements: Vec<String>,
     pub file: Option<String>,
     pub line: Option<usize>,
+    /// A use case, and those that it must come after for this rule to hold, by their ids.
+    pub mend: Option<(String, Vec<String>)>,
     /// Labelled lines, such as `required` and `cause`.
     pub details: Vec<(&'static str, String)>,
     pub help: Option<String>,
@@ -72,6 +74,7 @@ impl Finding {
             requirements: Vec::new(),
             file: None,
             line: None,
+            mend: None,
             details: Vec::new(),
             help: None,
             counterexample: None,

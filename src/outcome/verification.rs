@@ -50,6 +50,10 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     /// Whether the clock, and not the solver's budget, ended a query.
     pub timed_out: bool,
+    /// Edits after which it is proved, the best first.
+    pub repairs: Vec<super::Repair>,
+    /// For a failing result without repairs, a sentence that says why, or where to get them.
+    pub unrepaired: Option<String>,
     pub boxes: Vec<BoxRow>,
     /// The solver's queries, if they were asked for.
     pub queries: Vec<Query>,
@@ -139,6 +143,8 @@ impl Outcome {
             sampling: None,
             findings: Vec::new(),
             timed_out: false,
+            repairs: Vec::new(),
+            unrepaired: None,
             boxes: Vec::new(),
             queries: Vec::new(),
             traces: Vec::new(),

@@ -183,6 +183,15 @@ impl Glossary {
         })
     }
 
+    /// Where `entry`, or the one that it is a copy of, stands among all.
+    pub(super) fn position(&self, entry: &Entry) -> Option<usize> {
+        self.entries.values().position(|own| own.key == entry.key && own.place == entry.place)
+    }
+
+    pub(super) fn meaning_at(&mut self, position: usize) -> Option<&mut String> {
+        Some(&mut self.entries.get_index_mut(position)?.1.value)
+    }
+
     /// Whether it has a line for one of `keys`, filled in or not.
     pub fn lists(&self, activity: &impl Glossed, section: Section, keys: &[&str]) -> bool {
         self.scopes(activity).any(|scope| {

@@ -68,6 +68,18 @@ pub fn judgement(judgement: &Judgement) -> String {
         })
     });
     blocks.extend(table(["Activity", "Unmatched", "Witness", "What is wrong"], unmatched));
+    for (_, outcome) in &outcomes {
+        for (at, repair) in outcome.repairs.iter().enumerate() {
+            let (title, name) = (super::repair_title(at), literal(outcome.name()));
+            let edits = repair.edits.iter().map(|edit| format!("- {}\n", sentence(&edit.words)));
+            blocks.push(format!(
+                "\n**{title}** (<code>{name}</code>)\n\n{}",
+                String::from_iter(edits)
+            ));
+        }
+    }
+    let mut reasons = outcomes.iter().filter_map(|(_, own)| own.unrepaired.as_ref());
+    blocks.extend(reasons.next().map(|why| format!("\n{}\n", sentence(why))));
     let noted = || {
         outcomes.iter().filter(|(_, outcome)| {
             outcomes.len() <= 20

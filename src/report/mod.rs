@@ -253,6 +253,11 @@ impl<'a> Judgement<'a> {
     }
 }
 
+/// The heading of the repair at position `at`.
+fn repair_title(at: usize) -> &'static str {
+    if at == 0 { "Repair, after which it is proved" } else { "Or instead" }
+}
+
 fn system_title(name: &str, instances: &[(String, String)]) -> String {
     match instances {
         // A system that has no name of its own is called after its machines.

@@ -12,7 +12,7 @@ mod comments;
 mod declarations;
 mod definitions;
 mod expression;
-mod lexer;
+pub mod lexer;
 mod module;
 mod operand;
 mod parser;

@@ -125,6 +125,23 @@ fn findings(findings: &[Finding]) -> Json {
     each(findings, |one| finding(one, None))
 }
 
+fn edit(edit: &Edit) -> Json {
+    let common = json!({
+        "element": edit.element, "change": edit.change.name(),
+        "from": edit.from, "to": edit.to, "message": edit.words,
+    });
+    let more = match (&edit.entry, &edit.addition) {
+        (Some((table, key)), _) => json!({ "glossary": { "table": table, "key": key } }),
+        (_, Some(Addition::Action { flow })) => json!({ "adds": "action", "flow": flow }),
+        (_, Some(Addition::Branch { target, action })) => {
+            json!({ "adds": "flow", "target": target, "action": action })
+        }
+        (_, Some(Addition::Line)) => json!({ "adds": "line" }),
+        (None, None) => json!({}),
+    };
+    joined(common, more)
+}
+
 fn path(path: &PathRow) -> Json {
     let derivation = |derivation: &Derivation| {
         json!({
@@ -165,6 +182,8 @@ fn outcome(judgement: &Judgement, part: &Part, outcome: &Outcome) -> Json {
         "grounds": outcome.grounds,
         "assumptions": each(&outcome.assumptions, |own| own.text.as_str().into()),
         "timed_out": outcome.timed_out,
+        "repairs": each(&outcome.repairs, |own| json!({ "edits": each(&own.edits, edit) })),
+        "unrepaired": outcome.unrepaired,
         "findings": each(&outcome.findings, |one| {
             finding(one, judgement.replay(part, outcome, one).map(|words| words.join(" ")))
         }),

@@ -3,7 +3,7 @@
 use super::page::{Page, or_dash, verdict_style};
 use crate::base::text::{counted, joined, quoted, shortened};
 use crate::outcome::*;
-use crate::report::{Judgement, Part, Task};
+use crate::report::{Judgement, Part, Task, repair_title};
 
 /// With more results than this, one that needs no attention is only a row of the summary.
 const MOST_IN_FULL: usize = 5;
@@ -111,6 +111,18 @@ impl Page {
         self.assumptions(&outcome.assumptions);
         for finding in &outcome.findings {
             self.finding_in(part.set(outcome), finding, judgement.replay(part, outcome, finding));
+        }
+        self.repairs(outcome);
+    }
+
+    fn repairs(&mut self, outcome: &Outcome) {
+        for (at, repair) in outcome.repairs.iter().enumerate() {
+            self.heading(repair_title(at));
+            repair.edits.iter().for_each(|edit| self.bullet(&edit.words));
+        }
+        if let Some(why) = &outcome.unrepaired {
+            self.gap();
+            self.line(why);
         }
     }
 

@@ -116,9 +116,9 @@ pub fn of_breach(set: &UseCases, asked: &Asked, breach: &Breach) -> Finding {
             "give the loop a branch that leaves it, or let a step change the mark that forces it",
         ),
         Asked::Rule { mend: Some(Mend(later, earlier)), .. } => {
-            let ids = joined(earlier.iter().map(|&case| &set.cases[case].id), ", ");
-            let later = &set.cases[*later].id;
-            finding.detail(
+            let earlier = Vec::from_iter(earlier.iter().map(|&case| set.cases[case].id.clone()));
+            let (ids, later) = (joined(&earlier, ", "), &set.cases[*later].id);
+            Finding { mend: Some((later.clone(), earlier)), ..finding }.detail(
                 "mend",
                 format!("add `Preceding: {ids}` to `{later}`; with that line, this rule is proved"),
             )

@@ -1,0 +1,64 @@
+//! Which steps some run is known to reach.
+
+use super::samples::Sample;
+use crate::base::limits::CONTROL_STATES;
+use crate::explore::{Dependence, Schedule, control_graph};
+use crate::logic::{OrderedMap, OrderedSet, Term};
+use crate::solver::Prover;
+use crate::symbolic::{Loops, Symbols, Walker};
+use crate::system::{Net, Role};
+
+/// The ids of the steps of `net`, those of its callees too.
+pub fn steps(net: &Net) -> OrderedSet<String> {
+    let elements = net.transitions.rows().map(|step| (step, &net.elements[step.element]));
+    let steps = elements.filter(|(step, element)| step.role == Role::Action || element.opens_call);
+    steps.map(|(_, element)| element.id.clone()).collect()
+}
+
+/// Those of `wanted` to which no run was found. The precondition is not assumed: a step that
+/// rejects input is reachable.
+pub fn unreached(
+    net: &Net,
+    mut wanted: OrderedSet<String>,
+    samples: &[Sample],
+    effort: f64,
+) -> OrderedSet<String> {
+    for sample in samples {
+        if wanted.is_empty() {
+            return wanted;
+        }
+        for element in sample.play(net, true).passed {
+            wanted.swap_remove(&net.elements[element].id);
+        }
+    }
+    if wanted.is_empty() {
+        return wanted;
+    }
+    let mut prover = Prover::new(effort);
+    prover.assume(&net.process.well_formed());
+    let dependence = &mut Dependence::new(net);
+    let Ok(graph) = control_graph(dependence, Schedule::Reduced, CONTROL_STATES, &mut prover)
+    else {
+        return wanted;
+    };
+    for passes in [2, 8].into_iter().take(if graph.has_loops() { 2 } else { 1 }) {
+        let symbols = Symbols::default();
+        let summary = Walker::new(net, &graph, Loops::Unrolled(passes), &symbols).summarise();
+        let mut ways: OrderedMap<&String, Vec<Term>> = OrderedMap::default();
+        for visit in &summary.visits {
+            let ids = visit.passing.steps().map(|step| &net.element_of(step).id);
+            for id in ids.filter(|id| wanted.contains(*id)) {
+                ways.entry(id).or_default().push(visit.taken.clone());
+            }
+        }
+        for (id, taken) in ways {
+            if prover.probe(&Term::or(taken)).example().is_some() {
+                wanted.swap_remove(id);
+            }
+        }
+        if wanted.is_empty() {
+            break;
+        }
+    }
+    wanted
+}

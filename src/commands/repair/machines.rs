@@ -1,0 +1,72 @@
+//! The repairs of a system of state machines: one guard or assignment, with `check` as the only filter.
+
+use super::standard::{Ruling, Trial};
+use crate::commands::slips::halves;
+use crate::logic::{OrderedSet, Set, Type, number};
+use crate::outcome::{Outcome, Severity};
+use crate::program::{Distance, Edit, Vocabulary, machine_sites};
+
+/// A judgement of this many states costs as much as one of an activity.
+const STATES: usize = 5_000;
+
+pub fn repairs(trial: &mut Trial) -> Vec<Vec<Edit>> {
+    let (context, outcome) = (trial.context, trial.outcome);
+    let machines =
+        context.model.machines_with_inner(outcome.instances.iter().map(|(_, id)| id.as_str()));
+    let (mut sites, mut vocabulary) = (Vec::new(), Vocabulary::default());
+    for (at, machine) in context.model.machines.iter().enumerate() {
+        if machines.iter().any(|own| own.id == machine.id) {
+            sites.extend(machine_sites(context.glossary, machine, at));
+            let attributes = machine.attributes.iter();
+            vocabulary.variables.extend(attributes.map(|own| (own.name.clone(), Type::Any)));
+        }
+    }
+    vocabulary.numbers.extend([number(0), number(1)]);
+    // What the failing runs pass last comes first.
+    let errors = || outcome.findings.iter().filter(|own| own.severity == Severity::Error);
+    let steps = errors().flat_map(|own| &own.counterexample).flat_map(|run| run.steps.iter().rev());
+    let passed: OrderedSet<&String> =
+        errors().flat_map(|own| &own.nodes).chain(steps.flat_map(|step| &step.drawn)).collect();
+    sites.sort_by_key(|site| {
+        let ranks =
+            [&site.element, &site.node].into_iter().filter_map(|id| passed.get_index_of(id));
+        ranks.min().unwrap_or(usize::MAX)
+    });
+    let mut homes = Set::default();
+    sites.retain(|site| homes.insert(site.home.clone()));
+
+    let distances = [Distance::Slip, Distance::Word, Distance::Formula];
+    let tried = || distances.into_iter().flat_map(|own| sites.iter().map(move |site| (site, own)));
+    let singles = tried().flat_map(|(site, distance)| {
+        site.reworded(distance, &vocabulary).into_iter().map(|core| vec![Edit::of(site, &core)])
+    });
+    let doubles = tried().flat_map(|(site, distance)| halves(&sites, site, distance, &vocabulary));
+    let mut found: Vec<Vec<Edit>> = Vec::new();
+    for edits in singles.chain(doubles) {
+        let is_enough =
+            found.len() >= trial.budget.wanted() || found.iter().any(|own| own.len() < edits.len());
+        if is_enough || trial.budget.is_spent() {
+            break;
+        } else if found.iter().flatten().any(|own| edits.iter().any(|edit| edit.rivals(own))) {
+            continue;
+        }
+        match trial.rule(&edits) {
+            Ruling::Mended(new) if keeps_steps(outcome, &new) => found.push(edits),
+            Ruling::Mended(new) | Ruling::Fails(new) => {
+                let more = new.states.unwrap_or(0) / STATES;
+                trial.budget.judgements = trial.budget.judgements.saturating_sub(more);
+            }
+            Ruling::Rejected => {}
+        }
+    }
+    found
+}
+
+/// Whether `new` reaches every state and transition, but for those that `old` is known to miss.
+fn keeps_steps(old: &Outcome, new: &Outcome) -> bool {
+    let missed: Set<_> =
+        old.reach.iter().flat_map(|own| own.missed.iter().flatten()).map(|(id, _)| id).collect();
+    new.reach
+        .as_ref()
+        .is_some_and(|own| own.missed.iter().flatten().all(|(id, _)| missed.contains(id)))
+}
