@@ -36,6 +36,7 @@ mod random_rules;
 mod random_use_cases;
 mod reduction;
 mod reference;
+mod repairs;
 mod reports;
 mod saved_files;
 mod shortcuts;

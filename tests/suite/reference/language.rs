@@ -15,7 +15,7 @@ pub enum Fault {
 
 /// The loosest first.
 const OPERATORS: [&[&str]; 5] =
-    [&["or"], &["and"], &["=", "<>", "<", ">", ">="], &["+", "-"], &["*", "div", "mod"]];
+    [&["or"], &["and"], &["=", "<>", "<", "<=", ">", ">="], &["+", "-"], &["*", "div", "mod"]];
 
 pub fn value(text: &str, variables: &Variables) -> Result<i64, Fault> {
     value_with(text, &|name| variables.get(name).copied())
@@ -55,6 +55,7 @@ fn of_words(words: &[&str], variables: Lookup) -> Result<i64, Fault> {
         "=" => (left == right).into(),
         "<>" => (left != right).into(),
         "<" => (left < right).into(),
+        "<=" => (left <= right).into(),
         ">" => (left > right).into(),
         ">=" => (left >= right).into(),
         "+" => left + right,
