@@ -53,7 +53,7 @@ pub fn repair(arguments: &Repair, formats: &[Format], files: &mut Files) -> Resu
         progress: options.progress.clone(),
         ..Checks::default()
     };
-    super::rules::add(rules, std::slice::from_ref(&loaded), files, &mut checks)?;
+    (checks.templates, checks.rules) = super::rules::for_models(rules, &[&loaded], files)?;
     let standard = Standard {
         selection: &loaded.selection,
         options: verifies.then(|| options.clone()),

@@ -12,7 +12,7 @@ use super::watch::Stamps;
 use crate::base::Diagnostic;
 use crate::base::limits::STACK;
 use crate::base::text::name_key;
-use crate::commands::{self, Checks, parallel};
+use crate::commands::{self, Checks, Standard, parallel};
 use crate::logic::{OrderedMap, OrderedSet, Set};
 use crate::outcome::Report;
 use crate::program::machines::rules_about;
@@ -83,12 +83,16 @@ impl Member {
 
     fn work(&self, task: Task, log: &Path, plan: &Plan, files: &Files) -> Result<Report, Errors> {
         let Self { entry, loaded, .. } = self;
+        let judged = |standard: Standard| match plan.task {
+            Task::Gate => standard.judge(loaded.context(), &loaded.selection),
+            _ => commands::suggest(loaded.context(), &standard),
+        };
         match task {
             Task::Verify => {
                 loaded.require_activities("verify")?;
                 let exact_matching = entry.matching == Some(Matching::Exact);
                 let options = Options { exact_matching, ..plan.options.clone() };
-                commands::verify(loaded.context(), &loaded.selection, &options)
+                judged(Standard::verify(&loaded.selection, &options))
             }
             Task::Trace => {
                 plan.options.progress.set(&log.display().to_string());
@@ -103,7 +107,7 @@ impl Member {
                     each: entry.orders == Some(Orders::Each),
                     ..plan.checks.clone()
                 };
-                commands::check(loaded.context(), &loaded.selection, &checks)
+                judged(Standard::check(&loaded.selection, &checks))
             }
         }
     }

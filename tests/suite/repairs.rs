@@ -107,7 +107,11 @@ fn slipped(activity: &Activity, kind: usize) -> Vec<Activity> {
             && text.matches(":=").count() == 1
         {
             add(&|own| {
-                own.graph.add_edge(petgraph::visit::EdgeRef::source(into), next, into.weight().clone());
+                own.graph.add_edge(
+                    petgraph::visit::EdgeRef::source(into),
+                    next,
+                    into.weight().clone(),
+                );
                 own.graph.remove_node(node);
             });
         }
@@ -127,12 +131,14 @@ fn make(activity: &mut Activity, edit: &Edit) {
     let graph = &activity.graph;
     let node = |id: &str| graph.node_indices().find(|&own| graph[own].id == id).unwrap();
     let flow = |id: &str| graph.edge_indices().find(|&own| graph[own].id == id).unwrap();
-    let through = |activity: &mut Activity, from, first: Flow, text: &str, to: Option<NodeIndex>| {
-        let id = format!("new{}", activity.graph.node_count());
-        let action = activity.graph.add_node(Node { id, name: text.to_owned(), ..Node::default() });
-        activity.graph.add_edge(from, action, first);
-        to.map(|to| activity.graph.add_edge(action, to, Flow::default()));
-    };
+    let through =
+        |activity: &mut Activity, from, first: Flow, text: &str, to: Option<NodeIndex>| {
+            let id = format!("new{}", activity.graph.node_count());
+            let action =
+                activity.graph.add_node(Node { id, name: text.to_owned(), ..Node::default() });
+            activity.graph.add_edge(from, action, first);
+            to.map(|to| activity.graph.add_edge(action, to, Flow::default()));
+        };
     match (edit.change, &edit.addition) {
         (Change::Guard, _) => {
             let flow = flow(&edit.element);
@@ -176,8 +182,14 @@ fn make(activity: &mut Activity, edit: &Edit) {
 fn is_repaired(sketch: &str, kind: usize, which: usize) -> Result<bool, TestCaseError> {
     let reject = || TestCaseError::reject("no right diagram with a slip that matters");
     let right = Job::new(sketch, "").model;
-    let allowed = behaviour(&right, 3).filter(|own| !own.doubles).as_ref().and_then(scenarios).ok_or_else(reject)?;
-    let meets = |model: &Model| Some(scenarios(&behaviour(model, 3)?).is_some_and(|own| own.is_subset(&allowed)));
+    let allowed = behaviour(&right, 3)
+        .filter(|own| !own.doubles)
+        .as_ref()
+        .and_then(scenarios)
+        .ok_or_else(reject)?;
+    let meets = |model: &Model| {
+        Some(scenarios(&behaviour(model, 3)?).is_some_and(|own| own.is_subset(&allowed)))
+    };
     let mut job = Job::new(sketch, &spec(&Vec::from_iter(allowed.clone()).join(" or ")));
     let mut slips = slipped(&right.activities[0], kind);
     job.model.activities[0] = slips.swap_remove(which.checked_rem(slips.len()).ok_or_else(reject)?);
@@ -185,18 +197,29 @@ fn is_repaired(sketch: &str, kind: usize, which: usize) -> Result<bool, TestCase
     if meets(&job.model) != Some(false) || loses_a_step(&job.model, &right) {
         return Err(reject());
     }
-    let (selection, options) = (Selection::default(), Options { unroll: 12, samples: 200, effort: 0.3, ..Options::default() });
-    let report = repair(job.context(), &Standard::verify(&selection, &options)).map_err(|_| reject())?;
+    let (selection, options) = (
+        Selection::default(),
+        Options { unroll: 12, samples: 200, effort: 0.3, ..Options::default() },
+    );
+    let report =
+        repair(job.context(), &Standard::verify(&selection, &options)).map_err(|_| reject())?;
     let outcome = &report.results[0];
     prop_assert_ne!(outcome.verdict, Verdict::Proved);
     for shown in &outcome.repairs {
         let mut mended = job.model.clone();
         shown.edits.iter().for_each(|edit| make(&mut mended.activities[0], edit));
         prop_assert_ne!(meets(&mended), Some(false), "{} is wrong for\n{}", shown.words(), sketch);
-        prop_assert!(!loses_a_step(&job.model, &mended), "{} loses a step of\n{sketch}", shown.words());
+        prop_assert!(
+            !loses_a_step(&job.model, &mended),
+            "{} loses a step of\n{sketch}",
+            shown.words()
+        );
     }
     if outcome.repairs.is_empty() {
-        println!("no repair of slip {kind}, {which}: {:?} {:?}\n{sketch}\n", outcome.verdict, outcome.unrepaired);
+        println!(
+            "no repair of slip {kind}, {which}: {:?} {:?}\n{sketch}\n",
+            outcome.verdict, outcome.unrepaired
+        );
     }
     Ok(!outcome.repairs.is_empty())
 }

@@ -48,8 +48,9 @@ pub fn repair(context: Context, standard: &Standard) -> Result<Report, Vec<Diagn
     Ok(report)
 }
 
-/// Gives the violated results a repair if one is found at once, and else points to `repair`.
-pub fn suggest(context: Context, standard: &Standard, report: &mut Report) {
+/// The same verdicts. A violated one has a repair if that is found at once, and else points to `repair`.
+pub fn suggest(context: Context, standard: &Standard) -> Result<Report, Vec<Diagnostic>> {
+    let mut report = standard.judge(context, standard.selection)?;
     let (standard, mut revision) = (&standard.hurried(), None);
     let violated =
         report.results.iter().enumerate().filter(|(_, own)| own.verdict == Verdict::Violated);
@@ -68,6 +69,7 @@ pub fn suggest(context: Context, standard: &Standard, report: &mut Report) {
         outcome.unrepaired = repairs.is_empty().then(|| POINTER.to_owned());
         outcome.repairs = repairs;
     }
+    Ok(report)
 }
 
 /// Whether judging it once more takes no time that a user would notice.

@@ -55,8 +55,24 @@ pub fn repairs(trial: &mut Trial) -> Vec<Vec<Edit>> {
     }
     search.extend(&[], outcome);
     let mut found = search.found;
-    found.sort_by_key(|(edits, warnings)| (edits.len(), edits.iter().any(Edit::adds), *warnings));
-    found.into_iter().map(|(edits, _)| edits).collect()
+    if found.iter().any(|own| !own.is_loose) {
+        found.retain(|own| !own.is_loose);
+    }
+    found.sort_by_key(|own| (own.edits.len(), own.adds(), own.warnings));
+    found.into_iter().map(|own| own.edits).collect()
+}
+
+struct Found {
+    edits: Vec<Edit>,
+    warnings: usize,
+    /// Whether it changes a store of which the specification says nothing, and so uses a gap in that.
+    is_loose: bool,
+}
+
+impl Found {
+    fn adds(&self) -> bool {
+        self.edits.iter().any(Edit::adds)
+    }
 }
 
 /// Reads the activity as the command that judges it does.
@@ -94,8 +110,7 @@ struct Search<'s, 't, 'a> {
     reader: Reader<'a>,
     original: Net,
     samples: Vec<Sample>,
-    /// Each with the number of its warnings.
-    found: Vec<(Vec<Edit>, usize)>,
+    found: Vec<Found>,
     afterthoughts: usize,
 }
 
@@ -181,9 +196,11 @@ impl Search<'_, '_, '_> {
         };
         for (rounds, suspects) in stages {
             self.rounds(&mut base, &material, rounds, suspects);
-            if !self.found.is_empty() {
+            // Two edits that mend what is there may be better liked than one that adds to it.
+            if self.found.iter().any(|own| !own.adds()) {
                 return Some(());
             }
+            self.afterthoughts = AFTERTHOUGHTS;
         }
         for (lead, judged) in self.best_leads(base) {
             if self.found.is_empty() && !self.is_over() {
@@ -239,7 +256,7 @@ impl Search<'_, '_, '_> {
                     return None;
                 }
                 let rivals = |edit: &Edit| {
-                    self.found.iter().flat_map(|(own, _)| own).any(|own| own.rivals(edit))
+                    self.found.iter().flat_map(|own| &own.edits).any(|own| own.rivals(edit))
                 };
                 let undoes = |edit: &Edit| {
                     matches!(edit, Edit::Kind(..)) && base.edits.iter().any(|own| own.rivals(edit))
@@ -287,7 +304,15 @@ impl Search<'_, '_, '_> {
         match self.trial.rule(&edits) {
             Ruling::Mended(outcome) => {
                 let edits = self.pruned(edits);
-                self.found.push((edits, outcome.count(Severity::Warning)));
+                let writes = |own: &Outcome| {
+                    own.findings.iter().filter(|it| it.code == Code::UnconstrainedWrite).count()
+                };
+                let is_loose = writes(&outcome) > writes(self.trial.outcome);
+                self.found.push(Found {
+                    edits,
+                    warnings: outcome.count(Severity::Warning),
+                    is_loose,
+                });
             }
             Ruling::Fails(outcome) => {
                 self.learn(&outcome);

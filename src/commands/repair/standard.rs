@@ -51,7 +51,7 @@ impl<'a> Standard<'a> {
         Self { options: self.options.as_ref().map(terse), ..self.clone() }
     }
 
-    pub(super) fn judge(
+    pub fn judge(
         &self,
         context: Context,
         selection: &Selection,
