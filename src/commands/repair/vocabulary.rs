@@ -5,7 +5,7 @@ use num_traits::{Signed, Zero};
 use super::samples::{Played, unmet};
 use crate::base::text::joined;
 use crate::logic::{Evaluator, Op, OrderedSet, Stage, State, Term, Type, Value, Var, number};
-use crate::program::{Site, Vocabulary};
+use crate::program::{Site, Vocabulary, Wording};
 use crate::sofl::Scenario;
 use crate::system::Net;
 
@@ -122,7 +122,10 @@ pub fn missing_actions(
         all.extend(own);
     }
     all.truncate(6);
-    let copied = sites.iter().filter(|site| !site.is_code).flat_map(|site| site.assignments());
+    let copied = sites
+        .iter()
+        .filter(|site| site.wording == Wording::Statements && !site.is_code)
+        .flat_map(|site| site.assignments());
     all.extend(copied.take(12).map(str::to_owned));
     let is_input =
         |name: &str| net.process.variables.iter().any(|own| own.name == name && !own.is_result());
