@@ -20,7 +20,7 @@ pub use conclusion::{Behaviour, Conclusion};
 pub use explanation::Explanation;
 pub use finding::{Aspect, Counterexample, Finding, Peer, Step, Topic, Values, Wait, Witness};
 pub use listing::*;
-pub use repair::{Addition, Change, Edit, Repair};
+pub use repair::{Addition, Edit, EditKind, Repair};
 pub use route::{route, stops};
 pub use tally::{Excuse, Mended, Tally};
 pub use turn::{Cause, Sent, Simulated, Standing, Turn};

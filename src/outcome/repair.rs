@@ -10,7 +10,7 @@ pub struct Repair {
 pub struct Edit {
     /// The id of what is changed, or of the node that something new follows.
     pub element: String,
-    pub change: Change,
+    pub change: EditKind,
     /// Whole texts, or kinds. What is added comes from nothing.
     pub from: String,
     pub to: String,
@@ -22,7 +22,7 @@ pub struct Edit {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Change {
+pub enum EditKind {
     Guard,
     Text,
     Kind,
@@ -40,7 +40,7 @@ pub enum Addition {
     Line,
 }
 
-impl Change {
+impl EditKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Guard => "guard",

@@ -7,7 +7,7 @@ use super::{Context, Glossary};
 use crate::base::text::{joined, one_line};
 use crate::model::use_case::CaseId;
 use crate::model::{Activity, EdgeIndex, Model, NodeIndex};
-use crate::outcome::{self, Addition, Change};
+use crate::outcome::{self, Addition, EditKind};
 
 /// An activity is known by its position in the model.
 #[derive(Clone, Debug)]
@@ -192,7 +192,7 @@ fn reworded(site: &Site, to: &str) -> outcome::Edit {
     }
     outcome::Edit {
         element: site.element.clone(),
-        change: if is_guard { Change::Guard } else { Change::Text },
+        change: if is_guard { EditKind::Guard } else { EditKind::Text },
         from: site.text.clone(),
         to: to.to_owned(),
         words,
@@ -204,7 +204,7 @@ fn reworded(site: &Site, to: &str) -> outcome::Edit {
 fn added(element: &str, to: &str, words: String, addition: Addition) -> outcome::Edit {
     outcome::Edit {
         element: element.to_owned(),
-        change: Change::Add,
+        change: EditKind::Add,
         from: String::new(),
         to: to.to_owned(),
         words,
@@ -223,7 +223,7 @@ fn swapped(activity: &Activity, node: NodeIndex) -> Option<outcome::Edit> {
     };
     Some(outcome::Edit {
         element: activity.graph[node].id.clone(),
-        change: Change::Kind,
+        change: EditKind::Kind,
         from: activity.kind_name(node).to_owned(),
         to: to.to_owned(),
         words: format!("make {} {new}", activity.describe(node)),

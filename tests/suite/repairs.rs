@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use pathproof::commands::{Selection, Standard, repair};
 use pathproof::model::{Activity, Flow, Model, Node, NodeIndex, NodeKind};
-use pathproof::outcome::{Addition, Change, Edit, Verdict};
+use pathproof::outcome::{Addition, Edit, EditKind, Verdict};
 use pathproof::prove::Options;
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
@@ -140,17 +140,17 @@ fn make(activity: &mut Activity, edit: &Edit) {
             to.map(|to| activity.graph.add_edge(action, to, Flow::default()));
         };
     match (edit.change, &edit.addition) {
-        (Change::Guard, _) => {
+        (EditKind::Guard, _) => {
             let flow = flow(&edit.element);
             let old = activity.graph[flow].guard.replace(edit.to.clone());
             assert_eq!(old.unwrap_or_default(), edit.from);
         }
-        (Change::Text, _) => {
+        (EditKind::Text, _) => {
             let node = node(&edit.element);
             assert_eq!(graph[node].title(), Some(edit.from.as_str()));
             write(&mut activity.graph[node], &edit.to);
         }
-        (Change::Kind, _) => {
+        (EditKind::Kind, _) => {
             let node = node(&edit.element);
             assert_eq!(activity.kind_name(node), edit.from);
             activity.graph[node].kind = match edit.to.as_str() {
