@@ -30,7 +30,7 @@ pub fn simulate(
     let (loaded, mut rules) = (&loaded, Vec::new());
     let machine = loaded.selection.machine.as_deref();
     for (_, own) in super::rules::read(&arguments.rules, files)? {
-        rules.extend(own.written);
+        rules.extend(own.written.into_iter().filter(|rule| rule.steps() == 0));
     }
     // The check that is replayed may have had rules about its other files too.
     if !arguments.choose.is_empty() {

@@ -15,7 +15,6 @@ use crate::base::text::name_key;
 use crate::commands::{self, Checks, Standard, parallel};
 use crate::logic::{OrderedMap, OrderedSet, Set};
 use crate::outcome::Report;
-use crate::program::machines::rules_about;
 use crate::program::{Template, WrittenRule};
 use crate::prove::Options;
 use crate::report::{Judgement, Part, Task};
@@ -202,7 +201,8 @@ impl Workload {
             let models: Vec<&Loaded> = members.iter().map(|own| &own.loaded).collect();
             let read = super::rules::for_models(&paths, &models, &mut files.clone());
             let (templates, rules) = read.map_err(|own| self.errors.push(own)).unwrap_or_default();
-            let shares = shared_out(&rules, &models);
+            let all: Vec<_> = models.iter().map(|own| (own.context(), &own.selection)).collect();
+            let shares = commands::rules_for(&all, &rules);
             for (member, rules) in members.iter_mut().zip(shares) {
                 if member.rules != rules {
                     member.reports.clear();
@@ -260,20 +260,6 @@ fn say_once(parts: &mut [Part]) {
             said.extend(own);
         }
     }
-}
-
-/// The rules for each of the `models`. One that is about none goes to all, which then say why.
-fn shared_out(rules: &[WrittenRule], models: &[&Loaded]) -> Vec<Vec<WrittenRule>> {
-    if models.len() == 1 || rules.is_empty() {
-        return vec![rules.to_vec(); models.len()];
-    }
-    let about = |own: &&Loaded| rules_about(own.context(), rules, own.selection.machine.as_deref());
-    let about: Vec<Vec<&WrittenRule>> = models.iter().map(about).collect();
-    let is_stray = |rule: &WrittenRule| about.iter().all(|own| !own.contains(&rule));
-    let kept = |own: &Vec<&WrittenRule>| {
-        rules.iter().filter(|rule| own.contains(rule) || is_stray(rule)).cloned().collect()
-    };
-    about.iter().map(kept).collect()
 }
 
 /// Does `work` on another thread while this one does `chore`.

@@ -11,6 +11,7 @@ mod pairing;
 pub mod parallel;
 mod reach;
 mod repair;
+mod requirements;
 mod run;
 mod scenarios;
 mod sequences;
@@ -20,7 +21,7 @@ mod trace;
 mod verify;
 
 pub use check::machines::{Session, finding_of, simulate, unexpected};
-pub use check::{Checks, check};
+pub use check::{Checks, check, rules_for};
 pub use diff::{Revision, coupled, diff};
 pub use mutate::mutate;
 pub use pairing::{Selection, Subject, select_processes, subjects};

@@ -4,6 +4,7 @@ use crate::base::Diagnostic;
 use crate::base::text::nearest;
 use crate::commands::callees::{Proved, callees_first};
 use crate::commands::pairing::{Pair, Selection, pairs};
+use crate::commands::requirements::{attest, name_linked};
 use crate::logic::{OrderedSet, Set};
 use crate::model::{Activity, Model, NodeKind, Origin};
 use crate::outcome::{Assumed, Code, Finding, Outcome, Report, Verdict};
@@ -48,15 +49,25 @@ pub fn verify(
                 );
                 match (entry.with_postcondition(), activity) {
                     (Err(Unusable::Invalid(own)), _) => return Err(own),
-                    (_, None) => outcome.findings.push(unpaired(entry, model)),
+                    (process, None) => {
+                        outcome.findings.push(unpaired(entry, model));
+                        process.iter().for_each(|own| attest(own, &mut outcome, |_| None));
+                    }
                     (Err(Unusable::Unsupported(constructs)), _) => {
                         outcome.findings.extend(constructs.iter().map(|construct| {
                             Finding::from_diagnostic(Code::Unsupported, construct)
                         }));
                     }
                     (Ok(process), Some(activity)) => {
-                        let (outcome, net) =
+                        let (mut outcome, net) =
                             with_contracts(context, &proved, activity, entry, process, options)?;
+                        attest(process, &mut outcome, |id| {
+                            let part = process.only(id).filter(|_| options.thorough)?;
+                            let options =
+                                Options { thorough: false, max_paths: 0, ..options.clone() };
+                            let found = verify_activity(context, activity, entry, &part, &options);
+                            Some(found.ok()?.0.verdict)
+                        });
                         let may_stand_in = has_calls && activity.has_name(&entry.name);
                         let callee = (net.as_ref().ok().filter(|_| may_stand_in))
                             .and_then(|net| proved.entry(activity, net, &outcome));
@@ -89,6 +100,7 @@ pub fn verify(
         outcome.activity.is_some()
             || !outcome.process.as_ref().is_some_and(|name| standing_in.contains(name))
     });
+    name_linked(model, &mut results);
     let narrowed = selection.activity.is_some() || selection.process.is_some();
     // Beside diagrams, use cases are rarely meant to have a process.
     let has_diagram = model.activities.iter().any(|own| own.origin < Origin::UseCase);

@@ -104,7 +104,11 @@ impl<'n> Reasoner<'n> {
         Self {
             net,
             tracked,
-            kept: Set::default(),
+            kept: net
+                .watched()
+                .into_iter()
+                .flat_map(|var| var.flag().into_iter().chain([var]))
+                .collect(),
             guards,
             definedness: Definedness::default(),
             inquiry: Inquiry::new(effort),

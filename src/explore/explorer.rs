@@ -7,6 +7,7 @@ use super::data::{Knowledge, Reasoner};
 use super::reduction::{Concern, stubborn_set};
 use crate::base::Table;
 use crate::base::limits::TOKENS;
+use crate::program::Letter;
 use crate::solver::Prover;
 use crate::system::{
     Behaviour, Clears, Marking, Net, PlaceId, PlaceKind, StepOrder, Stuck, TokenFlow, Transition,
@@ -63,6 +64,8 @@ pub(super) struct Moves {
     pub next: Vec<(Label, Situation)>,
     /// The steps that may evaluate something undefined.
     pub failing: Vec<TransitionId>,
+    /// The probes that are true, unless the state is split on one.
+    pub truths: Option<Letter>,
 }
 
 pub struct Explorer<'n> {
@@ -183,27 +186,21 @@ impl<'n> Explorer<'n> {
         search: Search,
         keys: Option<&[TransitionId]>,
     ) -> Moves {
+        let (mut moves, mut open, mut truths) = (Moves::default(), Vec::new(), 0);
+        for &(probe, bit) in &self.net.probes {
+            match self.data.is_open(&state.data, probe) {
+                Some(truth) => truths |= Letter::from(truth) << bit,
+                None => return Moves { next: self.split(state, probe), ..moves },
+            }
+        }
+        moves.truths = Some(truths);
         let offered = self.flow.offered(&state.marking);
         let tried =
             self.stubborn(state, &offered, keys.unwrap_or(&offered), search).unwrap_or(offered);
-        let (mut moves, mut open) = (Moves::default(), Vec::new());
         for &step in &tried {
             match self.data.is_open(&state.data, step) {
                 Some(is_open) => open.extend(is_open.then_some(step)),
-                None => {
-                    let guard = self.data.guard(&state.data, step);
-                    let assuming = |(truth, fact)| {
-                        (
-                            Label::Assume(step, truth),
-                            Situation {
-                                marking: state.marking.clone(),
-                                data: state.data.assuming(fact).into(),
-                            },
-                        )
-                    };
-                    moves.next.extend([(false, guard.negated()), (true, guard)].map(assuming));
-                    return moves;
-                }
+                None => return Moves { next: self.split(state, step), ..moves },
             }
         }
         moves
@@ -215,6 +212,16 @@ impl<'n> Explorer<'n> {
             moves.failing.extend(may_fail.then_some(step));
         }
         moves
+    }
+
+    /// The two parts of `state` in which the guard of `step` is false, and true.
+    fn split(&self, state: &Situation, step: TransitionId) -> Vec<(Label, Situation)> {
+        let guard = self.data.guard(&state.data, step);
+        let assuming = |(truth, fact)| {
+            let (marking, data) = (state.marking.clone(), state.data.assuming(fact).into());
+            (Label::Assume(step, truth), Situation { marking, data })
+        };
+        [(false, guard.negated()), (true, guard)].map(assuming).into()
     }
 
     /// A small set of the `offered` steps that no other step can affect, if there is one.

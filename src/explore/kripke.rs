@@ -4,11 +4,14 @@
 //! A run begins with a blank, and one that has no more positions goes
 //! on with blanks. Only fair runs count: one that stays in a part of the graph takes every move there.
 
+use std::collections::VecDeque;
+
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 
 use super::explorer::Label;
 use super::space::Space;
+use crate::logic::Map;
 use crate::program::Letter;
 use crate::system::TransitionId;
 
@@ -28,26 +31,51 @@ pub enum Refutation<L> {
 }
 
 impl Kripke<Label> {
+    /// A step's position has the truths of the probes after it. With probes, the states at the
+    /// start are positions too, which follow the blank.
     pub fn new(space: &Space, letter: &dyn Fn(TransitionId) -> Option<Letter>) -> Self {
+        let truths =
+            |node: NodeIndex| if space.has_probes { space.graph[node].truths } else { Some(0) };
         let mut graph = space.graph.filter_map(|_, _| Some(None), |_, _| None);
         let is_silent = |part: &&Vec<NodeIndex>| {
             part.iter().flat_map(|&node| space.steps_from(node)).all(|step| letter(step).is_none())
         };
         for &node in space.bottoms.iter().filter(is_silent).flatten() {
-            graph[node] = Some(0);
-            graph.add_edge(node, node, None);
-        }
-        for edge in space.graph.edge_references() {
-            if graph[edge.source()].is_some() {
-                continue;
-            }
-            let position =
-                edge.weight().step().and_then(letter).map(|letter| graph.add_node(Some(letter)));
-            graph.add_edge(edge.source(), position.unwrap_or(edge.target()), Some(*edge.weight()));
-            position.map(|position| graph.add_edge(position, edge.target(), None));
+            graph[node] = truths(node);
+            graph[node].is_some().then(|| graph.add_edge(node, node, None));
         }
         let start = graph.add_node(Some(0));
-        graph.add_edge(start, Space::root(), None);
+        // Each edge that is still to be made, with the letter of the position that it leads to.
+        let first = (start, None, Space::root(), space.has_probes.then_some(0));
+        let edges = space.graph.edge_references().filter(|edge| graph[edge.source()].is_none());
+        let edges = edges.map(|edge| {
+            (
+                edge.source(),
+                Some(*edge.weight()),
+                edge.target(),
+                edge.weight().step().and_then(letter),
+            )
+        });
+        let (mut pending, mut splits): (_, Map<_, NodeIndex>) =
+            (edges.chain([first]).collect::<VecDeque<_>>(), Map::default());
+        while let Some((from, label, to, letter)) = pending.pop_front() {
+            let next = match (letter, truths(to)) {
+                (None, _) => to,
+                (Some(letter), Some(truths)) => {
+                    let position = graph.add_node(Some(letter | truths));
+                    graph.add_edge(position, to, None);
+                    position
+                }
+                (Some(_), None) => *splits.entry((to, letter)).or_insert_with(|| {
+                    let (split, parts) = (graph.add_node(None), space.graph.edges(to));
+                    pending.extend(
+                        parts.map(|own| (split, Some(*own.weight()), own.target(), letter)),
+                    );
+                    split
+                }),
+            };
+            graph.add_edge(from, next, label);
+        }
         Self { graph, start }
     }
 }

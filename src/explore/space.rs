@@ -7,6 +7,7 @@ use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use super::explorer::{Explorer, Label, Search, Situation, Symptom};
 use super::tree::bottoms;
 use crate::logic::{OrderedSet, Set};
+use crate::program::Letter;
 use crate::system::{Marking, TransitionId};
 
 pub struct Vertex {
@@ -14,6 +15,8 @@ pub struct Vertex {
     /// Whether it may have moves that the graph lacks.
     pub is_open: bool,
     pub failing: Vec<TransitionId>,
+    /// The probes that are true, once that is settled.
+    pub truths: Option<Letter>,
     parent: Option<NodeIndex>,
     /// Whether it was reached without forgetting any data.
     is_real: bool,
@@ -32,6 +35,8 @@ pub struct Space {
     pub is_exact: bool,
     /// Whether a limit on tokens, and not on work, left a state open.
     pub is_flooded: bool,
+    /// Whether a rule's conditions were tested in each state.
+    pub has_probes: bool,
 }
 
 /// Once a fault is certain, the work that is spent on finding others.
@@ -88,6 +93,7 @@ impl Space {
                 state,
                 is_open: true,
                 failing: Vec::new(),
+                truths: None,
                 parent,
                 is_real: true,
                 lap,
@@ -118,6 +124,7 @@ impl Explorer<'_> {
             bottoms: Vec::new(),
             is_exact: true,
             is_flooded: false,
+            has_probes: !self.net.probes.is_empty(),
         };
         let (mut pending, mut budget) =
             (VecDeque::from([space.add(self.start(), None, 0).0]), self.budget);
@@ -192,6 +199,7 @@ impl Explorer<'_> {
             .iter()
             .any(|&step| moves.next.iter().all(|(label, _)| *label != Label::Step(step)));
         space.graph[node].failing.extend(moves.failing);
+        space.graph[node].truths = moves.truths;
         for (label, mut next) in moves.next {
             if keys.is_some() && space.graph.edges(node).any(|edge| *edge.weight() == label) {
                 continue;
@@ -220,6 +228,8 @@ impl Explorer<'_> {
             let (target, is_new) = space.add(next, Some(node), lap);
             space.graph[target].is_real &= is_real || !is_new;
             space.graph.add_edge(node, target, label);
+            // Where the solver gives up, a split may settle nothing.
+            space.graph[node].is_open |= target == node && moves.truths.is_none();
             // Further passes wait for all else, so that no loop's data bury a fault that is near.
             match (is_new, lap) {
                 (false, _) => {}

@@ -7,6 +7,7 @@ mod machines;
 mod mdzip;
 mod papyrus;
 mod remarks;
+mod requirements;
 pub mod residue;
 mod rich_text;
 mod structured;

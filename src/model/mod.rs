@@ -27,6 +27,19 @@ pub struct Model {
     pub use_cases: Option<use_case::UseCases>,
     /// What the file has that is part of no activity, in words.
     pub left_out: Vec<String>,
+    pub requirements: Vec<Requirement>,
+}
+
+/// A requirement element.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Requirement {
+    /// What people call it: its id, such as `REQ-3`, or else its name.
+    pub id: String,
+    pub name: String,
+    /// On one line. It may be empty.
+    pub text: String,
+    /// The ids of the elements that are linked to it.
+    pub links: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default)]

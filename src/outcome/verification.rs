@@ -61,6 +61,8 @@ pub struct Outcome {
     pub traces: Vec<TraceRow>,
     /// For `check` and `trace`, how much of the activity was reached.
     pub reach: Option<Reach>,
+    /// What was checked for each requirement that a rule or the postcondition names.
+    pub evidence: Vec<super::Evidence>,
 }
 
 /// What a result is about.
@@ -149,6 +151,7 @@ impl Outcome {
             queries: Vec::new(),
             traces: Vec::new(),
             reach: None,
+            evidence: Vec::new(),
         }
     }
 

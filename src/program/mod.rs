@@ -46,7 +46,7 @@ pub use glossary::{Entry, Glossary, Glossed, Section, UNFILLED, node_keys};
 pub use notes::{Notes, Reading, Reservation, Unexplained};
 pub use open_words::{OpenWord, open_words};
 pub use rewording::{Distance, Vocabulary};
-pub use rules::{Formula, Letter, Rule, Rules, Runs, Template, WrittenRule};
+pub use rules::{BoundRule, Formula, Letter, Names, Rule, Rules, Runs, Template, WrittenRule};
 pub use sites::{Home, Site, Wording, machine_sites, sites};
 pub use skeleton::{Link, LinkId, Skeleton, is_generated, is_or_join};
 pub use step::{Branch, Call, Choice, Doubt, FrameId, Hint, Routine, Signal, Statement, Step};

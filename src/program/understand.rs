@@ -11,8 +11,8 @@ use crate::base::{Diagnostic, Id, Table};
 use crate::logic::{Set, State, Term, Type, Var};
 use crate::model::{Activity, NodeIndex, NodeKind};
 use crate::outcome::Finding;
-use crate::sofl::Process;
 use crate::sofl::statement::Statement as Written;
+use crate::sofl::{Process, Scope};
 
 /// An activity and its calls, of which every text has a meaning or is known to be unexplained.
 #[expect(
@@ -28,6 +28,8 @@ pub struct Program<'a> {
     /// The program's own variables, with their first values.
     pub bookkeeping: State,
     pub notes: Notes,
+    /// What the names mean in each frame.
+    pub scopes: Table<FrameId, Scope>,
     _understood: (),
 }
 
@@ -196,6 +198,7 @@ impl<'a> Reader<'a> {
             routines,
             bookkeeping: self.bookkeeping,
             notes: self.notes,
+            scopes: self.frames.rows_mut().map(|frame| std::mem::take(&mut frame.scope)).collect(),
             _understood: (),
         };
         if self.errors.is_empty() && self.refusals.is_empty() {

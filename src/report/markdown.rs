@@ -1,6 +1,7 @@
 //! Markdown, for a comment on a pull request.
 
 use super::Judgement;
+use super::requirements::{HEADER, Row};
 use super::text::harmless;
 use crate::base::text::one_line;
 use crate::outcome::{Excuse, Outcome, Severity, Verdict};
@@ -43,6 +44,14 @@ pub(super) fn table<const N: usize>(
     let head = format!("\n| {} |\n|{}\n", header.join(" | "), "---|".repeat(N));
     let rows: Vec<String> = rows.map(|cells| format!("| {} |\n", cells.join(" | "))).collect();
     if rows.is_empty() { rows } else { [vec![head], rows].concat() }
+}
+
+fn requirements(rows: &[Row]) -> Vec<String> {
+    let cells = |row: &Row| {
+        let [id, text, evidence, verdict] = row.cells();
+        [literal(&id), literal(&text), sentence(&evidence), verdict]
+    };
+    table(HEADER, rows.iter().map(cells))
 }
 
 pub fn judgement(judgement: &Judgement) -> String {
@@ -121,6 +130,7 @@ pub fn judgement(judgement: &Judgement) -> String {
             blocks.push(format!("\n<details><summary>{title}</summary>\n\n{fence}text\n{text}{fence}\n\n</details>\n"));
         }
     }
+    blocks.extend(requirements(&super::requirements::rows(judgement)));
     fitted(blocks)
 }
 

@@ -12,6 +12,7 @@ pub mod junit;
 mod machines;
 pub mod markdown;
 mod replay;
+pub mod requirements;
 pub mod sarif;
 pub mod scripts;
 pub mod svg;

@@ -40,7 +40,7 @@ pub use check::{Binding, Checker, Logic, Scope};
 pub use declarations::Declarations;
 pub use parser::{parse_formula, parse_type, too_deep};
 pub use process::{Invariant, Process, Role, Variable};
-pub use requirements::Requirement;
+pub use requirements::{Requirement, is_id as is_requirement_id};
 pub use scenario::Scenario;
 pub use specification::{Entry, Specification, Unusable};
 

@@ -124,6 +124,19 @@ impl Process {
         self.well_formed().both(&self.pre.is_true())
     }
 
+    /// The process that asks only what the parts with the label `id` do, of the inputs that they are about.
+    pub fn only(&self, id: &str) -> Option<Self> {
+        let parts = || self.requirements.iter().filter(|own| own.id == id);
+        let post = Term::and(parts().map(|own| own.applies.is_true().implies(&own.demands)));
+        Some(Self {
+            pre: self.pre.both(&Term::or(parts().map(|own| own.applies.is_true()))),
+            scenarios: super::scenario::split(std::slice::from_ref(&post))?,
+            requirements: Vec::new(),
+            post,
+            ..self.clone()
+        })
+    }
+
     /// The same process over other variables.
     pub fn renamed(&self, image: impl Fn(&Var) -> Option<Var>) -> Self {
         let mut process = self.clone();

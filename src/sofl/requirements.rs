@@ -36,7 +36,7 @@ pub(super) struct Label {
 }
 
 /// `REQ-3`, `SR12` or `4.2`, but neither a word nor the number of a scenario.
-fn is_id(word: &str) -> bool {
+pub fn is_id(word: &str) -> bool {
     let is_number = |text: &str| text.chars().all(|c| c.is_ascii_digit());
     let has_digit = word.contains(|c: char| c.is_ascii_digit());
     word.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
@@ -205,7 +205,11 @@ pub(super) fn required(
     demands: &Term,
     scenarios: &mut [Scenario],
 ) -> Vec<Requirement> {
-    let own = super::scenario::split(std::slice::from_ref(demands)).unwrap_or_default();
+    let mut own = super::scenario::split(std::slice::from_ref(demands)).unwrap_or_default();
+    // `a => b` asks nothing of the inputs without `a`.
+    if own.iter().any(|own| !own.defining.is(true)) {
+        own.retain(|own| !own.defining.is(true));
+    }
     let guards: Vec<Vec<Term>> = own.iter().map(|own| own.guard.conjuncts()).collect();
     let has_part = |scenario: &Scenario| {
         let known = scenario.guard.conjuncts();

@@ -8,6 +8,7 @@ pub mod machines;
 mod marks;
 mod net;
 mod order;
+mod probes;
 mod routing;
 mod slice;
 mod stuck;

@@ -35,6 +35,10 @@ pub struct Net {
     pub optional: Vec<Var>,
     pub annotations: Vec<Annotation>,
     pub notes: Notes,
+    /// The one rule that it is searched for, if any.
+    pub rule: Option<std::sync::Arc<crate::program::BoundRule>>,
+    /// The steps whose guards are the conditions of that rule, each with its bit. They never happen.
+    pub probes: Vec<(TransitionId, usize)>,
 }
 
 /// The places that hold tokens, in order, each as often as it has tokens.

@@ -65,6 +65,8 @@ impl Net {
             optional: Vec::new(),
             annotations: Vec::new(),
             notes: program.notes.clone(),
+            rule: None,
+            probes: Vec::new(),
         };
         let mut lowering = Lowering { program, net, channels: Map::default() };
         let starts = lowering.route(root, Exit::Run, None);

@@ -195,7 +195,10 @@ fn accept_and_allow_hold_for_every_command() {
     folder.write("pathproof.toml", format!("version = 1\ndeny = ['warnings']\n{models}"));
     for command in ["gate", "verify", "check"] {
         assert_eq!(folder.run(command).exit, 1, "{command}");
-        assert_eq!(folder.run(&format!("{command} --allow implicit-merge --accept tested")).exit, 0);
+        assert_eq!(
+            folder.run(&format!("{command} --allow implicit-merge --accept tested")).exit,
+            0
+        );
     }
     assert_eq!(folder.run("gate --allow implicit-merge").exit, 3);
     assert_eq!(folder.run("gate --update-baseline").exit, 0);

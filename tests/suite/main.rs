@@ -38,6 +38,7 @@ mod reduction;
 mod reference;
 mod repairs;
 mod reports;
+mod requirements;
 mod saved_files;
 mod shortcuts;
 mod simulator;

@@ -137,6 +137,7 @@ pub fn gathers(net: &Net, marking: &Marking, most: usize) -> bool {
 /// Every interleaving from one value of the inputs. The search stops at a state with `most` tokens in a place.
 pub struct Interleavings {
     pub markings: Vec<Marking>,
+    pub states: Vec<State>,
     pub moves: Vec<Vec<(TransitionId, usize)>>,
 }
 
@@ -165,7 +166,8 @@ impl Interleavings {
             };
             moves.push(steps.into_iter().flatten().map(|step| (step, after(step))).collect());
         }
-        Self { markings: machines.into_iter().map(|machine| machine.marking).collect(), moves }
+        let (markings, states) = machines.into_iter().map(|own| (own.marking, own.state)).unzip();
+        Self { markings, states, moves }
     }
 
     /// `from`, and the states that steps which are `allowed` lead to.

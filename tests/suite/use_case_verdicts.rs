@@ -8,7 +8,7 @@ use pathproof::outcome::{Code, Finding, Outcome, Severity, Topic, Verdict};
 use pathproof::program::{Context, Glossary, Rules, Unguarded};
 use proptest::prelude::*;
 
-use crate::random_rules::rules;
+use crate::random_rules::{Written, agrees, parsed, rules, written};
 use crate::random_use_cases::sets;
 use crate::reference::temporal::Formula;
 use crate::reference::use_cases::{Runs, Set, id};
@@ -187,6 +187,32 @@ fn agree(set: &Set, given: &[impl ToString], is_subtle: bool) -> Result<(), Test
     Ok(())
 }
 
+/// `rule` names by their ids the steps that have the tags `p` and `q` of the subject `a`.
+fn agree_on_steps(set: &Set, rule: &Written) -> Result<(), TestCaseError> {
+    let named = |tag| {
+        let steps = set.0.iter().enumerate().flat_map(|(at, case)| {
+            let tagged = case.steps.iter().filter(move |step| step.tags.contains(&(tag, "a")));
+            tagged.map(move |step| format!("\"{}.{}\"", id(at), step.label))
+        });
+        format!("({})", steps.collect::<Vec<_>>().join(" or "))
+    };
+    let [p, q] = ["p", "q"].map(named);
+    prop_assume!(p != "()" && q != "()");
+    let text = rule.over([&p, &q]);
+    let runs = Runs::new(set, set.schedules(false).remove(0), POSITIONS);
+    let Some((rules, runs)) = parsed(&text).zip(runs) else {
+        return Err(TestCaseError::reject(""));
+    };
+    let positions = runs.positions("a");
+    prop_assume!(!positions.is_trapped());
+    let templates = Rules::parse(&Source::new("tags", "CTL EF(p | q)")).unwrap().templates;
+    let outcome = checked(set, &Checks { templates, rules, ..Checks::default() });
+    let texts: Vec<String> = (0..set.0.len()).map(|at| set.text(at)).collect();
+    let agreement = agrees(&outcome, rule, &|formula| positions.meets(formula));
+    prop_assert_eq!(agreement, Ok(()), "{}\n{}", text, texts.join("\n"));
+    Ok(())
+}
+
 /// The last rule is there because a tag that no rule knows is an error.
 fn groups(logic: &'static str) -> impl Strategy<Value = Vec<String>> {
     let all = prop::collection::vec(rules(logic), 1..4);
@@ -218,6 +244,11 @@ proptest! {
     #[test]
     fn a_group_that_looks_back(set in sets(&["grant", "work", "revoke"])) {
         agree(&set, GRANTS, false)?;
+    }
+
+    #[test]
+    fn rules_over_steps(set in sets(&["p", "q"]), rule in prop_oneof![written("LTL"), written("CTL")]) {
+        agree_on_steps(&set, &rule)?;
     }
 
     #[test]

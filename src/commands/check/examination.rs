@@ -67,6 +67,10 @@ impl Examination {
             is_exact: true,
             ..Self::default()
         };
+        if let Some(rule) = &net.rule {
+            this.bound_rule(explorer, rule);
+            return Self { timed_out: explorer.timed_out(), ..this };
+        }
         this.safety(explorer, checks);
         if !this.errors.is_empty() && !checks.thorough {
             explorer.hurry();

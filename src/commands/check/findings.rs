@@ -213,7 +213,15 @@ fn unexpected(sender: &Element) -> Finding {
         .help("send it only on the branches that accept it, or accept it on every branch")
 }
 
-pub fn of_gap(net: &Net, gap: &Gap, found: &Examination, checks: &Checks) -> Finding {
+/// Why what was `found` in the sliced `net`, as it was `searched`, is no proof.
+pub fn reasons(net: &Net, searched: &Net, found: &Examination, checks: &Checks) -> Vec<Finding> {
+    let reservations = net.notes.reservations.iter().map(|open| open.finding.clone());
+    let gaps = found.gaps.iter().map(|gap| of_gap(searched, gap, found, checks));
+    let advice = found.advice.iter().filter(|_| !found.gaps.is_empty());
+    reservations.chain(gaps).chain(advice.chain(&found.reasons).cloned()).collect()
+}
+
+fn of_gap(net: &Net, gap: &Gap, found: &Examination, checks: &Checks) -> Finding {
     let (name, loops) =
         (&net.name, "bound the loop by a constant, or state an `invariant:` at its decision");
     let undecided = |what: &str| {

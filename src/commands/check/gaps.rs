@@ -4,25 +4,20 @@ use super::Checks;
 use super::examination::{Examination, Found, Gap};
 use crate::base::Diagnostic;
 use crate::model::Activity;
-use crate::outcome::{Code, Finding, Severity, Verdict};
+use crate::outcome::{Code, Finding, Outcome, Severity, Verdict};
 use crate::program::Context;
 use crate::prove::activity::verify_net;
 use crate::prove::{Method, Options};
 use crate::sofl::Entry;
 use crate::system::Net;
 
-/// Searches the net. Where a loop's data had to be forgotten, the prover of loops fills the gaps, or else a deeper search.
-pub fn examined(
+/// What the prover makes of the sliced `net`.
+pub fn verified(
     context: Context,
     activity: &Activity,
-    net: Net,
+    net: &Net,
     checks: &Checks,
-) -> (Examination, Net) {
-    const DEEPER: usize = 20;
-    let mut found = Examination::of(&net, checks, 1);
-    if found.is_exact || !found.errors.is_empty() && !checks.thorough || found.gaps.is_empty() {
-        return (found, net);
-    }
+) -> Option<Outcome> {
     let entry = Entry {
         name: net.name.clone(),
         place: Diagnostic::default(),
@@ -37,9 +32,27 @@ pub fn examined(
         thorough: checks.thorough,
         ..Options::default()
     };
-    let mut advice = Vec::new();
+    verify_net(context, net, activity, &entry, &options).ok()
+}
+
+/// Searches the net. Where a loop's data had to be forgotten, the prover of loops fills the gaps, or else a deeper search.
+pub fn examined(
+    context: Context,
+    activity: &Activity,
+    net: Net,
+    checks: &Checks,
+) -> (Examination, Net) {
+    const DEEPER: usize = 20;
+    let mut found = Examination::of(&net, checks, 1);
+    if found.errors.is_empty() && !found.gaps.is_empty() {
+        super::rules::prove(context, activity, &net, checks, &mut found);
+    }
+    if found.is_exact || !found.errors.is_empty() && !checks.thorough || found.gaps.is_empty() {
+        return (found, net);
+    }
+    let mut advice = std::mem::take(&mut found.advice);
     if found.gaps.iter().any(|gap| matches!(gap, Gap::Safety | Gap::Ending)) {
-        let Ok(proof) = verify_net(context, &net, activity, &entry, &options) else {
+        let Some(proof) = verified(context, activity, &net, checks) else {
             return (found, net);
         };
         found.gaps.retain(|gap| {

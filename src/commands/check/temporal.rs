@@ -6,14 +6,17 @@ use crate::base::text::suggestion;
 use crate::explore::{Explorer, Kripke, Refutation, Search, Space, Suspect, Symptom};
 use crate::logic::{OrderedSet, Set};
 use crate::outcome::{Assumed, Assumption, Code, Finding, Topic};
-use crate::program::{Letter, Rule, Tag, Template};
-use crate::system::{Net, Role, TransitionId};
+use crate::program::{Formula, Letter, Rule, Runs, Tag, Template};
+use crate::system::{Element, Net, Role, TransitionId};
+
+/// The letter of each step that is a position.
+pub type Letters = Table<TransitionId, Option<Letter>>;
 
 /// A template for one subject.
 struct Instance<'a> {
     tags: Vec<Tag>,
     /// Actions are positions, and so are the other nodes that have one of the tags.
-    letters: Table<TransitionId, Option<Letter>>,
+    letters: Letters,
     rules: &'a [Rule],
 }
 
@@ -55,10 +58,7 @@ impl Examination {
     pub fn rules(&mut self, explorer: &mut Explorer, templates: &[Template]) {
         let (net, mut full) = (explorer.net, None::<Space>);
         for instance in templates.iter().flat_map(|template| instances(net, template)) {
-            if self.assumptions.is_empty() {
-                let text = "for the rules, a run that can leave a cycle does so at some time, and a signal from outside comes";
-                self.assumptions.push(Assumption { about: Assumed::WayOut, text: text.to_owned() });
-            }
+            self.assume_fairness();
             let reduced = explorer.search(Search::Orders(&|step| instance.is_visible(step)));
             // Which endless runs are fair depends on every interleaving.
             let is_finite = !reduced.endless_steps().any(|step| instance.is_visible(step));
@@ -76,73 +76,97 @@ impl Examination {
         }
     }
 
-    fn rule(&mut self, explorer: &mut Explorer, instance: &Instance, rule: &Rule, space: &Space) {
-        let (net, formula) = (explorer.net, &rule.formula);
-        let subject =
-            instance.tags.first().map(|tag| &tag.subject).filter(|subject| !subject.is_empty());
-        let about = format!(
-            "\"{}\"{}",
-            rule.message,
-            subject.map(|subject| format!(" for `{subject}`")).unwrap_or_default()
-        );
-        let (kripke, open) = (
-            Kripke::new(space, &|step| instance.letters[step]),
-            Gap::Data(format!("the rule {about}")),
-        );
-        self.note(space, &format!("a breach of {about}"));
+    pub fn assume_fairness(&mut self) {
+        if self.assumptions.is_empty() {
+            let text = "for the rules, a run that can leave a cycle does so at some time, and a signal from outside comes";
+            self.assumptions.push(Assumption { about: Assumed::WayOut, text: text.to_owned() });
+        }
+    }
+
+    /// A way through `space` that breaks `formula`. Without one, it notes what keeps that from being a proof of `title`.
+    pub fn suspect(
+        &mut self,
+        letters: &Letters,
+        formula: &Formula,
+        title: &str,
+        space: &Space,
+    ) -> Option<Suspect> {
+        let (kripke, open) =
+            (Kripke::new(space, &|step| letters[step]), Gap::Data(title.to_owned()));
+        let breach = format!("a breach of {}", title.trim_start_matches("the rule "));
+        self.note(space, &breach);
+        let refute_linear = || match space.has_probes {
+            true => {
+                kripke.refute_linear(&Formula::Next(Runs::This, formula.after_a_blank().into()))
+            }
+            false => kripke.refute_linear(formula),
+        };
         let refutation = if formula.is_linear() {
-            kripke.refute_linear(formula)
-        } else if space.is_complete() && (space.is_exact || formula.is_possibility()) {
+            refute_linear()
+        } else if !space.is_complete() {
+            return None;
+        } else if space.has_probes && space.is_exact {
+            kripke.refute_branching(&formula.after_a_blank().at_blank_before())
+        } else if !space.has_probes && (space.is_exact || formula.is_possibility()) {
             kripke.refute_branching(formula)
         } else {
-            self.gaps.extend(space.is_complete().then_some(open));
-            return;
+            self.gaps.insert(open);
+            return None;
         };
         match refutation {
             // With forgotten data, a cycle need not be real, and a real one may seem to have a way out.
             Refutation::Run(way, cycle) if space.is_exact || cycle.is_empty() => {
-                let suspect = Suspect { symptom: Symptom::Rule, way, cycle };
-                let blamed = suspect
-                    .way
-                    .iter()
-                    .chain(&suspect.cycle)
-                    .filter_map(|label| label.step())
-                    .rfind(|&step| instance.is_visible(step));
-                self.confirm(explorer, &suspect, open, |finding| {
-                    let finding = Finding {
-                        message: format!("`{}` breaks the rule {about}", net.name),
-                        topic: Topic::Rule {
-                            formula: rule.text.clone(),
-                            subject: subject.cloned().unwrap_or_default(),
-                        },
-                        ..finding
-                    }
-                    .detail("rule", &rule.text);
-                    blamed
-                        .map(|step| net.element_of(step))
-                        .into_iter()
-                        .fold(finding, |finding, element| {
-                            finding.at(&element.id, element.line).detail(
-                                "cause",
-                                format!(
-                                    "the last of its tags that this run passes is on {}",
-                                    element.description
-                                ),
-                            )
-                        })
-                        .help("add the missing step on this branch, or move the tag")
-                });
+                return Some(Suspect { symptom: Symptom::Rule, way, cycle });
             }
             Refutation::Run(..) => self.gaps.extend([open]),
-            Refutation::TooLarge => self.gaps.extend([Gap::Limit(format!("a breach of {about}"))]),
-            Refutation::None if space.is_exact => {}
+            Refutation::TooLarge => self.gaps.extend([Gap::Limit(breach)]),
+            Refutation::None
+                if space.is_exact || formula.is_linear() && formula.is_safety(true) => {}
             Refutation::None => {
-                let holds_on_all = formula.is_linear()
-                    || matches!(kripke.refute_linear(formula), Refutation::None);
+                let holds_on_all =
+                    formula.is_linear() || matches!(refute_linear(), Refutation::None);
                 self.gaps.insert(if holds_on_all { Gap::Ending } else { open });
             }
         }
+        None
     }
+
+    fn rule(&mut self, explorer: &mut Explorer, instance: &Instance, rule: &Rule, space: &Space) {
+        let net = explorer.net;
+        let subject = instance.tags.first().map(|tag| tag.subject.clone()).unwrap_or_default();
+        let title = match subject.as_str() {
+            "" => format!("the rule \"{}\"", rule.message),
+            subject => format!("the rule \"{}\" for `{subject}`", rule.message),
+        };
+        let Some(suspect) = self.suspect(&instance.letters, &rule.formula, &title, space) else {
+            return;
+        };
+        let blamed = blamed(&suspect, &|step| instance.is_visible(step));
+        self.confirm(explorer, &suspect, Gap::Data(title.clone()), |finding| {
+            let message = format!("`{}` breaks {title}", net.name);
+            let topic = Topic::Rule { formula: rule.text.clone(), subject };
+            let mut finding = Finding { message, topic, ..finding }.detail("rule", &rule.text);
+            if let Some(Element { id, line, description, .. }) =
+                blamed.map(|step| net.element_of(step))
+            {
+                let cause =
+                    format!("the last of its tags that this run passes is on {description}");
+                finding = finding.at(id, *line).detail("cause", cause);
+            }
+            finding
+                .breaking(&rule.label)
+                .help("add the missing step on this branch, or move the tag")
+        });
+    }
+}
+
+/// The last step of `suspect` that its rule can see.
+pub fn blamed(
+    suspect: &Suspect,
+    is_visible: &dyn Fn(TransitionId) -> bool,
+) -> Option<TransitionId> {
+    let mut steps = suspect.way.iter().chain(&suspect.cycle).filter_map(|label| label.step());
+    steps.rfind(|&step| is_visible(step))
 }
 
 /// Warns of each tag for which nothing is checked.

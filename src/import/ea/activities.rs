@@ -28,6 +28,7 @@ struct Showing<'a> {
 
 impl Records {
     pub fn into_model(mut self, file: &str) -> Model {
+        let requirements = self.take_requirements();
         self.attach_notes();
         let Showing { by_diagram, mut nowhere } = self.showing();
         let left_over: Vec<_> =
@@ -76,8 +77,13 @@ impl Records {
             let at_nodes = activity.graph.node_weights().filter_map(|n| left_over_at.get(&*n.id));
             activity.left_over = at_nodes.flatten().map(|&id| id.clone()).collect();
         }
-        let mut model =
-            Model { activities, left_out, use_cases: self.use_cases(file), ..Model::default() };
+        let mut model = Model {
+            activities,
+            left_out,
+            requirements,
+            use_cases: self.use_cases(file),
+            ..Model::default()
+        };
         let of_machines = self.add_machines(&mut model, &beside);
         let mut other_diagrams: OrderedMap<&str, usize> = OrderedMap::default();
         for diagram in others.into_iter().filter(|diagram| !of_machines.contains(&*diagram.id)) {

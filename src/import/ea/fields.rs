@@ -6,6 +6,7 @@ use super::transitions::StateFlow;
 use super::{Connector, Element, Link, Records, flow_kind};
 use crate::import::ledger::{Ledger, cited};
 use crate::import::remarks::{Remarks, Subject};
+use crate::import::requirements::is_requirement;
 use crate::import::rich_text::plain_text;
 use crate::import::{present, uml};
 use crate::model::machine::Attribute;
@@ -199,6 +200,10 @@ impl Records {
             // Extension points only name the places that extend connectors refer to.
             ledger.take_all(|_, value| value.starts_with("#EXP#="));
         }
+        if [fields.kind].into_iter().chain(fields.stereotypes()).any(is_requirement) {
+            let name = packed::text(fields.name);
+            self.requirements.add(&id, [fields.alias, name.as_deref(), fields.notes]);
+        }
         let mut features = fields.take_features();
         let (mut remarks, mut custom) = fields.remarks(Element::subject(fields.kind), ledger);
         if let Some(stored) = self.stored.as_mut().filter(|_| fields.kind == "UseCase") {
@@ -276,8 +281,10 @@ impl Records {
             }
             if !is_trace() || fields.kind == "StateFlow" {
                 self.add_link(fields.kind, fields.ends);
-            } else if matches!(fields.kind, "Realisation" | "Realization") {
-                self.realisations.push(fields.ends);
+            } else {
+                let realises = matches!(fields.kind, "Realisation" | "Realization");
+                self.realisations.extend(realises.then(|| fields.ends.clone()));
+                self.traces.push(fields.ends);
             }
             self.other_connectors.insert(id);
             return;

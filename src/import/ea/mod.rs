@@ -18,6 +18,7 @@ mod nesting;
 mod nodes;
 mod packed;
 pub mod qea;
+mod requirements;
 mod state_view;
 mod states;
 mod strays;
@@ -34,6 +35,7 @@ use features::Features;
 use transitions::StateFlow;
 
 use super::remarks::Remarks;
+use super::requirements::Requirements;
 use crate::base::Diagnostic;
 use crate::logic::{OrderedMap, Set};
 use crate::model::{Bounds, Flow, FlowKind, Point};
@@ -49,6 +51,9 @@ pub struct Records {
     links: Vec<Link>,
     /// Each element that realises another, and that other.
     realisations: Vec<[String; 2]>,
+    requirements: Requirements,
+    /// The ends of the connectors that may link an element to a requirement.
+    traces: Vec<[String; 2]>,
     /// The ids of the connectors that are no flows.
     other_connectors: Set<String>,
     diagrams: Vec<Diagram>,

@@ -9,10 +9,11 @@ use crate::import::xml::{self, Cut, Walk};
 use crate::logic::Map;
 
 pub fn read(text: &str) -> Result<Records, Diagnostic> {
-    let has_steps = memchr::memmem::find(text.as_bytes(), b"XMLContent").is_some();
+    let has = |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
+    let needs_tags = has("XMLContent") || has("equirement");
     let known = |name: &str| {
         let mut wanted =
-            TABLES.into_iter().filter(|(table, _)| has_steps || *table != TAGGED_VALUES);
+            TABLES.into_iter().filter(|(table, _)| needs_tags || *table != TAGGED_VALUES);
         wanted.find(|(known, _)| known.eq_ignore_ascii_case(name))
     };
     let cut_of = |start: &xml::Start| match start.name {

@@ -46,7 +46,7 @@ fn tables(bytes: &[u8]) -> rusqlite::Result<Tables> {
     )?;
     let mut tables = Tables::default();
     for (table, wanted) in TABLES {
-        if table == TAGGED_VALUES && !tables.has_scenarios() {
+        if table == TAGGED_VALUES && !tables.has_scenarios() && !tables.has_requirements() {
             continue;
         }
         let wanted = if table == "t_attribute" && !tables.has_transitions() {

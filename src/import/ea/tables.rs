@@ -8,12 +8,13 @@ use super::packed::{self, Xref, xmi_id};
 use super::use_cases::{Scenario, Stored};
 use super::{Diagram, Placement, Records, cosmetic};
 use crate::import::ledger::Ledger;
+use crate::import::requirements::is_requirement;
 use crate::logic::{Map, OrderedMap, Set};
 use crate::model::machine::Attribute;
 use crate::model::{Bounds, Point};
 
 /// The tables that are read, each with its columns. Where none is named, all go into a ledger. The
-/// other tables hold requirements, documents and the project's settings.
+/// other tables hold documents and the project's settings.
 pub const TABLES: [(&str, &[&str]); 16] = [
     ("t_object", &[]),
     ("t_connector", &[]),
@@ -37,7 +38,7 @@ pub const TABLES: [(&str, &[&str]); 16] = [
 ];
 
 pub const SCENARIOS: &str = "t_objectscenarios";
-/// It is read only where there is a scenario.
+/// It is read only where there is a scenario or a requirement.
 pub const TAGGED_VALUES: &str = "t_objectproperties";
 
 /// All that is read of attributes where there is no transition.
@@ -196,6 +197,11 @@ impl Tables {
         self.rows(SCENARIOS).next().is_some()
     }
 
+    pub fn has_requirements(&self) -> bool {
+        let kinds = |row| ["Object_Type", "Stereotype"].map(|column| Row::text(row, column));
+        self.rows("t_object").flat_map(kinds).any(is_requirement)
+    }
+
     fn stored(&self, objects: &Ids) -> Stored {
         let mut stored = Stored::default();
         for row in self.rows(SCENARIOS) {
@@ -236,6 +242,11 @@ impl Tables {
         );
         self.add_elements(&mut records, [&objects, &connectors, &diagrams], &xrefs, &operations);
         self.add_operations(&mut records, &operations);
+        for row in self.rows(TAGGED_VALUES) {
+            let owner = objects.of(row, "Object_ID").unwrap_or_default();
+            let tag = ["Property", "Value", "Notes"].map(|column| row.get(column));
+            records.requirements.add_tagged(&owner, tag);
+        }
         let constraints = ["t_connectorconstraint", "t_roleconstraint"]
             .map(|table| self.grouped(table, "ConnectorID"));
         for (at, row) in self.rows("t_connector").enumerate() {

@@ -33,6 +33,7 @@ pub fn read(text: &str) -> Result<Records, Diagnostic> {
             }
         }
     })?;
+    records.tag_requirements(text)?;
     Ok(records)
 }
 

@@ -39,6 +39,7 @@ pub fn read(text: &str) -> Result<Records, Diagnostic> {
             state_view::merge(text, &mut records)?;
         }
         views.merge_into(&mut records);
+        records.tag_requirements(text)?;
     }
     Ok(records)
 }

@@ -104,6 +104,7 @@ impl Document {
             machines,
             enumerations,
             classes: reader.classes(),
+            requirements: self.requirements(),
             ..Model::default()
         }
     }

@@ -11,6 +11,7 @@ mod events;
 mod items;
 mod machines;
 mod nodes;
+mod requirements;
 mod states;
 mod triggers;
 mod values;

@@ -55,6 +55,7 @@ impl Lookup<'_> {
         let (mut atoms, mut first, mut found) = (Vec::new(), None, 0);
         for atom in &written.atoms {
             let looked_up = match &atom.named {
+                Named::Step(_) => Err((false, Problem::error(&(0..0), "a machine has no steps"))),
                 Named::In(path) => self.state(path),
                 Named::Queued { machine, signal } => self.queued(machine, signal),
                 Named::Holds { text, language, expr } => self.holds(text, language, expr),
@@ -73,9 +74,9 @@ impl Lookup<'_> {
         if let Some(error) = first {
             return Err(Mismatch { found, error });
         }
-        let WrittenRule { formula, label, text, message, file, line, .. } = written.clone();
+        let formula = written.formula.clone();
         let formula = if written.is_always { always(formula, &mut atoms) } else { formula };
-        Ok(Rule { formula, atoms, label, text, message, file, line })
+        Ok(Rule { formula, atoms, written: written.clone() })
     }
 
     /// The instance that is called `name`, or else whose class is.

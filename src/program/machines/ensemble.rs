@@ -97,12 +97,7 @@ pub struct Rule {
     /// Each [`Formula::Tag`] is a position among the `atoms`.
     pub formula: Formula,
     pub atoms: Vec<Atom>,
-    /// The requirement's id before it.
-    pub label: Option<String>,
-    pub text: String,
-    pub message: Option<String>,
-    pub file: String,
-    pub line: usize,
+    pub written: crate::program::WrittenRule,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

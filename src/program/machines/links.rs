@@ -163,6 +163,7 @@ fn named_by(
                 let machines = (1..path.len()).map(|count| path.split_at(count).0.join("."));
                 members.extend(machines.flat_map(|machine| directory.called(&machine)));
             }
+            Named::Step(_) => {}
             Named::Queued { machine, .. } => members.extend(directory.called(machine)),
             Named::Holds { expr, .. } => {
                 let names = names.get_or_insert_with(|| drafts.iter_mut().map(Names::of).collect());

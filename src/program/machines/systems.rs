@@ -285,6 +285,7 @@ fn apply(
                     .any(|count| has_machine(system, &path.split_at(count).0.join("."), machines)),
                 Named::Queued { machine, .. } => has_machine(system, machine, machines),
                 Named::Holds { .. } => true,
+                Named::Step(_) => false,
             };
             refused.extend(rule.atoms.iter().all(|atom| may_name(&atom.named)).then_some(at));
             continue;
@@ -306,7 +307,8 @@ fn apply(
         (_, None) => {
             let place = rule.atoms.first().map(|atom| atom.place.clone()).unwrap_or_default();
             let message = format!("this rule is about no machine of {file}");
-            let help = "name a machine of the file; a rule about an activity needs tags, and a template that starts with `Annotations:`";
+            let help =
+                "name a machine of the file; a rule about an activity names its steps in quotes";
             Err(Diagnostic { message, ..place }.help(help))
         }
     }

@@ -11,12 +11,30 @@ fn is_logic(word: &str) -> bool {
     ["LTL", "CTL"].iter().any(|logic| word.eq_ignore_ascii_case(logic))
 }
 
-/// Whether the file has formulas, and neither lists its tags nor speaks of machines.
+/// Whether the file has formulas, and neither lists its tags nor speaks of steps or machines.
 pub(super) fn is_foam(source: &Source, tokens: &[(Result<Token, ()>, Range<usize>)]) -> bool {
     let mut words = tokens.iter().filter_map(|(_, span)| source.text.get(span.clone()));
     words.clone().any(is_logic)
         && !words.any(|word| word.eq_ignore_ascii_case("Annotations"))
         && tokens.iter().all(|(token, _)| *token != Ok(Token::Atom))
+        && !names_step(source, tokens)
+}
+
+/// Whether a quoted text stands where no message can: first in the file, before a word of a plain rule, or as an operand.
+fn names_step(source: &Source, tokens: &[(Result<Token, ()>, Range<usize>)]) -> bool {
+    const BEFORE: &str = "never always possible and or not implies ltl ctl ax af ag ex ef eg";
+    let text = |at: Option<usize>| {
+        at.and_then(|at| source.text.get(tokens.get(at)?.1.clone())).unwrap_or_default()
+    };
+    let is_among =
+        |words: &str, word: &str| words.split(' ').any(|own| own.eq_ignore_ascii_case(word));
+    let quoted = tokens.iter().enumerate().filter(|(_, (token, _))| *token == Ok(Token::Message));
+    quoted.map(|(at, _)| (text(at.checked_sub(1)), text(Some(at + 1)))).any(|(before, after)| {
+        let ends_formula = before.ends_with(|c: char| c.is_alphanumeric() || ")]_".contains(c))
+            && !is_among(BEFORE, before)
+            && !before.chars().all(|c| "XFGYZOHUWRVST".contains(c));
+        !ends_formula || is_among("only is at", after)
+    })
 }
 
 impl Parser<'_> {

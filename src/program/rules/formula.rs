@@ -27,6 +27,8 @@ pub enum Formula {
 
 use Formula::*;
 
+use crate::logic::Term;
+
 impl Runs {
     fn dual(self) -> Self {
         match self {
@@ -121,6 +123,64 @@ impl Formula {
             Not(inner) => inner.holds(tag).map(|truth| !truth),
             And(a, b) => Some(a.holds(tag)? && b.holds(tag)?),
             Next(..) | Until(..) | Previous(_) | Since(..) => None,
+        }
+    }
+
+    /// The same as a term.
+    pub fn as_term(&self, tag: &dyn Fn(usize) -> Term) -> Option<Term> {
+        match self {
+            True => Some(Term::bool(true)),
+            Tag(at) => Some(tag(*at)),
+            Not(inner) => Some(inner.as_term(tag)?.negated()),
+            And(a, b) => Some(a.as_term(tag)?.both(&b.as_term(tag)?)),
+            Next(..) | Until(..) | Previous(_) | Since(..) => None,
+        }
+    }
+
+    /// Its truth at every position of every run that lacks the tags `absent`, if that settles it.
+    pub fn without(&self, absent: Letter) -> Option<bool> {
+        match self {
+            True => Some(true),
+            Tag(at) => (absent >> at & 1 == 1).then_some(false),
+            Not(inner) => inner.without(absent).map(|truth| !truth),
+            And(a, b) => match (a.without(absent), b.without(absent)) {
+                (Some(false), _) | (_, Some(false)) => Some(false),
+                (a, b) => a.and(b),
+            },
+            Next(_, goal) | Until(_, _, goal) | Since(_, goal) => goal.without(absent),
+            Previous(inner) => inner.without(absent).filter(|truth| !truth),
+        }
+    }
+
+    /// That no run comes to this.
+    pub fn never(self) -> Self {
+        True.until(Runs::This, self).negated()
+    }
+
+    /// What no run may come to, if it says just that.
+    pub fn forbidden(&self) -> Option<&Self> {
+        let Not(inner) = self else { return None };
+        match &**inner {
+            Until(Runs::Some | Runs::This, before, goal) if **before == True => Some(goal),
+            _ => None,
+        }
+    }
+
+    /// What some run must come to, if it says just that, and one position shows it.
+    pub fn goal(&self) -> Option<&Self> {
+        match self {
+            Until(Runs::Some, before, goal) if **before == True && goal.is_timeless() => Some(goal),
+            _ => None,
+        }
+    }
+
+    /// It as it is read at a blank before the first position. What some run can do, it may do from any first position.
+    pub fn at_blank_before(&self) -> Self {
+        match self {
+            Not(inner) => inner.at_blank_before().negated(),
+            And(a, b) if self.has_quantifier() => a.at_blank_before().and(b.at_blank_before()),
+            Until(Runs::Some, ..) | Next(Runs::Some, _) => Next(Runs::Some, self.clone().into()),
+            _ => Next(Runs::All, self.clone().into()),
         }
     }
 

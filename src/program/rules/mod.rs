@@ -1,7 +1,9 @@
-//! Temporal rules: templates in FOAM's notation (TADL), and single rules about machines.
+//! Temporal rules: templates in FOAM's notation (TADL), and single rules about steps, states and values.
 
 mod foam;
 mod formula;
+mod plain;
+mod steps;
 mod written;
 
 use std::collections::BTreeSet;
@@ -10,6 +12,7 @@ use std::ops::Range;
 use logos::Logos;
 
 pub use self::formula::{Formula, Letter, Runs};
+pub use self::steps::{BoundRule, Names};
 pub use self::written::{Named, WrittenAtom, WrittenRule};
 use crate::base::limits::FORMULA_PARTS;
 use crate::base::text::{one_line, quoted};
@@ -36,6 +39,8 @@ pub struct Rule {
     pub formula: Formula,
     pub text: String,
     pub message: String,
+    /// The requirement's id before it.
+    pub label: Option<String>,
 }
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,7 +77,7 @@ struct Parser<'s> {
 
 type Parsed = Result<Formula, Diagnostic>;
 
-const FORM: &str = "a rule about machines reads `never in(Door.Open) and in(Lift.Moving)`; a template is a line `Annotations: open, close`, and rules such as `LTL G(open -> F close) \"message\"`";
+const FORM: &str = "a rule reads `\"Ship\" only after \"Charge\"` or `never in(Door.Open) and in(Lift.Moving)`; a template is a line `Annotations: open, close`, and rules such as `LTL G(open -> F close) \"message\"`";
 
 fn form(is_foam: bool) -> &'static str {
     if is_foam { foam::FORM } else { FORM }
@@ -204,12 +209,13 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
-    /// The rules of a group. Those about machines that stand among them go to `all`.
+    /// The rules of a group. The single rules that stand among them go to `all`.
     fn rules(&mut self, all: &mut Rules) -> Result<Vec<Rule>, Diagnostic> {
         let mut rules = Vec::new();
         loop {
             self.eat(&[";"]);
             let heading = self.heading();
+            let label = self.is_at_labelled_formula().then(|| self.label()).flatten();
             self.is_linear = self.eat(&["LTL"]);
             if !self.is_linear && !self.eat(&["CTL"]) {
                 return if rules.is_empty() {
@@ -222,17 +228,17 @@ impl<'s> Parser<'s> {
             self.has_tag = false;
             let formula = self.formula(0)?;
             if !self.atoms.is_empty() || self.is_foam && !self.has_tag {
-                all.written.push(self.finished(None, start, formula)?);
+                all.written.push(self.finished(label, start, formula)?);
                 continue;
             }
             let text = one_line(self.source.text.get(start..self.end).unwrap_or_default());
-            let message = if self.is_next(Token::Message) || heading.is_none() && !self.is_foam {
+            let message = if self.is_at_message() || heading.is_none() && !self.is_foam {
                 unquoted(self.take_kind(Token::Message, "the rule's message, in quotes")?)
                     .to_owned()
             } else {
                 heading.unwrap_or_else(|| text.clone())
             };
-            rules.push(Rule { formula, text, message });
+            rules.push(Rule { formula, text, message, label });
         }
     }
 

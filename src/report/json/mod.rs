@@ -7,7 +7,7 @@ pub use comparison::review;
 pub use inspection::inspection;
 use serde_json::{Value as Json, json};
 
-use super::{Judgement, Part, Task};
+use super::{Judgement, Part, Task, requirements};
 use crate::base::Diagnostic;
 use crate::logic::Value;
 use crate::outcome::*;
@@ -231,6 +231,10 @@ pub fn judgement(judgement: &Judgement) -> String {
     }
     if let Some(own) = &judgement.tally {
         body = joined(body, json!({ "gate": tally(own) }));
+        body = joined(
+            body,
+            json!({ "requirements": requirements::json(&requirements::rows(judgement)) }),
+        );
     }
     let trace = |row: &TraceRow| {
         let (position, line) = row.failed_at.unzip();

@@ -25,7 +25,7 @@ impl Page {
         self.gap();
         let lead = format!("{}[{}]", finding.severity.name(), finding.code.name());
         self.styled(severity_style(finding.severity), &lead, 2, &format!(": {}", finding.message));
-        if !finding.requirements.is_empty() {
+        if finding.requirements.iter().any(|id| !finding.message.contains(&format!("{id}, "))) {
             let label = if finding.severity == Severity::Error { "breaks" } else { "about" };
             self.field(label, &finding.requirements.join(", "));
         }
@@ -84,7 +84,7 @@ impl Page {
             self.chart(&chart, ENDS);
         } else if run.concurrent || run.repeats_from.is_some() {
             self.schedule(&run.steps);
-        } else {
+        } else if !run.steps.is_empty() {
             self.field(
                 "path",
                 &crate::outcome::route(&run.steps, finding.nodes.first().map(String::as_str), 40),

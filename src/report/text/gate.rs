@@ -33,6 +33,7 @@ pub fn gate(judgement: &Judgement) -> String {
         page.finding(warning, None);
     }
     page.summary_of_gate(judgement);
+    page.requirements(&crate::report::requirements::rows(judgement));
     page.gap();
     let notes = judgement.notes();
     notes.iter().skip(1).for_each(|note| page.line(note));

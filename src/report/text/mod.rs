@@ -10,6 +10,7 @@ mod inspection;
 mod listing;
 mod mutation;
 mod page;
+mod requirements;
 mod sequences;
 mod simulation;
 mod systems;

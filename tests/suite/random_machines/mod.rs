@@ -133,10 +133,12 @@ impl Generator {
     }
 
     pub fn rule(&mut self) -> Rule {
-        match self.pick(&[0, 0, 0, 1, 2, 2, 3, 3]) {
+        match self.pick(&[0, 0, 0, 1, 2, 2, 3, 3, 4, 5]) {
             0 => Rule::Never(self.condition(&[2, 2, 3])),
             1 => Rule::Always(self.condition(&[1])),
             2 => Rule::Possible(self.condition(&[1, 2, 3])),
+            4 => Rule::NeverAfter(self.condition(&[1, 2]), self.condition(&[1, 2])),
+            5 => Rule::Once(self.condition(&[1, 2])),
             _ => Rule::Leads {
                 when: self.condition(&[0, 1, 2]),
                 on_all: self.chance(0.5),

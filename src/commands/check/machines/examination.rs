@@ -5,8 +5,8 @@ use crate::base::{Id, Table};
 use crate::explore::machines::{Links, Watch};
 use crate::logic::{Map, OrderedMap, OrderedSet, Set, Term, Var};
 use crate::outcome::{Code, Finding, Topic};
+use crate::program::Formula;
 use crate::program::machines::*;
-use crate::program::{Formula, Runs};
 use crate::system::machines::Plan;
 
 pub struct Subject<'a> {
@@ -74,7 +74,7 @@ impl<'a> Subject<'a> {
     /// Whether the rule that `error` is about says that something is never so.
     pub fn is_invariant(&self, error: &Finding) -> bool {
         self.ensemble.rules.iter().any(|rule| {
-            matches!(&error.topic, Topic::Rule { formula, .. } if *formula == rule.text)
+            matches!(&error.topic, Topic::Rule { formula, .. } if *formula == rule.written.text)
                 && watch(&rule.formula).is_some_and(|own| own.is_fault)
         })
     }
@@ -121,18 +121,9 @@ impl<'a> Subject<'a> {
 
 /// The condition on one state that settles a rule of the form `never` or `possible`.
 pub fn watch(formula: &Formula) -> Option<Watch> {
-    let (inner, is_fault) =
-        if let Formula::Not(inner) = formula { (&**inner, true) } else { (formula, false) };
-    match inner {
-        Formula::Until(runs, before, goal)
-            if **before == Formula::True
-                && goal.is_timeless()
-                && (*runs == Runs::Some || *runs == Runs::This && is_fault) =>
-        {
-            Some(Watch { formula: (**goal).clone(), is_fault })
-        }
-        _ => None,
-    }
+    let forbidden = formula.forbidden().filter(|own| own.is_timeless());
+    let watched = forbidden.or(formula.goal())?;
+    Some(Watch { formula: watched.clone(), is_fault: forbidden.is_some() })
 }
 
 impl Examination {

@@ -2,10 +2,11 @@
 
 use super::examination::{Question, Subject};
 use crate::base::text::{counted, joined, quoted};
+use crate::commands::check::written;
 use crate::exec::{Mishap, Simulation};
 use crate::explore::machines::{Others, Space, Standstill, Symptom, View};
 use crate::logic::{OrderedSet, Var};
-use crate::outcome::{Aspect, Assumed, Assumption, Code, Finding, Severity, Step, Topic, Wait};
+use crate::outcome::{Aspect, Assumed, Assumption, Code, Finding, Severity, Step, Wait};
 use crate::program::machines::{
     Chart, Ensemble, InstanceId, Part, PartId, PartKind, Rule, VertexKind,
 };
@@ -233,24 +234,15 @@ pub fn idle_cycle(system: &Simulation, id: InstanceId) -> Finding {
     with_run(at(finding, states(system, id)), system)
 }
 
-fn about(rule: &Rule, finding: Finding) -> Finding {
-    let topic =
-        Topic::Rule { formula: rule.text.clone(), subject: rule.label.clone().unwrap_or_default() };
-    Finding { topic, file: Some(rule.file.clone()), line: Some(rule.line), ..finding }
-}
-
-fn title(rule: &Rule) -> String {
-    let words =
-        rule.message.as_ref().map_or(format!("`{}`", rule.text), |own| format!("\"{own}\""));
-    rule.label.as_ref().map_or(format!("the rule {words}"), |label| format!("{label}, {words}"))
+/// It stands where the rule does, whatever states it lights.
+fn about(Rule { written, .. }: &Rule, finding: Finding) -> Finding {
+    let finding = written::about(written, finding);
+    Finding { file: Some(written.file.clone()), line: Some(written.line), ..finding }
 }
 
 pub fn broken_rule(subject: &Subject, rule: &Rule, system: Option<&Simulation>) -> Finding {
-    let mut finding =
-        Finding::new(Code::Temporal, format!("`{}` breaks {}", subject.ensemble.name, title(rule)));
-    if rule.message.is_some() {
-        finding = finding.detail("rule", &rule.text);
-    }
+    let name = format!("`{}`", subject.ensemble.name);
+    let mut finding = written::breaks(&name, &rule.written, Finding::new(Code::Temporal, ""));
     let Some(system) = system else {
         return about(
             rule,
@@ -274,7 +266,8 @@ pub fn broken_rule(subject: &Subject, rule: &Rule, system: Option<&Simulation>) 
 }
 
 pub fn open_rule(rule: &Rule, why: &str) -> Finding {
-    let finding = Finding::new(Code::Undecided, format!("{} is not decided: {why}", title(rule)));
+    let finding =
+        Finding::new(Code::Undecided, format!("{} is not decided: {why}", rule.written.title()));
     about(
         rule,
         finding.help(
@@ -341,7 +334,7 @@ pub fn unconfirmed(subject: &Subject, symptom: Symptom, question: Question) -> F
         Symptom::Seen(_) => (
             format!(
                 "a state that settles {}",
-                subject.rule(question).map(title).unwrap_or_default()
+                subject.rule(question).map(|rule| rule.written.title()).unwrap_or_default()
             ),
             None,
         ),

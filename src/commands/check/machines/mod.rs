@@ -16,11 +16,13 @@ pub use hints::unknown_names;
 pub use session::{Session, simulate};
 
 use self::examination::{Examination, Subject};
-use super::Checks;
+use super::{Checks, written};
 use crate::base::Diagnostic;
 use crate::logic::Term;
 use crate::outcome::{Assumed, Assumption, Code, Finding, Kind, Outcome, Severity, Verdict};
+use crate::program::machines::Rule;
 use crate::program::machines::{Ensemble, Guard, Refused, VertexKind};
+use crate::program::{Formula, Runs};
 use crate::prove::faults::UNGUARDED_HELP;
 use crate::prove::unexplained::about_prose;
 
@@ -121,8 +123,29 @@ pub fn check_system(
         timed_out: found.timed_out,
         ..Outcome::unknown(Some((ensemble.id.clone(), ensemble.name.clone())), None)
     };
+    let vacuous = if verdict == Verdict::Proved { vacuous(ensemble, checks) } else { Vec::new() };
+    for rule in ensemble.rules.iter().map(|own| &own.written) {
+        let warning = written::vacuous(rule);
+        let is_vacuous = vacuous.iter().any(|own| own.topic == warning.topic);
+        outcome.findings.extend(is_vacuous.then_some(warning));
+        outcome.evidence.extend(written::evidence(rule, Some(verdict.of_part()), is_vacuous));
+    }
     outcome.arrange_findings(file);
     Ok(outcome)
+}
+
+/// A finding for each rule whose trigger no run comes to.
+fn vacuous(ensemble: &Ensemble, checks: &Checks) -> Vec<Finding> {
+    let possible = |rule: &Rule| {
+        let (trigger, _) = rule.written.trigger.clone()?;
+        Some(Rule { formula: Formula::True.until(Runs::Some, trigger), ..rule.clone() })
+    };
+    let rules: Vec<Rule> = ensemble.rules.iter().filter_map(possible).collect();
+    if rules.is_empty() {
+        return Vec::new();
+    }
+    let ensemble = Ensemble { rules, ..ensemble.clone() };
+    Examination::of(&Subject::new(&ensemble, checks, false), true).errors
 }
 
 /// It proves what holds whatever prose changes, and reports a fault that shows when prose changes nothing.

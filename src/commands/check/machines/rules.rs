@@ -18,21 +18,6 @@ pub fn in_view(formula: &Formula, rule: &Rule, view: &View) -> Formula {
     formula.renumbered(&|at| positions.get(at).copied().unwrap_or_default())
 }
 
-/// `formula` as it is read before all instances have started. What some run can do, it may do from any first state.
-fn from_the_start(formula: &Formula) -> Formula {
-    match formula {
-        Formula::Not(inner) => from_the_start(inner).negated(),
-        Formula::And(a, b) if formula.has_quantifier() => from_the_start(a).and(from_the_start(b)),
-        Formula::Until(Runs::Some, ..) | Formula::Next(Runs::Some, _) => {
-            Formula::Next(Runs::Some, formula.clone().into())
-        }
-        Formula::Until(Runs::All, ..) | Formula::Next(Runs::All, _) => {
-            Formula::Next(Runs::All, formula.clone().into())
-        }
-        _ => Formula::Next(Runs::All, formula.clone().into()),
-    }
-}
-
 fn linear_refutation(
     space: &mut Space,
     rule: &Rule,
@@ -121,7 +106,7 @@ impl Examination {
             true => linear_refutation(space, rule, false),
             false => space
                 .kripke(&positions(rule, space.view()), false)
-                .refute_branching(&from_the_start(&rule.formula.after_a_blank())),
+                .refute_branching(&rule.formula.after_a_blank().at_blank_before()),
         };
         match refutation {
             Refutation::None => true,

@@ -42,7 +42,7 @@ impl Asked<'_> {
         let finding = Finding::new(code, message);
         let Self::Rule { rule, subject, .. } = self else { return finding };
         let topic = Topic::Rule { formula: rule.text.clone(), subject: subject.name.to_owned() };
-        Finding { topic, ..finding }.detail("rule", &rule.text)
+        Finding { topic, ..finding }.detail("rule", &rule.text).breaking(&rule.label)
     }
 }
 
@@ -75,6 +75,7 @@ pub fn of_breach(set: &UseCases, asked: &Asked, breach: &Breach) -> Finding {
     let code = if let Asked::Loop(_) = asked { Code::Livelock } else { Code::Temporal };
     let mut finding = asked.finding(code, format!("a run {}", asked.fault()));
     finding = finding.detail("order", order(set, breach));
+    let is_written = matches!(asked, Asked::Rule { subject, .. } if subject.written.is_some());
     let tagged = match asked {
         Asked::Loop(_) => None,
         Asked::Rule { subject, .. } => steps().rfind(|step| subject.letters.contains_key(step)),
@@ -87,6 +88,7 @@ pub fn of_breach(set: &UseCases, asked: &Asked, breach: &Breach) -> Finding {
         (Ending::Ended, last) => {
             let how = match last.filter(|_| breach.history.is_aborted) {
                 Some(last) => format!("the run is aborted at {}", named(last)),
+                None if is_written => "the end of the run".to_owned(),
                 None => {
                     "the end of the run, since no use case that remains has one of the rule's tags"
                         .to_owned()
@@ -106,7 +108,7 @@ pub fn of_breach(set: &UseCases, asked: &Asked, breach: &Breach) -> Finding {
         (_, None) => None,
     };
     if let Some(tagged) = tagged.filter(|_| breach.ending != Ending::Settled) {
-        finding = finding.detail("last tag", named(tagged));
+        finding = finding.detail(if is_written { "last step" } else { "last tag" }, named(tagged));
     }
     if let Some(step) = blamed.map(|step| &set.steps[step]) {
         finding = placed(finding, set, step.case, &step.id, step.line);
@@ -123,6 +125,7 @@ pub fn of_breach(set: &UseCases, asked: &Asked, breach: &Breach) -> Finding {
                 format!("add `Preceding: {ids}` to `{later}`; with that line, this rule is proved"),
             )
         }
+        _ if is_written => finding.help("add the missing step or guard on this run"),
         Asked::Rule { .. } => {
             finding.help("add the missing step or guard on this run, or move the tag")
         }

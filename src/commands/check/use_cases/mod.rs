@@ -4,10 +4,12 @@ mod coverage;
 mod examination;
 mod faults;
 mod mend;
+mod rules;
 mod subjects;
 
 use self::examination::Examination;
 use super::Checks;
+use super::written::{self, Rulings};
 use crate::base::Diagnostic;
 use crate::base::text::counted;
 use crate::commands::pairing::Selection;
@@ -15,6 +17,7 @@ use crate::logic::Set;
 use crate::model::use_case::{CaseId, StepId, UseCases};
 use crate::model::{Model, Origin};
 use crate::outcome::{Assumed, Assumption, Behaviour, Code, Conclusion, Finding, Kind, Outcome};
+use crate::program::{Names, WrittenRule};
 use crate::system::use_cases::{Footprints, Schedule, cases_in};
 
 /// A finding about the element `id`, which stands on `line` of the file of `case`.
@@ -68,6 +71,7 @@ pub fn asked_for<'m>(
 pub fn check_set(
     set: &UseCases,
     only: Option<&[CaseId]>,
+    written: &[&WrittenRule],
     checks: &Checks,
     file: &str,
 ) -> Result<Outcome, Vec<Diagnostic>> {
@@ -97,6 +101,11 @@ pub fn check_set(
     found.loops(&is_asked);
     let subjects = subjects::subjects(set, &checks.templates);
     subjects.iter().filter(|own| own.letters.keys().any(is_asked)).for_each(|own| found.rules(own));
+    let mut rulings = Rulings::default();
+    let names = std::cell::LazyCell::new(|| Names::of_set(set));
+    for rule in written {
+        found.written_rule(rule, &names.letters_of_steps(rule), &mut rulings);
+    }
     found.close(checks.thorough);
     let runs = footprints.parts(cases_in(&schedule.members));
     let (reach, dead) = coverage::coverage(set, &runs, &found.survey);
@@ -117,5 +126,12 @@ pub fn check_set(
         (Conclusion::Holds(_), _) => format!("{orders} ({})", counted(rules, "rule")),
         _ => String::new(),
     };
-    Ok(Outcome { kind: Kind::UseCases, states: Some(states), grounds, ..behaviour.shown(file) })
+    let mut outcome =
+        Outcome { kind: Kind::UseCases, states: Some(states), grounds, ..behaviour.shown(file) };
+    let is_used = |tag: &str| {
+        only.is_none() && set.steps.rows().flat_map(|own| &own.tags).any(|(name, _)| name == tag)
+    };
+    outcome.evidence = written::of_templates(&checks.templates, &is_used, outcome.verdict);
+    rulings.apply(&mut outcome, file);
+    Ok(outcome)
 }

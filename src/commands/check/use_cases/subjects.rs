@@ -7,12 +7,14 @@ use crate::explore::use_cases::Letters;
 use crate::logic::{OrderedMap, Set};
 use crate::model::use_case::UseCases;
 use crate::outcome::{Code, Finding};
-use crate::program::{Rule, Tag, Template};
+use crate::program::{Rule, Tag, Template, WrittenRule};
 
 pub struct Subject<'a> {
     pub name: &'a str,
     pub letters: Letters,
     pub rules: &'a [Rule],
+    /// Set if its steps are those that this rule names, and have no tags.
+    pub written: Option<&'a WrittenRule>,
 }
 
 pub fn subjects<'a>(set: &'a UseCases, templates: &'a [Template]) -> Vec<Subject<'a>> {
@@ -27,7 +29,12 @@ pub fn subjects<'a>(set: &'a UseCases, templates: &'a [Template]) -> Vec<Subject
             }
         }
         let rules = &template.rules;
-        all.extend(own.into_iter().map(|(name, letters)| Subject { name, letters, rules }));
+        all.extend(own.into_iter().map(|(name, letters)| Subject {
+            name,
+            letters,
+            rules,
+            written: None,
+        }));
     }
     all
 }

@@ -21,6 +21,10 @@ pub enum Rule {
     Never(Condition),
     Always(Condition),
     Possible(Condition),
+    /// The first never holds in a state after one in which the second does.
+    NeverAfter(Condition, Condition),
+    /// It never holds again once it has been left.
+    Once(Condition),
     /// Wherever `when` holds, all fair runs or some run keep `before` until `goal`.
     Leads {
         when: Condition,
@@ -48,6 +52,8 @@ impl fmt::Display for Rule {
             Self::Never(condition) => write!(f, "never {}", written(condition)),
             Self::Always(condition) => write!(f, "always {}", written(condition)),
             Self::Possible(condition) => write!(f, "possible {}", written(condition)),
+            Self::NeverAfter(a, b) => write!(f, "never {} after {}", written(a), written(b)),
+            Self::Once(condition) => write!(f, "{} at most once", written(condition)),
             Self::Leads { when, on_all, before, goal } => {
                 let (runs, goal) = (if *on_all { "A" } else { "E" }, written(goal));
                 let then = match before.is_empty() {
@@ -81,6 +87,11 @@ impl Graph<'_> {
         })
     }
 
+    /// Whether a run ends here, and so stays for ever.
+    fn rests(&self, at: usize) -> bool {
+        self.nodes[at].edges.is_empty() && !self.nodes[at].stops
+    }
+
     /// A run that stops is taken to reach whatever it still should.
     pub fn meets(&self, rule: &Rule) -> bool {
         let has_started = |at: &usize| self.worlds[*at].instances.iter().all(|own| own.has_started);
@@ -88,6 +99,19 @@ impl Graph<'_> {
         match rule {
             Rule::Never(condition) => !states.any(|at| self.holds(at, condition)),
             Rule::Always(condition) => states.all(|at| self.holds(at, condition)),
+            Rule::NeverAfter(later, first) => {
+                let can_break = self.reaching(&|_| true, &|at| self.holds(at, later));
+                !states.any(|at| {
+                    self.holds(at, first)
+                        && (self.next(at).any(|to| can_break[to])
+                            || self.rests(at) && can_break[at])
+                })
+            }
+            Rule::Once(condition) => {
+                let returns = self.reaching(&|_| true, &|at| self.holds(at, condition));
+                let is_left = |to: usize| !self.holds(to, condition) && returns[to];
+                !states.any(|at| self.holds(at, condition) && self.next(at).any(is_left))
+            }
             Rule::Possible(condition) => {
                 states.any(|at| self.holds(at, condition))
                     || self.nodes.iter().any(|node| node.stops)
