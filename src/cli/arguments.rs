@@ -89,6 +89,8 @@ pub enum Command {
     /// Find the fewest edits after which a failing model is proved
     #[command(after_help = EXIT_CODES)]
     Repair(super::repair::Repair),
+    /// Print a specification that says what each activity does today, proved against it
+    Draft(super::draft::Draft),
     /// Make small slips in a proved diagram, and list those that the specification lets through
     Mutate(Mutate),
     /// Say what a finding's code means, and how to mend it

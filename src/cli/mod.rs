@@ -4,6 +4,7 @@ mod answers;
 mod arguments;
 mod behaviour;
 mod diff;
+mod draft;
 mod files;
 mod gate;
 mod gating;
@@ -182,6 +183,7 @@ fn perform(cli: &Cli) -> Result<Done, Errors> {
         Command::Diff(arguments) => diff::diff(arguments, formats, files),
         Command::Init(arguments) => init::init(arguments, formats, files),
         Command::Repair(arguments) => repair::repair(arguments, formats, files),
+        Command::Draft(arguments) => draft::draft(arguments, formats, files),
         Command::Mutate(arguments) => mutate::mutate(arguments, formats, files),
         Command::Explain { code } => Ok(Done::rendered(formats, Exit::Success, |format| {
             if format == Format::Json {

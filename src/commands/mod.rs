@@ -3,6 +3,7 @@
 mod callees;
 mod check;
 mod diff;
+mod draft;
 mod expected;
 pub mod gate;
 mod mutate;
@@ -23,6 +24,7 @@ mod verify;
 pub use check::machines::{Session, finding_of, simulate, unexpected};
 pub use check::{Checks, check, rules_for};
 pub use diff::{Revision, coupled, diff};
+pub use draft::{draft, process_name};
 pub use mutate::mutate;
 pub use pairing::{Selection, Subject, select_processes, subjects};
 pub use repair::{Standard, repair, suggest};

@@ -101,6 +101,21 @@ pub struct Reach {
     pub missed: [Vec<(String, String)>; 2],
 }
 
+/// What `draft` wrote for one activity.
+#[derive(Clone, Debug)]
+pub struct Drafted {
+    pub activity: String,
+    pub process: String,
+    /// Whether the names of the two pair them.
+    pub is_paired: bool,
+    /// The process in SOFL, or nothing if it has no draft.
+    pub text: String,
+    /// That of the activity against this text.
+    pub verdict: Verdict,
+    /// What it leaves open or rests on, as sentences.
+    pub caveats: Vec<String>,
+}
+
 /// What `mutate` found for one activity.
 #[derive(Clone, Debug, Default)]
 pub struct Mutation {

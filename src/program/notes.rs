@@ -29,6 +29,8 @@ pub struct Notes {
     pub steering: OrderedSet<Var>,
     /// Without a specification, the names that are taken for values.
     pub words: Vec<String>,
+    /// The names in its own `output` statements.
+    pub shown: Set<String>,
     /// The processes whose contracts stand in for calls.
     pub contracts: Vec<String>,
     /// Whether there is only ever one token, in calls too.

@@ -84,13 +84,14 @@ impl Reader<'_> {
     }
 
     fn collect_reads(&mut self, frame: FrameId) {
-        let mut read = Set::default();
+        let (mut read, mut shown) = (Set::default(), Vec::new());
         let mut note = |expr: &Expr| read.extend(expr.free_names().into_iter().map(str::to_owned));
         for (node, action) in self.frames[frame].actions.iter() {
             for line in action.lines() {
                 line.evaluated().for_each(&mut note);
                 if let Written::Output(values) = &line.written {
                     values.iter().for_each(&mut note);
+                    shown.extend(values.iter().flat_map(Expr::free_names).map(str::to_owned));
                 }
             }
             self.conditions(frame, node).iter().for_each(|(_, expr)| note(expr));
@@ -99,6 +100,7 @@ impl Reader<'_> {
             }
         }
         let host = self.host(frame);
+        self.notes.shown.extend(shown.into_iter().filter(|_| self.frames[host].caller.is_none()));
         self.frames[host].read.extend(read);
     }
 

@@ -5,6 +5,7 @@ pub mod comment;
 mod comparison;
 pub mod csv;
 mod gate;
+pub mod draft;
 pub mod html;
 mod inspection;
 pub mod json;

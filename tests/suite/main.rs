@@ -14,6 +14,7 @@ mod data;
 mod diff_command;
 mod diff_verdicts;
 mod docs;
+mod drafts;
 mod exhaustive;
 mod gate;
 mod gate_identity;

@@ -146,6 +146,7 @@ fn every_json_report_meets_the_published_schema() {
         format!("mutate {pair}"),
         "repair diagrams/cash_withdraw_faulty.xml specs/cash_withdraw.sofl".to_owned(),
         "repair diagrams/bike_hire_faulty".to_owned(),
+        "draft diagrams/fill_tank.xml".to_owned(),
         "explain".to_owned(),
         "check diagrams/charge_car.xml".to_owned(),
         "check diagrams/lend_money.xml".to_owned(),

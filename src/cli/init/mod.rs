@@ -15,11 +15,12 @@ use super::project::{self, Entry, Project};
 use super::{Done, Errors, Exit};
 use crate::base::Diagnostic;
 use crate::base::text::{joined, name_key};
+use crate::commands::process_name;
 use crate::logic::{Map, OrderedMap, Set, Type, Value};
 use crate::model::{Activity, Origin};
 use crate::program::{Context, Glossary, Program, UNFILLED, Unguarded, understand};
 use crate::report::{json, shell_word, text};
-use crate::sofl::{Role, Specification, UNWRITTEN, parse_formula};
+use crate::sofl::{Role, Specification, UNWRITTEN};
 
 const PROJECT: &str = "# `pathproof verify` checks every [[model]] here.
 version = 1
@@ -39,28 +40,6 @@ const SPECIFICATION: &str =
 
    `~balance` is the value before, and `balance` the value after. */
 ";
-
-/// A name for the process of `activity` that is not among `taken`.
-fn process_name(activity: &Activity, taken: &Set<String>) -> String {
-    // The id of a use case is free where its name is not, and pairs them too.
-    let is_taken = activity.use_case.is_some() && taken.contains(&name_key(&activity.name));
-    let words = if is_taken { &activity.id } else { &activity.name }
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty());
-    let name = joined(words, "_").to_lowercase();
-    let name =
-        if parse_formula(&name).is_ok_and(|expr| expr.as_name().is_some()) && name != "process" {
-            name
-        } else {
-            format!("do_{name}")
-        };
-    let numbered = (2..=taken.len() + 2).map(|number| format!("{name}_{number}"));
-    [name.clone()]
-        .into_iter()
-        .chain(numbered)
-        .find(|name| !taken.contains(&name_key(name)))
-        .unwrap_or(name)
-}
 
 pub fn init(arguments: &Init, formats: &[Format], files: &mut Files) -> Result<Done, Errors> {
     let model = files.model(&arguments.diagram)?;

@@ -282,6 +282,14 @@ pub fn explanations(code: Option<Code>) -> String {
     )
 }
 
+pub fn drafts(all: &[Drafted], specification: &str) -> String {
+    let result = |own: &Drafted| json!({ "activity": own.activity, "process": own.process, "verdict": own.verdict.name(), "caveats": own.caveats });
+    let verdict = Verdict::overall(all.iter().map(|own| own.verdict)).name();
+    document(
+        json!({ "verdict": verdict, "specification": specification, "drafts": each(all, result) }),
+    )
+}
+
 pub fn written(files: &[(String, String)]) -> String {
     document(
         json!({ "files": each(files, |(file, change)| json!({ "file": file, "change": change })) }),
