@@ -8,7 +8,7 @@ use super::data::Knowledge;
 use super::explorer::Situation;
 use super::facts::{is_known, known_symbol};
 use super::inclusion::{Follower, Position};
-use crate::logic::{Evaluator, Map, State, Term, Value, Var, simplified_conjunction};
+use crate::logic::{Evaluator, Linear, Map, State, Term, Type, Value, Var, simplified_conjunction};
 
 /// INVARIANT: in the shape, a value is a known symbol or has none, and no fact has one.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -56,6 +56,25 @@ fn is_of_known(term: &Term) -> Option<bool> {
     let vars = term.vars();
     let count = vars.iter().filter(|var| is_known(var)).count();
     (count == 0 || count == vars.len()).then_some(count > 0)
+}
+
+pub(super) fn unknown(term: &Term) -> Option<Var> {
+    term.as_var().filter(|symbol| !is_known(symbol))
+}
+
+/// An unknown symbol, and the one value for it that makes `value` equal to `logged`.
+pub(super) fn solved(value: &Term, logged: &Term) -> Option<(Var, Term)> {
+    if !value.ty().is_numeric() {
+        return unknown(value).filter(|own| own.ty() == logged.ty()).zip(Some(logged.clone()));
+    }
+    let sum = Linear::difference(value, logged);
+    sum.atoms.iter().find_map(|(atom, factor)| {
+        let (symbol, mut rest) = (unknown(atom)?, sum.clone());
+        rest.atoms.shift_remove(atom);
+        let image = rest.times(&-factor.recip()).term();
+        let fits = *symbol.ty() == Type::Real || *image.ty() == Type::Int;
+        (fits && !image.vars().contains(&symbol)).then_some((symbol, image))
+    })
 }
 
 impl Knowledge {

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::data::Knowledge;
 use super::explorer::Situation;
-use super::facts::{is_known, known_symbol};
-use super::inclusion::{Follower, MOST_REMEMBERED, MOST_STATES, Position};
-use super::known::{Point, Template};
+use super::facts::known_symbol;
+use super::inclusion::{Arrival, Follower, MOST_REMEMBERED, MOST_STATES, Position};
+use super::known::{Point, Template, solved, unknown};
 use crate::base::Table;
 use crate::logic::{Map, OrderedSet, State, Term, Type, Value, Var};
 use crate::program::Statement;
@@ -14,6 +14,9 @@ use crate::system::{Net, PlaceId, TransitionId};
 
 /// With more unseen states than these on the way, each case is followed with its own values.
 const MOST_SHARED_STATES: usize = 200;
+
+/// What the searches for one event may cost in all, in the explorer's units.
+const MOST_WORK: usize = 20_000_000;
 
 /// Some of the watched variables, with a bit for each.
 pub type Which = u128;
@@ -130,7 +133,7 @@ type Form = (Goal, [Which; 3], [Which; 2]);
 struct Way {
     reached: Situation,
     template: Option<Template>,
-    passed: Vec<TransitionId>,
+    passed: Rc<[TransitionId]>,
 }
 
 pub struct ValuedFollower<'n> {
@@ -188,7 +191,12 @@ impl<'n> ValuedFollower<'n> {
             given.get_mut(moment as usize).into_iter().for_each(|bits| *bits |= 1 << at);
         }
         let (form, mut next) = ((question.goal, given, question.held), Vec::new());
+        let most = self.follower.explorer.work + MOST_WORK;
         for point in from {
+            if self.follower.explorer.work > most {
+                self.follower.is_cut = true;
+                break;
+            }
             self.values.clear();
             self.values.extend(point.known.iter().cloned());
             self.values.extend(question.values.iter().filter_map(|(at, moment, value)| {
@@ -236,14 +244,28 @@ impl<'n> ValuedFollower<'n> {
 
     fn search(&mut self, from: &Situation, question: Question, most: usize) -> Rc<[Way]> {
         let goal = match question.goal {
-            Goal::Here => return [self.way(from, question, Vec::new())].into(),
+            Goal::Here => return [self.way(from, question, Rc::default())].into(),
             Goal::End => None,
             Goal::Event(_) => Some(question.steps),
         };
         let data = Rc::new(self.holding(&from.data, question.held));
         let from = Situation { marking: from.marking.clone(), data };
         let arrivals = self.follower.search(&[from], goal, most);
-        let way = |own: &_| (arrivals.passed(std::slice::from_ref(own)), own.state.clone());
+        // To tell apart the steps of very many ways would take too long, and they count only as coverage.
+        let is_many = arrivals.found.len() > MOST_SHARED_STATES;
+        let all: Option<Rc<[_]>> = is_many.then(|| {
+            arrivals
+                .passed(&arrivals.found)
+                .into_iter()
+                .collect::<OrderedSet<_>>()
+                .into_iter()
+                .collect()
+        });
+        let way = |own: &Arrival| {
+            let passed =
+                all.clone().unwrap_or_else(|| arrivals.passed(std::slice::from_ref(own)).into());
+            (passed, own.state.clone())
+        };
         let each = arrivals.found.iter().map(way);
         each.map(|(passed, state)| self.way(&state, question, passed)).collect()
     }
@@ -265,7 +287,7 @@ impl<'n> ValuedFollower<'n> {
     }
 
     /// The way to `state`, for the runs in which it has the logged values.
-    fn way(&mut self, state: &Situation, question: Question, passed: Vec<TransitionId>) -> Way {
+    fn way(&mut self, state: &Situation, question: Question, passed: Rc<[TransitionId]>) -> Way {
         let mut data = self.holding(&state.data, [0; 2]);
         for &(at, moment, _) in question.values {
             let Some(watched) = self.watched.get(at) else { continue };
@@ -285,7 +307,6 @@ impl<'n> ValuedFollower<'n> {
     fn observe(&self, data: &mut Knowledge, var: &Var, logged: &Term) {
         let value_of =
             |data: &Knowledge, var: &Var| data.values.get(self.position_of(var)?)?.clone();
-        let unknown = |term: &Term| term.as_var().filter(|symbol| !is_known(symbol));
         let mut is_set =
             var.flag().and_then(|flag| value_of(data, &flag)).unwrap_or(Term::bool(true));
         // An input that may be `nil` is not, since it is logged.
@@ -294,14 +315,12 @@ impl<'n> ValuedFollower<'n> {
             *data = data.substituted(&Map::from_iter([(symbol, is_set.clone())]));
         }
         let Some(value) = value_of(data, var).filter(|_| !is_set.is(false)) else { return };
-        match unknown(&value).filter(|symbol| symbol.ty() == var.ty() && is_set.is(true)) {
-            Some(symbol) => *data = data.substituted(&Map::from_iter([(symbol, logged.clone())])),
-            None => {
-                data.facts.extend(is_set.implies(&value.equals(logged)).conjuncts());
-                if is_set.is(true) {
-                    self.set(data, var, logged.clone());
-                }
-            }
+        match solved(&value, logged).filter(|_| is_set.is(true)) {
+            Some(image) => *data = data.substituted(&Map::from_iter([image])),
+            None => data.facts.extend(is_set.implies(&value.equals(logged)).conjuncts()),
+        }
+        if is_set.is(true) {
+            self.set(data, var, logged.clone());
         }
     }
 }

@@ -89,7 +89,8 @@ fn a_log_that_cannot_be_read_is_an_error_with_its_place() {
     for (name, log, says) in [
         ("log.txt", &b"\n\n"[..], "has no event"),
         ("log.txt", b"Order\nPay, caf\xE9", "log.txt:2"),
-        ("log.gz", b"\x1f\x8b\x08\0", "is not text"),
+        ("log.gz", b"\x1f\x8b\x08\0", "packed file is damaged"),
+        ("log.zip", b"PK\x03\x04\0\0", "is not text"),
         ("log.csv", b"id,step\n1,Order", "--case-column"),
         ("log.csv", b"case,activity\n", "has no event"),
         ("log.csv", b"case,activity\n1,Order\n,Ship", "log.csv:3"),

@@ -156,6 +156,9 @@ def behaviour(seed: int) -> None:
     for events in (100_000, 1_000_000):
         Path("log.csv").write_text(families.log(events, 50, Random(seed)), encoding="utf-8")
         row(f"`trace`, {events:,} events in CSV, 50 cases open", ours(0, "trace", "model.xml", "log.csv"), peak("trace", "model.xml", "log.csv"))
+    valued = ("trace", str(ROOT / "diagrams/check_out.xml"), "log.csv")
+    Path("log.csv").write_text(families.valued_log(1_000_000, Random(seed)), encoding="utf-8")
+    row("`trace`, 1,000,000 events in CSV with two values each", ours(0, *valued), peak(*valued))
 
 
 def drawn(workload: str, bug: bool) -> tuple[charts.System, list[str]]:

@@ -148,6 +148,15 @@ def branches(count: int, actions: int) -> str:
     return "start --> || fork\n|| join --> end\n" + "".join(f"|| fork --> {row} --> || join\n" for row in rows)
 
 
+def valued_log(events: int, random: Random) -> str:
+    """Runs of diagrams/check_out.xml, each with values of its own, as CSV."""
+    rows = ["case,activity,amount,credit"]
+    for case in range(events // 2):
+        amount, left = random.randrange(1, 10**6), random.randrange(10**6)
+        rows += [f"{case},credit := credit - amount,{amount},{left}", f"{case},paid := true,{amount},{left}"]
+    return "\n".join(rows)
+
+
 def log(events: int, open_cases: int, random: Random) -> str:
     """Interleaved runs of `branches(4, 5)`, as CSV."""
     rows, cases, running = ["case,activity"], itertools.count(), dict[int, list[int]]()

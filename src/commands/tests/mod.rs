@@ -1,13 +1,17 @@
 //! Feasible test paths, with inputs that drive a run along each.
 
+mod boundaries;
 mod pairs;
+mod samples;
+
+use std::cell::OnceCell;
 
 use crate::base::Diagnostic;
 use crate::commands::Subject;
 use crate::commands::expected::expected;
 use crate::exec::{Run, initial_values};
 use crate::explore::{Dependence, Schedule, control_graph};
-use crate::logic::{Linear, Number, Op, Set, Term, Type, number};
+use crate::logic::{Op, Set, Term, number};
 use crate::outcome::{Code, Finding, PathListing, Severity, TestCase, TestPath, Verdict};
 use crate::paths::{Coverage, Goal, Guard, LoopSteps, Paths, Target};
 use crate::program::{Context, understand};
@@ -85,7 +89,8 @@ pub fn test_paths(
     let results = process.variables.iter().filter(|own| own.is_result());
     let results = results.map(|own| (own.name.clone(), own.ty.clone())).collect();
     let listing = with_task(&net, activity, entry, options, |task, prover, _| {
-        CaseFinder { task, prover, runs: Runs::default() }.test_paths(plan)
+        CaseFinder { task, prover, runs: Runs::default(), samples: OnceCell::new() }
+            .test_paths(plan)
     })?;
     Ok(PathListing { process: Some(process.name.clone()), results, ..listing })
 }
@@ -131,6 +136,7 @@ struct CaseFinder<'a> {
     task: Task<'a>,
     prover: &'a mut Prover,
     runs: Runs,
+    samples: OnceCell<Vec<Run>>,
 }
 
 impl CaseFinder<'_> {
@@ -350,6 +356,7 @@ impl CaseFinder<'_> {
         let run = model
             .and_then(|model| self.runs.replay(self.task, &depths.cut, &model))
             .filter(|run| meets(self, run) && run.has_finished());
+        let run = run.or_else(|| self.sample(|run| meets(self, run)));
         run.map(|run| (run, Vec::new())).ok_or(if depths.analysis.graph.has_loops() {
             too_deep
         } else {
@@ -379,61 +386,6 @@ impl CaseFinder<'_> {
                 )
             }
         }
-    }
-
-    /// For each comparison on the way, a run `along` the same steps in which it only just holds.
-    fn boundary_runs(
-        &mut self,
-        summary: &Summary,
-        along: &Term,
-        guards: &Term,
-    ) -> Vec<(String, Run)> {
-        const MOST: usize = 12;
-        let conditions = [guards.clone(), self.task.net.process.valid_inputs()];
-        let atoms = Term::subterms(&conditions)
-            .into_iter()
-            .filter_map(Term::as_comparison)
-            .filter(|(op, left, _)| left.ty().is_numeric() && *op != Op::Eq);
-        let edges = atoms.flat_map(|(op, left, right)| {
-            let nudge = if *left.ty() == Type::Int && *right.ty() == Type::Int {
-                number(1)
-            } else {
-                Number::new(1.into(), 1000.into())
-            };
-            let offsets = match op {
-                Op::Lt => vec![-nudge],
-                Op::Gt => vec![nudge],
-                Op::Ne => vec![-&nudge, nudge],
-                _ => vec![number(0)],
-            };
-            offsets.into_iter().map(|offset| {
-                Linear::difference(left, right)
-                    .plus(&Linear::of(&Term::number(offset)), &number(-1))
-                    .compared(Op::Eq)
-            })
-        });
-        let mut runs = Vec::new();
-        let unknowns = self.task.unknowns(summary);
-        for edge in edges
-            .collect::<crate::logic::OrderedSet<_>>()
-            .into_iter()
-            .filter(|edge| edge.as_value().is_none())
-            .take(MOST)
-        {
-            let condition = along.both(&edge);
-            let model = self
-                .prover
-                .probe(&condition)
-                .example()
-                .map(|model| smallest(self.prover, &condition, &unknowns, model));
-            let name = format!("boundary {}", crate::base::text::shortened(&edge.to_string(), 60));
-            runs.extend(
-                model
-                    .and_then(|model| self.runs.replay(self.task, summary, &model))
-                    .map(|run| (name, run)),
-            );
-        }
-        runs
     }
 
     fn test_case(&mut self, targets: &[Target], newly: &[usize], run: &Run) -> TestPath {

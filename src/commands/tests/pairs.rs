@@ -2,6 +2,7 @@
 //!
 //! The solver proposes two evaluations, and a run for each. Only what the interpreter evaluates counts.
 
+use super::samples::is_usable;
 use super::{CaseFinder, Depths};
 use crate::exec::{Machine, Run, Script};
 use crate::logic::{Map, OrderedMap, Stage, Symbol, Term, Type, Value, Var};
@@ -144,13 +145,15 @@ impl<'g> Evidence<'g> {
         self.seen.get(guard).into_iter().flatten()
     }
 
-    /// The runs in which the condition is true and false.
-    fn pair(&self, guard: usize, condition: usize) -> Option<[usize; 2]> {
-        self.of(guard).find_map(|(evaluation, &run)| {
-            let (_, &other) =
-                self.of(guard).find(|(other, _)| evaluation.shows(other, condition))?;
-            Some([run, other])
+    /// An evaluation in which the condition is true and one in which it is false, each with its run.
+    fn halves(&self, guard: usize, condition: usize) -> Option<[(&Evaluation, &usize); 2]> {
+        self.of(guard).find_map(|first| {
+            Some([first, self.of(guard).find(|(other, _)| first.0.shows(other, condition))?])
         })
+    }
+
+    fn pair(&self, guard: usize, condition: usize) -> Option<[usize; 2]> {
+        Some(self.halves(guard, condition)?.map(|(_, &run)| run))
     }
 }
 
@@ -261,8 +264,10 @@ impl CaseFinder<'_> {
         if is_impossible && !has_prose && !graph.postpones
             || self.prover.probe(&is_contradictory()).is_never()
         {
-            IMPOSSIBLE.to_owned()
-        } else if is_impossible && has_prose {
+            return IMPOSSIBLE.to_owned();
+        }
+        self.sample_pair(evidence, at, condition);
+        if is_impossible && has_prose {
             "not found: there is no pair unless a step in prose changes a value".to_owned()
         } else if graph.has_loops() {
             format!("not found with at most {tried} passes of each loop")
@@ -271,11 +276,22 @@ impl CaseFinder<'_> {
         }
     }
 
+    /// Adds the runs of a pair among the samples, if they have one.
+    fn sample_pair(&self, evidence: &mut Evidence, guard: usize, condition: usize) {
+        let (net, mut sampled) = (self.task.net, Evidence::new(evidence.guards));
+        evidence.runs.iter().chain(self.samples()).for_each(|run| sampled.add(net, run.clone()));
+        for (wanted, _) in sampled.halves(guard, condition).into_iter().flatten() {
+            let has = |run: &Run| sampled.evaluations(net, run).contains(&(guard, wanted.clone()));
+            if evidence.of(guard).all(|(own, _)| own != wanted) {
+                self.sample(has).into_iter().for_each(|run| evidence.add(net, run));
+            }
+        }
+    }
+
     fn run_with(&mut self, summary: &Summary, condition: &Term) -> Option<Run> {
         let model = self.prover.probe(condition).example()?;
         let model = smallest(self.prover, condition, &self.task.unknowns(summary), model);
         let run = self.runs.replay(self.task, summary, &model)?;
-        (self.task.is_valid(&run) && (run.has_finished() || !run.faults().is_empty()))
-            .then_some(run)
+        is_usable(self.task, &run).then_some(run)
     }
 }

@@ -2,15 +2,16 @@
 
 use std::hash::Hash;
 
+use super::failures::{Failure, Failures, Objection, Symptom};
 use super::{Log, Tracing};
 use crate::base::Diagnostic;
-use crate::base::text::{counted, joined, quoted, shortened};
+use crate::base::text::{counted, shortened};
 use crate::import::log::{Cell, Record};
 use crate::logic::{Map, OrderedMap};
 use crate::outcome::{
-    Assumed, Assumption, Behaviour, Code, Conclusion, Finding, Outcome, Reach, Severity, TraceRow,
+    Assumed, Assumption, Behaviour, Conclusion, Finding, Outcome, Reach, Severity, TraceRow,
 };
-use crate::program::{Notes, Section};
+use crate::program::Notes;
 
 /// What a log is compared with. Each name that it knows has a number.
 pub trait Runs {
@@ -56,17 +57,6 @@ pub trait Runs {
     }
 }
 
-/// What values have to do with a failure.
-#[derive(Default)]
-pub struct Objection {
-    /// Set if it is they that are wrong, and not the order of the events.
-    pub message: Option<String>,
-    pub details: Vec<(&'static str, String)>,
-    pub help: Option<String>,
-    /// Whether the trace fits under another reading of the log.
-    pub is_doubt: bool,
-}
-
 pub struct Wording {
     /// What a name in the log stands for.
     pub noun: &'static str,
@@ -74,10 +64,6 @@ pub struct Wording {
     pub cut: &'static str,
     pub if_cut: &'static str,
 }
-
-/// The groups of equal failures that are told apart.
-const MOST_GROUPS: usize = 100;
-const MOST_NAMED: usize = 5;
 
 #[derive(Clone)]
 struct Case<P> {
@@ -90,34 +76,6 @@ struct Case<P> {
     is_cut: bool,
 }
 
-/// What equal failures have in common.
-#[derive(PartialEq, Eq, Hash)]
-struct Symptom {
-    /// The end of a trace has none.
-    event: Option<String>,
-    expected: Vec<String>,
-    message: Option<String>,
-    is_doubt: bool,
-}
-
-struct Failure {
-    symptom: Symptom,
-    /// The position of the event in its trace, and its line.
-    at: (usize, usize),
-    objection: Objection,
-}
-
-/// Equal failures.
-struct Group {
-    /// The first few cases, each with the position and the line at which it fails.
-    first: Vec<(String, usize, usize)>,
-    count: usize,
-    /// Whether no limit has lost a run of one of them.
-    is_whole: bool,
-    /// That of the first.
-    objection: Objection,
-}
-
 pub struct Comparison<R: Runs> {
     runs: R,
     tracing: Tracing,
@@ -125,7 +83,7 @@ pub struct Comparison<R: Runs> {
     is_start_cut: bool,
     open: Map<Box<str>, Case<R::Position>>,
     rows: Vec<TraceRow>,
-    groups: OrderedMap<Symptom, Group>,
+    failures: Failures,
     /// By their rows, the open cases that fit only under another reading. They may yet fail for sure.
     doubts: Map<u32, Failure>,
     possible: Map<R::Position, Vec<String>>,
@@ -166,14 +124,14 @@ impl<R: Runs> Comparison<R> {
         self.runs.forget();
         (self.start, self.is_start_cut) =
             (self.runs.start(self.tracing.anywhere), self.runs.take_cut());
-        (self.open, self.rows, self.groups, self.possible, self.left_out) = Default::default();
+        (self.open, self.rows, self.failures, self.possible, self.left_out) = Default::default();
         self.doubts.clear();
         (self.traces, self.rejected, self.compared) = (0, 0, 0);
     }
 
     fn new(mut runs: R, tracing: Tracing) -> Self {
         let (start, is_start_cut) = (runs.start(tracing.anywhere), runs.take_cut());
-        let (open, rows, groups, possible, left_out) = Default::default();
+        let (open, rows, failures, possible, left_out) = Default::default();
         Self {
             runs,
             tracing,
@@ -181,7 +139,7 @@ impl<R: Runs> Comparison<R> {
             is_start_cut,
             open,
             rows,
-            groups,
+            failures,
             doubts: Map::default(),
             possible,
             traces: 0,
@@ -334,98 +292,11 @@ impl<R: Runs> Comparison<R> {
     }
 
     fn reject(&mut self, id: &str, case: &Case<R::Position>, failure: Failure) {
-        let Failure { symptom, at, objection } = failure;
         if let Some(row) = self.rows.get_mut(case.row as usize) {
-            (row.failed_at, row.expected) = (Some(at), symptom.expected.clone());
+            (row.failed_at, row.expected) = (Some(failure.at), failure.symptom.expected.clone());
         }
         self.rejected += 1;
-        // Doubts must not crowd out a sure failure.
-        let most = if symptom.is_doubt { MOST_GROUPS / 2 } else { MOST_GROUPS };
-        if self.groups.len() < most || self.groups.contains_key(&symptom) {
-            let group = Group { first: Vec::new(), count: 0, is_whole: false, objection };
-            let group = self.groups.entry(symptom).or_insert(group);
-            group.is_whole |= !case.is_cut;
-            group.first.extend((group.count < MOST_NAMED).then(|| (shortened(id, 60), at.0, at.1)));
-            group.count += 1;
-        }
-    }
-
-    fn findings(&mut self, subject: &str, file: &str) -> Vec<Finding> {
-        self.groups.sort_by(|_, a, _, b| b.count.cmp(&a.count));
-        let mut findings = Vec::new();
-        for (symptom, Group { first, count, is_whole, objection }) in &self.groups {
-            let Symptom { event, expected, message, is_doubt } = symptom;
-            let number = event.as_ref().and_then(|name| self.runs.number(name));
-            let (traces, noun) = (counted(count, "trace"), R::WORDING.noun);
-            let mut finding = match (event, number) {
-                (None, _) => Finding::new(
-                    Code::RejectedTrace,
-                    format!("in {traces}, the log stops before the run can end"),
-                ),
-                (Some(name), Some(number)) => Finding {
-                    nodes: self.runs.nodes(number),
-                    ..Finding::new(
-                        Code::RejectedTrace,
-                        format!("in {traces}, `{name}` comes where the diagram does not allow it"),
-                    )
-                },
-                (Some(name), None) => {
-                    let near = self.runs.nearest(name);
-                    let help = format!(
-                        "{}, or \"skip\" to leave it out",
-                        Section::Events.suggest(name, near)
-                    );
-                    Finding::new(
-                        Code::RejectedTrace,
-                        format!("in {traces}, `{name}` is no {noun} of `{subject}`"),
-                    )
-                    .help(help)
-                }
-            };
-            if let Some(message) = message {
-                let at = event.as_ref().map(|name| format!(" at `{name}`")).unwrap_or_default();
-                finding.message = format!("in {traces}{at}, {message}");
-            }
-            let places = joined(
-                first.iter().map(|(id, at, line)| format!("trace {id}, event {at} (line {line})")),
-                "; ",
-            );
-            let mut finding = finding.detail(
-                "where",
-                format!("{places}{}", if *count > first.len() { "; and others" } else { "" }),
-            );
-            finding.details.extend(objection.details.iter().cloned());
-            finding.details.extend(message.is_none().then(|| match expected.as_slice() {
-                [] => ("possible", format!("no further {noun}")),
-                _ => ("possible", quoted(expected)),
-            }));
-            finding.help = finding.help.or(objection.help.clone());
-            let severity = if *is_whole && !is_doubt { Severity::Error } else { Severity::Unknown };
-            findings.push(Finding {
-                severity,
-                file: Some(file.to_owned()),
-                line: first.first().map(|(.., line)| *line),
-                ..finding
-            });
-        }
-        if self.groups.values().any(|group| !group.is_whole) {
-            let limit = Finding::new(
-                Code::Limit,
-                format!(
-                    "{}, so the traces that are rejected may be runs after all",
-                    R::WORDING.cut
-                ),
-            );
-            findings.push(limit.help(R::WORDING.if_cut));
-        }
-        findings.extend(self.runs.is_loose().then(|| {
-            Finding::new(
-                Code::Undecided,
-                "Z3 could not tell whether the guards allow every accepted trace",
-            )
-            .help("avoid products and divisions of two variables in guards")
-        }));
-        findings
+        self.failures.add(id, failure, case.is_cut);
     }
 
     /// The result for the activity or system with this id and name. The log is in `file`.
@@ -437,7 +308,8 @@ impl<R: Runs> Comparison<R> {
     ) -> Result<Outcome, Diagnostic> {
         self.require_events().map_err(|error| error.in_file(file))?;
         let (mut errors, mut reasons): (Vec<_>, Vec<_>) = self
-            .findings(&about.1, file)
+            .failures
+            .findings(&mut self.runs, &about.1, file)
             .into_iter()
             .partition(|finding| finding.severity == Severity::Error);
         reasons.extend(notes.unread().cloned());

@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 
 use super::columns::Columns;
-use super::comparison::{Comparison, Objection, Runs, Wording};
+use super::comparison::{Comparison, Runs, Wording};
+use super::failures::Objection;
 use super::following::{Following, Mark, Position, Sighting};
 use super::machine_values::{MachineValues, named};
 use super::names::Names;

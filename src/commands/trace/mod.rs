@@ -4,6 +4,7 @@ mod activity;
 mod cells;
 mod columns;
 mod comparison;
+mod failures;
 mod following;
 mod machine_values;
 mod machines;

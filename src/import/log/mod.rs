@@ -58,10 +58,12 @@ fn read_once(
 ) -> Result<(), Stop> {
     const GZIP: [u8; 2] = [0x1f, 0x8b];
     let (head, bytes) = peeked(bytes)?;
-    let (head, bytes) = peeked(match head.starts_with(&GZIP) {
-        true => Box::new(flate2::read::MultiGzDecoder::new(bytes)) as Box<dyn Read>,
-        false => Box::new(bytes),
-    })?;
+    let (head, bytes) = if head.starts_with(&GZIP) {
+        peeked(Box::new(flate2::read::MultiGzDecoder::new(bytes)) as Box<dyn Read>)
+            .map_err(|error| error.help("the packed file is damaged; pack or download it again"))?
+    } else {
+        peeked(Box::new(bytes) as Box<dyn Read>)?
+    };
     let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
     let declared = super::xml::declared(&head).filter(|&encoding| encoding != encoding_rs::UTF_8);
     decoder.encoding(declared).bom_override(true).utf8_passthru(true).strip_bom(true);
