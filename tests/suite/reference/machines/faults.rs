@@ -108,7 +108,7 @@ impl Graph<'_> {
         petgraph::algo::kosaraju_scc(&graph).into_iter().map(BTreeSet::from_iter).collect()
     }
 
-    fn next(&self, at: usize) -> impl Iterator<Item = usize> {
+    pub fn next(&self, at: usize) -> impl Iterator<Item = usize> {
         self.nodes[at].edges.iter().filter_map(|edge| edge.to.ok())
     }
 
