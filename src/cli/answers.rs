@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use super::Errors;
 use super::output::complain;
 use crate::base::Diagnostic;
-use crate::base::text::{nearest, quoted};
+use crate::base::text::one_of;
 use crate::logic::{State, Type, Var};
 use crate::report::text::harmless;
 use crate::sofl::Declarations;
@@ -49,9 +49,7 @@ pub fn settings(
     let names = || variables.iter().map(|(name, ..)| *name);
     for (name, text) in settings {
         let Some(&(_, var, ty)) = variables.iter().find(|(own, ..)| own == name) else {
-            let help = nearest(name, names()).map_or("it has none".to_owned(), |near| {
-                format!("did you mean `{near}`? It has {}", quoted(names()))
-            });
+            let help = one_of(name, "run", names());
             errors.push(Diagnostic::new(format!("`{name}` is no {what}")).help(help));
             continue;
         };

@@ -84,8 +84,8 @@ pub enum Command {
     /// Show what a change to a model does: other results, new runs and lost ones
     #[command(after_help = super::diff::EXIT_CODES)]
     Diff(super::diff::Diff),
-    /// Start a project: a glossary to fill in, and for activities a specification and pathproof.toml
-    Init(Init),
+    /// Start a project: pathproof.toml for the gate, and a specification and a glossary to fill in
+    Init(super::init::Init),
     /// Find the fewest edits after which a failing model is proved
     #[command(after_help = EXIT_CODES)]
     Repair(super::repair::Repair),
@@ -212,15 +212,6 @@ pub enum DecimalMark {
 }
 
 #[derive(Args)]
-pub struct Init {
-    /// The model file, or a folder or file of use cases
-    pub diagram: PathBuf,
-    /// With `skip`, confirm in the glossary that the steps which are still "?" change nothing
-    #[arg(long, value_enum, value_name = "MEANING")]
-    pub prose: Option<Prose>,
-}
-
-#[derive(Args)]
 pub struct Mutate {
     /// The model file, or a folder or file of use cases
     pub diagram: PathBuf,
@@ -334,12 +325,11 @@ pub enum Denied {
 }
 
 pub fn code(name: &str) -> Result<Code, String> {
-    let near = || {
-        crate::base::text::nearest(name, Code::ALL.iter().map(|code| code.name()))
-            .unwrap_or_default()
-    };
-    Code::named(&name.to_lowercase())
-        .ok_or_else(|| format!("no finding has the code `{name}`; did you mean `{}`?", near()))
+    Code::named(&name.to_lowercase()).ok_or_else(|| {
+        let near = crate::base::text::nearest(name, Code::ALL.iter().map(|code| code.name()));
+        let near = near.map(|near| format!("; did you mean `{near}`?"));
+        format!("no finding has the code `{name}`{}", near.unwrap_or_default())
+    })
 }
 
 pub fn denied(name: &str) -> Result<Denied, String> {

@@ -359,11 +359,11 @@ impl Files {
                     .collect());
             }
         };
-        let (unguarded, word) = match reading.unguarded {
-            None => (program::Unguarded::Unsettled, None),
-            Some(Unguarded::Open) => (program::Unguarded::Open, Some("--unguarded=open")),
-            Some(Unguarded::Else) => (program::Unguarded::Else, Some("--unguarded=else")),
-        };
+        let unguarded = Unguarded::meaning(reading.unguarded);
+        let word = reading.unguarded.map(|own| match own {
+            Unguarded::Open => "--unguarded=open",
+            Unguarded::Else => "--unguarded=else",
+        });
         let skips = reading.prose == Some(Prose::Skip);
         let prose = if skips { program::Prose::Skip } else { program::Prose::Unexplained };
         let explained = reading.glossary.iter().map(|path| format!("--glossary={}", name(path)));
@@ -401,4 +401,14 @@ pub fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
     Diagnostic::new(format!("cannot read `{}`: {}", name(path), cause(error)))
         .in_file(&name(path))
         .help("check the path, and that it is a file that you may read")
+}
+
+impl Unguarded {
+    pub fn meaning(given: Option<Self>) -> program::Unguarded {
+        match given {
+            None => program::Unguarded::Unsettled,
+            Some(Self::Open) => program::Unguarded::Open,
+            Some(Self::Else) => program::Unguarded::Else,
+        }
+    }
 }

@@ -157,6 +157,8 @@ impl Entry {
 pub struct Project {
     pub gate: Gate,
     pub limits: Search,
+    /// What a model has that does not say.
+    pub prose: Option<Prose>,
     /// As they are written, with their patterns.
     pub models: Vec<Entry>,
     pub folder: PathBuf,
@@ -259,6 +261,7 @@ impl Project {
         Ok(Self {
             gate: Gate { accept: written.accept, deny, allow },
             limits: written.limits,
+            prose: written.prose,
             models: written.model,
             folder: folder.to_owned(),
             baseline: placed(written.baseline.as_deref().unwrap_or(Path::new(BASELINE))),

@@ -8,7 +8,7 @@ use super::output::complain;
 use super::{Done, Errors, Exit};
 use crate::base::Diagnostic;
 use crate::base::limits::RUN_STEPS;
-use crate::base::text::{counted, nearest, quoted};
+use crate::base::text::{counted, one_of, quoted};
 use crate::commands::{self, Checks, Session};
 use crate::exec::{Offer, Simulation};
 use crate::logic::Evaluator;
@@ -222,10 +222,7 @@ impl Simulator<'_, '_> {
             .filter(|event| event.outside.is_some())
             .map(|event| event.name.as_str())
             .collect();
-        let help = nearest(name, names.iter().copied())
-            .map_or("the system has none".to_owned(), |near| {
-                format!("did you mean `{near}`? The system has {}", quoted(&names))
-            });
+        let help = one_of(name, "system", names.iter().copied());
         Diagnostic::new(format!("`{name}` is no outside event")).help(help)
     }
 

@@ -72,11 +72,12 @@ impl<'a> Plan<'a> {
 }
 
 impl Member {
-    /// The specification of a file of machines may have only their shared variables.
+    /// A specification may have only shared variables, or have had all its processes deleted.
     fn has_processes(&self) -> bool {
         let Loaded { model, specification, .. } = &self.loaded;
-        let is_meant =
-            |own: &crate::sofl::Specification| !own.entries.is_empty() || model.machines.is_empty();
+        let is_meant = |own: &crate::sofl::Specification| {
+            !own.entries.is_empty() || !own.is_empty() && model.machines.is_empty()
+        };
         self.loaded.asks_for_activities() && specification.as_ref().is_some_and(is_meant)
     }
 

@@ -1,7 +1,7 @@
 //! The activities whose behaviour is explored. A callee is explored in its calls, since on its own
 //! it could get values that no caller passes.
 
-use super::pairing::{Selection, Subject, subjects};
+use super::pairing::{Selection, Subject, subjects_but};
 use crate::base::Diagnostic;
 use crate::logic::Set;
 use crate::model::Origin;
@@ -38,7 +38,8 @@ pub fn outermost<'a>(
     context: Context<'a>,
     selection: &Selection,
 ) -> Result<(Vec<Understood<'a>>, Vec<String>), Vec<Diagnostic>> {
-    let all = subjects(context, selection)?;
+    // A skeleton that `init` wrote is no reason to say nothing of its activity.
+    let all = subjects_but(context, selection, crate::sofl::Entry::is_unwritten)?;
     let best = all.iter().map(|subject| subject.activity.origin).min();
     let (chosen, others): (Vec<_>, Vec<_>) = all
         .into_iter()

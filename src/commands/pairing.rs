@@ -1,7 +1,7 @@
 //! Which activity is verified against which process.
 
 use crate::base::Diagnostic;
-use crate::base::text::{name_key, nearest, quoted};
+use crate::base::text::{name_key, one_of, quoted};
 use crate::logic::{Map, OrderedSet, Set};
 use crate::model::{Activity, Model, Node};
 use crate::outcome::{Behaviour, Conclusion};
@@ -40,10 +40,7 @@ fn not_found<'a>(
     file: &str,
     names: impl Iterator<Item = &'a str> + Clone,
 ) -> Diagnostic {
-    let help = match nearest(name, names.clone()) {
-        Some(nearest) => format!("did you mean `{nearest}`? It has {}", quoted(names)),
-        None => format!("the file has no {what} at all"),
-    };
+    let help = one_of(name, "file", names);
     Diagnostic::new(format!("there is no {what} called `{name}`")).in_file(file).help(help)
 }
 
@@ -55,7 +52,7 @@ fn preferred(mut activities: Vec<&Activity>) -> Vec<&Activity> {
 }
 
 /// The activities called `name`, or all.
-fn select_activities<'a>(
+pub fn select_activities<'a>(
     model: &'a Model,
     name: Option<&str>,
 ) -> Result<Vec<&'a Activity>, Diagnostic> {
@@ -141,8 +138,13 @@ pub fn pairs<'a>(
     }
     let only = preferred(activities.clone());
     let mut stated: Map<String, Vec<&Activity>> = Map::default();
+    let processes: Set<String> =
+        specification.entries.iter().map(|own| name_key(&own.name)).collect();
     for (process, activity) in &selection.pairs {
-        select_processes(specification, Some(process))?;
+        // A pair outlives a process that was deleted, and then says nothing.
+        if !processes.contains(&name_key(process)) {
+            continue;
+        }
         let mut found = select_activities(model, Some(activity))?;
         found.retain(|activity| {
             selection.activity.as_ref().is_none_or(|name| activity.has_name(name))
@@ -236,6 +238,15 @@ pub fn subjects<'a>(
     context: Context<'a>,
     selection: &Selection,
 ) -> Result<Vec<Subject<'a>>, Vec<Diagnostic>> {
+    subjects_but(context, selection, |_| false)
+}
+
+/// The same, with each process that `is_left_out` taken to be absent.
+pub(super) fn subjects_but<'a>(
+    context: Context<'a>,
+    selection: &Selection,
+    is_left_out: fn(&Entry) -> bool,
+) -> Result<Vec<Subject<'a>>, Vec<Diagnostic>> {
     let mut errors = context.glossary.stale(context.model);
     let mut subjects: Vec<_> = select_activities(context.model, selection.activity.as_deref())?
         .into_iter()
@@ -243,6 +254,7 @@ pub fn subjects<'a>(
         .collect();
     for (entry, activity) in context
         .specification
+        .filter(|own| !own.is_empty() || selection.process.is_some())
         .map(|specification| pairs(context.model, specification, selection))
         .transpose()?
         .into_iter()
@@ -252,6 +264,7 @@ pub fn subjects<'a>(
             activity.is_some_and(|activity| std::ptr::eq(activity, subject.activity))
         });
         match (&entry.process, subject) {
+            _ if selection.process.is_none() && is_left_out(entry) => {}
             (Ok(process), Some(subject)) => subject.contract = Some((entry, process)),
             (Err(Unusable::Invalid(own) | Unusable::Unsupported(own)), Some(_)) => {
                 errors.extend(own.iter().cloned())

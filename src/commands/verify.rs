@@ -151,11 +151,10 @@ fn with_contracts(
 }
 
 fn unpaired(entry: &Entry, model: &Model) -> Finding {
-    let near = nearest(&entry.name, model.activities.iter().map(|activity| activity.name.as_str()))
-        .unwrap_or_default();
-    let help = format!(
-        "name an activity after it (the nearest is `{near}`), or pair them with `--activity` and `--process`"
-    );
+    let near = nearest(&entry.name, model.activities.iter().map(|activity| activity.name.as_str()));
+    let near = near.map(|near| format!(" (the nearest is `{near}`)")).unwrap_or_default();
+    let help =
+        format!("name an activity after it{near}, or pair them with `--activity` and `--process`");
     about(
         entry,
         Code::UnpairedProcess,

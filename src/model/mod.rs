@@ -3,6 +3,7 @@
 pub mod capsule;
 pub mod edit;
 pub mod machine;
+mod naming;
 pub mod use_case;
 pub mod vfsm;
 
@@ -10,7 +11,7 @@ use petgraph::graph::DiGraph;
 pub use petgraph::graph::{EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use crate::base::text::{name_key, one_line, shortened};
+use crate::base::text::name_key;
 
 #[derive(Clone, Debug, Default)]
 pub struct Model {
@@ -377,39 +378,6 @@ impl Activity {
             NodeKind::Other(_) => "other",
         }
     }
-
-    /// What a report calls the node: its text, or else its kind.
-    pub fn label(&self, node: NodeIndex) -> String {
-        let drawn = &self.graph[node];
-        match (drawn.title(), &drawn.kind) {
-            (Some(title), _) => shortened(&one_line(title), 200),
-            (None, NodeKind::Initial) => "start".to_owned(),
-            (None, NodeKind::ActivityFinal) => "end".to_owned(),
-            (None, _) => self.kind_name(node).replace('_', " "),
-        }
-    }
-
-    /// The node in a sentence: "action `Pay`", or by its predecessor or its id where it has no text.
-    pub fn describe(&self, node: NodeIndex) -> String {
-        let kind = match &self.graph[node].kind {
-            NodeKind::Other(kind) => kind.clone(),
-            NodeKind::Missing => "element".to_owned(),
-            _ => self.kind_name(node).replace('_', " "),
-        };
-        match self.graph[node].title() {
-            Some(_) => format!("{kind} `{}`", self.label(node)),
-            None => {
-                let before = self.graph.neighbors_directed(node, petgraph::Incoming);
-                let named = before.filter(|&before| self.graph[before].title().is_some()).last();
-                match named {
-                    Some(before) => {
-                        format!("the {kind} after `{}`", shortened(&self.label(before), 60))
-                    }
-                    None => format!("{kind} {}", self.graph[node].id),
-                }
-            }
-        }
-    }
 }
 
 impl Node {
@@ -420,6 +388,11 @@ impl Node {
             .into_iter()
             .flatten()
             .find(|text| !text.trim().is_empty())
+    }
+
+    /// What a glossary calls it: its text, or else its id.
+    pub fn key(&self) -> &str {
+        self.title().unwrap_or(&self.id)
     }
 
     /// Whether the node does something, and does not just route tokens.

@@ -199,12 +199,12 @@ impl Code {
             Self::ImplicitMerge => [
                 "Several flows enter one action, which is read as a merge. Strict UML would wait for all of them.",
                 "A loop's back flow ends on an action.",
-                "Insert a merge node before the action.",
+                "Insert a merge node before the action, or say \"merge\" or \"join\" for it under [flows] in the glossary.",
             ],
             Self::ImplicitFork => [
                 "Several flows without guards leave one action, which is read as a fork.",
                 "Two alternatives drawn straight from an action.",
-                "Insert a fork or a decision after the action.",
+                "Insert a fork or a decision after the action, or say \"fork\" or \"decision\" for it under [flows] in the glossary.",
             ],
             Self::DeadNode => [
                 "No run reaches a node or a state.",

@@ -104,6 +104,8 @@ pub struct Reach {
 /// What `draft` wrote for one activity.
 #[derive(Clone, Debug)]
 pub struct Drafted {
+    /// That of the activity.
+    pub id: String,
     pub activity: String,
     pub process: String,
     /// Whether the names of the two pair them.

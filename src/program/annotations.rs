@@ -45,6 +45,11 @@ impl Reader<'_> {
                 .and_then(|expr| self.checker(frame, Logic::Kleene).checked(&expr, Some(&ty)))
             {
                 Ok(term) => hints.push(Hint { is_variant, term, text: one_line(&text.text) }),
+                // Only `verify` has a use for it, and that has the process.
+                Err(_)
+                    if self.lacks_process
+                        && text.from_glossary
+                        && parse_formula(&text.text).is_ok() => {}
                 Err(problem) if text.from_glossary => self.refuse_text(&text, &problem),
                 // An annotation is only ever a hint, so one that cannot be read endangers no verdict.
                 Err(problem) => {

@@ -12,6 +12,8 @@ pub struct Context<'a> {
     pub specification: Option<&'a Specification>,
     pub unguarded: Unguarded,
     pub prose: Prose,
+    /// Whether the command can do without the glossary's entries that only a process gives a meaning.
+    pub(crate) spares_entries: bool,
     /// The ids of activities whose contracts stand in for calls to them.
     pub(crate) closed: &'a [String],
     /// How a use case is read where its file leaves that open. All else may be read either way.
@@ -51,6 +53,7 @@ impl<'a> Context<'a> {
             specification,
             unguarded,
             prose: Prose::default(),
+            spares_entries: false,
             closed: &[],
             reading: &[],
         }

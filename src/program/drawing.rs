@@ -3,7 +3,7 @@
 use super::code;
 use super::glossary::{Section, node_keys};
 use super::reader::{Reader, about};
-use super::skeleton::{Link, LinkId, is_or_join};
+use super::skeleton::{Link, is_or_join};
 use super::step::FrameId;
 use super::words::nearly;
 use crate::base::Diagnostic;
@@ -58,7 +58,7 @@ impl Reader<'_> {
         let has_rivals = offers > 1 && (drawn.kind == NodeKind::Pin || junction.choices.is_empty());
         let explained =
             self.context.glossary.lookup(activity, Section::Actions, &node_keys(drawn)).is_some();
-        let line = || Section::Actions.suggest(drawn.title().unwrap_or(&drawn.id), "<its effect>");
+        let line = || Section::Actions.suggest(drawn.key(), "<its effect>");
         if let Some(name) =
             (drawn.body_is_called && !explained).then(|| self.clashing_name(frame, node)).flatten()
         {
@@ -121,10 +121,13 @@ impl Reader<'_> {
                 "has a guard on a flow that runs in parallel with others",
                 "put a decision on that flow, and move the guard after it",
             ),
-            _ if skeleton.tangled.contains(&node) => (
-                "has incoming flows that neither clearly merge nor clearly join",
-                "draw the merges and joins before it",
-            ),
+            _ if skeleton.tangled.contains(&node) => {
+                let line = Section::Flows.suggest(drawn.key(), "<merge or join>");
+                return Some((
+                    "has incoming flows that neither clearly merge nor clearly join".to_owned(),
+                    format!("draw the merges and joins before it, or {line}"),
+                ));
+            }
             _ => return None,
         };
         Some((predicate.to_owned(), help.to_owned()))
@@ -157,28 +160,9 @@ impl Reader<'_> {
             ));
             return;
         }
-        let mut report = |code, predicate: &str, help: &str| {
-            self.notes.warnings.push(about(activity, node, code, predicate, help))
-        };
         if !junction.reachable && (drawn.is_step() || drawn.kind == NodeKind::ActivityFinal) {
-            report(Code::DeadNode, "is not connected to the start", "connect it, or delete it");
-        }
-        let controls =
-            |links: &[LinkId]| links.iter().filter(|&&link| skeleton.links[link].control).count();
-        if junction.reachable
-            && drawn.is_step()
-            && activity.use_case.is_none()
-            && junction.inputs.iter().any(|group| controls(group) > 1)
-        {
-            report(
-                Code::ImplicitMerge,
-                "has several incoming flows, read as a merge; strict UML would wait for all",
-                "insert a merge node before it",
-            );
-        }
-        if junction.reachable && drawn.kind != NodeKind::Bar && controls(&junction.always) > 1 {
-            let predicate = "has several outgoing flows without guards, read as a fork; Enterprise Architect's simulator follows only one";
-            report(Code::ImplicitFork, predicate, "insert a fork or a decision after it");
+            let (predicate, help) = ("is not connected to the start", "connect it, or delete it");
+            self.notes.warnings.push(about(activity, node, Code::DeadNode, predicate, help));
         }
     }
 
@@ -236,7 +220,14 @@ impl Reader<'_> {
                             &local.span,
                             format!("`{name}` is not declared, and is never read"),
                         );
-                        self.refuse_text(&text, &problem.help(format!("did you mean `{near}`?")));
+                        if self.needs_process(&text, &problem) {
+                            self.leave_to_process(frame, node);
+                        } else {
+                            self.refuse_text(
+                                &text,
+                                &problem.help(format!("did you mean `{near}`?")),
+                            );
+                        }
                     }
                     None if self.strict && !is_read => {
                         let predicate = format!("sets the local `{name}`, which is never read");

@@ -3,6 +3,7 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::routes::Route;
 use crate::base::text::{folded, joined, name_key, nearest, one_line, suggestion};
 use crate::base::{Diagnostic, Source};
 use crate::logic::{OrderedMap, Set};
@@ -17,6 +18,7 @@ pub enum Section {
     Actions,
     Decisions,
     Guards,
+    Flows,
     Invariants,
     Variants,
     Locals,
@@ -28,13 +30,14 @@ pub enum Section {
 }
 
 impl Section {
-    const ALL: [Self; 11] = [
+    const ALL: [Self; 12] = [
         Self::Tags,
         Self::Events,
         Self::Columns,
         Self::Actions,
         Self::Decisions,
         Self::Guards,
+        Self::Flows,
         Self::Invariants,
         Self::Variants,
         Self::Locals,
@@ -47,6 +50,7 @@ impl Section {
             Self::Actions => "actions",
             Self::Decisions => "decisions",
             Self::Guards => "guards",
+            Self::Flows => "flows",
             Self::Invariants => "invariants",
             Self::Variants => "variants",
             Self::Locals => "locals",
@@ -91,6 +95,7 @@ impl Section {
             // The set of a use case is checked by the tags in its own text.
             Self::Tags => activity.use_case.is_none(),
             Self::Triggers => false,
+            Self::Flows => Route::applies_to(activity, node),
             // A use case asks no question, and what it includes has its own steps.
             Self::Decisions if activity.use_case.is_some() => false,
             Self::Actions if activity.use_case.is_some() => activity.graph[node].step.is_some(),
@@ -254,17 +259,20 @@ impl Glossary {
             });
             if !keys.contains(key) && (scope.is_none() || !texts.is_empty() || errors.is_empty()) {
                 let what = format!("nothing under [{}]", section.name());
-                let error =
-                    unmatched(entry, &what, nearest(&entry.key, texts.iter().copied()), model);
+                let near = nearest(&entry.key, texts.iter().copied());
+                let error = unmatched(entry, &what, near, model);
                 let mut steps = model.use_cases.iter().flat_map(|set| set.steps.rows());
                 let is_step = *section == Section::Tags
                     && steps
                         .any(|step| [&step.id, &step.text].map(|own| folded(own)).contains(key));
-                errors.push(match is_step {
-                    true => {
-                        error.help("a use case takes no tags from here; write them in its step")
-                    }
-                    false => error,
+                errors.push(if is_step {
+                    error.help("a use case takes no tags from here; write them in its step")
+                } else if *section == Section::Flows && near.is_none() {
+                    error.help(
+                        "only a step with several control flows on one side takes an entry here",
+                    )
+                } else {
+                    error
                 });
             }
         }
@@ -295,7 +303,7 @@ fn unmatched(entry: &Entry, what: &str, nearest: Option<&str>, model: &Model) ->
             "the nearest text is `{}`; if the diagram has changed, update the entry",
             one_line(text)
         ),
-        None => "remove the entry".to_owned(),
+        None => "remove the entry, or correct it; `pathproof inspect` lists the texts".to_owned(),
     };
     Diagnostic { message, ..entry.place.clone() }.help(help)
 }
@@ -367,6 +375,10 @@ impl Reader<'_> {
                 .errors
                 .push(error.help("write \"skip\" for an action that changes nothing"));
         };
+        if section == Section::Flows && text != UNFILLED && Route::parse(text).is_none() {
+            let error = self.source.at(&value.span(), "this does not say what a step's flows do");
+            return self.errors.push(error.help(Route::HELP));
+        }
         let entry = Entry {
             key: key.get_ref().to_string(),
             value: text.to_owned(),

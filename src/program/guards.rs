@@ -9,6 +9,7 @@ use super::reader::Reader;
 use super::step::{Branch, Choice, Doubt, FrameId};
 use super::tags::{tags_in, untagged};
 use super::text::Text;
+use super::undeclared::ANY_OTHER;
 use super::words::{answer, has_formula, is_else, nearly};
 use crate::base::text::quoted;
 use crate::logic::{Op, OrderedSet, Term, Type, Value};
@@ -79,7 +80,10 @@ impl Reader<'_> {
         };
         let is_foreign = matches!(text.language, Language::Unknown(_));
         let is_call = text.language != Language::Unstated && text.text.ends_with(')');
-        if text.from_glossary || (self.strict || is_foreign) && (text.is_formal() || is_call) {
+        if parsed.is_ok() && self.needs_process(text, &problem) {
+            return Err(NoFormula::Prose);
+        } else if text.from_glossary || (self.strict || is_foreign) && (text.is_formal() || is_call)
+        {
             self.refuse_text(text, &problem);
         } else if parsed.is_ok_and(|(_, expr)| self.speaks_of_variables(frame, &expr)) {
             let help = problem.help.as_ref().map_or("correct it".to_owned(), Clone::clone);
@@ -212,11 +216,13 @@ impl Reader<'_> {
         described: impl Fn() -> String,
         meanings: &[Meaning],
     ) -> Option<Term> {
+        let mut has_literal = false;
         let listed = |meaning: &Meaning| {
             let Meaning::Formula(term) = meaning else { return None };
             let (Op::Eq, subject, value) = term.as_comparison()? else { return None };
             let Value::Enum(word) = value.as_value()? else { return None };
-            self.frames[frame].scope.contains_key(&**word).then(|| (subject.clone(), term.clone()))
+            has_literal |= !self.frames[frame].scope.contains_key(&**word);
+            (!has_literal || self.lacks_process).then(|| (subject.clone(), term.clone()))
         };
         let listed: Vec<(Term, Term)> = meanings.iter().map(listed).collect::<Option<_>>()?;
         let (subject, _) = listed.first().filter(|_| !self.strict)?;
@@ -225,8 +231,10 @@ impl Reader<'_> {
             return None;
         }
         let name = subject.as_var()?;
-        let others =
-            subject.ty().values()?.into_iter().map(Term::value).map(|value| subject.equals(&value));
+        // A literal such as `<gold>` that the diagram has anywhere is known to be a value.
+        let is_unknown = |value: &Value| !has_literal || *value == Value::Enum(ANY_OTHER.into());
+        let others = subject.ty().values()?.into_iter().filter(is_unknown);
+        let others = others.map(|value| subject.equals(&Term::value(value)));
         // A value that the diagram assigns is known to reach it, listed or not.
         let is_assigned = |test: &Term| {
             test.as_comparison()
@@ -235,6 +243,9 @@ impl Reader<'_> {
         };
         let others: Vec<Term> =
             others.filter(|test| !tests.contains(test) && !is_assigned(test)).collect();
+        if has_literal && others.is_empty() {
+            return None;
+        }
         let text = format!(
             "{} lists all the values of `{}` that reach it from outside",
             described(),

@@ -76,8 +76,10 @@ impl Reader<'_> {
                 .push(error.help("a merge may have left two versions; export the model again"));
         }
         for id in &activity.left_over {
-            let message =
-                format!("the flow {id} lacks an end and is on no diagram, so it is left out");
+            let message = format!(
+                "a flow of `{}` lacks an end and is on no diagram, so it is left out (id {id})",
+                activity.name
+            );
             let warning = Finding::new(Code::LeftOverFlow, message).at(id, activity.line);
             self.notes.warnings.push(warning.help("delete it from the model, or connect it"));
         }
@@ -196,8 +198,7 @@ impl Reader<'_> {
                 Bearing::Tokens => self.refuse(frame, node, &what, REDRAW),
                 Bearing::Data if is_explained && actor.is_step() => {}
                 Bearing::Data if actor.is_step() => {
-                    let help = Section::Actions
-                        .suggest(actor.title().unwrap_or(&actor.id), "<its effect>");
+                    let help = Section::Actions.suggest(actor.key(), "<its effect>");
                     self.leave_unread(frame, node, &what, &help);
                 }
                 Bearing::Data => self.leave_unread(frame, node, &what, REDRAW),

@@ -52,8 +52,22 @@ pub enum Reading {
 pub struct Unexplained {
     /// Why, for a command whose answer depends on it.
     pub finding: Finding,
-    /// For prose, its key in a glossary.
-    pub prose: Option<String>,
+    pub prose: Option<ProseStep>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ProseStep {
+    /// In a glossary.
+    pub key: String,
+    /// Which step it is, where the key is only an id.
+    pub unnamed: Option<String>,
+}
+
+impl ProseStep {
+    /// The step in a sentence.
+    pub fn mention(&self) -> String {
+        self.unnamed.clone().unwrap_or_else(|| format!("`{}`", self.key))
+    }
 }
 
 /// Runs that the program lacks. It keeps a proof from being one, and leaves a fault as it is.

@@ -73,6 +73,9 @@ pub fn open_words(program: &Program) -> Vec<OpenWord> {
         if drawn.is_step() && (is_open(&drawn.id) || is_unread) {
             add(Section::Actions, &node_keys(drawn), drawn.title());
         }
+        if routine.skeleton.tangled.contains(&node) {
+            add(Section::Flows, &node_keys(drawn), drawn.title());
+        }
         for branch in
             step.choices.iter().map(|choice| &choice.branch).filter(|branch| is_open(&branch.flow))
         {

@@ -12,11 +12,13 @@ use super::text::Text;
 use crate::base::{Diagnostic, Table, id};
 use crate::logic::{OrderedMap, Set, State, Term, Type, Value, Var};
 use crate::model::{Activity, NodeIndex, NodeKind};
-use crate::outcome::{Code, Finding};
+use crate::outcome::{Code, Finding, Severity};
 use crate::sofl::syntax::Expr;
 use crate::sofl::{Checker, Declarations, Logic, Problem, ProblemKind, Process, Role, Scope};
 
 id!(SlotId);
+
+pub const GIVE_SPECIFICATION: &str = "give a specification with a process for this activity, which declares its names; or correct the entry";
 
 /// One variable, which several frames may share.
 pub struct Slot {
@@ -74,6 +76,8 @@ pub struct Reader<'a> {
     pub context: Context<'a>,
     /// Whether a process declares the names. Without one, text that cannot be used is prose.
     pub strict: bool,
+    /// Whether the glossary may speak of types and functions that only a process, which is not given, declares.
+    pub lacks_process: bool,
     pub process: Process,
     pub frames: Table<FrameId, Frame<'a>>,
     pub slots: Table<SlotId, Slot>,
@@ -104,6 +108,7 @@ impl<'a> Reader<'a> {
         Self {
             context,
             strict: process.is_some(),
+            lacks_process: false,
             process: process.cloned().unwrap_or_else(Process::unconstrained),
             frames: Table::default(),
             slots: Table::default(),
@@ -208,6 +213,19 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Whether `text`, which parses, is an entry that may have its `problem` only for want of the process.
+    /// It is then left unused, with a warning.
+    pub fn needs_process(&mut self, text: &Text, problem: &Problem) -> bool {
+        if self.lacks_process && text.from_glossary {
+            let mut warning = self.unusable(text, problem);
+            warning.message += ", so the entry is not used";
+            let warning =
+                Finding { code: Code::SuspiciousText, severity: Severity::Warning, ..warning };
+            self.notes.warnings.push(warning.help(GIVE_SPECIFICATION));
+        }
+        self.lacks_process && text.from_glossary
+    }
+
     /// Notes that `text` cannot be used, and gives the finding that says so.
     pub fn unusable(&mut self, text: &Text, problem: &Problem) -> Finding {
         self.notes.readings.insert(text.id.clone(), Reading::Unusable(problem.message.clone()));
@@ -253,6 +271,12 @@ impl<'a> Reader<'a> {
             self.moment_of(frame, node),
             Unexplained { finding, prose: None },
         );
+    }
+
+    /// Lets `node` change any variable, since the entry for it is not used.
+    pub fn leave_to_process(&mut self, frame: FrameId, node: NodeIndex) {
+        let predicate = "has an entry that is not used, so it may change any variable";
+        self.leave_unread(frame, node, predicate, GIVE_SPECIFICATION);
     }
 
     /// `node`, unless no token comes to it, so that nothing tells when it acts.

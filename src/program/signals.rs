@@ -219,7 +219,7 @@ impl Reader<'_> {
                 None => return,
             },
         };
-        let help = Section::Actions.suggest(drawn.title().unwrap_or(&drawn.id), "skip");
+        let help = Section::Actions.suggest(drawn.key(), "skip");
         self.leave_unread(
             frame,
             node,

@@ -4,8 +4,8 @@ use super::actions::{Action, Listing};
 use super::code::{self, Declared, Line};
 use super::context::Prose;
 use super::glossary::Section;
-use super::notes::{Reading, Unexplained};
-use super::reader::{Reader, about};
+use super::notes::{ProseStep, Reading, Unexplained};
+use super::reader::{GIVE_SPECIFICATION, Reader, about};
 use super::step::{FrameId, Statement};
 use super::text::Text;
 use super::words::{called_key, mentions, nearly};
@@ -49,7 +49,18 @@ impl Reader<'_> {
                 }
                 Ok(None) => sentence = Some(text),
                 Err(problem) => {
-                    self.unreadable(frame, node, &text, &problem);
+                    // A step that only changes variables would lose an assertion.
+                    if self.frames[frame].actions[node].may_assert()
+                        && self.lacks_process
+                        && text.from_glossary
+                    {
+                        let finding = self.unusable(&text, &problem);
+                        self.refusals.push(finding.help(GIVE_SPECIFICATION));
+                    } else if self.needs_process(&text, &problem) {
+                        self.leave_to_process(frame, node);
+                    } else {
+                        self.unreadable(frame, node, &text, &problem);
+                    }
                     return Vec::new();
                 }
             }
@@ -111,7 +122,7 @@ impl Reader<'_> {
     fn prose(&mut self, frame: FrameId, node: NodeIndex, text: &Text) {
         let activity = self.frames[frame].activity;
         let drawn = &activity.graph[node];
-        let key = drawn.title().map_or(drawn.id.clone(), one_line);
+        let key = one_line(drawn.key());
         self.read_as(&drawn.id, Reading::Prose);
         if let Some(predicate) = self.more_than_prose(frame, node, text) {
             return self.leave_unread(
@@ -132,9 +143,10 @@ impl Reader<'_> {
         }
         if self.context.prose == Prose::Skip && named.is_empty() {
             self.notes.skipped_prose += 1;
-            let text = format!("`{}` is prose, and changes nothing", activity.label(node));
+            let text = format!("{} is prose, and changes nothing", activity.mention(node));
             return self.notes.assumptions.push(Assumption { about: Assumed::Prose, text });
         }
+        let unnamed = drawn.title().is_none().then(|| activity.describe(node));
         let predicate = match named.is_empty() {
             true => "is prose, so it may change any variable".to_owned(),
             false => format!("is prose that names {}, so it may change it", quoted(&named)),
@@ -149,7 +161,7 @@ impl Reader<'_> {
         self.leave_unexplained(
             frame,
             self.moment_of(frame, node),
-            Unexplained { finding, prose: Some(key) },
+            Unexplained { finding, prose: Some(ProseStep { key, unnamed }) },
         );
     }
 

@@ -60,7 +60,7 @@ pub fn makes_variables(guard: &Text) -> bool {
 /// What is wrong with a `name` that is `never` assigned or read, and is `near` another.
 pub fn slip(name: &str, never: &str, near: &str) -> Problem {
     Problem::error(&(0..name.len()), format!("`{name}` is never {never}, and is nearly `{near}`"))
-        .help("spell them alike if they are one variable, or else give them names that differ more")
+        .help("spell them alike if they are one variable; or else give them names that differ more, or declare both in a specification")
 }
 
 impl Uses {

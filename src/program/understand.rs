@@ -69,6 +69,8 @@ pub fn understand<'a>(
     process: Option<&Process>,
 ) -> Result<Program<'a>, Box<Refusals<'a>>> {
     let mut reader = Reader::new(context, process);
+    reader.lacks_process =
+        context.spares_entries && process.is_none() && !activity.is_machine_behaviour;
     reader.open(activity, None, None);
     reader.declare_variables();
     let mut routines: Table<FrameId, Routine> =
@@ -81,6 +83,7 @@ pub fn understand<'a>(
     for frame in reader.frames.ids().rev() {
         reader.complete_steps(frame, &mut routines);
     }
+    reader.review_routes();
     reader.review_listeners(&mut routines);
     reader.finish(routines)
 }

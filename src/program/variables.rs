@@ -224,6 +224,8 @@ impl Reader<'_> {
                         self.set_type(slot, &ty);
                         self.slots[slot].declared = Some(ty);
                     }
+                    // The type may be one of the specification's, so it is inferred.
+                    Err(_) if self.lacks_process && parse_type(&entry.value).is_ok() => {}
                     Err(problem) => {
                         let text =
                             self.text_of(activity, NodeIndex::new(0), "").or_entry(Some(entry));

@@ -282,7 +282,13 @@ fn glossary_lines<'n>(net: &'n Net, steps: impl Iterator<Item = &'n Transition>)
     let lines = prose.filter_map(|step| match step.branch()? {
         branch if branch.is_else || branch.text.is_empty() => None,
         branch if branch.is_answer => {
-            Some(Section::Decisions.suggest(net.elements[step.element].key(), "<condition>"))
+            let decision = &net.elements[step.element];
+            let line = Section::Decisions.suggest(decision.key(), "<condition>");
+            Some(if decision.unnamed {
+                format!("for {}, {line}", decision.description)
+            } else {
+                line
+            })
         }
         branch => Some(Section::Guards.suggest(&branch.text, "<condition>")),
     });

@@ -1,11 +1,10 @@
 //! No verdict rests on a guess about a step. The work is done as if unexplained steps changed
 //! nothing, and where some run passes one, its result is only what would then follow.
 
-use crate::base::text::{counted, joined, quoted};
+use crate::base::text::{SHOWN, counted, joined, listed};
 use crate::logic::{OrderedSet, Set, Term};
 use crate::outcome::{Code, Finding, Outcome, Verdict};
-use crate::program::Notes;
-use crate::program::Section;
+use crate::program::{Notes, ProseStep, Section};
 use crate::solver::Prover;
 use crate::symbolic::Summary;
 use crate::system::Net;
@@ -58,7 +57,7 @@ pub fn withhold_verdict(net: &Net, outcome: &mut Outcome, would_fail: bool) {
     outcome.findings.extend(unread.into_iter().chain(about_prose(&net.notes)));
 }
 
-fn prose_keys(notes: &Notes) -> OrderedSet<&String> {
+fn prose_keys(notes: &Notes) -> OrderedSet<&ProseStep> {
     notes.unexplained.iter().filter_map(|step| step.prose.as_ref()).collect()
 }
 
@@ -73,7 +72,7 @@ pub fn about_prose(notes: &Notes) -> Option<Finding> {
             format!(
                 "{} are prose, so they may change any variable: {}",
                 counted(count, "step"),
-                quoted(&keys)
+                listed(keys.iter().map(|step| step.mention()), SHOWN)
             ),
             "these lines",
         ),
@@ -82,7 +81,11 @@ pub fn about_prose(notes: &Notes) -> Option<Finding> {
         "add {those} under [actions] in the glossary. Where a step changes something, write its effect in place of skip"
     );
     let nodes = prose().flat_map(|finding| finding.nodes.iter().cloned()).collect();
-    let lines = joined(keys.iter().map(|key| Section::line(key, "skip")), "\n");
+    let line = |step: &&ProseStep| {
+        let remark = step.unnamed.as_ref().map(|which| format!("  # {which}"));
+        Section::line(&step.key, "skip") + &remark.unwrap_or_default()
+    };
+    let lines = joined(keys.iter().map(line), "\n");
     Some(
         Finding { nodes, line: first.line, ..Finding::new(Code::InformalAction, message) }
             .help(help)

@@ -319,7 +319,7 @@ impl<'a> Checker<'a> {
     fn undeclared(&self, name: &str, span: &Span) -> Problem {
         let problem = Problem::error(span, format!("`{name}` is not declared"));
         if name == super::words::UNWRITTEN {
-            let message = "this condition is still to be written".to_owned();
+            let message = super::words::IS_UNWRITTEN.to_owned();
             return Problem { kind: ProblemKind::Unsupported, message, ..problem }
                 .help("say what must hold in its place, as in `post total = ~total + amount`");
         }

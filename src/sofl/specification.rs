@@ -31,6 +31,12 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Whether all that keeps it from use is a condition that is still to be written.
+    pub fn is_unwritten(&self) -> bool {
+        let is_open = |own: &Diagnostic| own.message.ends_with(super::words::IS_UNWRITTEN);
+        matches!(&self.process, Err(Unusable::Unsupported(all)) if all.iter().all(is_open))
+    }
+
     /// The process, for a use that rests on its postcondition, and not just on its types and precondition.
     pub fn with_postcondition(&self) -> Result<&Process, Unusable> {
         let process = self.process.as_ref().map_err(Clone::clone)?;
@@ -51,6 +57,11 @@ pub enum Unusable {
 }
 
 impl Specification {
+    /// Whether it has no process, and no error that may hide one.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty() && self.errors.is_empty()
+    }
+
     pub fn parse(source: &Source) -> Self {
         let mut modules = parse_modules(&source.text);
         super::slashes::refuse_in_modules(&mut modules, &source.text);

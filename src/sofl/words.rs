@@ -22,3 +22,6 @@ pub fn is_formal(text: &str) -> bool {
         || text.contains("++")
         || text.contains("--")
 }
+
+/// What is said of [`UNWRITTEN`].
+pub(super) const IS_UNWRITTEN: &str = "this condition is still to be written";

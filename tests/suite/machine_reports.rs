@@ -247,9 +247,9 @@ fn init_writes_a_glossary_that_check_reads() {
     );
     let ran = folder.run("init d.xml");
     let next = "check d.xml --glossary d.glossary.toml";
-    assert!(ran.out.contains(&format!("`pathproof {next}`")), "{}", ran.screen());
-    assert!(!folder.path().join("pathproof.toml").exists());
-    assert_eq!(folder.run(next).exit, 3);
+    assert!(ran.out.contains("pathproof gate"), "{}", ran.screen());
+    assert!(!folder.path().join("d.sofl").exists());
+    assert_eq!((folder.run(next).exit, folder.run("gate").exit), (3, 3));
     let filled = (folder.read("d.glossary.toml"))
         .replace("\"there is room\" = \"?\"", "\"there is room\" = \"n < 2\"")
         .replace("\"count the car\" = \"?\"", "\"count the car\" = \"n := n + 1\"")
@@ -260,9 +260,10 @@ fn init_writes_a_glossary_that_check_reads() {
 }
 
 #[test]
-fn init_writes_nothing_where_all_is_understood() {
+fn init_writes_only_the_project_where_all_is_understood() {
     let folder = folder("machine M\nstart --> A --Go--> A");
-    assert!(folder.run("init d.xml").out.ends_with("Next: run `pathproof check d.xml`.\n"));
+    assert!(folder.run("init d.xml").out.starts_with("pathproof.toml: written"));
+    assert_eq!(folder.run("gate").exit, 0);
     assert!(!folder.path().join("d.glossary.toml").exists());
 }
 

@@ -16,6 +16,7 @@ mod diff_verdicts;
 mod docs;
 mod drafts;
 mod exhaustive;
+mod first_hour;
 mod gate;
 mod gate_identity;
 mod import;

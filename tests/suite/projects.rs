@@ -41,7 +41,8 @@ fn a_second_init_adds_only_what_is_new() {
         &format!("{PROSE}\nactivity Refund\nstart --> Pay back --> end")
             .replace("Hand over", "Hand over --> Thank"),
     );
-    folder.run("init pay.xml");
+    assert!(folder.run("init pay.xml").out.contains("Left without a process: `Refund`"));
+    folder.run("init pay.xml --activity Refund");
     let [project, spec, words] = files();
     assert!(
         project == before[0] && spec.starts_with(&before[1]) && spec.contains("process refund("),

@@ -153,7 +153,7 @@ fn a_log_names_a_step_by_its_text_or_its_id() {
 #[test]
 fn init_lists_the_steps_and_conditions_of_the_use_cases() {
     let folder = folder(&[PAY, CHECK]);
-    expect(&folder.run("init set"), 0, "pathproof verify");
+    expect(&folder.run("init set"), 0, "pathproof gate");
     let glossary = folder.read("set.glossary.toml");
     for key in ["amount > limit", "Step: paid := true", "The clerk looks at the card."] {
         assert!(glossary.contains(&format!("\"{key}\" = \"?\"")), "{glossary}");

@@ -2,7 +2,7 @@
 
 use toml_edit::{Item, TableLike};
 
-use super::draft::{Draft, table};
+use super::file::{File, table};
 use crate::base::Diagnostic;
 use crate::base::text::{folded, name_key, one_line};
 use crate::logic::{Map, Set};
@@ -18,6 +18,7 @@ pub const GLOSSARY: &str =
 #   an action      \"balance := balance - amount\", or \"skip\" if it changes nothing
 #   a decision     the condition for its `yes` flow, such as \"amount <= balance\"
 #   a guard        its condition, or \"else\"
+#   flows          \"merge\" if the step goes on after any one that enters it, \"join\" if it waits for all
 # Until then a step may change anything, and nothing can be proved. Once you have explained those that
 # do change something, `pathproof init DIAGRAM --prose skip` writes \"skip\" for all the others.
 ";
@@ -52,7 +53,8 @@ impl Wanted {
 
     pub fn all(
         context: Context,
-        programs: &[(&Activity, Program)],
+        programs: &[(&Activity, &Program)],
+        with_machines: bool,
     ) -> Result<Vec<Self>, Vec<Diagnostic>> {
         let mut all = Vec::new();
         for (activity, program) in programs {
@@ -62,6 +64,9 @@ impl Wanted {
             let owner = ("activity", name.as_str(), activity.id.as_str());
             let words = open_words(program).into_iter();
             all.extend(words.map(|word| Self::new(owner, *activity, word, context.glossary)));
+        }
+        if !with_machines {
+            return Ok(all);
         }
         let drawn: Map<&String, _> =
             context.model.machines.iter().map(|own| (&own.id, own)).collect();
@@ -104,7 +109,7 @@ fn confirm(tables: &mut dyn TableLike, owner: &str, word: &OpenWord) -> bool {
 
 /// Adds the words that are not listed. Where the user `confirms` it, the steps that name none of its results are `skip`.
 pub fn add_words(
-    words: &mut Draft,
+    words: &mut File,
     wanted: Vec<Wanted>,
     confirms: Option<&Specification>,
 ) -> Result<(), Diagnostic> {

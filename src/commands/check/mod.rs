@@ -82,6 +82,7 @@ pub fn check(
     selection: &Selection,
     checks: &Checks,
 ) -> Result<Report, Vec<Diagnostic>> {
+    let context = Context { spares_entries: true, ..context };
     let checks =
         &Checks { templates: Template::with_built_in(&checks.templates)?, ..checks.clone() };
     let unknown = scope::unknown_steps(context.model, &checks.rules);

@@ -208,7 +208,8 @@ impl<'a> Job<'a> {
 
 fn idle_prose(versions: &Versions) -> Finding {
     let steps = versions.each.iter().flat_map(|own| &own.net.notes.unexplained);
-    let names: OrderedSet<&str> = steps.filter_map(|own| own.prose.as_deref()).take(12).collect();
+    let names: OrderedSet<String> =
+        steps.filter_map(|own| Some(own.prose.as_ref()?.mention())).take(12).collect();
     let message = "the versions may differ if a step in prose reads or changes a variable";
     let finding = Finding::new(Code::InformalAction, message).help(
         "say in the glossary what the steps do, or pass `--prose skip` if they change nothing",
@@ -216,7 +217,7 @@ fn idle_prose(versions: &Versions) -> Finding {
     if names.is_empty() {
         finding
     } else {
-        finding.detail("steps", crate::base::text::quoted(names))
+        finding.detail("steps", crate::base::text::listed(names, crate::base::text::SHOWN))
     }
 }
 

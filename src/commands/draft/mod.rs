@@ -57,6 +57,7 @@ pub fn draft(
         });
         let is_paired = activity.has_name(name);
         Drafted {
+            id: activity.id.clone(),
             activity: activity.name.clone(),
             process: name.clone(),
             is_paired,

@@ -181,7 +181,7 @@ impl Runs for ActivityRuns<'_> {
         self.steps.nodes(self.net, number)
     }
 
-    fn nearest(&self, name: &str) -> &str {
+    fn nearest(&self, name: &str) -> Option<&str> {
         self.steps.names.nearest(name)
     }
 

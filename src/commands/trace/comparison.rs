@@ -24,7 +24,7 @@ pub trait Runs {
     fn is_skipped(&self, number: usize) -> bool;
     /// The ids of what is drawn for the name.
     fn nodes(&self, number: usize) -> Vec<String>;
-    fn nearest(&self, name: &str) -> &str;
+    fn nearest(&self, name: &str) -> Option<&str>;
 
     fn start(&mut self, anywhere: bool) -> Option<Self::Position>;
     fn after(&mut self, from: &Self::Position, number: usize) -> Option<Self::Position>;

@@ -88,7 +88,8 @@ impl Failures {
                     )
                 },
                 (Some(name), None) => {
-                    let near = runs.nearest(name);
+                    let unnamed = format!("<the {noun} that it stands for>");
+                    let near = runs.nearest(name).unwrap_or(&unnamed);
                     let help = format!(
                         "{}, or \"skip\" to leave it out",
                         Section::Events.suggest(name, near)

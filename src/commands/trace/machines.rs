@@ -362,7 +362,7 @@ impl<'p> Runs for SystemRuns<'p> {
         self.marks(line).iter().flat_map(drawn).collect::<OrderedSet<_>>().into_iter().collect()
     }
 
-    fn nearest(&self, name: &str) -> &str {
+    fn nearest(&self, name: &str) -> Option<&str> {
         self.names.nearest(name)
     }
 

@@ -59,6 +59,7 @@ pub fn trace(
     log: Log,
     tracing: Tracing,
 ) -> Result<Report, Vec<Diagnostic>> {
+    let context = Context { spares_entries: true, ..context };
     context.model.require_content()?;
     let outcome = if selection.is_of_machines(context.model) {
         of_machines(context, selection, file, log, tracing)?

@@ -1,7 +1,7 @@
 //! Which steps the names in a log stand for.
 
 use crate::base::Diagnostic;
-use crate::base::text::{name_key, nearest};
+use crate::base::text::{name_key, nearest, quoted};
 use crate::logic::{Map, OrderedMap};
 use crate::program::{Entry, untagged};
 
@@ -53,11 +53,12 @@ impl<T: Copy + PartialEq> Names<T> {
                 None if is_elsewhere(&meaning) => {}
                 None => {
                     let message = format!("`{}` is {no}", entry.value);
-                    let near = self.nearest(&entry.value);
-                    errors
-                        .push(Diagnostic { message, ..entry.place.clone() }.help(format!(
-                            "the nearest is `{near}`; \"skip\" leaves an event out"
-                        )));
+                    let help = match self.nearest(&entry.value) {
+                        Some(near) => format!("the nearest is `{near}`"),
+                        None => format!("choose among {}", quoted(self.own().map(|own| &own.0))),
+                    };
+                    let help = format!("{help}; \"skip\" leaves an event out");
+                    errors.push(Diagnostic { message, ..entry.place.clone() }.help(help));
                 }
             }
         }
@@ -86,7 +87,7 @@ impl<T: Copy + PartialEq> Names<T> {
         self.known.values().take(self.own)
     }
 
-    pub fn nearest(&self, name: &str) -> &str {
-        nearest(name, self.known.values().map(|(name, _)| name.as_str())).unwrap_or_default()
+    pub fn nearest(&self, name: &str) -> Option<&str> {
+        nearest(name, self.known.values().map(|(name, _)| name.as_str()))
     }
 }

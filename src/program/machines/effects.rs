@@ -203,7 +203,8 @@ impl Assembler<'_> {
         if crate::program::code::looks_like_code(&key, || true) {
             self.doubt_code(&key, &finding);
         }
-        self.reader.notes.unexplained.push(Unexplained { finding, prose: Some(key.clone()) });
+        let prose = Some(crate::program::ProseStep { key: key.clone(), unnamed: None });
+        self.reader.notes.unexplained.push(Unexplained { finding, prose });
         vec![Action::Unexplained { text: key, changes, is_unread: false }]
     }
 

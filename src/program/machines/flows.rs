@@ -226,7 +226,7 @@ impl<'a> Drafter<'a> {
         let mut script = self.account(&place, drawn.unread.iter().cloned());
         let title = drawn.title().unwrap_or_default().trim();
         if drawn.callee().is_some_and(|callee| callee.is_missing) && body_of(drawn).is_none() {
-            let help = Section::Actions.suggest(title, "<its effect>");
+            let help = Section::Actions.suggest(drawn.key(), "<its effect>");
             self.refuse(&place, "calls something that is not in the file", &help);
         }
         if drawn.kind == NodeKind::Send {

@@ -88,9 +88,10 @@ pub fn keys<'a>(model: &'a Model, machine: &'a Machine, section: Section) -> Vec
             );
             all
         }
-        Section::Variants | Section::Events | Section::Columns => Vec::new(),
+        Section::Flows | Section::Variants | Section::Events | Section::Columns => Vec::new(),
     };
-    for activity in activities(model, machine) {
+    // An entry under [flows] stands in the table of its activity, or in the general one.
+    for activity in activities(model, machine).into_iter().filter(|_| section != Section::Flows) {
         match section {
             Section::Locals | Section::Shared => found.extend(texts_of(activity)),
             _ => found.extend(section.keys(activity)),

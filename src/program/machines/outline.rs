@@ -326,6 +326,21 @@ impl<'a> Outline<'a> {
         self.chart.vertices.push(Vertex::new(kind, region, Some(part)))
     }
 
+    /// Calls a choice, a junction or a bar that has no name after the first named vertex `before` it.
+    fn name_by_neighbour(&mut self, vertex: VertexId, before: &drawn::Vertex) {
+        use drawn::VertexKind::{Bar, Choice, Junction};
+        let (Some(part), (_, drawn)) = (self.chart.vertices[vertex].part, self.vertices[vertex])
+        else {
+            return;
+        };
+        if matches!(drawn.kind, Choice | Junction | Bar) {
+            let (description, before) = (&mut self.chart.parts[part].description, name_of(before));
+            if name_of(drawn).is_empty() && !before.is_empty() && *description == describe(drawn) {
+                *description += &format!(" after `{before}`");
+            }
+        }
+    }
+
     fn connect(&mut self, opening: &Opening<'a, '_>, transition: &'a drawn::Transition) {
         let (machine, ends) = (opening.machine, [transition.source, transition.target]);
         let description = describe_transition(machine, transition);
@@ -352,6 +367,7 @@ impl<'a> Outline<'a> {
                 return self.found.reasons.push(finding.help("connect it again, or delete it"));
             }
         };
+        self.name_by_neighbour(target, &machine.vertices[transition.source]);
         let [from, to] = ends.map(|end| label(&machine.vertices[end]));
         let part = self.chart.parts.push(Part {
             id: transition.id.clone(),

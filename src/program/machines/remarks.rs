@@ -80,7 +80,10 @@ impl Drafter<'_> {
     }
 
     pub fn vertex(&mut self, at: VertexId, drawn: &Vertex) {
-        let place = self.place(&describe(drawn), &drawn.id, drawn.line);
+        let part = self.draft.chart.vertices[at].part.map(|own| &self.draft.chart.parts[own]);
+        let part = part.filter(|own| own.id == drawn.id);
+        let described = part.map_or_else(|| describe(drawn), |own| own.description.clone());
+        let place = self.place(&described, &drawn.id, drawn.line);
         let kind = self.draft.chart.vertices[at].kind;
         let is_state = matches!(kind, VertexKind::State | VertexKind::Final);
         let mut unread = drawn.unread.clone();

@@ -14,6 +14,7 @@ use self::or_joins::OrJoin;
 pub use self::or_joins::is_or_join;
 use self::regions::{Region, RegionId};
 use super::glossary::{Glossary, Section};
+use super::routes::Route;
 use crate::base::{Table, id};
 use crate::logic::{OrderedMap, OrderedSet};
 use crate::model::{Activity, EdgeIndex, FlowKind, NodeIndex, NodeKind};
@@ -52,6 +53,8 @@ pub struct Junction {
     pub always: Vec<LinkId>,
     pub reachable: bool,
     pub(super) pins: Vec<NodeIndex>,
+    /// What the glossary says of its flows.
+    pub(super) route: Route,
 }
 
 impl Junction {
@@ -86,6 +89,9 @@ impl Skeleton {
         };
         for pin in graph.node_indices().filter(|&node| activity.acting(node) != node) {
             skeleton.junctions[activity.acting(pin)].pins.push(pin);
+        }
+        for node in graph.node_indices() {
+            skeleton.junctions[node].route = Route::of(activity, node, glossary);
         }
         // Flows into one pin merge, and so, for now, do all control flows into an action.
         let mut groups: OrderedMap<(NodeIndex, Option<usize>), Vec<LinkId>> = OrderedMap::default();
@@ -129,6 +135,7 @@ impl Skeleton {
                 _ if activity.is_decision_input(edge.id()) => own_group,
                 _ if to != edge.target() => Some(edge.target().index()),
                 _ if graph[to].is_step() && !control => own_group,
+                _ if skeleton.junctions[to].route.joins == Some(true) => own_group,
                 _ => None,
             };
             groups.entry((to, group)).or_default().push(link);
@@ -195,6 +202,7 @@ impl Skeleton {
             let decides = match activity.graph[node].kind {
                 NodeKind::Diamond => guarded || candidates.len() > 1,
                 NodeKind::Bar => guarded && junction.always.len() == 1,
+                _ if candidates.len() > 1 => junction.route.forks.map_or(guarded, |forks| !forks),
                 _ => guarded,
             };
             if decides {
@@ -218,7 +226,10 @@ impl Skeleton {
                     .and_then(|(edge, _)| activity.graph.edge_endpoints(edge));
                 ends.is_some_and(|(_, target)| target == node)
             };
-            activity.graph[node].is_step() && group.len() > 1 && group.iter().all(direct)
+            activity.graph[node].is_step()
+                && skeleton.junctions[node].route.joins.is_none()
+                && group.len() > 1
+                && group.iter().all(direct)
         };
         let mut open: OrderedMap<NodeIndex, Vec<LinkId>> = (self.junctions.iter())
             .filter_map(|(node, j)| {

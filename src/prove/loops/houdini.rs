@@ -118,7 +118,7 @@ fn establish(prover: &mut Prover, nest: &mut [Proposed]) {
 }
 
 /// `parts` without those that follow from the others and from `known`. Earlier ones are preferred.
-fn pruned(prover: &mut Prover, known: &Term, parts: Vec<Term>) -> Vec<Term> {
+pub(super) fn pruned(prover: &mut Prover, known: &Term, parts: Vec<Term>) -> Vec<Term> {
     let mut parts = simplified_conjunction(&Term::and(parts)).conjuncts();
     prover.assuming(known, |prover| {
         // Most follow from the first few, which one pass forward finds without the quadratic work.

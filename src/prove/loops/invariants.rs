@@ -1,6 +1,8 @@
 //! Invariants as terms over the program's variables, which hold in any summary of the same graph.
 
-use crate::logic::{Map, Term};
+use super::houdini::pruned;
+use crate::logic::{Map, Term, simplified_conjunction};
+use crate::solver::Prover;
 use crate::symbolic::{CutLoop, StateId, Summary};
 use crate::system::Net;
 
@@ -28,8 +30,14 @@ impl Invariants {
         Term::and(summary.cuts.iter().map(|cut| cut.fact(&self.of(cut))))
     }
 
-    /// The stated and the inferred ones, less the prover's own bookkeeping.
-    pub fn shown(&self, net: &Net, cut: &CutLoop) -> (Vec<String>, Vec<String>) {
+    /// The stated and the inferred ones, less the prover's own bookkeeping and what the others say.
+    /// A `prover` finds more of that.
+    pub fn shown(
+        &self,
+        net: &Net,
+        cut: &CutLoop,
+        prover: Option<&mut Prover>,
+    ) -> (Vec<String>, Vec<String>) {
         let notes =
             net.annotations.iter().filter(|note| cut.marking.has(note.place) && !note.is_variant);
         let stated = notes
@@ -39,15 +47,21 @@ impl Invariants {
             term.as_var().is_none_or(|var| var.flagged().is_none())
                 && term.vars().iter().all(|var| !var.name().contains(' '))
         };
+        let known = self.stated(cut).iter().flat_map(Term::conjuncts).collect::<Vec<_>>();
+        let plain = self.inferred(cut).iter().filter(is_plain);
+        let all = Term::and(known.iter().chain(plain).cloned());
+        let mut parts = simplified_conjunction(&all).conjuncts();
+        parts.retain(|part| !known.contains(part) && !part.is(true));
+        if let Some(prover) = prover.filter(|own| parts.len() > 1 && !own.is_exhausted()) {
+            parts = pruned(prover, &Term::and(known), parts);
+        }
+        let is_alone = parts.len() == 1;
         let show = |term: &Term| {
-            if term.conjuncts().len() == 1 && term.as_comparison().is_some()
-                || term.as_var().is_some()
-            {
-                net.show(term)
-            } else {
-                format!("({})", net.show(term))
-            }
+            let text = net.show(term);
+            let is_loose =
+                [" or ", " => ", " <=> ", "if ", "let "].iter().any(|own| text.contains(own));
+            if is_loose && !is_alone { format!("({text})") } else { text }
         };
-        (stated.collect(), self.inferred(cut).iter().filter(is_plain).map(show).collect())
+        (stated.collect(), parts.iter().map(show).collect())
     }
 }

@@ -33,6 +33,9 @@ use crate::solver::Prover;
 use crate::symbolic::{ControlGraph, CutLoop, Loops, Summary};
 use crate::system::{Element, Net};
 
+/// Nobody reads the invariants of more loops than this, so the solver does not shorten them.
+const MOST_PRUNED: usize = 4;
+
 pub fn prove_loops(
     task: Task,
     prover: &mut Prover,
@@ -132,19 +135,21 @@ fn explain(
     proof: &mut LoopProof,
 ) {
     let net = task.net;
-    let mut rows: OrderedMap<String, LoopRow> = OrderedMap::default();
+    let mut rows: OrderedMap<String, (LoopRow, &CutLoop)> = OrderedMap::default();
     for (cut, ends) in summary.cuts.iter().zip(endings) {
         let decision = decision_of(net, graph, cut);
-        let (stated, inferred) = proof.invariants.shown(net, cut);
         let row = LoopRow {
             node: decision.id.clone(),
             label: decision.description.clone(),
-            stated,
-            inferred,
+            stated: Vec::new(),
+            inferred: Vec::new(),
             ends: ends.as_ref().and_then(|ends| ends.describe(net)),
         };
         // With parallel branches, one drawn loop can be several here.
-        if rows.get(&decision.id).is_some_and(|first| first.ends.is_none() || row.ends.is_some()) {
+        if rows
+            .get(&decision.id)
+            .is_some_and(|(first, _)| first.ends.is_none() || row.ends.is_some())
+        {
             continue;
         }
         let name = format!("the loop at {}", decision.description);
@@ -186,17 +191,11 @@ fn explain(
                 Code::MissingInvariant,
                 format!("{name} needs an invariant that says more about {names}"),
             );
-            let known = if row.inferred.is_empty() {
-                "nothing".to_owned()
-            } else {
-                row.inferred.join(" and ")
-            };
             let help = advice(Section::Invariants, "invariant", "<what holds before each pass>");
-            proof.findings.push(finding.detail("known", known).help(help));
+            proof.findings.push(finding.help(help));
         }
-        rows.insert(decision.id.clone(), row);
+        rows.insert(decision.id.clone(), (row, cut));
     }
-    proof.rows = rows.into_values().collect();
     let unused = unused_invariants(task, summary, &proof.invariants);
     let mut review = Review {
         net,
@@ -213,6 +212,13 @@ fn explain(
     }
     let variants = net.annotations.iter().filter(|note| note.is_variant);
     proof.findings.extend(variants.filter_map(|note| review.bad_variant(note)));
+    // Last, since it is only for the reader and must take no effort from a proof.
+    let (topic, is_few) = (prover.turn_to(None), rows.len() <= MOST_PRUNED);
+    for (row, cut) in rows.into_values() {
+        let (stated, inferred) = proof.invariants.shown(net, cut, is_few.then_some(&mut *prover));
+        proof.rows.push(LoopRow { stated, inferred, ..row });
+    }
+    prover.turn_to(topic);
 }
 
 /// The variables that the loop changes and that some obligation depends on.

@@ -290,9 +290,9 @@ pub fn drafts(all: &[Drafted], specification: &str) -> String {
     )
 }
 
-pub fn written(files: &[(String, String)]) -> String {
+pub fn written(files: &[(String, String)], notes: &[String]) -> String {
     document(
-        json!({ "files": each(files, |(file, change)| json!({ "file": file, "change": change })) }),
+        json!({ "files": each(files, |(file, change)| json!({ "file": file, "change": change })), "notes": notes }),
     )
 }
 

@@ -76,7 +76,8 @@ impl Page {
         let reading = |id: &String| in_words(notes.readings.get(id));
         let node = |index: crate::model::NodeIndex| {
             let node = &graph[index];
-            let text = node.body.as_deref().or(node.title()).map(one_line).unwrap_or_default();
+            let text = node.body.as_deref().or(node.title()).map(one_line);
+            let text = text.unwrap_or_else(|| format!("({})", activity.whereabouts(index)));
             [
                 activity.kind_name(index).replace('_', " "),
                 with_id(text, &node.id),

@@ -175,7 +175,7 @@ impl Runs for ValuedRuns<'_> {
         self.steps.nodes(self.net, number)
     }
 
-    fn nearest(&self, name: &str) -> &str {
+    fn nearest(&self, name: &str) -> Option<&str> {
         self.steps.names.nearest(name)
     }
 

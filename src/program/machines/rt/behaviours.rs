@@ -190,6 +190,7 @@ impl Filler<'_, '_, '_> {
         };
         let (finding, prose) =
             if is_code { (unread(), None) } else { (informal(), Some(text.text.clone())) };
+        let prose = prose.map(|key| crate::program::ProseStep { key, unnamed: None });
         self.found.notes.unexplained.push(Unexplained { finding, prose });
         let leaves = self.lowering.members.iter().flat_map(|(_, place)| place.leaves());
         let changes = leaves

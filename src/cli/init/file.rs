@@ -11,7 +11,7 @@ use crate::cli::files::Files;
 use crate::cli::output::{cannot_write, write_whole};
 
 /// A file as it is, and as it will be.
-pub struct Draft {
+pub struct File {
     pub path: PathBuf,
     pub old: Option<Vec<u8>>,
     pub source: Source,
@@ -19,13 +19,18 @@ pub struct Draft {
     pub added: usize,
 }
 
-impl Draft {
+impl File {
     pub fn open(path: &Path, files: &mut Files) -> Result<Self, Diagnostic> {
         files.spare(path)?;
         let old = path.exists().then(|| files.read(path, TEXT_BYTES)).transpose()?;
         let source =
             Source::decode(&path.display().to_string(), old.as_deref().unwrap_or_default())?;
         Ok(Self { path: path.to_owned(), old, text: source.as_stored().text, source, added: 0 })
+    }
+
+    /// What it will say.
+    pub fn as_source(&self) -> Source {
+        Source::new(&self.source.name, &self.text)
     }
 
     pub fn document(&self) -> Result<DocumentMut, Diagnostic> {
