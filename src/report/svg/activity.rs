@@ -123,7 +123,10 @@ fn routes(activity: &Activity, layout: &Layout) -> Vec<Vec<Point>> {
     let route = |flow: EdgeReference<Flow>| {
         let (source, target, bends) = (flow.source(), flow.target(), &layout.bends[flow.id()]);
         let ends = [source, target].map(|end| (layout.nodes[end], shape(&graph[end])));
-        obstacles.route(ends, bends, pairs.contains(&(target, source)), None)
+        // Tools leave bends behind in a node that is moved over them.
+        let is_outside = |bend: &Point| ends.iter().all(|(end, _)| !end.contains(*bend));
+        let bends: Vec<Point> = bends.iter().copied().filter(is_outside).collect();
+        obstacles.route(ends, &bends, pairs.contains(&(target, source)), None)
     };
     graph.edge_references().map(route).collect()
 }

@@ -23,9 +23,14 @@ fn length((from, to): (Point, Point)) -> i32 {
     f64::from(to.x - from.x).hypot(f64::from(to.y - from.y)) as i32
 }
 
+/// With room for a reader's font that is wider than ours.
+fn half_width((width, _): (i32, i32)) -> i32 {
+    width * 11 / 20
+}
+
 /// The middles of a label of this `size` at `point` of a stretch, the best first.
 fn beside((from, to): (Point, Point), point: Point, size: (i32, i32)) -> [Point; 7] {
-    let (aside, above) = (size.0 / 2 + 4, size.1 / 2 + 3);
+    let (aside, above) = (half_width(size) + 4, size.1 / 2 + 3);
     let [first, second] = match (to.x - from.x).abs() > (to.y - from.y).abs() {
         true => [(0, -above), (0, above)],
         false => [(aside, 0), (-aside, 0)],
@@ -91,8 +96,8 @@ impl Taken {
     /// The same for the name of a `node` that is too small to hold it.
     pub fn around(&mut self, node: Bounds, size: (i32, i32)) -> Point {
         let (Point { x, y }, (width, height)) = (node.centre(), node.size());
-        let (aside, above) = ((width + size.0) / 2 + 3, (height + size.1) / 2 + 1);
-        let (near, half) = (size.0 / 2 + 4, size.1 / 2 + 3);
+        let (aside, above) = (width / 2 + half_width(size) + 3, (height + size.1) / 2 + 1);
+        let (near, half) = (half_width(size) + 4, size.1 / 2 + 3);
         let offsets = [(aside, 0), (aside, -half), (aside, half), (near, -above), (near, above)];
         let further =
             [(aside, -above), (aside, above), (near, -above - LINE), (near, above + LINE)];
