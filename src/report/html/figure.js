@@ -19,7 +19,7 @@ function reveal(element, stay) {
     ? [Math.max(outer.top, 0), Math.min(outer.bottom, innerHeight)]
     : [outer.top, outer.bottom];
   const off = (from, to, low, high) =>
-    from > low + 20 && to < high - 40 ? 0 : Math.min((from + to - low - high) / 2, from - low);
+    from > low + 40 && to < high - 40 ? 0 : Math.min((from + to - low - high) / 2, from - low);
   view.scrollBy(off(inner.left, inner.right, outer.left, outer.right), off(inner.top, inner.bottom, top, bottom));
   const now = element.getBoundingClientRect();
   if (stay || now.height > innerHeight / 2) return;

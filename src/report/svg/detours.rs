@@ -11,7 +11,7 @@ use crate::model::{Bounds, NodeIndex, Point};
 /// An arrow that would have to avoid more nodes than this stays straight.
 const MOST_AVOIDED: usize = 40;
 /// How many pairs of corners one drawing may try to join. Then its other arrows stay straight.
-const EFFORT: usize = 400_000;
+const EFFORT: usize = 150_000;
 /// The length that a bend is worth.
 const BEND: f64 = 25.0;
 
@@ -74,7 +74,7 @@ impl Obstacles {
     }
 
     /// A line need not avoid what holds one of its `own` points.
-    fn in_way(&self, from: Point, to: Point, own: &[Point]) -> Vec<Bounds> {
+    fn in_way(&mut self, from: Point, to: Point, own: &[Point]) -> Vec<Bounds> {
         let points = [from, to].into_iter().map(|point| Bounds::centred(point, (0, 0)));
         let near = self.nodes.near(around(points, 0).unwrap_or_default()).into_iter();
         let is_apart = |node: &Bounds| !own.iter().any(|&point| node.contains(point));

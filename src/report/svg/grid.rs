@@ -4,15 +4,17 @@ use crate::logic::Map;
 use crate::model::Bounds;
 
 const CELL: i32 = 128;
-/// A box that spans more cells is neither kept nor searched, and a cell keeps only so many boxes.
+/// A box that spans more cells is neither kept nor searched.
 const MOST_CELLS: i64 = 2_000;
-const MOST_IN_CELL: usize = 200;
+/// After so many looks at cells and boxes, it finds nothing more: a huge drawing is plain, but quick.
+const EFFORT: usize = 300_000;
 
 #[derive(Default)]
 pub struct Grid {
     /// Each with how much it matters.
     boxes: Vec<(Bounds, i64)>,
     cells: Map<(i32, i32), Vec<usize>>,
+    spent: usize,
 }
 
 pub fn overlap(a: &Bounds, b: &Bounds) -> i64 {
@@ -30,19 +32,24 @@ fn cells(Bounds { top_left: low, bottom_right: high }: Bounds) -> impl Iterator<
 
 impl Grid {
     pub fn add(&mut self, bounds: Bounds, weight: i64) {
+        if self.spent > EFFORT {
+            return;
+        }
         for cell in cells(bounds) {
-            let members = self.cells.entry(cell).or_default();
-            if members.len() < MOST_IN_CELL {
-                members.push(self.boxes.len());
-            }
+            self.cells.entry(cell).or_default().push(self.boxes.len());
+            self.spent += 1;
         }
         self.boxes.push((bounds, weight));
     }
 
     /// Those that may touch `bounds`.
-    pub fn near(&self, bounds: Bounds) -> Vec<(Bounds, i64)> {
+    pub fn near(&mut self, bounds: Bounds) -> Vec<(Bounds, i64)> {
+        if self.spent > EFFORT {
+            return Vec::new();
+        }
         let members = cells(bounds).filter_map(|cell| self.cells.get(&cell));
         let mut found: Vec<usize> = members.flatten().copied().collect();
+        self.spent += cells(bounds).count() + found.len();
         found.sort_unstable();
         found.dedup();
         found.into_iter().filter_map(|at| self.boxes.get(at).copied()).collect()

@@ -68,7 +68,7 @@ impl Taken {
     /// A guard belongs near the start. It is set as whichever of its `forms` has most room there.
     pub fn early(&mut self, route: &[Point], forms: [Wrapped; 2]) -> (Wrapped, Point) {
         let reach = stretches(route).take(20).map(length).sum::<i32>().min(160);
-        let best = |size| {
+        let mut best = |size| {
             let spot = |tenths: i32| {
                 let mut left = reach * tenths / 10;
                 stretches(route).find_map(|own| {
@@ -113,7 +113,7 @@ impl Taken {
     }
 
     /// The spot that covers least, after its cost. Among those that are about as free, the earlier wins.
-    fn freest(&self, spots: &[Point], size: (i32, i32)) -> (i64, Point) {
+    fn freest(&mut self, spots: &[Point], size: (i32, i32)) -> (i64, Point) {
         let reach = around(spots.iter().map(|&spot| Bounds::centred(spot, size)), 0);
         let reach = reach.unwrap_or_default();
         let mut near = self.0.near(reach);
