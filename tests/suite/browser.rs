@@ -346,3 +346,13 @@ fn a_gate_opens_on_the_new_fault_and_marks_those_that_it_lets_pass() {
     ]);
     expect(&folder.run("gate --format html").out, &[WIDE], script, expected);
 }
+
+#[test]
+fn a_repair_marks_what_it_edits() {
+    let sketch =
+        "start --> <> Large? --[x > 9]--> y := 1 --> end\n<> Large? --[else]--> y := 0 --> end";
+    let spec = "process Main(x: int) y: int post x >= 9 and y = 1 or x < 9 and y = 0 end_process";
+    let page = Folder::with(sketch, spec).run("repair d.xml s.sofl --format html").out;
+    let script = r#"click($(".repair")); return [texts(".repair:first-of-type code").slice(0, 2), texts(".blame text")];"#;
+    expect(&page, &[WIDE], script, json!([["x > 9", "x >= 9"], ["[x > 9]"]]));
+}

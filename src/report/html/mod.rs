@@ -15,7 +15,7 @@ use self::section::{Addresses, Section, Shown};
 use super::chart::{last_values, waiting};
 use super::text::harmless;
 use super::use_cases::{Passage, blame, step_text, story};
-use super::{Judgement, Task, svg};
+use super::{Judgement, Task, repair_title, svg};
 use crate::base::text::{counted, joined, one_line, shortened};
 use crate::logic::{OrderedSet, Set};
 use crate::outcome::*;

@@ -100,6 +100,11 @@ impl<'a> Section<'a> {
         self.figure.lit(drawn.map(String::as_str).chain(passed.map(|id| &*id)))
     }
 
+    /// The elements that `repair` changes, or adds something after.
+    pub fn edited(&self, repair: &Repair) -> String {
+        self.figure.lit(repair.edits.iter().map(|edit| &edit.element))
+    }
+
     /// The finding that shows the unmatched path or scenario `id`.
     pub fn finding_of(&self, id: &str) -> Option<&Shown<'a>> {
         let names = |own: &&Shown| matches!(&own.finding.topic, Topic::Path(own) | Topic::Scenario(own) if own == id);
