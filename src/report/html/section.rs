@@ -96,8 +96,8 @@ impl<'a> Section<'a> {
     pub fn lit_by(&self, finding: &Finding) -> String {
         let Some(run) = &finding.counterexample else { return String::new() };
         let drawn = run.steps.iter().flat_map(|step| step.drawn.iter().chain([&step.node]));
-        let passed = self.atlas.iter().flat_map(|atlas| atlas.passed(run));
-        self.figure.lit(drawn.map(String::as_str).chain(passed.map(|id| &*id)))
+        let passed = self.atlas.as_ref().map(|atlas| atlas.passed(run)).unwrap_or_default();
+        self.figure.lit(drawn.map(String::as_str).chain(passed))
     }
 
     /// The elements that `repair` changes, or adds something after.
