@@ -141,7 +141,7 @@ fn what_is_not_found_is_not_called_impossible() {
         let result = coverage(sketch, "process Main(n: nat0) post true end_process", more);
         result["coverage"]["pairs"].as_array().unwrap().last().unwrap()["reason"].clone()
     };
-    let ask = "<> @d --[i * 7 = 70000007]--> end\n<> @d --[else]--> stop";
+    let ask = "<> @d --[i = 1500]--> end\n<> @d --[else]--> stop";
     let far =
         format!("start --> i := 0 --> <> i < n? --[yes]--> i++ --> <> i < n? --[no]--> {ask}");
     assert_eq!(reason(&far, "--unroll 7"), "not found with at most 7 passes of each loop");
