@@ -111,7 +111,7 @@ pub struct Check {
     /// The project file, if it is not the pathproof.toml of this folder or of one above
     #[arg(long, value_name = "FILE", conflicts_with = "files")]
     pub project: Option<PathBuf>,
-    /// A file or folder of rules in CTL and LTL, about states or about `#tag:subject` annotations
+    /// A file or folder of rules, such as `"Ship" only after "Charge"`, or in CTL and LTL
     #[arg(long, value_name = "FILE")]
     pub rules: Vec<PathBuf>,
     /// In which orders the use cases of a set run [default: all]

@@ -131,7 +131,9 @@ impl<'a> Targets<'a> {
                     row.add(what, Some(outcome.verdict.of_part()));
                 }),
                 (None, Some(words)) => row.add(format!("only a link to {words}"), None),
-                (None, None) => {}
+                (None, None) => {
+                    row.add("only a link to an element that is not checked".to_owned(), None)
+                }
             }
         }
     }

@@ -79,6 +79,46 @@ fn enterprise_architect_has_them_in_xmi_1() {
 }
 
 #[test]
+fn enterprise_architect_has_them_in_its_tables() {
+    let text = exported(Dialect::Native);
+    let table = |name: &str, columns: &[(&str, &str)]| {
+        let columns = columns
+            .iter()
+            .map(|(name, value)| format!(r#"<Column name="{name}" value="{value}"/>"#));
+        format!(r#"<Table name="{name}"><Row>{}</Row></Table>"#, columns.collect::<String>())
+    };
+    let own = ("Object_ID", "900");
+    let more = [
+        table(
+            "t_object",
+            &[
+                own,
+                ("ea_guid", "{R}"),
+                ("Object_Type", "Requirement"),
+                ("Name", "Speed"),
+                ("Alias", "R7"),
+            ],
+        ),
+        table("t_object", &[("Object_ID", "901"), ("ea_guid", "{B}"), ("Object_Type", "Class")]),
+        table(
+            "t_objectproperties",
+            &[own, ("Property", "text"), ("Value", "&lt;memo&gt;"), ("Notes", "Be quick.")],
+        ),
+        table(
+            "t_connector",
+            &[
+                ("Connector_Type", "Realisation"),
+                ("Start_Object_ID", "901"),
+                ("End_Object_ID", "900"),
+            ],
+        ),
+    ];
+    let found =
+        requirements_of(&text.replace("</Package>", &format!("{}</Package>", more.concat())));
+    assert_eq!(found, requirement("R7", "Speed", "Be quick.", "EAID_B"));
+}
+
+#[test]
 fn sysml_has_them_as_stereotypes() {
     for stereotype in [
         r#"base_NamedElement="r" id="S1" text="Be safe.""#,

@@ -17,7 +17,8 @@ pub struct Replayed {
 pub fn replay(explorer: &mut Explorer, suspect: &Suspect) -> Option<Replayed> {
     let Suspect { symptom, way, cycle } = suspect;
     if let Symptom::Overfull(place) = *symptom
-        && let Some(run) = performed(explorer, &causes(explorer.net, way, place), *symptom)
+        && let Some(run) =
+            performed(explorer, &causes(explorer.net, way, Some(place), |_| false), *symptom)
         && tokens(&run, place) > if explorer.net.holds_tokens(place) { 1 } else { explorer.queue }
     {
         return Some(Replayed { run, before_cycle: None });
@@ -59,16 +60,23 @@ fn tokens(run: &Run, place: PlaceId) -> usize {
     run.marking.counts().find(|(own, _)| *own == place).map_or(0, |(_, count)| count)
 }
 
-/// The steps of `way` that the tokens in `place` may depend on.
-fn causes(net: &Net, way: &[Label], place: PlaceId) -> Vec<Label> {
-    let mut needed = Set::from_iter([place]);
+/// The labels of `way` that are `kept`, and the steps that those or the tokens in `place` may depend on.
+pub fn causes(
+    net: &Net,
+    way: &[Label],
+    place: Option<PlaceId>,
+    kept: impl Fn(Label) -> bool,
+) -> Vec<Label> {
+    let mut needed = Set::from_iter(place);
     let mut is_cause = |label: &&Label| {
-        label.step().map(|step| &net.transitions[step]).is_some_and(|step| {
-            let matters = !step.statements.is_empty()
-                || step.gives.iter().any(|place| needed.contains(place));
-            needed.extend(step.takes.iter().filter(|_| matters));
-            matters
-        })
+        let Some(step) = label.step().map(|step| &net.transitions[step]) else {
+            return kept(**label);
+        };
+        let matters = kept(**label)
+            || !step.statements.is_empty()
+            || step.gives.iter().any(|place| needed.contains(place));
+        needed.extend(step.takes.iter().filter(|_| matters));
+        matters
     };
     way.iter().rev().filter(&mut is_cause).collect::<Vec<_>>().into_iter().rev().copied().collect()
 }

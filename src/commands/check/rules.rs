@@ -1,12 +1,13 @@
 //! The written rules about one activity. Each has a search of its own, with only the data that it needs.
 
 use super::examination::{Examination, Found, Gap};
+use super::replay::causes;
 use super::temporal::{Letters, blamed};
 use super::written::{self, Answer, Rulings};
 use super::{Checks, findings, gaps, settled};
 use crate::base::text::joined;
 use crate::commands::pairing::Subject;
-use crate::explore::{Explorer, Search};
+use crate::explore::{Explorer, Label, Search, Suspect};
 use crate::logic::{OrderedMap, Set, Term, Value};
 use crate::model::Activity;
 use crate::outcome::{Assumed, Assumption, Code, Counterexample, Finding, Topic, Verdict};
@@ -50,7 +51,6 @@ impl<'a> Inquest<'a> {
         if let (Answer::Broken(errors), true, None) = (&mut answer, self.thorough, rule.goal()) {
             self.elsewhere(rule, meanings, errors);
         }
-        let assumed = std::mem::take(&mut self.assumptions);
         rulings.add(rule, answer, || {
             let triggers = rule
                 .trigger
@@ -58,7 +58,6 @@ impl<'a> Inquest<'a> {
                 .flat_map(|(trigger, _)| meanings.iter().map(|own| own.never(trigger)));
             matches!(self.answer(rule, triggers), Answer::Holds)
         });
-        self.assumptions = assumed;
     }
 
     /// Adds the breaches of `rule` at other steps than its `errors` blame, so that a known one hides none.
@@ -145,10 +144,19 @@ impl Examination {
             explorer.hurry();
             let full = explorer.search(Search::Full);
             suspects.extend(Self::default().suspect(&letters, formula, &rule.title, &full));
+            if formula.is_linear() && formula.is_safety(true) {
+                let kept = |label: Label| label.step().is_none_or(is_visible);
+                let pruned = |own: &Suspect| Suspect {
+                    symptom: own.symptom,
+                    way: causes(explorer.net, &own.way, None, kept),
+                    cycle: Vec::new(),
+                };
+                suspects.extend(suspects.iter().map(pruned).collect::<Vec<_>>());
+            }
             suspects.sort_by_key(|own| own.way.iter().filter_map(|own| own.step()).count());
         }
         for suspect in &suspects {
-            if self.errors.is_empty() {
+            if self.errors.iter().all(|own| own.finding.code != Code::Temporal) {
                 let (net, open) = (explorer.net, Gap::Data(rule.title.clone()));
                 self.confirm(explorer, suspect, open, |found| {
                     let blamed = blamed(suspect, &is_visible).map(|step| net.element_of(step));

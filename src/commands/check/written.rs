@@ -90,25 +90,34 @@ pub fn undecided(rule: &WrittenRule) -> Option<Evidence> {
 }
 
 impl Rulings {
-    /// `never_triggered` is asked only of a rule that holds and has a trigger.
+    /// `never_triggered` is asked of a rule that has a trigger and is not broken. If so, the rule holds.
     pub fn add(
         &mut self,
         rule: &WrittenRule,
         answer: Answer,
         never_triggered: impl FnOnce() -> bool,
     ) {
-        let holds = matches!(answer, Answer::Holds);
-        let is_vacuous = holds && rule.trigger.is_some() && never_triggered();
+        let may_be_vacuous = rule.trigger.is_some() && !matches!(answer, Answer::Broken(_));
+        let is_vacuous = may_be_vacuous && never_triggered();
+        let holds = is_vacuous || matches!(answer, Answer::Holds);
         let verdict = if holds { Verdict::Proved } else { Verdict::Unknown };
         self.evidence.extend(evidence(rule, Some(verdict), is_vacuous));
         match answer {
-            Answer::Holds => self.findings.extend(is_vacuous.then(|| vacuous(rule))),
+            _ if is_vacuous => self.findings.push(vacuous(rule)),
+            Answer::Holds => {}
             Answer::Broken(errors) => self.findings.extend(errors),
             Answer::Open(reasons) => {
-                let undecided = format!("{} is not decided", rule.title());
-                let plain = reasons.is_empty().then(|| Finding::new(Code::Undecided, undecided));
-                let reason = |own| Finding { severity: Severity::Unknown, ..about(rule, own) };
-                self.findings.extend(reasons.into_iter().chain(plain).map(reason));
+                let title = rule.title();
+                let plain = reasons
+                    .is_empty()
+                    .then(|| Finding::new(Code::Undecided, format!("{title} is not decided")));
+                for reason in reasons.into_iter().chain(plain) {
+                    // Prose, for one, is a reason of the whole diagram.
+                    let is_own = reason.message.contains(title.trim_start_matches("the rule "));
+                    let reason =
+                        if is_own { about(rule, reason) } else { reason.breaking(&rule.label) };
+                    self.findings.push(Finding { severity: Severity::Unknown, ..reason });
+                }
             }
         }
     }
@@ -124,7 +133,19 @@ impl Rulings {
         if verdict != outcome.verdict {
             (outcome.verdict, outcome.grounds) = (verdict, String::new());
         }
-        outcome.findings.extend(self.findings);
+        for finding in self.findings {
+            let is_same =
+                |own: &&mut Finding| own.message == finding.message && own.is_same_as(&finding);
+            let known = outcome
+                .findings
+                .iter_mut()
+                .filter(|own| own.severity == Severity::Unknown)
+                .find(is_same);
+            match known {
+                Some(known) => *known = known.clone().breaking(&finding.requirements),
+                None => outcome.findings.push(finding),
+            }
+        }
         outcome.evidence.extend(self.evidence);
         outcome.arrange_findings(file);
     }
