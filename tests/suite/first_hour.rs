@@ -118,7 +118,7 @@ fn the_key_of_a_node_without_text_says_where_it_is() {
     let folder = Folder::with("start --> <> @d --[yes]--> Pay --> end\n<> @d --[no]--> end", "");
     folder.run("init d.xml");
     let words = folder.read("d.glossary.toml");
-    assert!(words.contains("= \"?\"  # the decision after the start"), "{words}");
+    assert!(words.contains("= \"?\"  # the decision after `start`"), "{words}");
 }
 
 #[test]

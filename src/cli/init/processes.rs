@@ -204,7 +204,7 @@ impl<'a> Processes<'a> {
             spec.added += drafts.len();
             self.require_fit(spec)?;
             notes.push(format!(
-                "A draft says what the diagram does, so the diagram meets it whatever its faults. Read {}, and correct what is not intended.",
+                "A draft says what the diagram does, so the diagram meets it whatever its faults, and its `pre` leaves out the inputs on which something goes wrong. Read {}, and correct what is not intended.",
                 spec.source.name
             ));
         }
