@@ -97,6 +97,8 @@ pub fn is_database(bytes: &[u8]) -> bool {
 fn read(file: &str, bytes: &[u8]) -> Result<Model, Diagnostic> {
     if is_database(bytes) {
         Ok(of_enterprise_architect(file, "project", ea::qea::read(bytes)?))
+    } else if ea::eap::is_jet(bytes) {
+        Ok(of_enterprise_architect(file, "project", ea::eap::read(bytes)?))
     } else if bytes.starts_with(b"PK\x03\x04") {
         mdzip::read(bytes)
     } else if vfsm::is_vfsm(file, bytes) {
@@ -126,9 +128,7 @@ pub fn is_use_case(source: &Source) -> bool {
 
 /// The advice for a file of a kind that is known, but not read.
 fn unreadable(file: &str, bytes: &[u8]) -> Option<Diagnostic> {
-    let is_access = bytes.get(4..).is_some_and(|rest| {
-        rest.starts_with(b"Standard Jet DB") || rest.starts_with(b"Standard ACE DB")
-    });
+    let is_access = bytes.get(4..).is_some_and(|rest| rest.starts_with(b"Standard ACE DB"));
     // A header page, and the flag that Firebird sets in its version of the page layout.
     let is_firebird = bytes.starts_with(&[1, 0]) && bytes.get(19) == Some(&0x80);
     let is_named_so =
@@ -137,7 +137,7 @@ fn unreadable(file: &str, bytes: &[u8]) -> Option<Diagnostic> {
         ("this is only Git LFS's pointer to the model", "run `git lfs pull`")
     } else if is_access || is_firebird || is_named_so {
         (
-            "this is an `.eap`, `.eapx` or `.feap` project, whose database cannot be read",
+            "the database of this project is neither SQLite nor Jet, and cannot be read",
             "open it in Enterprise Architect, and export the package as XMI 2.1 with its diagrams, or transfer the project to a `.qea` file",
         )
     } else if bytes.trim_ascii_start().starts_with(b"{") {

@@ -112,7 +112,8 @@ fn a_bad_model_is_refused_with_its_cause() {
         (r#"<!DOCTYPE a [<!ENTITY e SYSTEM "s">]><XMI>&e;</XMI>"#.into(), "entities"),
         (project[..project.len() / 2].into(), "damaged"),
         (endless.serialize("main").unwrap().to_vec(), "no table `t_object`"),
-        (b"\0\x01\0\0Standard Jet DB\0".into(), "export the package as XMI"),
+        (b"\0\x01\0\0Standard ACE DB\0".into(), "export the package as XMI"),
+        (b"\0\x01\0\0Standard Jet DB\0".into(), "the project is damaged"),
         (
             [&[1, 0, 0x39, 0x30][..], &[0; 13], &[0x10, 0x0b, 0x80]].concat(),
             "export the package as XMI",

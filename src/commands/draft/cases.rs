@@ -57,8 +57,9 @@ pub fn split(
             |side: &Term| !prover.probe(&Term::and(cube.iter().chain([side]).cloned())).is_never();
         let sides: Vec<_> = sides.into_iter().filter(|(_, side)| is_possible(side)).collect();
         for (truth, side) in &sides {
-            let (negated, cube) =
-                (test.negated(), [&cube[..], &[side.clone()][..sides.len() - 1]].concat());
+            // A test that can go only one way says nothing new.
+            let news = (sides.len() > 1).then_some(side);
+            let (negated, cube) = (test.negated(), cube.iter().chain(news).cloned().collect());
             let mut settled = Substitution::new(|part: &Term| {
                 (*part == test || *part == negated).then(|| Term::bool((*part == test) == *truth))
             });

@@ -7,6 +7,8 @@ mod agreement;
 mod areas;
 mod calls;
 pub mod cosmetic;
+mod database;
+pub mod eap;
 mod features;
 mod fields;
 mod frames;
