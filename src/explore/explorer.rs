@@ -82,6 +82,8 @@ pub struct Explorer<'n> {
     pub laps: usize,
     /// With `false`, every search is full.
     pub reduces: bool,
+    /// Whether it looks for all faults, and not just for those near the first.
+    pub is_thorough: bool,
     /// In units of roughly ten nanoseconds, so that no verdict depends on the clock.
     pub(super) work: usize,
     pub(super) budget: usize,
@@ -100,6 +102,7 @@ impl<'n> Explorer<'n> {
             queue: usize::MAX,
             laps: 8,
             reduces: true,
+            is_thorough: false,
             work: 0,
             budget: (2e8 * effort) as usize,
         }
@@ -149,11 +152,17 @@ impl<'n> Explorer<'n> {
         } else if let Some(&step) = failing.first() {
             return Some(Symptom::Fails(step));
         }
-        let mut moves = moves?;
-        let is_stuck = self.net.is_stuck(marking, moves.clone().filter_map(Label::step))
-            && moves.all(|label| label.step().is_some());
-        is_stuck
+        self.is_stuck(marking, moves?)
             .then(|| Symptom::Stuck(Stuck::blame(self.net, marking, |step| self.order.rank[step])))
+    }
+
+    pub(super) fn is_stuck(
+        &self,
+        marking: &Marking,
+        mut moves: impl Iterator<Item = Label> + Clone,
+    ) -> bool {
+        self.net.is_stuck(marking, moves.clone().filter_map(Label::step))
+            && moves.all(|label| label.step().is_some())
     }
 
     /// Whether so many tokens have gathered that a search need not or cannot go on.

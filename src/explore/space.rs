@@ -136,6 +136,7 @@ impl Explorer<'_> {
                     self.expand(&mut space, node, search, None, &mut pending);
                 }
                 if budget == self.budget
+                    && !self.is_thorough
                     && space.graph[node].is_real
                     && !self.data.inquiry.gave_up
                     && self.symptom_at(&space, node).is_some()

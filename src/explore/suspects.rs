@@ -49,9 +49,22 @@ impl Explorer<'_> {
         Stuck::all(self.net, marking, |step| self.order.rank[step]).contains(&stuck)
     }
 
+    /// Each step that fails in that state, and each token that is stuck there.
+    fn all_at(&self, space: &Space, node: NodeIndex) -> Vec<Symptom> {
+        let (vertex, moves) =
+            (&space.graph[node], space.graph.edges(node).map(|own| *own.weight()));
+        let mut all: Vec<Symptom> = vertex.failing.iter().copied().map(Symptom::Fails).collect();
+        if all.is_empty() && !vertex.is_open && self.is_stuck(&vertex.state.marking, moves) {
+            let stuck = Stuck::all(self.net, &vertex.state.marking, |step| self.order.rank[step]);
+            all.extend(stuck.into_iter().map(Symptom::Stuck));
+        }
+        all
+    }
+
     /// The nearest instance of each fault. Of those that follow on another, only the first of a new kind is kept,
     /// unless the work is `thorough`.
-    pub fn suspects(&self, space: &Space, thorough: bool) -> Vec<Suspect> {
+    pub fn suspects(&self, space: &Space) -> Vec<Suspect> {
+        let thorough = self.is_thorough;
         const MOST: usize = 30;
         let tree = Tree::new(&space.graph, Space::root());
         let (mut follows, mut found) =
@@ -83,16 +96,8 @@ impl Explorer<'_> {
             follows[node] = is_later || symptom.is_some();
             let overfull =
                 self.overfull(&space.graph[node].state.marking).skip(1).map(Symptom::Overfull);
-            let vertex = &space.graph[node];
-            let beside = match symptom.filter(|_| thorough) {
-                Some(Symptom::Stuck(_)) => {
-                    let all =
-                        Stuck::all(self.net, &vertex.state.marking, |step| self.order.rank[step]);
-                    all.into_iter().map(Symptom::Stuck).collect()
-                }
-                Some(_) => vertex.failing.iter().copied().map(Symptom::Fails).collect(),
-                None => Vec::new(),
-            };
+            let beside =
+                symptom.filter(|_| thorough).map(|_| self.all_at(space, node)).unwrap_or_default();
             found.extend(
                 symptom
                     .into_iter()

@@ -271,6 +271,16 @@ pub fn describe_fault(net: &Net, run: &Run, fault: &Fault, subject: &str) -> (Fi
     if let (Some(element), None) = (element.filter(|_| !run.has_finished()), fault.at) {
         finding = finding.at(&element.id, element.line);
     }
+    // Which of those that wait for each other is blamed depends on the order of the file.
+    let circle = fault
+        .at
+        .filter(|_| fault.code == Code::Deadlock)
+        .map(|at| net.waiting_with(&run.marking, at));
+    let first =
+        circle.into_iter().flatten().map(|step| net.element_of(step)).min_by_key(|own| &own.label);
+    finding
+        .aspects
+        .extend(first.map(|own| Aspect { element: Some(own.id.clone()), about: String::new() }));
     (if required { finding.detail("required", &fault.required) } else { finding }, blame)
 }
 

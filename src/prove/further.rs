@@ -7,7 +7,7 @@ use super::runs::Runs;
 use super::task::Task;
 use crate::exec::Run;
 use crate::logic::{Set, Term};
-use crate::solver::{Answer, Prover};
+use crate::solver::{Answer, Prover, is_hard};
 use crate::symbolic::{ControlGraph, Loops, Summary};
 use crate::system::TransitionId;
 use crate::witness::blame;
@@ -75,7 +75,13 @@ fn each_breach(
 ) -> bool {
     for _ in 0..MOST_RUNS {
         let goal = fails.both(&Term::or(open.iter().map(|(_, breach)| breach.clone())));
-        let model = match prover.find(&goal) {
+        // An unrolled loop is only searched, so it is not worth the budget of a proof.
+        let ask = if summary.at_heads.is_empty() || !goal.has_data() && !is_hard(&goal) {
+            Prover::find
+        } else {
+            Prover::probe
+        };
+        let model = match ask(prover, &goal) {
             Answer::Example(model) => smallest(prover, &goal, &task.unknowns(summary), model),
             other => return other.is_never(),
         };

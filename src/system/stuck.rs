@@ -1,6 +1,9 @@
 //! Whether a run is stuck, and which node is to blame. The interpreter and the search both ask here.
 
-use super::net::{Marking, Net, TransitionId};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graphmap::DiGraphMap;
+
+use super::net::{Marking, Net, PlaceId, TransitionId};
 use crate::logic::Set;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +22,28 @@ impl Net {
         mut open: impl Iterator<Item = TransitionId>,
     ) -> bool {
         !self.has_ended(marking) && !open.any(|step| self.is_way_on(marking, step))
+    }
+
+    /// The accepts of `marking` that wait for a signal from behind `step`, and for whose signal it waits in turn.
+    pub fn waiting_with(&self, marking: &Marking, step: TransitionId) -> Vec<TransitionId> {
+        let holds = |place: &PlaceId| self.holds_tokens(*place);
+        let waiting: Set<_> =
+            marking.places().filter(holds).flat_map(|own| self.awaited(own)).collect();
+        let mut feeds = DiGraphMap::<TransitionId, ()>::new();
+        let signals = |own: &&TransitionId| !self.transitions[**own].takes.iter().all(holds);
+        for &from in waiting.iter().filter(signals) {
+            let (mut seen, mut pending) = (Set::default(), vec![from]);
+            while let Some(next) = pending.pop() {
+                for place in self.transitions[next].gives.iter().filter(|&&own| seen.insert(own)) {
+                    let takers = self.places[*place].takers.iter().copied();
+                    match holds(place) {
+                        true => pending.extend(takers.filter(|own| !waiting.contains(own))),
+                        false => feeds.extend(takers.map(|to| (from, to))),
+                    }
+                }
+            }
+        }
+        kosaraju_scc(&feeds).into_iter().find(|part| part.contains(&step)).unwrap_or_default()
     }
 }
 

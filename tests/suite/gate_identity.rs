@@ -77,6 +77,25 @@ fn a_fault_is_its_element_and_not_its_words() {
 }
 
 #[test]
+fn a_node_without_a_text_is_known_by_its_neighbours() {
+    let unnamed = STUCK.replace("|| Await payment", "|| @join");
+    let folder = adopted(&unnamed, "");
+    let again = |sketch: String| {
+        let bytes = Sketch::parse(&sketch).export(Dialect::Xmi21);
+        folder
+            .write("d.xml", String::from_utf8_lossy(&bytes).replace("EAID_", "EAID_X"))
+            .run("gate")
+    };
+    expect(&again(unnamed.replace("Ship", "Pack --> Send it")), 0, "1 known");
+    let elsewhere = "<> @join --> <> Late? --[yes]--> Call --> || @other --> File --> end\n<> Late? --[no]--> Wait --> || @other";
+    expect(
+        &again(unnamed.replace("|| @join --> end", elsewhere).replace("|| @join", "<> @join")),
+        1,
+        "1 new",
+    );
+}
+
+#[test]
 fn a_broken_scenario_hides_no_other() {
     after(
         FEE,
@@ -167,6 +186,26 @@ fn a_stuck_branch_hides_no_other() {
             ("<> First --> <> B?", "<> First --> Log --> <> B?", 0, "0 new"),
         ],
     );
+}
+
+#[test]
+fn the_order_of_a_file_does_not_matter() {
+    let [left, right] = [
+        "|| fork --> accept Grant --> send Request --> || join",
+        "|| fork --> accept Request --> send Grant --> || join",
+    ];
+    let both = format!("{left}\n{right}");
+    after(
+        &format!("start --> || fork\n{both}\n|| join --> end"),
+        "",
+        &[(&both, &format!("{right}\n{left}"), 0, "1 known")],
+    );
+    let [ping, pong] = [
+        "machine Ping\nstart --/ send Go to Pong--> A --Go / send Go to Pong; send Go to Pong--> A",
+        "machine Pong\nstart --> B --Go / send Go to Ping--> B",
+    ];
+    let both = format!("{ping}\n{pong}");
+    after(&both, "", &[(&both, &format!("{pong}\n{ping}"), 0, "0 new")]);
 }
 
 #[test]

@@ -62,6 +62,7 @@ impl Examination {
         let explorer = &mut Explorer::new(net, checks.effort);
         (explorer.queue, explorer.reduces, explorer.laps) =
             (checks.queue, checks.reduces, explorer.laps * depth);
+        explorer.is_thorough = checks.thorough;
         let mut this = Self {
             fired: Table::filled(net.transitions.len(), false),
             is_exact: true,
@@ -78,7 +79,7 @@ impl Examination {
         // A search that reached the limit has left no work for others.
         if this.is_complete || !this.errors.is_empty() {
             this.progress(explorer);
-            this.signals(explorer, checks.thorough);
+            this.signals(explorer);
             this.rules(explorer, &checks.templates);
         }
         Self { timed_out: explorer.timed_out(), ..this }
@@ -88,8 +89,12 @@ impl Examination {
     pub fn add(&mut self, found: Found) {
         let place = |own: &Finding| (own.code, own.nodes.first().cloned());
         let is_same = |own: &Found| {
-            place(&own.finding) == place(&found.finding)
-                && (own.finding.code != Code::Temporal || own.finding.is_same_as(&found.finding))
+            match own.finding.code {
+                Code::Temporal => own.finding.is_same_as(&found.finding),
+                // Two searches blame different nodes of one cycle.
+                Code::Livelock => found.finding.code == Code::Livelock,
+                _ => place(&own.finding) == place(&found.finding),
+            }
         };
         if !self.errors.iter().any(is_same) {
             self.errors.push(found);
@@ -120,7 +125,7 @@ impl Examination {
                 .filter(|_| space.is_exact)
                 .map(|place| net.places[place].before),
         );
-        let mut suspects = explorer.suspects(&space, checks.thorough);
+        let mut suspects = explorer.suspects(&space);
         if suspects.is_empty() && checks.bitstate && !self.is_complete {
             let (suspect, seen) = explorer.bitstate();
             suspects.extend(suspect);
@@ -188,7 +193,7 @@ impl Examination {
         }
     }
 
-    fn signals(&mut self, explorer: &mut Explorer, thorough: bool) {
+    fn signals(&mut self, explorer: &mut Explorer) {
         for (place, kind) in explorer.net.places.iter().map(|(id, place)| (id, &place.kind)) {
             let PlaceKind::Signal(name) = kind else { continue };
             let (space, suspects, is_left_over) = explorer.unexpected(place);
@@ -197,7 +202,7 @@ impl Examination {
             self.gaps.extend(
                 (!space.is_exact).then(|| if is_left_over { gap.clone() } else { Gap::Ending }),
             );
-            for suspect in suspects.iter().take(if thorough { usize::MAX } else { 1 }) {
+            for suspect in suspects.iter().take(if explorer.is_thorough { usize::MAX } else { 1 }) {
                 self.confirm(explorer, suspect, gap.clone(), |finding| finding);
             }
             self.note(&space, &format!("a `{name}` that is sent in vain"));

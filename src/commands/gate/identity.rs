@@ -55,6 +55,10 @@ pub fn keys(names: &Names, outcome: &Outcome, finding: &Finding) -> Vec<Key> {
     let about = about(names, outcome, finding);
     match finding.nodes.as_slice() {
         [] => vec![key(None, about)],
+        // The others only lead to it or from it. In a system, each is the state of another machine.
+        [first, ..] if finding.severity == Severity::Error && outcome.kind != Kind::Machines => {
+            vec![key(Some(first), about)]
+        }
         nodes => nodes.iter().map(|id| key(Some(id), about.clone())).collect(),
     }
 }

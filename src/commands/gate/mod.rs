@@ -13,7 +13,7 @@ use self::baseline::{Record, translated};
 use self::identity::{Key, keys, subject};
 use self::names::Names;
 pub use self::waiver::Waiver;
-use crate::logic::Set;
+use crate::logic::{Map, Set};
 use crate::model::Model;
 use crate::outcome::{Code, Excuse, Finding, Outcome, Severity, Tally, Verdict};
 
@@ -94,7 +94,18 @@ impl<'a> Review<'a> {
         };
         let all: Vec<_> = outcomes.iter().map(of_outcome).collect();
         let today: BTreeSet<Key> = all.iter().flatten().flatten().cloned().collect();
-        let old = translated(records, names, &today);
+        let mut old = translated(records, names, &today);
+        // What is said of a whole system is filed under one of its machines, and any of them will do.
+        let mut systems = Map::default();
+        for outcome in &outcomes {
+            let machines = outcome.instances.iter().map(|(_, id)| names.diagrams.with_id(id));
+            systems.extend(machines.map(|own| (own, subject(names, outcome))));
+        }
+        for key in old.iter_mut().filter_map(|(.., key)| key.as_mut()) {
+            if key.element.is_none() && key.diagram.is_some() && !today.contains(key) {
+                key.diagram = systems.get(&key.diagram).copied().unwrap_or(key.diagram);
+            }
+        }
         let known: Set<&Key> = old.iter().filter_map(|(.., key)| key.as_ref()).collect();
         let (mut counted, mut in_doubt) = (Set::default(), Set::default());
         for (outcome, all) in outcomes.into_iter().zip(&all) {

@@ -64,6 +64,7 @@ pub struct Register {
     names: Vec<(Name, Vec<String>)>,
     by_id: Map<String, usize>,
     by_text: Map<(String, String), Vec<usize>>,
+    by_half: Map<(String, String), Vec<usize>>,
 }
 
 impl Register {
@@ -74,8 +75,10 @@ impl Register {
             let near = if is_unnamed || uses.get(&text) > Some(&1) { near } else { String::new() };
             let twins = this.by_text.entry((text.clone(), near.clone())).or_default();
             let id = ids.first().map(|id| plain_id(id)).unwrap_or_default();
-            this.names.push((Name { text, near, twin: twins.len(), id }, labels));
+            let name = Name { text, near, twin: twins.len(), id };
             twins.push(at);
+            halves(&name).for_each(|own| this.by_half.entry(own).or_default().push(at));
+            this.names.push((name, labels));
             for id in ids.iter().filter(|id| !id.is_empty()) {
                 this.by_id.entry(plain_id(id)).or_insert(at);
             }
@@ -96,8 +99,14 @@ impl Register {
         let by_id = self.with_id(&old.id);
         match self.by_text.get(&(old.text.clone(), old.near.clone())) {
             Some(twins) => by_id.filter(|at| twins.contains(at)).or(twins.get(old.twin).copied()),
-            None => by_id,
+            None => by_id.or_else(|| self.moved(old)),
         }
+    }
+
+    /// The only one that has its text, and still the same neighbours on one side.
+    fn moved(&self, old: &Name) -> Option<usize> {
+        let mut found = halves(old).filter_map(|own| self.by_half.get(&own)).flatten();
+        found.next().copied().filter(|first| found.all(|other| other == first))
     }
 
     /// Whether a user who writes `words` means the one `at` this position.
@@ -160,14 +169,20 @@ fn plain(text: &str) -> String {
     one_line(&nfc(text))
 }
 
-/// "after `A`, before `B`, `C`". The order of a file's flows has no part in it.
+/// "after `A`; before `B`, `C`". The order of a file's flows has no part in it.
 fn between(before: Vec<&String>, after: Vec<&String>) -> String {
     let side = |(word, mut texts): (&str, Vec<&String>)| {
         texts.sort();
         let texts = texts.iter().take(3).map(|text| format!("`{text}`"));
         Some(joined(texts, ", ")).filter(|all| !all.is_empty()).map(|all| format!("{word} {all}"))
     };
-    joined([("after", before), ("before", after)].into_iter().filter_map(side), ", ")
+    joined([("after", before), ("before", after)].into_iter().filter_map(side), "; ")
+}
+
+/// Its text with each side of its neighbours.
+fn halves(name: &Name) -> impl Iterator<Item = (String, String)> {
+    let sides = name.near.split("; ").filter(|own| !own.is_empty());
+    sides.map(|side| (name.text.clone(), side.to_owned()))
 }
 
 fn of_activity(activity: &Activity) -> Vec<Drawn> {

@@ -43,7 +43,7 @@ impl Waiver {
             names.elements(diagram).is_some_and(|all| all.is_called(at, &self.element))
         };
         // The nodes of an error are those of one fault. Each node of a reason is a reason of its own.
-        let is_one_fault = finding.severity != Severity::Unknown && finding.aspects.is_empty();
+        let is_one_fault = finding.severity != Severity::Unknown && finding.aspects.len() < 2;
         let nodes = finding.nodes.iter().filter(|_| is_one_fault || key.element.is_none());
         let is_rule = matches!(&finding.topic, Topic::Rule { formula, subject }
             if [formula, subject].iter().any(|own| folded(own) == folded(&self.element)));
