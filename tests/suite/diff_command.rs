@@ -12,7 +12,7 @@ fn exported(sketch: &str) -> Vec<u8> {
     Sketch::parse(sketch).export(Dialect::Xmi21)
 }
 
-fn git(folder: &Folder, line: &str) -> String {
+pub fn git(folder: &Folder, line: &str) -> String {
     let mut git = program("git").unwrap();
     git.current_dir(folder.path()).args([
         "-c",

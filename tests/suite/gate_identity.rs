@@ -209,6 +209,18 @@ fn the_order_of_a_file_does_not_matter() {
 }
 
 #[test]
+fn a_broken_rule_hides_no_other_and_a_deadlock_no_rule() {
+    let folder = Folder::new();
+    let sketch = STUCK.replace("start -->", "start --> Charge --> Bill -->");
+    let rules = "\"Charge\" only after \"Bill\"\n\"Ship\" only after \"Charge\"";
+    let project = "version = 1\n[[model]]\ndiagram = 'd.xml'\nrules = 'r.tadl'";
+    draw(folder.write("pathproof.toml", project).write("r.tadl", rules), "d.xml", &sketch);
+    expect(&folder.run("gate --update-baseline"), 0, "2 known findings");
+    draw(&folder, "d.xml", &sketch.replace("start -->", "start --> Ship @early -->"));
+    expect(&folder.run("gate"), 1, "1 new finding, 2 known");
+}
+
+#[test]
 fn machines_are_known_by_their_states() {
     let door = "machine Button
 start --> Up --Push / send Open to Door--> Down --Again / send Open to Door--> Gone --> end

@@ -58,3 +58,4 @@ mod use_case_commands;
 mod use_case_reports;
 mod use_case_text;
 mod use_case_verdicts;
+mod whole_way;
