@@ -261,3 +261,23 @@ fn use_cases_are_known_by_the_texts_of_their_steps() {
     expect(&gate("UC1: Enter", &["It greets. #(open:door)", "It opens."]), 1, "1 new");
     expect(&gate("UC1: Enter", &[open, "It greets. #(open:mouth)"]), 1, "1 new finding, 1 known");
 }
+
+#[test]
+fn a_rule_for_tags_that_is_broken_at_one_step_hides_no_other() {
+    let folder = Folder::new();
+    folder.write("pathproof.toml", "version = 1\n[[model]]\ndiagram = 'uc/*.uc'");
+    let write = |number: usize, steps: &str| {
+        folder.write(
+            &format!("uc/{number}.uc"),
+            format!("UC{number}: Case {number}\n\nMain scenario:\n{steps}\n"),
+        );
+    };
+    write(1, "1 It pays. #(consume:card)");
+    folder.run("gate --update-baseline");
+    write(2, "1 It greets.\n2 It pays again. #(consume:card)");
+    expect(&folder.run("gate"), 1, "1 new finding, 1 known");
+
+    let valve = "start --> <> Hot? --[yes]--> Cool #open:valve --> end
+<> Hot? --[no]--> Wait --> Look --> Drain #open:valve --> Shut #close:valve --> end";
+    after(valve, "", &[(" --> Shut #close:valve", "", 1, "1 new finding, 1 known")]);
+}

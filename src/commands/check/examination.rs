@@ -167,7 +167,10 @@ impl Examination {
         };
         let finding = findings::of_run(explorer, suspect, &replayed);
         let finding = if replayed.run.faults().is_empty() { finish(finding) } else { finding };
-        if !self.errors.iter().any(|known| known.finding.is_same_as(&finding)) {
+        let is_same = |own: &Finding| {
+            own.is_same_as(&finding) && (!explorer.is_thorough || own.nodes == finding.nodes)
+        };
+        if !self.errors.iter().any(|known| is_same(&known.finding)) {
             let doubt =
                 replayed.run.doubt.and_then(|step| explorer.net.transitions[step].doubt.as_ref());
             self.errors.push(Found { finding, doubt: doubt.map(|doubt| doubt.code) });

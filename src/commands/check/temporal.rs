@@ -71,7 +71,10 @@ impl Examination {
                 } else {
                     full.get_or_insert_with(|| explorer.search(Search::Full))
                 };
-                self.rule(explorer, &instance, rule, space);
+                let blamed = self.rule(explorer, &instance, rule, space);
+                if explorer.is_thorough && !formula.has_quantifier() {
+                    self.elsewhere(explorer, &instance, rule, space, blamed);
+                }
             }
         }
     }
@@ -131,16 +134,47 @@ impl Examination {
         None
     }
 
-    fn rule(&mut self, explorer: &mut Explorer, instance: &Instance, rule: &Rule, space: &Space) {
+    /// Looks for runs that break `rule` and pass no step that is `blamed` already.
+    fn elsewhere(
+        &mut self,
+        explorer: &mut Explorer,
+        instance: &Instance,
+        rule: &Rule,
+        space: &Space,
+        mut blamed: Option<TransitionId>,
+    ) {
+        let spare = instance.tags.len();
+        let Some(mark) = Letter::checked_shl(1, spare as u32) else { return };
+        let passes = Formula::True.until(Runs::This, Formula::Tag(spare));
+        let rule = Rule { formula: passes.negated().implies(rule.formula.clone()), ..rule.clone() };
+        let mut marked = Instance {
+            tags: instance.tags.clone(),
+            letters: instance.letters.clone(),
+            ..*instance
+        };
+        while let Some(step) =
+            blamed.filter(|&step| marked.letters[step].is_some_and(|own| own & mark == 0))
+        {
+            marked.letters[step] = marked.letters[step].map(|own| own | mark);
+            blamed = self.rule(explorer, &marked, &rule, space);
+        }
+    }
+
+    /// Gives the step to blame, if it is broken.
+    fn rule(
+        &mut self,
+        explorer: &mut Explorer,
+        instance: &Instance,
+        rule: &Rule,
+        space: &Space,
+    ) -> Option<TransitionId> {
         let net = explorer.net;
         let subject = instance.tags.first().map(|tag| tag.subject.clone()).unwrap_or_default();
         let title = match subject.as_str() {
             "" => format!("the rule \"{}\"", rule.message),
             subject => format!("the rule \"{}\" for `{subject}`", rule.message),
         };
-        let Some(suspect) = self.suspect(&instance.letters, &rule.formula, &title, space) else {
-            return;
-        };
+        let suspect = self.suspect(&instance.letters, &rule.formula, &title, space)?;
         let blamed = blamed(&suspect, &|step| instance.is_visible(step));
         self.confirm(explorer, &suspect, Gap::Data(title.clone()), |finding| {
             let message = format!("`{}` breaks {title}", net.name);
@@ -157,6 +191,7 @@ impl Examination {
                 .breaking(&rule.label)
                 .help("add the missing step on this branch, or move the tag")
         });
+        blamed
     }
 }
 

@@ -85,6 +85,14 @@ impl Formula {
         }
     }
 
+    /// The tag `b`, if it says just that each `a` is followed by a `b`.
+    pub fn response(&self) -> Option<usize> {
+        let tags = || (0..Letter::BITS as usize).filter(|at| self.tags() >> at & 1 == 1);
+        let later = |goal| True.until(Runs::This, goal);
+        let follows = |a, b| later(Tag(a).implies(later(Tag(b))).negated()).negated();
+        tags().find(|&b| tags().any(|a| *self == follows(a, b)))
+    }
+
     pub fn size(&self) -> usize {
         1 + self.parts().map(Self::size).sum::<usize>()
     }

@@ -10,7 +10,7 @@ use crate::explore::use_cases::{
 use crate::logic::{OrderedMap, Set};
 use crate::model::use_case::{CaseId, StepId, UseCases};
 use crate::outcome::{Finding, Severity};
-use crate::program::{Formula, Runs};
+use crate::program::{Formula, Rule, Runs};
 use crate::system::use_cases::{Footprints, Readings, Schedule};
 
 /// Work for a set, and more for each of its points.
@@ -23,6 +23,7 @@ pub struct Examination<'a> {
     footprints: &'a Footprints,
     schedule: &'a Schedule,
     each: bool,
+    thorough: bool,
     pub survey: Survey,
     pub effort: Effort,
     pub errors: Vec<Finding>,
@@ -54,6 +55,7 @@ impl<'a> Examination<'a> {
             footprints,
             schedule,
             each: checks.each,
+            thorough: checks.thorough,
             survey,
             effort,
             errors: Vec::new(),
@@ -86,9 +88,9 @@ impl<'a> Examination<'a> {
     }
 
     /// Leaves no open question unsaid, though an error settles the verdict.
-    pub fn close(&mut self, thorough: bool) {
+    pub fn close(&mut self) {
         let as_warning = |own: Finding| Finding { severity: Severity::Warning, ..own };
-        if !self.errors.is_empty() && thorough {
+        if !self.errors.is_empty() && self.thorough {
             self.errors.append(&mut self.reasons);
         } else if !self.errors.is_empty() {
             self.undecided.extend(self.reasons.drain(..).map(as_warning));
@@ -139,6 +141,41 @@ impl<'a> Examination<'a> {
                 _ => None,
             };
             self.note(&Asked::Rule { rule, subject, mend }, answer);
+            if self.thorough && matches!(answer, Answer::Broken(_)) && rule.formula.is_linear() {
+                self.elsewhere(subject, rule);
+            }
+        }
+    }
+
+    /// Takes the tags off each step that is blamed, and asks again. What is then found counts only if
+    /// those tags could not have mended it.
+    fn elsewhere(&mut self, subject: &Subject, rule: &Rule) {
+        const MOST: usize = 30;
+        let (mut letters, mut untagged) = (subject.letters.clone(), Letters::default());
+        while untagged.len() < MOST {
+            let blamed = self.errors.last().and_then(|own| own.nodes.first());
+            let step =
+                letters.keys().find(|&&own| Some(&self.set.steps[own].id) == blamed).copied();
+            let Some((step, letter)) = step.and_then(|own| letters.shift_remove_entry(&own)) else {
+                return;
+            };
+            untagged.insert(step, letter);
+            if letters.is_empty() {
+                return;
+            }
+            let Some(Answer::Broken(breach)) = self.answers(&letters, &[&rule.formula]).pop()
+            else {
+                return;
+            };
+            let is_decided = breach.ending != Ending::Ended || breach.history.is_aborted;
+            let mut steps = breach.history.steps.iter().take(breach.length);
+            let is_apart = is_decided && steps.all(|own| !untagged.contains_key(&own.step));
+            let cannot_help = |tag: usize| untagged.values().all(|own| own >> tag & 1 == 0);
+            if !is_apart && !rule.formula.response().is_some_and(cannot_help) {
+                return;
+            }
+            let subject = &Subject { letters: letters.clone(), ..*subject };
+            self.note(&Asked::Rule { rule, subject, mend: None }, &Answer::Broken(breach));
         }
     }
 }

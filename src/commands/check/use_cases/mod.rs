@@ -106,7 +106,7 @@ pub fn check_set(
     for rule in written {
         found.written_rule(rule, &names.letters_of_steps(rule), &mut rulings);
     }
-    found.close(checks.thorough);
+    found.close();
     let runs = footprints.parts(cases_in(&schedule.members));
     let (reach, dead) = coverage::coverage(set, &runs, &found.survey);
     let (states, rules, proofs) = (found.effort.states, found.checked, found.proofs);
