@@ -391,7 +391,7 @@ impl Files {
             activity: reading.activity.clone(),
             process: reading.process.clone(),
             machine: reading.machine.clone(),
-            pairs: Vec::new(),
+            ..Selection::default()
         };
         Ok(Loaded { model, glossary, specification, selection, invocation, unguarded, prose })
     }

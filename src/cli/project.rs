@@ -123,7 +123,17 @@ impl Entry {
 
     pub fn model(&self, files: &mut Files) -> Result<Model, Errors> {
         let set: Vec<&Path> = self.set.iter().map(PathBuf::as_path).collect();
-        if set.is_empty() { files.model(&self.diagram) } else { files.use_cases(&set) }
+        if set.is_empty() {
+            return files.model(&self.diagram);
+        }
+        let model = files.use_cases(&set)?;
+        // The set of a pattern is known by its folder, however many files that has today.
+        let is_matched = !set.contains(&self.diagram.as_path());
+        Ok(if is_matched {
+            Model { file: super::files::name(&self.diagram), ..model }
+        } else {
+            model
+        })
     }
 
     /// Its `model` with the other files. What is `asked` on the command line wins.

@@ -12,7 +12,7 @@ use super::watch::Stamps;
 use crate::base::Diagnostic;
 use crate::base::limits::STACK;
 use crate::base::text::name_key;
-use crate::commands::{self, Checks, Standard, parallel};
+use crate::commands::{self, Checks, Selection, Standard, parallel};
 use crate::logic::{OrderedMap, OrderedSet, Set};
 use crate::outcome::Report;
 use crate::program::{Template, WrittenRule};
@@ -83,8 +83,10 @@ impl Member {
 
     fn work(&self, task: Task, log: &Path, plan: &Plan, files: &Files) -> Result<Report, Errors> {
         let Self { entry, loaded, .. } = self;
+        let selection =
+            &Selection { beside_verify: plan.task == Task::Gate, ..loaded.selection.clone() };
         let judged = |standard: Standard| match plan.task {
-            Task::Gate => standard.judge(loaded.context(), &loaded.selection),
+            Task::Gate => standard.judge(loaded.context(), selection),
             _ => commands::suggest(loaded.context(), &standard),
         };
         match task {
@@ -92,7 +94,7 @@ impl Member {
                 loaded.require_activities("verify")?;
                 let exact_matching = entry.matching == Some(Matching::Exact);
                 let options = Options { exact_matching, ..plan.options.clone() };
-                judged(Standard::verify(&loaded.selection, &options))
+                judged(Standard::verify(selection, &options))
             }
             Task::Trace => {
                 plan.options.progress.set(&log.display().to_string());
@@ -107,7 +109,7 @@ impl Member {
                     each: entry.orders == Some(Orders::Each),
                     ..plan.checks.clone()
                 };
-                judged(Standard::check(&loaded.selection, &checks))
+                judged(Standard::check(selection, &checks))
             }
         }
     }

@@ -17,6 +17,8 @@ pub struct Selection {
     pub machine: Option<String>,
     /// Processes, each with the activity that it is for whatever their names.
     pub pairs: Vec<(String, String)>,
+    /// Whether an activity whose process is unsupported is left out, since `verify` says so in the same report.
+    pub beside_verify: bool,
 }
 
 impl Selection {
@@ -247,7 +249,7 @@ pub(super) fn subjects_but<'a>(
     selection: &Selection,
     is_left_out: fn(&Entry) -> bool,
 ) -> Result<Vec<Subject<'a>>, Vec<Diagnostic>> {
-    let mut errors = context.glossary.stale(context.model);
+    let (mut errors, mut unjudged) = (context.glossary.stale(context.model), Set::default());
     let mut subjects: Vec<_> = select_activities(context.model, selection.activity.as_deref())?
         .into_iter()
         .map(|activity| Subject { activity, contract: None })
@@ -266,12 +268,16 @@ pub(super) fn subjects_but<'a>(
         match (&entry.process, subject) {
             _ if selection.process.is_none() && is_left_out(entry) => {}
             (Ok(process), Some(subject)) => subject.contract = Some((entry, process)),
+            (Err(Unusable::Unsupported(_)), Some(subject)) if selection.beside_verify => {
+                unjudged.insert(&subject.activity.id);
+            }
             (Err(Unusable::Invalid(own) | Unusable::Unsupported(own)), Some(_)) => {
                 errors.extend(own.iter().cloned())
             }
             (_, None) => {}
         }
     }
+    subjects.retain(|subject| !unjudged.contains(&subject.activity.id));
     subjects.retain(|subject| {
         selection.process.is_none() || context.specification.is_none() || subject.contract.is_some()
     });

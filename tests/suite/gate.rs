@@ -206,6 +206,16 @@ fn accept_and_allow_hold_for_every_command() {
 }
 
 #[test]
+fn an_unsupported_process_can_be_recorded() {
+    let spec = "process Main(s: set of int) y: int local p: int pre s = {1, -1}
+FSF: p = get(s) and p > 0 && y = p end_process";
+    let folder = Folder::with("start --> y := -1 --> end", spec);
+    folder.write("pathproof.toml", "version = 1\n[[model]]\ndiagram = 'd.xml'\nspec = 's.sofl'");
+    expect(&folder.run("gate"), 3, "unknown[unsupported]");
+    assert_eq!([folder.run("gate --update-baseline").exit, folder.run("gate").exit], [0, 0]);
+}
+
+#[test]
 fn watch_runs_again_when_a_file_is_saved() {
     let folder = shop("");
     let mut child = Command::new(env!("CARGO_BIN_EXE_pathproof"))
