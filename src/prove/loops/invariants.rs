@@ -1,7 +1,7 @@
 //! Invariants as terms over the program's variables, which hold in any summary of the same graph.
 
 use super::houdini::pruned;
-use crate::logic::{Map, Term, simplified_conjunction};
+use crate::logic::{Map, Set, Term, simplified_conjunction};
 use crate::solver::Prover;
 use crate::symbolic::{CutLoop, StateId, Summary};
 use crate::system::Net;
@@ -40,9 +40,11 @@ impl Invariants {
     ) -> (Vec<String>, Vec<String>) {
         let notes =
             net.annotations.iter().filter(|note| cut.marking.has(note.place) && !note.is_variant);
-        let stated = notes
-            .filter(|note| self.stated(cut).contains(&note.term.is_true()))
-            .map(|note| note.text.clone());
+        let stated: Vec<_> =
+            notes.filter(|note| self.stated(cut).contains(&note.term.is_true())).collect();
+        // An input that nothing assigns is one name to the reader, and two variables here.
+        let said = stated.iter().flat_map(|note| note.term.conjuncts());
+        let mut said: Set<String> = said.map(|term| net.show(&term)).collect();
         let is_plain = |term: &&Term| {
             term.as_var().is_none_or(|var| var.flagged().is_none())
                 && term.vars().iter().all(|var| !var.name().contains(' '))
@@ -55,6 +57,7 @@ impl Invariants {
         if let Some(prover) = prover.filter(|own| parts.len() > 1 && !own.is_exhausted()) {
             parts = pruned(prover, &Term::and(known), parts);
         }
+        parts.retain(|part| said.insert(net.show(part)));
         let is_alone = parts.len() == 1;
         let show = |term: &Term| {
             let text = net.show(term);
@@ -62,6 +65,6 @@ impl Invariants {
                 [" or ", " => ", " <=> ", "if ", "let "].iter().any(|own| text.contains(own));
             if is_loose && !is_alone { format!("({text})") } else { text }
         };
-        (stated.collect(), parts.iter().map(show).collect())
+        (stated.iter().map(|note| note.text.clone()).collect(), parts.iter().map(show).collect())
     }
 }
