@@ -77,6 +77,25 @@ fn a_fault_is_its_element_and_not_its_words() {
 }
 
 #[test]
+fn a_node_without_a_text_is_known_by_its_neighbours() {
+    let unnamed = STUCK.replace("|| Await payment", "|| @join");
+    let folder = adopted(&unnamed, "");
+    let again = |sketch: String| {
+        let bytes = Sketch::parse(&sketch).export(Dialect::Xmi21);
+        folder
+            .write("d.xml", String::from_utf8_lossy(&bytes).replace("EAID_", "EAID_X"))
+            .run("gate")
+    };
+    expect(&again(unnamed.replace("Ship", "Pack --> Send it")), 0, "1 known");
+    let elsewhere = "<> @join --> <> Late? --[yes]--> Call --> || @other --> File --> end\n<> Late? --[no]--> Wait --> || @other";
+    expect(
+        &again(unnamed.replace("|| @join --> end", elsewhere).replace("|| @join", "<> @join")),
+        1,
+        "1 new",
+    );
+}
+
+#[test]
 fn a_broken_scenario_hides_no_other() {
     after(
         FEE,
@@ -170,6 +189,38 @@ fn a_stuck_branch_hides_no_other() {
 }
 
 #[test]
+fn the_order_of_a_file_does_not_matter() {
+    let [left, right] = [
+        "|| fork --> accept Grant --> send Request --> || join",
+        "|| fork --> accept Request --> send Grant --> || join",
+    ];
+    let both = format!("{left}\n{right}");
+    after(
+        &format!("start --> || fork\n{both}\n|| join --> end"),
+        "",
+        &[(&both, &format!("{right}\n{left}"), 0, "1 known")],
+    );
+    let [ping, pong] = [
+        "machine Ping\nstart --/ send Go to Pong--> A --Go / send Go to Pong; send Go to Pong--> A",
+        "machine Pong\nstart --> B --Go / send Go to Ping--> B",
+    ];
+    let both = format!("{ping}\n{pong}");
+    after(&both, "", &[(&both, &format!("{pong}\n{ping}"), 0, "0 new")]);
+}
+
+#[test]
+fn a_broken_rule_hides_no_other_and_a_deadlock_no_rule() {
+    let folder = Folder::new();
+    let sketch = STUCK.replace("start -->", "start --> Charge --> Bill -->");
+    let rules = "\"Charge\" only after \"Bill\"\n\"Ship\" only after \"Charge\"";
+    let project = "version = 1\n[[model]]\ndiagram = 'd.xml'\nrules = 'r.tadl'";
+    draw(folder.write("pathproof.toml", project).write("r.tadl", rules), "d.xml", &sketch);
+    expect(&folder.run("gate --update-baseline"), 0, "2 known findings");
+    draw(&folder, "d.xml", &sketch.replace("start -->", "start --> Ship @early -->"));
+    expect(&folder.run("gate"), 1, "1 new finding, 2 known");
+}
+
+#[test]
 fn machines_are_known_by_their_states() {
     let door = "machine Button
 start --> Up --Push / send Open to Door--> Down --Again / send Open to Door--> Gone --> end
@@ -209,4 +260,24 @@ fn use_cases_are_known_by_the_texts_of_their_steps() {
     expect(&gate("UC1: Come in", &[greet, open]), 0, "1 known");
     expect(&gate("UC1: Enter", &["It greets. #(open:door)", "It opens."]), 1, "1 new");
     expect(&gate("UC1: Enter", &[open, "It greets. #(open:mouth)"]), 1, "1 new finding, 1 known");
+}
+
+#[test]
+fn a_rule_for_tags_that_is_broken_at_one_step_hides_no_other() {
+    let folder = Folder::new();
+    folder.write("pathproof.toml", "version = 1\n[[model]]\ndiagram = 'uc/*.uc'");
+    let write = |number: usize, steps: &str| {
+        folder.write(
+            &format!("uc/{number}.uc"),
+            format!("UC{number}: Case {number}\n\nMain scenario:\n{steps}\n"),
+        );
+    };
+    write(1, "1 It pays. #(consume:card)");
+    folder.run("gate --update-baseline");
+    write(2, "1 It greets.\n2 It pays again. #(consume:card)");
+    expect(&folder.run("gate"), 1, "1 new finding, 1 known");
+
+    let valve = "start --> <> Hot? --[yes]--> Cool #open:valve --> end
+<> Hot? --[no]--> Wait --> Look --> Drain #open:valve --> Shut #close:valve --> end";
+    after(valve, "", &[(" --> Shut #close:valve", "", 1, "1 new finding, 1 known")]);
 }
