@@ -45,5 +45,6 @@ mod uml;
 mod unread;
 mod use_case_commands;
 mod use_case_reports;
+mod use_case_scale;
 mod use_case_text;
 mod use_case_verdicts;

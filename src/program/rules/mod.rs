@@ -87,7 +87,13 @@ impl Template {
     pub fn with_built_in(given: &[Self]) -> Result<Vec<Self>, Diagnostic> {
         let tags = |own: &Self| own.tags.iter().cloned().collect::<BTreeSet<_>>();
         let mut all = Self::built_in()?;
-        all.retain(|own| given.iter().all(|other| tags(other) != tags(own)));
+        // Words such as `delete` are common in users' own groups, with a meaning of their own.
+        let gives_way = |own: &Self| own.tags.iter().any(|tag| tag == "delete" || tag == "exclude");
+        all.retain(|own| {
+            given.iter().map(tags).all(|other| {
+                other != tags(own) && (!gives_way(own) || other.is_disjoint(&tags(own)))
+            })
+        });
         all.extend_from_slice(given);
         Ok(all)
     }

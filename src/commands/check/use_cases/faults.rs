@@ -87,7 +87,10 @@ pub fn of_breach(set: &UseCases, asked: &Asked, breach: &Breach) -> Finding {
         (Ending::Ended, last) => {
             let how = match last.filter(|_| breach.history.is_aborted) {
                 Some(last) => format!("the run is aborted at {}", named(last)),
-                None => "the end of the run, since no use case that remains has one of the rule's tags".to_owned(),
+                None => {
+                    "the end of the run, since no use case that remains has one of the rule's tags"
+                        .to_owned()
+                }
             };
             finding = finding.detail("breaks at", how);
             tagged.or(last)
