@@ -117,3 +117,14 @@ fn one_line_may_name_several_predecessors() {
     let mends: Vec<_> = faults(&outcome).into_iter().map(|(_, mend)| mend).collect();
     assert_eq!(mends, [Some("add `Preceding: UC2, UC3` to `UC80`")]);
 }
+
+#[test]
+fn two_of_many_pairs_overlap() {
+    let outcome = checked(|at| match at % 2 {
+        1 => "1 Lock. #(open:lock)".into(),
+        _ => format!("Preceding: UC{}\n\n1 Unlock. #(close:lock)", at - 1),
+    });
+    let faults = faults(&outcome);
+    assert_eq!(faults.len(), 2);
+    assert!(faults[0].0.contains("no second open") && faults[1].0.contains("no second close"));
+}

@@ -134,16 +134,42 @@ impl Question<'_> {
                 Ok(breach) => return Ok(Answer::Broken(breach.into())),
                 Err(obstacles) => obstacles,
             };
-            obstacles.push(lacks(way, Firmness::Doubtful));
+            obstacles.push(lacks(way.iter().copied(), Firmness::Doubtful));
             obstacles
                 .extend([Firmness::Doubtful, Firmness::Firm].map(|own| lacks(space.moves(), own)));
-            let focus = self.widened(focus, obstacles)?;
-            wider =
-                focus.and_then(|own| effort.search(self.setting, own, self.letters, usize::MAX));
+            let Some(focus) = self.widened(focus, obstacles)? else { return Ok(Answer::TooLarge) };
+            if let Some(breach) = self.hunt(&focus, &way, effort) {
+                return Ok(Answer::Broken(breach.into()));
+            }
+            wider = effort.search(self.setting, focus, self.letters, usize::MAX);
             if wider.is_none() {
                 return Ok(Answer::TooLarge);
             }
         }
+    }
+
+    /// A breach among the tracked use cases and those of `way`. The shortest suspect may go on to
+    /// another untracked one each time, though a few suffice for a real breach.
+    fn hunt(&self, focus: &Focus, way: &[Move], effort: &mut Effort) -> Option<Breach> {
+        const FEW: usize = 8;
+        let mut focus = focus.clone();
+        for own in way {
+            if let Act::Start(case) = own.act {
+                focus.track(case);
+            }
+        }
+        while self.formula.is_linear() && focus.tracked.len() <= FEW && focus.open.len() > FEW {
+            let few = Focus { open: focus.tracked.clone(), ..focus.clone() };
+            let (_, space) = effort.search(self.setting, few, self.letters, usize::MAX)?;
+            let Refutation::Run(way, cycle) = space.kripke.refute_linear(self.formula) else {
+                break;
+            };
+            match self.confirm(&focus, &space, &way, !cycle.is_empty(), effort) {
+                Ok(breach) => return Some(breach),
+                Err(obstacles) => focus = self.widened(&focus, obstacles).ok()??,
+            }
+        }
+        None
     }
 
     /// `focus` with the first of the `obstacles` that is news to it.
