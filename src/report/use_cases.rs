@@ -129,6 +129,9 @@ pub fn step_text(step: &Step) -> String {
 /// What is said at the step that `finding` blames.
 pub fn blame(finding: &Finding) -> &'static str {
     match finding.topic {
+        _ if finding.details.iter().any(|(label, _)| *label == "last tag") => {
+            "the last step with one of the rule's tags"
+        }
         crate::outcome::Topic::Rule { .. } => "the rule breaks here",
         _ => "the fault is here",
     }

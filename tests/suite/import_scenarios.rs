@@ -376,3 +376,33 @@ fn a_verdict_holds_whether_a_branch_replaces_its_step_or_follows_it() {
     let (code, said) = check(&scenario(4, "Storm", "Exception", "#(use:bike)"));
     assert!(code == 3 && said.contains("to which no step points"), "{said}");
 }
+
+#[test]
+fn the_notes_of_a_use_case_without_steps_pass_precedence_on() {
+    let noted = "DELETE FROM t_connector WHERE Stereotype = 'precedes';
+        INSERT INTO t_object (Object_ID, Object_Type, Name, ea_guid, Note)
+            VALUES (77, 'UseCase', 'Wait', '{wait}', '- Preceding: UC1');
+        UPDATE t_object SET Note = 'Preceding: Wait' WHERE rowid = 4";
+    assert_eq!(outline(&changed(noted)), outline(&changed("")));
+}
+
+#[test]
+fn a_preceding_line_that_is_not_understood_is_unread() {
+    for (note, what) in [
+        ("Preceding: UC1 and UC2", "UC2 comes after `UC1 and UC2`"),
+        ("Preceeding: UC1", "UC2 has `Preceeding: UC1`, not `Preceding:`"),
+        ("Preceding:\n- UC1", "UC2 has the list of `Preceding:` on another line"),
+    ] {
+        let said =
+            unread(&changed(&format!("UPDATE t_object SET Note = '{note}' WHERE rowid = 4")));
+        assert!(said.starts_with(what), "{said}");
+    }
+}
+
+#[test]
+fn what_is_unread_has_a_help_line() {
+    let folder = Folder::new();
+    folder.write("bikes.qea", project(&scenario(4, "Storm", "Exception", "All stops.")));
+    let report = folder.run("check bikes.qea").out;
+    assert!(report.contains("help      put annotations only in steps"), "{report}");
+}

@@ -138,3 +138,35 @@ fn the_page_of_a_large_set_draws_only_what_the_findings_touch() {
     assert!(page.matches("<svg class=\"drawing\"").count() <= 4);
     assert!(page.contains("aria-label=\"UC3 Find an item\"") && page.contains("are not drawn"));
 }
+
+#[test]
+fn the_marked_step_is_told_once_and_as_what_it_is() {
+    assert!(!shop().run("check set").out.contains("breaks at"));
+    let report = folder(&["UC1: Lend\n1 Start. #(open:loan)\n2 Leave.\n"]).run("check set").out;
+    assert!(report.contains("^ the last step with one of the rule's tags"), "{report}");
+    assert!(report.contains("breaks at the end of the run"), "{report}");
+    assert_eq!(report.matches("UC1.1").count(), 1, "{report}");
+}
+
+#[test]
+fn a_given_group_that_applies_to_nothing_is_warned_of() {
+    let folder = folder(&["UC1: Lend\n1 Start. #(open:loan)\n2 End. #(close:loan)\n"]);
+    folder.write("pay.tadl", "LTL G(bill -> F pay)");
+    let report = folder.run("check set --rules pay.tadl").out;
+    assert_eq!(report.matches("check nothing").count(), 1, "{report}");
+    assert!(report.contains("warning[unknown-tag]: the rules for `bill`"), "{report}");
+    folder.write("pay.tadl", "LTL G(close -> O open)\nLTL G(opn -> F close)");
+    let report = folder.run("check set --rules pay.tadl").out;
+    assert!(report.contains("the tag `opn`, which no step has"), "{report}");
+}
+
+#[test]
+fn one_file_knows_of_a_mark_that_is_set_where_a_third_use_case_runs_the_setter() {
+    let reader = "UC1: Leave\n1 Go.\n\nVariation: 1a Late.\n1a1 Pay a fine. #(guard:late)\n";
+    let setter = "UC2: Note\nPrimary: false\n\n1 Note it. #(mark:late)\n";
+    for third in ["UC3: Audit\n1 Look. #(include:UC2)\n", "UC3: Audit\nPreceding: UC2\n\n1 Look.\n"]
+    {
+        let report = folder(&[reader, setter, third]).run("paths set/1.uc").out;
+        assert!(report.contains("path coverage: 2 of 2 targets"), "{report}");
+    }
+}

@@ -26,7 +26,7 @@ impl Parser<'_> {
         if !self.tokens.is_empty() {
             return Err(self.expected("an operator, or `LTL` or `CTL` before the next rule"));
         }
-        all.templates.push(Template { tags: self.tags, rules });
+        all.templates.push(Template { tags: self.tags, rules, is_built_in: false });
         Ok(all)
     }
 

@@ -29,6 +29,7 @@ pub struct Rules {
 pub struct Template {
     pub tags: Vec<String>,
     pub rules: Vec<Rule>,
+    pub is_built_in: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -80,7 +81,8 @@ fn form(is_foam: bool) -> &'static str {
 
 impl Template {
     pub fn built_in() -> Result<Vec<Self>, Diagnostic> {
-        Ok(Rules::parse(&Source::new("the built-in rules", include_str!("rules.tadl")))?.templates)
+        let all = Rules::parse(&Source::new("the built-in rules", include_str!("rules.tadl")))?;
+        Ok(all.templates.into_iter().map(|own| Self { is_built_in: true, ..own }).collect())
     }
 
     /// The `given` groups, after each built-in one that none of them replaces by having the same tags.
@@ -206,7 +208,11 @@ impl<'s> Parser<'s> {
             self.tags.push(tag.trim_start_matches('#').to_lowercase());
         }
         let rules = self.rules(all)?;
-        all.templates.push(Template { tags: std::mem::take(&mut self.tags), rules });
+        all.templates.push(Template {
+            tags: std::mem::take(&mut self.tags),
+            rules,
+            is_built_in: false,
+        });
         Ok(())
     }
 

@@ -31,6 +31,12 @@ impl Page {
                 let leads = details.extract_if(.., |(label, _)| matches!(*label, "rule" | "order"));
                 leads.for_each(|(label, text)| self.field(label, text));
                 self.story(set, run, finding);
+                // The story marks that step.
+                if let Some(id) = finding.nodes.first()
+                    && run.steps.iter().any(|step| step.node == *id)
+                {
+                    details.retain(|(_, text)| !text.starts_with(&format!("`{id}` ")));
+                }
             }
             // Its run is that of a fault, which is shown on its own.
             (Some(run), _) if finding.code == Code::UnmatchedScenario => self.given(run),

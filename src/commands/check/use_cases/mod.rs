@@ -17,6 +17,8 @@ use crate::model::{Model, Origin};
 use crate::outcome::{Assumed, Assumption, Behaviour, Code, Conclusion, Finding, Kind, Outcome};
 use crate::system::use_cases::{Footprints, Schedule, cases_in};
 
+const UNREAD: &str = "put annotations only in steps and in the names of branches, and tie each branch and each included use case to a step; docs/formats.md says how to settle the rest";
+
 /// A finding about the element `id`, which stands on `line` of the file of `case`.
 fn placed(
     finding: Finding,
@@ -79,11 +81,19 @@ pub fn check_set(
         let error = Diagnostic::new("no use case is primary, so none ever starts").in_file(file);
         return Err(error.help("remove `Primary: false` from those that a user starts").into());
     }
-    let tags = subjects::unknown_tags(set, &checks.templates)?;
+    let mut tags = subjects::unknown_tags(set, &checks.templates)?;
+    tags.extend(subjects::unused_groups(set, &checks.templates));
+    tags.extend(subjects::tags_in_prose(set, &checks.templates));
     let unread = set.cases.iter().flat_map(|(id, case)| {
         case.unread.iter().map(move |own| {
             let message = format!("use case `{}` {}, which has no meaning here", case.id, own.what);
-            placed(Finding::new(Code::Unsupported, message), set, id, &case.id, case.line)
+            placed(
+                Finding::new(Code::Unsupported, message).help(UNREAD),
+                set,
+                id,
+                &case.id,
+                case.line,
+            )
         })
     });
     let unread: Vec<Finding> = unread.collect();

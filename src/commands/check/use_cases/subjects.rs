@@ -2,10 +2,10 @@
 
 use super::placed;
 use crate::base::Diagnostic;
-use crate::base::text::{distance, suggestion};
+use crate::base::text::{distance, quoted, suggestion};
 use crate::explore::use_cases::Letters;
 use crate::logic::{OrderedMap, Set};
-use crate::model::use_case::UseCases;
+use crate::model::use_case::{Step, UseCases};
 use crate::outcome::{Code, Finding};
 use crate::program::{Rule, Tag, Template};
 
@@ -58,4 +58,52 @@ pub fn unknown_tags(
         }
     }
     if errors.is_empty() { Ok(warnings) } else { Err(errors) }
+}
+
+/// Warns of the user's rules that check nothing: no step has a tag of their group, or one is misspelt.
+pub fn unused_groups(set: &UseCases, templates: &[Template]) -> Vec<Finding> {
+    let used: Set<&String> = set.steps.rows().flat_map(|own| &own.tags).map(|own| &own.0).collect();
+    let warning = |own: &Template| {
+        let (present, absent): (Vec<_>, Vec<_>) =
+            own.tags.iter().partition(|tag| used.contains(tag));
+        if present.is_empty() {
+            let message = format!(
+                "the rules for {} check nothing, since no step has such a tag",
+                quoted(absent)
+            );
+            let help = "put their tags on steps, or spell them as the steps do";
+            return Some(Finding::new(Code::UnknownTag, message).help(help));
+        }
+        let (tag, near) = absent.iter().find_map(|tag| {
+            Some((tag, present.iter().find(|near| near.len() > 3 && distance(tag, near) == 1)?))
+        })?;
+        let message = format!("a rule speaks of the tag `{tag}`, which no step has");
+        Some(Finding::new(Code::UnknownTag, message).help(format!("did you mean `{near}`?")))
+    };
+    let given = templates.iter().filter(|own| !own.is_built_in && !own.rules.is_empty());
+    given.filter_map(warning).collect()
+}
+
+/// Warns of each step whose prose has what looks like an annotation, such as `goto:2` or `[use: card]`.
+pub fn tags_in_prose(set: &UseCases, templates: &[Template]) -> Vec<Finding> {
+    let tags = templates.iter().flat_map(|own| &own.tags).map(String::as_str);
+    let known: Set<&str> = tags.chain(["include", "goto", "mark", "unmark", "guard"]).collect();
+    let warning = |step: &Step| {
+        let name = step.text.match_indices(':').find_map(|(at, _)| {
+            let (before, after) = (step.text.get(..at)?, step.text.get(at + 1..)?);
+            let name = before.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next()?;
+            let lead = before.strip_suffix(name)?;
+            let is_meant = match after.starts_with(|c: char| c.is_alphanumeric() || c == '!') {
+                // The reader of the text has told of `(use:card)`.
+                true => !lead.ends_with('('),
+                false => lead.trim_end().ends_with(['#', '(', '[']),
+            };
+            (is_meant && known.contains(name)).then_some(name)
+        })?;
+        let message = format!("`{name}:` in step `{}` is only prose", step.id);
+        let help = format!("write `#({name}:...)` if it is an annotation, or reword the step");
+        let finding = Finding::new(Code::SuspiciousText, message).help(help);
+        Some(placed(finding, set, step.case, &step.id, step.line))
+    };
+    set.steps.rows().filter_map(warning).collect()
 }

@@ -17,6 +17,7 @@ use relations::Relations;
 
 use super::Records;
 use crate::base::Diagnostic;
+use crate::base::text::distance;
 use crate::import::ledger::cited;
 use crate::import::use_cases::link;
 use crate::import::use_cases::written::Written;
@@ -58,27 +59,47 @@ impl Doubts {
 fn settings(case: &Case, cases: &Cases, doubts: &mut Doubts) -> (Option<bool>, Vec<usize>) {
     let (mut is_primary, mut preceding) = (None, Vec::new());
     let notes = case.scenarios.iter().map(|own| own.notes.as_str());
-    for line in case.remarks().chain(notes).flat_map(str::lines) {
+    let mut lines = case.remarks().chain(notes).flat_map(str::lines).peekable();
+    while let Some(line) = lines.next() {
         let Some((key, value)) = line.split_once(':') else { continue };
+        let key = key.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+        let names_case = |text: &str| {
+            text.split_whitespace()
+                .any(|own| cases.named(own.trim_matches(|c: char| !c.is_alphanumeric())).is_some())
+        };
         let value = value.trim().trim_end_matches('.');
-        match (key.trim().to_lowercase().as_str(), value.to_lowercase().as_str()) {
+        match (key.as_str(), value.to_lowercase().as_str()) {
             ("primary", word @ ("true" | "yes" | "false" | "no")) => {
                 let said = matches!(word, "true" | "yes");
                 if is_primary.replace(said) == Some(!said) {
                     doubts.of_flow("is said to be primary, and not to be");
                 }
             }
+            ("preceding", "")
+                if lines.peek().is_some_and(|next| {
+                    !next.contains(':') && (names_case(next) || cases.named(next).is_some())
+                }) =>
+            {
+                doubts.of_flow("has the list of `Preceding:` on another line");
+            }
             (_, "" | "-" | "none") => {}
             ("primary", _) => doubts.of_flow(format!("has {}, not `true` or `false`", cited(line))),
             ("preceding", _) => {
                 for name in value.split([',', ';']).filter(|name| !name.trim().is_empty()) {
-                    match cases.named(name).or_else(|| cases.named(name.split_whitespace().next()?))
-                    {
+                    // Words after an id are a comment, unless they name another use case.
+                    let commented =
+                        name.trim().split_once(char::is_whitespace).filter(|(id, rest)| {
+                            !names_case(rest) || cases.named(rest) == cases.named(id)
+                        });
+                    match cases.named(name).or_else(|| cases.named(commented?.0)) {
                         Some(earlier) => preceding.push(earlier),
                         None => doubts
                             .of_flow(format!("comes after {}, which is no use case", cited(name))),
                     }
                 }
+            }
+            (key, _) if key.len() < 12 && distance(key, "preceding") <= 2 => {
+                doubts.of_flow(format!("has {}, not `Preceding:`", cited(line)));
             }
             _ => {}
         }
@@ -198,11 +219,16 @@ impl Records {
         }
         // A use case without steps is not in the set, so the first one answers for it.
         let (_, _, first) = all.first_mut()?;
-        for case in
-            cases.all.iter().filter(|case| !case.has_steps() && case.is_annotated(cases.is_tagged))
-        {
+        for case in cases.all.iter().filter(|case| !case.has_steps() && case.matters) {
+            let what = if case.is_annotated(cases.is_tagged) {
+                "annotations"
+            } else if !settings(case, cases, &mut Doubts::default()).1.is_empty() {
+                "`Preceding:` and a connector to others,"
+            } else {
+                continue;
+            };
             first.unread.push(Unread::tokens(format!(
-                "is in a file with the use case {} that has annotations but no structured steps",
+                "is in a file with the use case {} that has {what} but no structured steps",
                 cited(&case.name)
             )));
         }

@@ -1,8 +1,8 @@
 //! What the connectors at use cases mean: precedence, actors, and runs that no step tells of.
 
-use super::Doubts;
 use super::cases::{Cases, OUTSIDE};
 use super::stored::{Kind, Relation, Stored};
+use super::{Doubts, settings};
 use crate::import::ea::Records;
 use crate::import::ledger::cited;
 use crate::logic::{Map, Set};
@@ -77,6 +77,9 @@ impl<'a> Relations<'a> {
                     ));
                 }
                 waiting.extend(earlier(at).filter(|_| at != OUTSIDE));
+                if let Some(passed) = cases.all.get(at) {
+                    waiting.extend(settings(passed, cases, doubts).1);
+                }
             }
         }
         found.sort_unstable();

@@ -65,6 +65,24 @@ impl Reader {
         self.step(row, label, rest);
     }
 
+    /// Refuses a step whose label has something before it. As text, it would give its annotations
+    /// to the step above. Returns whether `row` is such a step.
+    pub(super) fn hidden_step(&mut self, row: Row, is_indented: bool) -> bool {
+        let Some((label, rest)) = lines::hidden_label(row.text) else { return false };
+        if !self.is_next(&label) && lines::branch_of(&label).is_empty() {
+            return false;
+        }
+        let help = format!("if it is a step, start the line with `{label}`");
+        if is_indented {
+            self.warn(row, format!("`{label}` is taken as text, and not as a step"), &help);
+            return false;
+        }
+        let message = format!("something stands before the label `{label}`");
+        self.refuse(row, message, &format!("{help}; if not, indent it"));
+        self.step(row, label, rest);
+        true
+    }
+
     /// A line that starts like `3d`, with no keyword. A step below it shows that it is a branch.
     fn bare_branch(&mut self, row: Row, label: String, rest: &str, has_step: bool) {
         match (self.section, self.block) {

@@ -118,6 +118,33 @@ pub fn label(text: &str) -> Option<(String, &str)> {
     (ends && !label.is_empty()).then_some((label, after))
 }
 
+/// `text` without the bullet of a list. The last is the one that Word copies from its font Symbol.
+pub fn unbulleted(text: &str) -> &str {
+    text.trim_start_matches(|c: char| c.is_whitespace() || "-*•◦▪·–—\u{F0B7}".contains(c))
+}
+
+/// The label of a line such as `• 2 Text`, `(2) Text` or `Step 2: Text`, and the rest.
+pub fn hidden_label(text: &str) -> Option<(String, &str)> {
+    let text = unbulleted(text).trim_start_matches('(');
+    let word = text.split_at_checked(4).filter(|(word, _)| word.eq_ignore_ascii_case("step"));
+    label(word.map_or(text, |(_, rest)| rest.trim_start()))
+        .filter(|(label, _)| branch_of(label) != label)
+        .filter(|(_, rest)| {
+            rest.contains('#') || rest.starts_with(|c: char| c.is_alphabetic() && !c.is_lowercase())
+        })
+}
+
+/// Whether `text` starts like `Alternative flow 2a`, or like `Extension (2a)`.
+pub fn announces_branch(text: &str) -> bool {
+    let kinds = ["Alt", "Alt.", "Alternate", "Alternative", "Exception", "Extension", "Variation"];
+    let is_filler = |word: &&str| ["flow", "path", "scenario"].contains(&&*word.to_lowercase());
+    let mut words = unbulleted(text).split_whitespace();
+    words.next().is_some_and(|word| kinds.contains(&word))
+        && words.find(|word| !is_filler(word)).is_some_and(|word| {
+            fits(Keyword::Branch(Leaving::Either), word.trim_start_matches('('))
+        })
+}
+
 /// Of the label `2a1`, the `2a`. It is empty for a step of the main scenario.
 pub fn branch_of(label: &str) -> &str {
     label.trim_end_matches(|c: char| c.is_ascii_digit())
@@ -246,7 +273,8 @@ pub fn heading<'t>(row: Row<'t>) -> Option<(Keyword, &'t str)> {
 
 /// The keyword for which `text`, which is no heading, has a slip or another word.
 pub fn slip(text: &str) -> Option<&'static str> {
-    let text = text.trim_start_matches(|c: char| c.is_whitespace() || "-*#/>".contains(c));
+    let text =
+        unbulleted(text).trim_start_matches(|c: char| c.is_whitespace() || "-*#/>".contains(c));
     let keyed = key(text);
     let has_colon = keyed.is_some();
     let (key, rest) = keyed.unwrap_or_else(|| first_word(text));

@@ -106,6 +106,7 @@ pub fn read(source: &Source) -> (Option<Written>, Vec<Diagnostic>) {
         errors: Vec::new(),
     };
     reader.refuse_annotations(first);
+    reader.warn_of_setting(first);
     let mut rest = rows.get(1..).unwrap_or_default().iter();
     while let Some(&row) = rest.next() {
         reader.row(row, rest.as_slice());
@@ -145,6 +146,14 @@ impl Reader {
             self.warn(row, "an annotation in a note has no effect", help);
         } else {
             self.refuse(row, "an annotation stands outside any step", help);
+        }
+    }
+
+    /// Warns of a heading that has slid into a line of prose.
+    fn warn_of_setting(&mut self, row: Row) {
+        if let Some(word) = ["Preceding:", "Primary:"].iter().find(|own| row.text.contains(*own)) {
+            let message = format!("`{word}` has no effect in the middle of a line");
+            self.warn(row, message, "give it a line of its own");
         }
     }
 
@@ -218,6 +227,7 @@ impl Reader {
                 let is_apart = row.follows_blank() || !matches!(self.block, Block::Scenario(_));
                 self.block = Block::Prose { is_known: true, is_apart, listed: 0 };
                 self.refuse_annotations(Row { distance: 1, ..row });
+                self.warn_of_setting(row);
             }
         }
     }
@@ -256,7 +266,11 @@ impl Reader {
 
     fn unlabelled(&mut self, row: Row, is_indented: bool) {
         let is_in_scenario = matches!(self.block, Block::Scenario(_));
-        if let Some(keyword) = lines::slip(row.text) {
+        if is_in_scenario && self.hidden_step(row, is_indented) {
+            return;
+        }
+        let is_branch = is_in_scenario && !is_indented && lines::announces_branch(row.text);
+        if let Some(keyword) = lines::slip(row.text).or(is_branch.then_some("extension")) {
             let (first, rest) = keyword.split_at(1);
             let help = match keyword {
                 "variation" | "extension" => HEADING.to_owned(),
@@ -300,6 +314,7 @@ impl Reader {
 
     fn prose(&mut self, row: Row) {
         self.refuse_annotations(row);
+        self.warn_of_setting(row);
         if matches!(self.block, Block::Prose { is_known: false, .. })
             && let own = &self.written.id
             && let Some((_, id)) = lines::ids(row.text)

@@ -1,6 +1,6 @@
 //! The items of `Preceding:`, each an id with any words of comment after it.
 
-use super::lines;
+use super::lines::{self, unbulleted};
 use crate::base::Diagnostic;
 use crate::base::text::shortened;
 use crate::import::use_cases::written::Written;
@@ -11,10 +11,6 @@ const HELP: &str = "write the ids with commas between them, such as `Preceding: 
 pub fn is_nothing(text: &str) -> bool {
     let word = text.trim_matches(|c: char| !c.is_alphanumeric());
     ["", "none", "n/a"].iter().any(|own| word.eq_ignore_ascii_case(own))
-}
-
-fn unbulleted(text: &str) -> &str {
-    text.trim_start_matches(|c: char| c.is_whitespace() || "-*•–".contains(c))
 }
 
 /// Whether `text`, after a blank line, is still a part of the list that has the lines `above`.
