@@ -93,7 +93,9 @@ impl Template {
         let gives_way = |own: &Self| own.tags.iter().any(|tag| tag == "delete" || tag == "exclude");
         all.retain(|own| {
             given.iter().map(tags).all(|other| {
-                other != tags(own) && (!gives_way(own) || other.is_disjoint(&tags(own)))
+                // A group that has no other tags means the same by them, and only adds rules.
+                let is_rival = !other.is_disjoint(&tags(own)) && !other.is_subset(&tags(own));
+                other != tags(own) && !(gives_way(own) && is_rival)
             })
         });
         all.extend_from_slice(given);
