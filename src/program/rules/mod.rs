@@ -29,6 +29,7 @@ pub struct Rules {
 pub struct Template {
     pub tags: Vec<String>,
     pub rules: Vec<Rule>,
+    pub is_built_in: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -80,7 +81,8 @@ fn form(is_foam: bool) -> &'static str {
 
 impl Template {
     pub fn built_in() -> Result<Vec<Self>, Diagnostic> {
-        Ok(Rules::parse(&Source::new("the built-in rules", include_str!("rules.tadl")))?.templates)
+        let all = Rules::parse(&Source::new("the built-in rules", include_str!("rules.tadl")))?;
+        Ok(all.templates.into_iter().map(|own| Self { is_built_in: true, ..own }).collect())
     }
 
     /// The `given` groups, after each built-in one that none of them replaces by having the same tags.
@@ -91,7 +93,9 @@ impl Template {
         let gives_way = |own: &Self| own.tags.iter().any(|tag| tag == "delete" || tag == "exclude");
         all.retain(|own| {
             given.iter().map(tags).all(|other| {
-                other != tags(own) && (!gives_way(own) || other.is_disjoint(&tags(own)))
+                // A group that has no other tags means the same by them, and only adds rules.
+                let is_rival = !other.is_disjoint(&tags(own)) && !other.is_subset(&tags(own));
+                other != tags(own) && !(gives_way(own) && is_rival)
             })
         });
         all.extend_from_slice(given);
@@ -206,7 +210,11 @@ impl<'s> Parser<'s> {
             self.tags.push(tag.trim_start_matches('#').to_lowercase());
         }
         let rules = self.rules(all)?;
-        all.templates.push(Template { tags: std::mem::take(&mut self.tags), rules });
+        all.templates.push(Template {
+            tags: std::mem::take(&mut self.tags),
+            rules,
+            is_built_in: false,
+        });
         Ok(())
     }
 
