@@ -89,6 +89,7 @@ impl Mender<'_> {
     ) -> bool {
         let Self { set, footprints, .. } = *self;
         let schedule = &self.schedule.with_preceding(later, earlier);
+        // A predecessor that did not run before may bring a loop without a way out.
         let fresh = (schedule.members != self.schedule.members)
             .then(|| Survey::new(set, footprints, schedule, effort));
         let survey = fresh.as_ref().unwrap_or(self.survey);
@@ -96,6 +97,7 @@ impl Mender<'_> {
         let setting = Setting { set, footprints, schedule, conduct, readings };
         let answers = answers(setting, self.each, self.letters, rules, effort);
         earlier.iter().all(|own| !survey.never_complete.contains(own.index()))
+            && survey.looping.is_subset(&self.survey.looping)
             && answers.iter().all(|own| matches!(own, Answer::Holds(_)))
     }
 }

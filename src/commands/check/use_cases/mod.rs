@@ -9,7 +9,7 @@ mod subjects;
 use self::examination::Examination;
 use super::Checks;
 use crate::base::Diagnostic;
-use crate::base::text::counted;
+use crate::base::text::{counted, joined};
 use crate::commands::pairing::Selection;
 use crate::logic::Set;
 use crate::model::use_case::{CaseId, StepId, UseCases};
@@ -101,9 +101,9 @@ pub fn check_set(
         return Ok(refused(set, unread, file));
     }
     let mut found = Examination::new(set, &footprints, &schedule, checks);
-    let only = only.map(|cases| footprints.parts(cases.iter().copied()));
+    let asked = only.map(|cases| footprints.parts(cases.iter().copied()));
     let is_asked =
-        |step: &StepId| only.as_ref().is_none_or(|only| only.contains(&set.steps[*step].case));
+        |step: &StepId| asked.as_ref().is_none_or(|own| own.contains(&set.steps[*step].case));
     found.loops(&is_asked);
     let subjects = subjects::subjects(set, &checks.templates);
     subjects.iter().filter(|own| own.letters.keys().any(is_asked)).for_each(|own| found.rules(own));
@@ -118,14 +118,26 @@ pub fn check_set(
         let text = "for the rules, a run that can leave a loop does so at some time".to_owned();
         behaviour.assumptions.push(Assumption { about: Assumed::WayOut, text });
     }
-    let orders = match checks.each {
-        true => "where each primary use case runs with its predecessors alone",
-        false => "in any order",
-    };
-    let grounds = match (&behaviour.conclusion, rules) {
-        (Conclusion::Holds(_), 0) => format!("{orders}; no step has a tag, so no rule applies"),
-        (Conclusion::Holds(_), _) => format!("{orders} ({})", counted(rules, "rule")),
-        _ => String::new(),
-    };
+    let is_proved = matches!(behaviour.conclusion, Conclusion::Holds(_));
+    let grounds = if is_proved { grounds(set, only, checks.each, rules) } else { String::new() };
     Ok(Outcome { kind: Kind::UseCases, states: Some(states), grounds, ..behaviour.shown(file) })
+}
+
+/// What a proof covers.
+fn grounds(set: &UseCases, only: Option<&[CaseId]>, each: bool, rules: usize) -> String {
+    let mut scope = match each {
+        true => "where each primary use case runs with its predecessors alone".to_owned(),
+        false => "in any order".to_owned(),
+    };
+    if let Some(cases) = only {
+        let ids = joined(cases.iter().map(|&case| format!("`{}`", set.cases[case].id)), ", ");
+        scope += &format!(", but only for the loops and the tags of {ids}");
+    }
+    if rules > 0 {
+        format!("{scope} ({})", counted(rules, "rule"))
+    } else if set.steps.rows().all(|step| step.tags.is_empty()) {
+        format!("{scope}; no step has a tag, so no rule applies")
+    } else {
+        format!("{scope}; no rule applies")
+    }
 }
