@@ -56,6 +56,7 @@ mod uml;
 mod unread;
 mod use_case_commands;
 mod use_case_reports;
+mod use_case_scale;
 mod use_case_text;
 mod use_case_verdicts;
 mod whole_way;

@@ -32,6 +32,7 @@ pub struct Rules {
 pub struct Template {
     pub tags: Vec<String>,
     pub rules: Vec<Rule>,
+    pub is_built_in: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -85,14 +86,23 @@ fn form(is_foam: bool) -> &'static str {
 
 impl Template {
     pub fn built_in() -> Result<Vec<Self>, Diagnostic> {
-        Ok(Rules::parse(&Source::new("the built-in rules", include_str!("rules.tadl")))?.templates)
+        let all = Rules::parse(&Source::new("the built-in rules", include_str!("rules.tadl")))?;
+        Ok(all.templates.into_iter().map(|own| Self { is_built_in: true, ..own }).collect())
     }
 
     /// The `given` groups, after each built-in one that none of them replaces by having the same tags.
     pub fn with_built_in(given: &[Self]) -> Result<Vec<Self>, Diagnostic> {
         let tags = |own: &Self| own.tags.iter().cloned().collect::<BTreeSet<_>>();
         let mut all = Self::built_in()?;
-        all.retain(|own| given.iter().all(|other| tags(other) != tags(own)));
+        // Words such as `delete` are common in users' own groups, with a meaning of their own.
+        let gives_way = |own: &Self| own.tags.iter().any(|tag| tag == "delete" || tag == "exclude");
+        all.retain(|own| {
+            given.iter().map(tags).all(|other| {
+                // A group that has no other tags means the same by them, and only adds rules.
+                let is_rival = !other.is_disjoint(&tags(own)) && !other.is_subset(&tags(own));
+                other != tags(own) && !(gives_way(own) && is_rival)
+            })
+        });
         all.extend_from_slice(given);
         Ok(all)
     }
@@ -205,7 +215,11 @@ impl<'s> Parser<'s> {
             self.tags.push(tag.trim_start_matches('#').to_lowercase());
         }
         let rules = self.rules(all)?;
-        all.templates.push(Template { tags: std::mem::take(&mut self.tags), rules });
+        all.templates.push(Template {
+            tags: std::mem::take(&mut self.tags),
+            rules,
+            is_built_in: false,
+        });
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use self::examination::Examination;
 use super::Checks;
 use super::written::{self, Rulings};
 use crate::base::Diagnostic;
-use crate::base::text::counted;
+use crate::base::text::{counted, joined};
 use crate::commands::pairing::Selection;
 use crate::logic::Set;
 use crate::model::use_case::{CaseId, StepId, UseCases};
@@ -19,6 +19,8 @@ use crate::model::{Model, Origin};
 use crate::outcome::{Assumed, Assumption, Behaviour, Code, Conclusion, Finding, Kind, Outcome};
 use crate::program::{Names, WrittenRule};
 use crate::system::use_cases::{Footprints, Schedule, cases_in};
+
+const UNREAD: &str = "put annotations only in steps and in the names of branches, and tie each branch and each included use case to a step; docs/formats.md says how to settle the rest";
 
 /// A finding about the element `id`, which stands on `line` of the file of `case`.
 fn placed(
@@ -83,11 +85,19 @@ pub fn check_set(
         let error = Diagnostic::new("no use case is primary, so none ever starts").in_file(file);
         return Err(error.help("remove `Primary: false` from those that a user starts").into());
     }
-    let tags = subjects::unknown_tags(set, &checks.templates)?;
+    let mut tags = subjects::unknown_tags(set, &checks.templates)?;
+    tags.extend(subjects::unused_groups(set, &checks.templates));
+    tags.extend(subjects::tags_in_prose(set, &checks.templates));
     let unread = set.cases.iter().flat_map(|(id, case)| {
         case.unread.iter().map(move |own| {
             let message = format!("use case `{}` {}, which has no meaning here", case.id, own.what);
-            placed(Finding::new(Code::Unsupported, message), set, id, &case.id, case.line)
+            placed(
+                Finding::new(Code::Unsupported, message).help(UNREAD),
+                set,
+                id,
+                &case.id,
+                case.line,
+            )
         })
     });
     let unread: Vec<Finding> = unread.collect();
@@ -95,9 +105,9 @@ pub fn check_set(
         return Ok(refused(set, unread, file));
     }
     let mut found = Examination::new(set, &footprints, &schedule, checks);
-    let only = only.map(|cases| footprints.parts(cases.iter().copied()));
+    let asked = only.map(|cases| footprints.parts(cases.iter().copied()));
     let is_asked =
-        |step: &StepId| only.as_ref().is_none_or(|only| only.contains(&set.steps[*step].case));
+        |step: &StepId| asked.as_ref().is_none_or(|own| own.contains(&set.steps[*step].case));
     found.loops(&is_asked);
     let subjects = subjects::subjects(set, &checks.templates);
     subjects.iter().filter(|own| own.letters.keys().any(is_asked)).for_each(|own| found.rules(own));
@@ -117,15 +127,8 @@ pub fn check_set(
         let text = "for the rules, a run that can leave a loop does so at some time".to_owned();
         behaviour.assumptions.push(Assumption { about: Assumed::WayOut, text });
     }
-    let orders = match checks.each {
-        true => "where each primary use case runs with its predecessors alone",
-        false => "in any order",
-    };
-    let grounds = match (&behaviour.conclusion, rules) {
-        (Conclusion::Holds(_), 0) => format!("{orders}; no step has a tag, so no rule applies"),
-        (Conclusion::Holds(_), _) => format!("{orders} ({})", counted(rules, "rule")),
-        _ => String::new(),
-    };
+    let is_proved = matches!(behaviour.conclusion, Conclusion::Holds(_));
+    let grounds = if is_proved { grounds(set, only, checks.each, rules) } else { String::new() };
     let mut outcome =
         Outcome { kind: Kind::UseCases, states: Some(states), grounds, ..behaviour.shown(file) };
     let is_used = |tag: &str| {
@@ -134,4 +137,23 @@ pub fn check_set(
     outcome.evidence = written::of_templates(&checks.templates, &is_used, outcome.verdict);
     rulings.apply(&mut outcome, file);
     Ok(outcome)
+}
+
+/// What a proof covers.
+fn grounds(set: &UseCases, only: Option<&[CaseId]>, each: bool, rules: usize) -> String {
+    let mut scope = match each {
+        true => "where each primary use case runs with its predecessors alone".to_owned(),
+        false => "in any order".to_owned(),
+    };
+    if let Some(cases) = only {
+        let ids = joined(cases.iter().map(|&case| format!("`{}`", set.cases[case].id)), ", ");
+        scope += &format!(", but only for the loops and the tags of {ids}");
+    }
+    if rules > 0 {
+        format!("{scope} ({})", counted(rules, "rule"))
+    } else if set.steps.rows().all(|step| step.tags.is_empty()) {
+        format!("{scope}; no step has a tag, so no rule applies")
+    } else {
+        format!("{scope}; no rule applies")
+    }
 }
