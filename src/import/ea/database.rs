@@ -27,8 +27,12 @@ impl Columns {
     /// The row that has these `cells`, one for each column.
     pub fn row<'c>(&self, cells: impl Iterator<Item = Option<Cow<'c, str>>>) -> Row {
         let cells = self.0.iter().zip(cells).filter_map(|((_, name, defaults), value)| {
-            let is_default = |value: &str| defaults.iter().any(|own| own.eq_ignore_ascii_case(value));
-            Some((name.clone(), value.filter(|own| !own.is_empty() && !is_default(own))?.into_owned()))
+            let is_default =
+                |value: &str| defaults.iter().any(|own| own.eq_ignore_ascii_case(value));
+            Some((
+                name.clone(),
+                value.filter(|own| !own.is_empty() && !is_default(own))?.into_owned(),
+            ))
         });
         Row { columns: cells.collect(), line: None }
     }
@@ -49,10 +53,12 @@ pub fn read(database: &mut impl Database, engine: &str) -> Result<Records, Diagn
             _ => wanted,
         };
         let present = database.columns(table).map_err(damaged)?.into_iter().enumerate();
-        let columns = present.filter(|(_, name)| is_wanted(table, wanted, name)).map(|(at, name)| {
-            let defaults = if wanted.is_empty() { cosmetic::TABLES.defaults(table, &name) } else { &[] };
-            (at, Rc::from(name), defaults)
-        });
+        let columns =
+            present.filter(|(_, name)| is_wanted(table, wanted, name)).map(|(at, name)| {
+                let defaults =
+                    if wanted.is_empty() { cosmetic::TABLES.defaults(table, &name) } else { &[] };
+                (at, Rc::from(name), defaults)
+            });
         let columns = Columns(columns.collect());
         if !columns.0.is_empty() {
             tables.0.insert(table, database.rows(table, &columns).map_err(damaged)?);

@@ -14,7 +14,8 @@ pub fn is_jet(bytes: &[u8]) -> bool {
 }
 
 pub fn read(bytes: &[u8]) -> Result<Records, Diagnostic> {
-    let mut reader = PageReader::open_reader(std::io::Cursor::new(bytes.to_vec())).map_err(database::damaged)?;
+    let mut reader =
+        PageReader::open_reader(std::io::Cursor::new(bytes.to_vec())).map_err(database::damaged)?;
     let catalog = jetdb::read_catalog(&mut reader).map_err(database::damaged)?;
     database::read(&mut Jet { reader, catalog }, "Access")
 }
@@ -30,7 +31,9 @@ impl Jet {
     fn table(&mut self, name: &str) -> Result<Option<TableDef>, Failure> {
         let mut tables = self.catalog.iter().filter(|own| own.object_type == ObjectType::Table);
         let entry = tables.find(|own| own.name.eq_ignore_ascii_case(name));
-        Ok(entry.map(|own| jetdb::read_table_def(&mut self.reader, &own.name, own.table_page)).transpose()?)
+        Ok(entry
+            .map(|own| jetdb::read_table_def(&mut self.reader, &own.name, own.table_page))
+            .transpose()?)
     }
 }
 
@@ -48,7 +51,8 @@ impl Database for Jet {
         if read.skipped_rows > 0 || read.rows.len() != definition.num_rows as usize {
             return Err(format!("some rows of `{table}` cannot be read").into());
         }
-        let row = |cells: &Vec<Value>| columns.row(columns.each().map(|(at, _)| text(cells.get(at)?)));
+        let row =
+            |cells: &Vec<Value>| columns.row(columns.each().map(|(at, _)| text(cells.get(at)?)));
         Ok(read.rows.iter().map(row).collect())
     }
 }

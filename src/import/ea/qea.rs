@@ -19,7 +19,9 @@ pub fn read(bytes: &[u8]) -> Result<Records, Diagnostic> {
     let (head, rest) = (bytes.get(..18).unwrap_or_default(), bytes.get(20..).unwrap_or_default());
     let mut connection = Connection::open_in_memory().map_err(database::damaged)?;
     let content = head.chain(&[1, 1][..]).chain(rest);
-    connection.deserialize_read_exact("main", content, bytes.len(), true).map_err(database::damaged)?;
+    connection
+        .deserialize_read_exact("main", content, bytes.len(), true)
+        .map_err(database::damaged)?;
     database::read(&mut Sqlite { connection, most_rows: bytes.len() / 8 }, "SQLite")
 }
 
@@ -43,8 +45,10 @@ impl Database for Sqlite {
 
     fn rows(&mut self, table: &str, columns: &Columns) -> rusqlite::Result<Vec<Row>> {
         let quoted = columns.each().map(|(_, name)| format!("\"{}\"", name.replace('"', "\"\"")));
-        let query = format!("SELECT {} FROM {table} LIMIT {}", joined(quoted, ", "), self.most_rows);
-        let row = |row: &rusqlite::Row| Ok(columns.row((0..).map(|at| text(row.get_ref(at).ok()?))));
+        let query =
+            format!("SELECT {} FROM {table} LIMIT {}", joined(quoted, ", "), self.most_rows);
+        let row =
+            |row: &rusqlite::Row| Ok(columns.row((0..).map(|at| text(row.get_ref(at).ok()?))));
         self.connection.prepare(&query)?.query_map([], row)?.collect()
     }
 }
