@@ -166,8 +166,19 @@ fn inline(text: &str) -> String {
     one_line(&joined(lines.filter(|line| !line.is_empty()), "; "))
 }
 
+/// The two texts, or of texts with several lines, the only line in which they differ.
+fn differing(old: &str, new: &str) -> (String, String) {
+    let lines: Vec<_> = old.lines().zip(new.lines()).filter(|(old, new)| old != new).collect();
+    match lines.as_slice() {
+        [(before, after)] if old.lines().count() == new.lines().count() => {
+            (before.trim().to_owned(), after.trim().to_owned())
+        }
+        _ => (inline(old), inline(new)),
+    }
+}
+
 fn reworded(site: &Site, to: &str) -> outcome::Edit {
-    let (old, new, owner) = (inline(&site.text), inline(to), &site.owner);
+    let ((old, new), owner) = (differing(&site.text, to), &site.owner);
     let is_guard = matches!(site.wording, Wording::Guard | Wording::Label);
     let (mut words, mut entry) = (String::new(), None);
     match &site.home {
@@ -182,9 +193,7 @@ fn reworded(site: &Site, to: &str) -> outcome::Edit {
             words += &format!("give the flow without a guard from {owner} the guard `{new}`")
         }
         _ if is_guard => words += &format!("change the guard `{old}` to `{new}`, at {owner}"),
-        _ if owner.ends_with(&format!("`{}`", one_line(&site.text))) => {
-            words += &format!("change {owner} to `{new}`")
-        }
+        _ if owner.ends_with(&format!("`{old}`")) => words += &format!("change {owner} to `{new}`"),
         _ => words += &format!("change `{old}` in {owner} to `{new}`"),
     }
     if matches!(&site.home, Home::Drawn(_, spots) if spots.len() > 1) {

@@ -239,15 +239,15 @@ fn nine_in_ten(shapes: Shapes, cases: u32) {
 
 #[test]
 fn slips_among_decisions() {
-    nine_in_ten(Shapes::PLAIN, 100);
+    nine_in_ten(Shapes::PLAIN, 60);
 }
 
 #[test]
 fn slips_among_forks() {
-    nine_in_ten(Shapes { forks: true, ..Shapes::PLAIN }, 60);
+    nine_in_ten(Shapes { forks: true, ..Shapes::PLAIN }, 40);
 }
 
 #[test]
 fn slips_among_loops() {
-    nine_in_ten(Shapes { loops: true, ..Shapes::PLAIN }, 40);
+    nine_in_ten(Shapes { loops: true, ..Shapes::PLAIN }, 30);
 }

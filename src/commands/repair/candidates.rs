@@ -66,7 +66,11 @@ impl Material {
         let mut sites: Vec<_> =
             self.sites.iter().filter(|own| suspects.contains(&own.node)).collect();
         sites.sort_by_key(|own| {
-            (!self.blamed.contains(&own.element), suspects.get_index_of(&own.node))
+            (
+                !own.is_condition(),
+                !self.blamed.contains(&own.element),
+                suspects.get_index_of(&own.node),
+            )
         });
         let mut homes = Set::default();
         sites.retain(|own| homes.insert(&own.home));
@@ -109,7 +113,8 @@ impl Material {
                     let id = &own.graph[*node].id;
                     let rank =
                         |set: &OrderedSet<String>| set.get_index_of(id).unwrap_or(usize::MAX);
-                    (rank(&self.blamed), rank(suspects))
+                    // Where flows meet, the wrong kind is drawn more often than where they part.
+                    (own.degree(*node, Outgoing) > 1, rank(&self.blamed), rank(suspects))
                 });
                 nodes.into_iter().map(|(at, _, node)| vec![Edit::Kind(at, node)]).collect()
             }

@@ -3,10 +3,12 @@
 use super::samples::Sample;
 use crate::base::limits::CONTROL_STATES;
 use crate::explore::{Dependence, Schedule, control_graph};
-use crate::logic::{OrderedMap, OrderedSet, Term};
+use crate::logic::{OrderedMap, OrderedSet, Set, Term, Var};
+use crate::model::edit::is_added;
+use crate::program::Statement;
 use crate::solver::Prover;
 use crate::symbolic::{Loops, Symbols, Walker};
-use crate::system::{Net, Role};
+use crate::system::{Net, Role, Transition, TransitionId};
 
 /// The ids of the steps of `net`, those of its callees too.
 pub fn steps(net: &Net) -> OrderedSet<String> {
@@ -61,4 +63,44 @@ pub fn unreached(
         }
     }
     wanted
+}
+
+/// Whether an added action overwrites, on every way and before anything reads it, what another step
+/// assigns. That step is then as good as unreachable, and the assignment was not missing but wrong.
+pub fn overrules(net: &Net) -> bool {
+    let is_new = |step: TransitionId| is_added(&net.element_of(step).id);
+    let next = |step: TransitionId| {
+        net.transitions[step].gives.iter().flat_map(|&place| net.places[place].takers.clone())
+    };
+    let is_overwritten = |from: TransitionId, var: &Var| {
+        let (mut pending, mut seen) = (vec![from], Set::default());
+        while let Some(step) = pending.pop() {
+            if next(step).next().is_none() {
+                return false;
+            }
+            for later in next(step).filter(|&later| seen.insert(later)) {
+                let writes = net.transitions[later].written().any(|own| own == var);
+                if reads_first(&net.transitions[later], var) || writes && !is_new(later) {
+                    return false;
+                }
+                pending.extend((!writes).then_some(later));
+            }
+        }
+        true
+    };
+    let (new, old): (Vec<_>, Vec<_>) = net.transitions.ids().partition(|&step| is_new(step));
+    let written: Set<&Var> = new.iter().flat_map(|&step| net.transitions[step].written()).collect();
+    old.into_iter().any(|step| {
+        net.transitions[step]
+            .written()
+            .any(|var| written.contains(var) && is_overwritten(step, var))
+    })
+}
+
+/// Whether `step` reads `var` before it assigns it.
+fn reads_first(step: &Transition, var: &Var) -> bool {
+    let first = step.statements.iter().position(|own| own.written().contains(&var));
+    let before = step.statements.iter().take(first.map_or(usize::MAX, |at| at + 1));
+    let terms = before.flat_map(Statement::terms).chain([&step.guard]);
+    Term::subterms(terms).contains(&var.term())
 }

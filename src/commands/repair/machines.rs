@@ -9,6 +9,15 @@ use crate::program::{Distance, Edit, Vocabulary, machine_sites};
 /// A judgement of this many states costs as much as one of an activity.
 const STATES: usize = 5_000;
 
+/// Each with whether a guard changes together with its opposite.
+const ROUNDS: [(Distance, bool); 5] = [
+    (Distance::Slip, false),
+    (Distance::Word, false),
+    (Distance::Formula, false),
+    (Distance::Slip, true),
+    (Distance::Word, true),
+];
+
 pub fn repairs(trial: &mut Trial) -> Vec<Vec<Edit>> {
     let (context, outcome) = (trial.context, trial.outcome);
     let machines =
@@ -35,31 +44,39 @@ pub fn repairs(trial: &mut Trial) -> Vec<Vec<Edit>> {
     let mut homes = Set::default();
     sites.retain(|site| homes.insert(site.home.clone()));
 
-    let distances = [Distance::Slip, Distance::Word, Distance::Formula];
-    let tried = || distances.into_iter().flat_map(|own| sites.iter().map(move |site| (site, own)));
-    let singles = tried().flat_map(|(site, distance)| {
-        site.reworded(distance, &vocabulary).into_iter().map(|core| vec![Edit::of(site, &core)])
-    });
-    let doubles = tried().flat_map(|(site, distance)| halves(&sites, site, distance, &vocabulary));
     let mut found: Vec<Vec<Edit>> = Vec::new();
-    for edits in singles.chain(doubles) {
-        let is_enough =
-            found.len() >= trial.budget.wanted() || found.iter().any(|own| own.len() < edits.len());
-        if is_enough || trial.budget.is_spent() {
-            break;
-        } else if found.iter().flatten().any(|own| edits.iter().any(|edit| edit.rivals(own))) {
-            continue;
-        }
-        match trial.rule(&edits) {
-            Ruling::Mended(new) if keeps_steps(outcome, &new) => found.push(edits),
-            Ruling::Mended(new) | Ruling::Fails(new) => {
-                let more = new.states.unwrap_or(0) / STATES;
-                trial.budget.judgements = trial.budget.judgements.saturating_sub(more);
+    for (distance, is_double) in ROUNDS {
+        for site in &sites {
+            let mut candidates = halves(&sites, site, distance, &vocabulary);
+            if !is_double {
+                let cores = site.reworded(distance, &vocabulary);
+                candidates = cores.iter().map(|core| vec![Edit::of(site, core)]).collect();
             }
-            Ruling::Rejected => {}
+            found.extend(candidates.into_iter().find(|edits| mends(trial, edits)));
+            // Two halves would be found again from the other one.
+            if found.len() >= if is_double { 1 } else { trial.budget.wanted() } {
+                break;
+            }
+        }
+        if !found.is_empty() || trial.budget.is_spent() {
+            break;
         }
     }
     found
+}
+
+fn mends(trial: &mut Trial, edits: &[Edit]) -> bool {
+    if trial.budget.is_spent() {
+        return false;
+    }
+    let (new, is_proved) = match trial.rule(edits) {
+        Ruling::Mended(new) => (new, true),
+        Ruling::Fails(new) => (new, false),
+        Ruling::Rejected => return false,
+    };
+    let more = new.states.unwrap_or(0) / STATES;
+    trial.budget.judgements = trial.budget.judgements.saturating_sub(more);
+    is_proved && keeps_steps(trial.outcome, &new)
 }
 
 /// Whether `new` reaches every state and transition, but for those that `old` is known to miss.

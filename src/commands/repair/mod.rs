@@ -17,59 +17,73 @@ use self::standard::{Budget, Trial};
 use crate::base::Diagnostic;
 use crate::outcome::{Kind, Outcome, Repair, Report, Verdict};
 use crate::program::{Context, Edit, Revision};
+use crate::prove::Method;
 
 /// How many failing results of a model `verify` and `check` look at.
 const GLANCES: usize = 3;
 const POINTER: &str = "`pathproof repair` looks for the fewest edits that mend this.";
+const NO_RUN: &str = "No run is known to go wrong, so no repair was looked for.";
+const SPENT: &str = "No repair was found within the budget; `--effort 10` searches longer.";
+const NONE_FOUND: &str =
+    "No repair was found: no edit that was tried gives a proof and keeps every step reachable.";
 
 /// The verdicts of the model as it is, each failing one with its repairs.
 pub fn repair(context: Context, standard: &Standard) -> Result<Report, Vec<Diagnostic>> {
-    let mut report = standard.judge(context, standard.selection)?;
-    let (before, mut revision) = (report.results.clone(), None);
-    for outcome in report.results.iter_mut().filter(|own| own.verdict != Verdict::Proved) {
-        let has_run = outcome.findings.iter().any(|own| own.counterexample.is_some());
-        if outcome.verdict != Verdict::Violated && !has_run {
-            let why = "No run is known to go wrong, so no repair was looked for.";
-            outcome.unrepaired = Some(why.to_owned());
-            continue;
-        }
-        let revision = revision.get_or_insert_with(|| Revision::new(context));
-        let budget = Budget::thorough(standard.effort());
-        let mut trial = Trial { context, revision, standard, before: &before, outcome, budget };
-        let found = repairs(&mut trial);
-        let why = if trial.budget.is_spent() {
-            "No repair was found within the budget; `--effort 10` searches longer."
-        } else {
-            "No repair was found: none of the edits that were tried gives a proof and keeps every step reachable."
-        };
-        outcome.unrepaired = found.is_empty().then(|| why.to_owned());
-        outcome.repairs = found;
-    }
-    Ok(report)
+    let report = standard.judge(context, standard.selection)?;
+    let plan = |outcome: &Outcome| match outcome.verdict {
+        Verdict::Proved => Err(None),
+        Verdict::Violated => Ok(Budget::thorough(standard.effort())),
+        _ if outcome.findings.iter().all(|own| own.counterexample.is_none()) => Err(Some(NO_RUN)),
+        _ => Ok(Budget::thorough(standard.effort())),
+    };
+    Ok(with_repairs(context, standard, report, plan))
 }
 
 /// The same verdicts. A violated one has a repair if that is found at once, and else points to `repair`.
 pub fn suggest(context: Context, standard: &Standard) -> Result<Report, Vec<Diagnostic>> {
-    let mut report = standard.judge(context, standard.selection)?;
-    let (standard, mut revision) = (&standard.hurried(), None);
-    let violated =
-        report.results.iter().enumerate().filter(|(_, own)| own.verdict == Verdict::Violated);
-    let mut found = Vec::new();
-    for (nth, (at, outcome)) in violated.enumerate() {
-        let mut own = Vec::new();
-        if nth < GLANCES && is_small(context, outcome) {
-            let revision = revision.get_or_insert_with(|| Revision::new(context));
-            let (before, budget) = (&report.results, Budget::GLANCE);
-            own = repairs(&mut Trial { context, revision, standard, before, outcome, budget });
+    let report = standard.judge(context, standard.selection)?;
+    let can_prove = standard.options.iter().all(|own| own.solver != Method::Random);
+    let mut glances = 0..if can_prove { GLANCES } else { 0 };
+    let plan = |outcome: &Outcome| match outcome.verdict {
+        Verdict::Violated if glances.next().is_some() && is_small(context, outcome) => {
+            Ok(Budget::GLANCE)
         }
-        found.push((at, own));
+        Verdict::Violated => Err(Some(POINTER)),
+        _ => Err(None),
+    };
+    Ok(with_repairs(context, &standard.hurried(), report, plan))
+}
+
+/// `plan` gives a result its budget, or what is said in place of a search.
+fn with_repairs(
+    context: Context,
+    standard: &Standard,
+    mut report: Report,
+    mut plan: impl FnMut(&Outcome) -> Result<Budget, Option<&'static str>>,
+) -> Report {
+    let (before, mut revision) = (&report.results, None);
+    let search = |outcome| {
+        let budget = match plan(outcome) {
+            Ok(budget) => budget,
+            Err(why) => return (Vec::new(), why),
+        };
+        let revision = revision.get_or_insert_with(|| Revision::new(context));
+        let mut trial =
+            Trial { context, revision, standard, before, outcome, budget, obstacle: None };
+        let found = repairs(&mut trial);
+        let why = match trial.budget {
+            Budget { is_glance: true, .. } => POINTER,
+            budget if budget.is_spent() => SPENT,
+            _ => NONE_FOUND,
+        };
+        let why = found.is_empty().then_some(trial.obstacle.unwrap_or(why));
+        (found, why)
+    };
+    let all: Vec<_> = before.iter().map(search).collect();
+    for (outcome, (repairs, why)) in report.results.iter_mut().zip(all) {
+        (outcome.repairs, outcome.unrepaired) = (repairs, why.map(str::to_owned));
     }
-    for (at, repairs) in found {
-        let Some(outcome) = report.results.get_mut(at) else { continue };
-        outcome.unrepaired = repairs.is_empty().then(|| POINTER.to_owned());
-        outcome.repairs = repairs;
-    }
-    Ok(report)
+    report
 }
 
 /// Whether judging it once more takes no time that a user would notice.

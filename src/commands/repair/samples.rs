@@ -1,7 +1,7 @@
 //! Inputs and choices on which a candidate is run before the prover is asked.
 
 use crate::exec::{Chooser, Ending, Machine, Request, initial_values};
-use crate::logic::{Evaluator, Set, State, Term, Value};
+use crate::logic::{Evaluator, OrderedSet, State, Term, Value};
 use crate::outcome::{Code, Counterexample, Values, Witness};
 use crate::sofl::Process;
 use crate::system::{ElementId, Net, PlaceKind, TransitionId};
@@ -25,7 +25,7 @@ pub struct Sample {
 pub struct Played {
     /// 0 for a run that shows no fault. Less is nearer to passing.
     pub badness: usize,
-    pub passed: Set<ElementId>,
+    pub passed: OrderedSet<ElementId>,
     /// The nodes that tokens wait for at the end.
     pub waiting: Vec<ElementId>,
     pub ending: Option<Ending>,
@@ -129,7 +129,7 @@ impl Sample {
         let (choices, inputs, steps_left) = (choices.iter(), inputs.iter(), 2 * self.length);
         let mut chooser = Along { choices, inputs, seed: self.seed, steps_left };
         let mut machine = Machine::new(net, &self.state(&net.process));
-        let (mut passed, mut ending, mut doubles) = (Set::default(), None, false);
+        let (mut passed, mut ending, mut doubles) = (OrderedSet::default(), None, false);
         for _ in 0..30 * net.transitions.len() + 4 * self.length {
             match machine.advance(&mut chooser) {
                 Ok(step) => drop(passed.insert(net.transitions[step].element)),

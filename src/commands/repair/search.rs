@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 
 use super::candidates::{Material, Round};
-use super::liveliness::{steps, unreached};
+use super::liveliness::{overrules, steps, unreached};
 use super::samples::{Played, Sample, drawn};
 use super::standard::{Ruling, Trial, position};
 use super::vocabulary::{missing_actions, vocabulary};
@@ -24,6 +24,9 @@ const AFTERTHOUGHTS: usize = 250;
 /// How many drawn samples that fail are kept. Each is run for every candidate.
 const MOST_FAILING: usize = 5;
 
+const UNEXPLAINED: &str = "No repair can be proved while a step is unexplained. Say in the glossary \
+    what the steps in prose do, or pass `--prose skip`.";
+
 pub fn repairs(trial: &mut Trial) -> Vec<Vec<Edit>> {
     let (context, outcome) = (trial.context, trial.outcome);
     let mut entries = context.specification.iter().flat_map(|own| &own.entries);
@@ -34,6 +37,10 @@ pub fn repairs(trial: &mut Trial) -> Vec<Vec<Edit>> {
         Reader { at, process, has_contract: process.is_some() && trial.standard.options.is_some() };
     let Some(original) = reader.net(context) else { return Vec::new() };
     if original.elements.len() > trial.budget.nodes {
+        return Vec::new();
+    }
+    if reader.has_contract && !original.notes.unexplained.is_empty() {
+        trial.obstacle = Some(UNEXPLAINED);
         return Vec::new();
     }
     let mut search = Search {
@@ -55,9 +62,8 @@ pub fn repairs(trial: &mut Trial) -> Vec<Vec<Edit>> {
     }
     search.extend(&[], outcome);
     let mut found = search.found;
-    if found.iter().any(|own| !own.is_loose) {
-        found.retain(|own| !own.is_loose);
-    }
+    let least = found.iter().map(Found::flaws).min();
+    found.retain(|own| Some(own.flaws()) == least);
     found.sort_by_key(|own| (own.edits.len(), own.adds(), own.warnings));
     found.into_iter().map(|own| own.edits).collect()
 }
@@ -67,9 +73,16 @@ struct Found {
     warnings: usize,
     /// Whether it changes a store of which the specification says nothing, and so uses a gap in that.
     is_loose: bool,
+    /// How many steps no run reaches, as none did before.
+    dead: usize,
 }
 
 impl Found {
+    /// One that has more of these than another is not shown.
+    fn flaws(&self) -> (bool, usize) {
+        (self.is_loose, self.dead)
+    }
+
     fn adds(&self) -> bool {
         self.edits.iter().any(Edit::adds)
     }
@@ -115,7 +128,7 @@ struct Search<'s, 't, 'a> {
 }
 
 /// The nodes that all `failing` runs come to, and those that only some do. The first of each are the
-/// `blamed` ones, and those that the fewest other runs pass.
+/// `blamed` ones, then those that the fewest other runs pass, then the latest.
 fn suspects(net: &Net, runs: &[Played], blamed: &OrderedSet<String>) -> [OrderedSet<String>; 2] {
     let mut counts: OrderedMap<&String, [usize; 2]> =
         net.elements.rows().map(|own| (&own.id, [0; 2])).collect();
@@ -126,8 +139,10 @@ fn suspects(net: &Net, runs: &[Played], blamed: &OrderedSet<String>) -> [Ordered
             *(if run.badness > 0 { failing } else { passing }) += 1;
         }
     }
+    let first = runs.iter().filter(|run| run.badness > 0).take(1).flat_map(|run| &run.passed);
+    let order: OrderedSet<&String> = first.map(|&own| &net.elements[own].id).collect();
     counts.sort_by_cached_key(|id, [failing, passing]| {
-        (Reverse(*failing), !blamed.contains(*id), *passing)
+        (Reverse(*failing), !blamed.contains(*id), *passing, Reverse(order.get_index_of(id)))
     });
     let all = runs.iter().filter(|run| run.badness > 0).count();
     let those = |keeps: &dyn Fn(usize) -> bool| {
@@ -294,13 +309,15 @@ impl Search<'_, '_, '_> {
 
     fn attempt(&mut self, base: &mut Base, edits: Vec<Edit>) -> Option<()> {
         let net = self.net(&edits)?;
-        if self.badness(base, &net)? > 0 {
+        let badness = self.badness(base, &net)?;
+        if edits.iter().any(Edit::adds) && overrules(&net) {
+            return None;
+        } else if badness > 0 {
             base.leads.push((edits, None));
             return None;
         }
-        if !self.keeps_steps(&net) {
-            return None;
-        }
+        let dead =
+            self.dead_steps(&net).filter(|&dead| dead == 0 || !self.trial.budget.is_glance)?;
         match self.trial.rule(&edits) {
             Ruling::Mended(outcome) => {
                 let edits = self.pruned(edits);
@@ -312,6 +329,7 @@ impl Search<'_, '_, '_> {
                     edits,
                     warnings: outcome.count(Severity::Warning),
                     is_loose,
+                    dead,
                 });
             }
             Ruling::Fails(outcome) => {
@@ -328,13 +346,14 @@ impl Search<'_, '_, '_> {
         Some(())
     }
 
-    /// Whether some run is known to reach each step of `net` that is new, or that one reached before.
-    fn keeps_steps(&self, net: &Net) -> bool {
+    /// To how many steps of `net` no run is known, unless one of them is new or had a run before.
+    fn dead_steps(&self, net: &Net) -> Option<usize> {
         let effort = self.trial.standard.effort();
         let lost = unreached(net, steps(net), &self.samples, effort);
         let count = lost.len();
-        !lost.iter().any(|id| is_added(id))
-            && unreached(&self.original, lost, &self.samples, effort).len() == count
+        let were_dead = !lost.iter().any(|id| is_added(id))
+            && unreached(&self.original, lost, &self.samples, effort).len() == count;
+        were_dead.then_some(count)
     }
 
     /// `edits`, less those that a later one has made needless.
@@ -344,7 +363,7 @@ impl Search<'_, '_, '_> {
             fewer.remove(at);
             let passes = self.net(&fewer).is_some_and(|net| {
                 self.samples.iter().all(|own| own.play(&net, self.reader.has_contract).badness == 0)
-                    && self.keeps_steps(&net)
+                    && self.dead_steps(&net).is_some()
             });
             if passes && matches!(self.trial.rule(&fewer), Ruling::Mended(_)) {
                 edits = fewer;
@@ -379,7 +398,7 @@ impl Search<'_, '_, '_> {
                 own.last().zip(edits.last()).is_some_and(|(a, b)| a.rivals(b))
             };
             let most = if base.edits.is_empty() { LEADS } else { 1 };
-            if best.len() < most && !best.iter().any(is_rival) && self.keeps_steps(&net) {
+            if best.len() < most && !best.iter().any(is_rival) && self.dead_steps(&net).is_some() {
                 best.push((edits, outcome));
             }
         }

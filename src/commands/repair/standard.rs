@@ -125,6 +125,8 @@ pub struct Trial<'t, 'a> {
     pub before: &'t [Outcome],
     pub outcome: &'t Outcome,
     pub budget: Budget,
+    /// Why no edit could give a proof, once that is known.
+    pub obstacle: Option<&'static str>,
 }
 
 pub enum Ruling {

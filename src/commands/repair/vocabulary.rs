@@ -141,8 +141,11 @@ pub fn missing_actions(
             .variables
             .iter()
             .filter(|(own, other)| own != name && other.join(ty).is_some());
-        let values = values.into_iter().chain(others.take(4).map(|(other, _)| other.clone()));
+        let others = others.take(4).map(|(other, _)| other.clone());
+        let moved = others.clone().filter(|_| ty.is_numeric());
+        let moved = moved.flat_map(|other| ["+", "-"].map(|sign| format!("{name} {sign} {other}")));
+        let values = values.into_iter().chain(others).chain(moved);
         all.extend(values.map(|value| format!("{name} := {value}")));
     }
-    all.into_iter().take(60).collect()
+    all.into_iter().take(80).collect()
 }
