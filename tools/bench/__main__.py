@@ -136,6 +136,28 @@ def growth(seed: int) -> None:
         row(f"{family} {size}0", f"{Path('model.xml').stat().st_size / 1e6:.1f}", ours(0, *VERIFY), peak(*VERIFY))
 
 
+def repair(seed: int) -> None:
+    header("Slip in an activity of 25 nodes", "`verify`", "`repair`", "× `verify`")
+    [made] = prepared("project 1", False, seed)
+    right = programs.sketch(made)
+    slips = {
+        "a boundary": [("seats <= room", "seats < room")],
+        "a constant": [("price + 2", "price + 40")],
+        "a variable": [("room - seats", "room - age")],
+        "two of those": [("price + 2", "price + 40"), ("room - seats", "room - age")],
+        "a wrong formula": [("net + fee", "net * net * 3 - age")],
+    }
+    for name, edits in slips.items():
+        wrong = right
+        for old, new in edits:
+            if old not in wrong:
+                sys.exit(f"the workload has no `{old}`")
+            wrong = wrong.replace(old, new)
+        export(wrong)
+        verified, repaired = ours(1, *VERIFY), ours(1, "repair", *VERIFY[1:])
+        row(name, verified, repaired, f"{repaired.ms / verified.ms:.1f}")
+
+
 def behaviour(seed: int) -> None:
     header("Workload", "Time", "Peak MB")
     row("`--version`, which loads Z3's library", f"{ours(0, '--version').ms:.1f}", peak("--version"))
@@ -227,7 +249,7 @@ def sets(seed: int) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (verify, growth, behaviour, machines)} | {"use-cases": sets}
+    parts = {part.__name__: part for part in (verify, growth, repair, behaviour, machines)} | {"use-cases": sets}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of {', '.join(parts)} (default: all)")
     parser.add_argument("--seed", type=int, default=0, help="varies the constants, operators and nesting")
