@@ -373,6 +373,8 @@ impl<'a> Rewording<'a> {
                 Distance::Slip => self.put(sign, turned),
                 _ => self.words(target, distance),
             }
+            // `x := x` would only be an obscure way to drop it.
+            self.found.shift_remove(&self.with(value, name));
             return;
         }
         let plain = if is_plain { turned } else { self.spelt([":=", "="]) };

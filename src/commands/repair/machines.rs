@@ -31,7 +31,7 @@ pub fn repairs(trial: &mut Trial) -> Vec<Vec<Edit>> {
         }
     }
     vocabulary.numbers.extend([number(0), number(1)]);
-    // What the failing runs pass last comes first.
+    // Guards come first, and of those, what the failing runs pass last.
     let errors = || outcome.findings.iter().filter(|own| own.severity == Severity::Error);
     let steps = errors().flat_map(|own| &own.counterexample).flat_map(|run| run.steps.iter().rev());
     let passed: OrderedSet<&String> =
@@ -39,7 +39,7 @@ pub fn repairs(trial: &mut Trial) -> Vec<Vec<Edit>> {
     sites.sort_by_key(|site| {
         let ranks =
             [&site.element, &site.node].into_iter().filter_map(|id| passed.get_index_of(id));
-        ranks.min().unwrap_or(usize::MAX)
+        (!site.is_condition(), ranks.min().unwrap_or(usize::MAX))
     });
     let mut homes = Set::default();
     sites.retain(|site| homes.insert(site.home.clone()));

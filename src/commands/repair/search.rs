@@ -13,7 +13,7 @@ use crate::logic::{OrderedMap, OrderedSet};
 use crate::model::edit::is_added;
 use crate::outcome::{Code, Outcome, Severity};
 use crate::program::{Context, Edit, Program, sites, understand};
-use crate::sofl::Process;
+use crate::sofl::{Process, Role};
 use crate::system::Net;
 
 const MOST_EDITS: usize = 5;
@@ -26,6 +26,9 @@ const MOST_FAILING: usize = 5;
 
 const UNEXPLAINED: &str = "No repair can be proved while a step is unexplained. Say in the glossary \
     what the steps in prose do, or pass `--prose skip`.";
+
+const GAP: &str = "No edit of the diagram can mend this: the specification has no scenario for \
+    some valid inputs.";
 
 pub fn repairs(trial: &mut Trial) -> Vec<Vec<Edit>> {
     let (context, outcome) = (trial.context, trial.outcome);
@@ -41,6 +44,10 @@ pub fn repairs(trial: &mut Trial) -> Vec<Vec<Edit>> {
     }
     if reader.has_contract && !original.notes.unexplained.is_empty() {
         trial.obstacle = Some(UNEXPLAINED);
+        return Vec::new();
+    }
+    if outcome.findings.iter().any(|own| own.code == Code::UnmatchedPath) {
+        trial.obstacle = Some(GAP);
         return Vec::new();
     }
     let mut search = Search {
@@ -71,7 +78,7 @@ pub fn repairs(trial: &mut Trial) -> Vec<Vec<Edit>> {
 struct Found {
     edits: Vec<Edit>,
     warnings: usize,
-    /// Whether it changes a store of which the specification says nothing, and so uses a gap in that.
+    /// Whether it newly changes an input, or a store of which the specification says nothing.
     is_loose: bool,
     /// How many steps no run reaches, as none did before.
     dead: usize,
@@ -86,6 +93,13 @@ impl Found {
     fn adds(&self) -> bool {
         self.edits.iter().any(Edit::adds)
     }
+}
+
+fn changed_inputs(net: &Net) -> OrderedSet<&str> {
+    let inputs = net.process.variables.iter().filter(|own| own.role == Role::Input);
+    let written = || net.transitions.rows().flat_map(|step| step.written());
+    let changed = inputs.filter(|own| written().any(|var| *var == own.current));
+    changed.map(|own| own.name.as_str()).collect()
 }
 
 /// Reads the activity as the command that judges it does.
@@ -200,15 +214,19 @@ impl Search<'_, '_, '_> {
         let [common, partial] = suspects(&net, &runs, &material.blamed);
         let badness = runs.iter().map(|run| run.badness).collect();
         let mut base = Base { edits, net, badness, outcome, leads: Vec::new() };
-        let stages: [(&[Round], _); 4] = match self.trial.budget.is_glance {
-            true => return self.rounds(&mut base, &material, &Round::GLANCE, &common),
-            false => [
-                (&Round::SINGLE, &common),
-                (&Round::DOUBLE, &common),
-                (Round::SINGLE.split_at(1).1, &partial),
-                (Round::DOUBLE.split_at(2).0, &partial),
-            ],
-        };
+        let is_glance = self.trial.budget.is_glance;
+        let mut first = if is_glance { Round::GLANCE.to_vec() } else { Round::SINGLE.to_vec() };
+        // Where a decision has no way on, a guard is likelier to be wrong than a node's kind.
+        first.swap(0, usize::from(!material.stuck.is_empty()));
+        if is_glance {
+            return self.rounds(&mut base, &material, &first, &common);
+        }
+        let stages: [(&[Round], _); 4] = [
+            (&first, &common),
+            (&Round::DOUBLE, &common),
+            (Round::SINGLE.split_at(1).1, &partial),
+            (Round::DOUBLE.split_at(2).0, &partial),
+        ];
         for (rounds, suspects) in stages {
             self.rounds(&mut base, &material, rounds, suspects);
             // Two edits that mend what is there may be better liked than one that adds to it.
@@ -324,7 +342,8 @@ impl Search<'_, '_, '_> {
                 let writes = |own: &Outcome| {
                     own.findings.iter().filter(|it| it.code == Code::UnconstrainedWrite).count()
                 };
-                let is_loose = writes(&outcome) > writes(self.trial.outcome);
+                let is_loose = writes(&outcome) > writes(self.trial.outcome)
+                    || !changed_inputs(&net).is_subset(&changed_inputs(&self.original));
                 self.found.push(Found {
                     edits,
                     warnings: outcome.count(Severity::Warning),
