@@ -103,6 +103,15 @@ codes! {
 }
 
 impl Code {
+    /// Whether only `check` looks for it in an activity.
+    pub fn is_of_check(self) -> bool {
+        use Code::*;
+        matches!(
+            self,
+            LackOfSynchronisation | Livelock | UnexpectedSignal | QueueOverflow | Temporal
+        )
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|code| code.name() == name)
     }

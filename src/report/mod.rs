@@ -160,6 +160,8 @@ impl<'a> Judgement<'a> {
     fn replay(&self, part: &Part, outcome: &Outcome, finding: &Finding) -> Option<Vec<String>> {
         let run = finding.counterexample.as_ref()?;
         match (self.task_of(part), outcome.kind) {
+            // `repair` shows what only `check` finds beside the faults of `verify`, and `run` does not see it.
+            (Task::Verify, _) if finding.code.is_of_check() => None,
             (Task::Verify, _) => Some(part.invocation.of_activity(outcome, run)),
             (Task::Check, Kind::Machines) => {
                 let first = outcome.instances.first().map(|(name, _)| name);

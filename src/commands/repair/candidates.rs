@@ -161,7 +161,7 @@ impl Material {
             activity.degree(to, Incoming) < 2 && activity.degree(to, Outgoing) > 0
         });
         let actions =
-            [None].into_iter().chain(self.missing_actions.iter().take(6).cloned().map(Some));
+            [None].into_iter().chain(self.missing_actions.iter().take(8).cloned().map(Some));
         let each = |action: Option<String>| {
             let branch =
                 |&to: &NodeIndex| Edit::Branch { activity: at, from, to, action: action.clone() };

@@ -187,7 +187,7 @@ impl Search<'_, '_, '_> {
     /// The net with `edits` made, unless they turn a formal text into prose.
     fn net(&mut self, edits: &[Edit]) -> Option<Net> {
         let (reader, budget) = (self.reader, &mut self.trial.budget);
-        budget.reading = budget.reading.saturating_sub(self.original.elements.len());
+        budget.reading = budget.reading.saturating_sub(20 + self.original.elements.len() / 4);
         let net = self.trial.revision.with(edits, |context| reader.net(context))?;
         let unread = |net: &Net| {
             let notes = &net.notes;

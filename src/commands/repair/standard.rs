@@ -83,7 +83,7 @@ impl<'a> Standard<'a> {
 /// What a search may still spend. It counts work and not time, so that its result does not vary.
 #[derive(Clone, Copy)]
 pub struct Budget {
-    /// Nodes to read: a candidate costs those of its activity and the callees.
+    /// For reading candidates, each of which costs more the more nodes it has.
     pub reading: usize,
     /// Candidates to judge in full.
     pub judgements: usize,
@@ -99,7 +99,7 @@ impl Budget {
     pub fn thorough(effort: f64) -> Self {
         let scaled = |amount: f64| (amount * effort).ceil() as usize;
         Self {
-            reading: scaled(5e5),
+            reading: scaled(2e5),
             judgements: scaled(300.0),
             nodes: usize::MAX,
             is_glance: false,

@@ -4,6 +4,7 @@ use num_traits::{Signed, Zero};
 
 use super::samples::{Played, unmet};
 use crate::base::text::joined;
+use crate::exec::Ending;
 use crate::logic::{Evaluator, Op, OrderedSet, Stage, State, Term, Type, Value, Var, number};
 use crate::program::{Site, Vocabulary, Wording};
 use crate::sofl::Scenario;
@@ -32,6 +33,15 @@ fn equation(part: &Term) -> Option<(Var, Term)> {
         Some((Op::Not, [inner])) => Some((result(inner)?, Term::bool(false))),
         _ => Some((result(part).filter(|var| *var.ty() == Type::Bool)?, Term::bool(true))),
     }
+}
+
+/// The equations with an `if` in their value, which the scenarios have taken apart.
+fn conditional(net: &Net) -> Vec<(Var, Term)> {
+    let has_if = |value: &Term| {
+        Term::subterms([value]).iter().any(|part| matches!(part.as_app(), Some((Op::If, _))))
+    };
+    let equations = Term::subterms([&net.process.post]).into_iter().filter_map(equation);
+    equations.filter(|(_, value)| has_if(value)).take(4).collect()
 }
 
 /// The scenarios of the `failing` runs, and then others.
@@ -93,7 +103,8 @@ pub fn vocabulary(net: &Net, failing: &[&Played]) -> Vocabulary {
     all.conditions.truncate(24);
 
     let defining = Term::subterms(scenarios.iter().map(|own| &own.defining));
-    let equations: Vec<_> = defining.into_iter().filter_map(equation).collect();
+    let equations: Vec<_> =
+        defining.into_iter().filter_map(equation).chain(conditional(net)).collect();
     let values = equations
         .iter()
         .filter_map(|(var, value)| Some((Some(var.name().to_owned()), written(value)?)));
@@ -112,24 +123,30 @@ pub fn missing_actions(
     vocabulary: &Vocabulary,
     sites: &[std::rc::Rc<Site>],
 ) -> Vec<String> {
-    let mut all = OrderedSet::default();
+    let assignment =
+        |(var, value): (Var, Term)| Some(format!("{} := {}", var.name(), written(&value)?));
+    let (mut all, mut wrong) = (OrderedSet::default(), OrderedSet::default());
+    let mut only_results = !failing.is_empty();
     for run in failing {
-        let assignment =
-            |(var, value): (Var, Term)| Some(format!("{} := {}", var.name(), written(&value)?));
         let parts = unmet(&net.process, &run.state);
+        only_results &= !parts.is_empty() && matches!(run.ending, Some(Ending::Finished(_)));
+        wrong.extend(parts.iter().flat_map(Term::vars).map(|var| var.name().to_owned()));
         let own: Vec<String> = parts.iter().filter_map(equation).filter_map(assignment).collect();
         all.extend((own.len() > 1).then(|| joined(&own, "; ")));
         all.extend(own);
     }
-    all.truncate(6);
+    all.truncate(4);
+    all.extend(conditional(net).into_iter().filter_map(assignment));
     let copied = sites
         .iter()
         .filter(|site| site.wording == Wording::Statements && !site.is_code)
         .flat_map(|site| site.assignments());
     all.extend(copied.take(12).map(str::to_owned));
-    let is_input =
-        |name: &str| net.process.variables.iter().any(|own| own.name == name && !own.is_result());
-    for (name, ty) in vocabulary.variables.iter().filter(|(name, _)| !is_input(name)) {
+    let is_right = |name: &String| {
+        let declared = net.process.variables.iter().find(|own| own.name == *name);
+        declared.is_some_and(|own| !own.is_result() || only_results && !wrong.contains(name))
+    };
+    for (name, ty) in vocabulary.variables.iter().filter(|(name, _)| !is_right(name)) {
         let values = match ty.values() {
             Some(values) => values.iter().take(4).map(Value::to_string).collect(),
             None if ty.is_numeric() => {
