@@ -16,6 +16,8 @@ id!(ElementId);
 /// The name of a part that counts, and is not worth listing.
 pub const UNLISTED: &str = "";
 
+const CONTROLS: [&str; 7] = ["initial", "final", "flow_final", "decision", "merge", "fork", "join"];
+
 #[derive(Default)]
 pub struct Element<'a> {
     pub id: &'a str,
@@ -76,12 +78,18 @@ impl<'a> Pairing<'a> {
         let partners = elements.each().map(|own| Table::filled(own.len(), None));
         let mut this = Self { elements, partners, pairs: Vec::new() };
         let Both { old, new } = &this.elements;
-        let is_same = |(a, b): (&Element, &Element)| (a.id, a.is_line) == (b.id, b.is_line);
+        let is_same = |(a, b): (&Element, &Element)| (a.id, a.kind) == (b.id, b.kind);
         if !ids_are_numbers && old.len() == new.len() && old.rows().zip(new.rows()).all(is_same) {
             old.ids().for_each(|id| this.pair(Both { old: id, new: id }));
             return this;
         }
-        if !ids_are_numbers {
+        // An action does not turn into a diamond, so where one seems to, the ids were dealt out afresh.
+        let was: Map<&str, &str> = old.rows().map(|own| (own.id, own.kind)).collect();
+        let is_dealt_afresh = new.rows().any(|own| {
+            let kinds = [own.kind, was.get(own.id).copied().unwrap_or(own.kind)];
+            kinds.contains(&"action") && kinds.iter().any(|kind| CONTROLS.contains(kind))
+        });
+        if !ids_are_numbers && !is_dealt_afresh {
             this.pair_by(|own| Some((own.id, own.is_line)));
         }
         let mut uses: Map<(&str, String), Both<usize>> = Map::default();

@@ -25,18 +25,20 @@ pub fn differences(
 ) -> Vec<Difference> {
     witnesses.sort_by_key(|own| own.code);
     let inputs = versions.inputs();
-    let product = (!inputs.is_empty()).then(|| inquiry.product(Pace::Waiting, false)).flatten();
-    let product = product.filter(|own| own.is_exact);
-    let mut solving = product
-        .as_ref()
-        .map(|own| (own, own.unrolled(PASSES), super::proof::prover(versions, options)));
     let difference = |witness: Witness| {
         let mut scenarios: OrderedSet<&str> = OrderedSet::default();
         let initial = versions.each.new.initial(&witness.initial);
         scenarios.extend(
             contract.iter().flat_map(|own| own.scenarios_of(&initial)).map(|own| own.id.as_str()),
         );
-        let when = solving.as_mut().and_then(|(product, summary, prover)| {
+        let product = match witness.code {
+            _ if inputs.is_empty() => None,
+            Code::ChangedResult => inquiry.product_of_results(),
+            _ => inquiry.product(Pace::Waiting, false),
+        };
+        let when = product.filter(|own| own.is_exact).and_then(|product| {
+            let (summary, prover) =
+                (&product.unrolled(PASSES), &mut super::proof::prover(versions, options));
             let why = if witness.code == Code::ChangedResult {
                 Parting::Results
             } else {
@@ -147,9 +149,9 @@ fn changed_result(witness: &Witness, runs: &Both<Counterexample>) -> Finding {
         None if both_end && !results.new.is_empty() => {
             let names = quoted(results.new.0.iter().map(|(name, _)| name));
             format!(
-                "the {} version can end with {names} as the {} one cannot",
+                "only the {} version can end with {} of {names}",
                 side.name(),
-                side.other().name()
+                if results.new.0.len() > 1 { "these values" } else { "this value" }
             )
         }
         None => {

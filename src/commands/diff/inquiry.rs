@@ -80,9 +80,20 @@ impl<'v> Inquiry<'v> {
         let (versions, effort) = (self.versions, self.options.effort);
         let legs = self.legs.get_or_insert_with(|| {
             let mut prover = Prover::new(effort);
-            Both::of(|side| Legs::new(&versions.each[side], side, &mut prover)).all()
+            Both::of(|side| Legs::new(&versions.each[side], side, false, &mut prover)).all()
         });
         Product::new(versions, legs.as_mut()?, pace, is_loose)
+    }
+
+    /// A product that parts only where the results do, whatever actions lead to them. It proves nothing.
+    pub fn product_of_results(&mut self) -> Option<Product> {
+        let (versions, mut prover) = (self.versions, Prover::new(self.options.effort));
+        let legs = Both::of(|side| Legs::new(&versions.each[side], side, true, &mut prover));
+        Product::new(versions, &mut legs.all()?, Pace::Waiting, false)
+    }
+
+    fn has_result(&self) -> bool {
+        self.witnesses.iter().any(|own| own.code == Code::ChangedResult)
     }
 
     pub fn decide(&mut self) -> Found {
@@ -101,8 +112,17 @@ impl<'v> Inquiry<'v> {
         }
         let mut exhausted = None;
         if !is_listed {
-            exhausted = self.search(FIRST_PASSES);
-            if exhausted.is_none() && listed.is_none() {
+            exhausted =
+                self.product(Pace::Waiting, false).and_then(|own| self.search(&own, FIRST_PASSES));
+            // Where the steps part, the product looks no further.
+            if self.differs
+                && !self.has_result()
+                && !self.versions.inputs().is_empty()
+                && let Some(product) = self.product_of_results()
+            {
+                self.search(&product, FIRST_PASSES);
+            }
+            if exhausted.is_none() && listed.is_none() && !self.differs {
                 self.sample();
             }
         }
@@ -112,7 +132,8 @@ impl<'v> Inquiry<'v> {
             return Found::Same(Evidence::Solver(proof));
         }
         if !self.differs && !is_listed && exhausted.is_none() {
-            exhausted = self.search(self.options.unroll);
+            let product = self.product(Pace::Waiting, false).filter(|own| own.graph.has_loops());
+            exhausted = product.and_then(|own| self.search(&own, self.options.unroll));
         }
         match exhausted {
             _ if self.differs && self.witnesses.is_empty() => Found::Open,
@@ -193,11 +214,8 @@ impl<'v> Inquiry<'v> {
         let mut found = trial(self.versions, initial, pool.unwrap_or(&self.pool), budget);
         self.states_left = self.states_left.saturating_sub(found.spent);
         self.differs |= found.differs;
-        let has_result = self
-            .witnesses
-            .iter()
-            .chain(&found.witnesses)
-            .any(|own| own.code == Code::ChangedResult);
+        let has_result =
+            self.has_result() || found.witnesses.iter().any(|own| own.code == Code::ChangedResult);
         if let Some(runaway) =
             found.runaway.filter(|_| !has_result && self.runaways < MOST_RUNAWAYS)
         {
@@ -223,11 +241,7 @@ impl<'v> Inquiry<'v> {
     }
 
     /// Tries the inputs on which the product parts within so many `passes`. Gives a proof if it has no longer run.
-    fn search(&mut self, passes: usize) -> Option<Proof> {
-        let product = self.product(Pace::Waiting, false)?;
-        if passes > FIRST_PASSES && !product.graph.has_loops() {
-            return None;
-        }
+    fn search(&mut self, product: &Product, passes: usize) -> Option<Proof> {
         let (summary, inputs) = (product.unrolled(passes), self.versions.inputs());
         let mut prover = proof::prover(self.versions, self.options);
         for why in [Parting::Results, Parting::Steps(Side::New), Parting::Steps(Side::Old)] {
@@ -248,18 +262,17 @@ impl<'v> Inquiry<'v> {
                 parts = parts.both(&exactly(&inputs, &initial).negated());
             }
         }
-        (!self.differs).then(|| is_exhausted(&product, &summary, &mut prover))?
+        (!self.differs).then(|| is_exhausted(product, &summary, &mut prover))?
     }
 
-    /// Random inputs find what lies deep in a loop, and a change of results behind a change of steps.
+    /// Random inputs find what lies deep in a loop, and where the solver gives up.
     fn sample(&mut self) {
         let (process, mut near) = (&self.versions.process, None);
         let (valid, mut generator) =
             (process.valid_inputs(), Generator::new(self.options.seed, self.versions.terms()));
         generator.values.moderate();
         for _ in 0..MOST_SAMPLES.min(self.options.samples) {
-            let has_result = self.witnesses.iter().any(|own| own.code == Code::ChangedResult);
-            if has_result || self.states_left == 0 {
+            if self.has_result() || self.states_left == 0 {
                 break;
             }
             let fresh = generator.initial(process, &valid, None);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::steps::Labels;
 use super::unfolding::fault_class;
 use super::versions::Version;
 use crate::base::{Id, Table};
@@ -52,6 +53,7 @@ pub struct Leg {
 pub struct Legs<'v> {
     pub version: &'v Version<'v>,
     pub graph: ControlGraph,
+    labels: Labels,
     /// What the product calls each variable, flag and initial value.
     pub names: Map<Var, Term>,
     heads: Set<StateId>,
@@ -61,9 +63,17 @@ pub struct Legs<'v> {
 }
 
 /// The control graph in which no step, and nothing that can fail, is put in another order.
-fn graph_of(version: &Version, prover: &mut Prover) -> Option<ControlGraph> {
+fn graph_of(
+    version: &Version,
+    labels: &Labels,
+    only_results: bool,
+    prover: &mut Prover,
+) -> Option<ControlGraph> {
     let last = Var::new("last step", &Type::Int, Stage::Current);
-    let (mut net, mut reading) = (version.net.clone().loosened(), Definedness::default());
+    let (mut net, mut reading) = (version.net.clone(), Definedness::default());
+    if !only_results {
+        net = net.loosened();
+    }
     let mut schedule = Schedule::Reduced;
     for id in net.transitions.ids() {
         let own = &version.net.transitions[id];
@@ -79,7 +89,7 @@ fn graph_of(version: &Version, prover: &mut Prover) -> Option<ControlGraph> {
                 .iter()
                 .flat_map(Statement::terms)
                 .all(|term| reading.defined(term).is(true));
-        if version.labels[id].is_some() || !is_total {
+        if labels[id].is_some() || !is_total {
             net.transitions[id]
                 .statements
                 .push(Statement::Assign(last.clone(), Term::int(id.index() as i64)));
@@ -122,13 +132,31 @@ fn names_of(version: &Version, side: Side) -> Map<Var, Term> {
 }
 
 impl<'v> Legs<'v> {
-    /// `None` if it has too many states.
-    pub fn new(version: &'v Version<'v>, side: Side, prover: &mut Prover) -> Option<Self> {
-        let graph = graph_of(version, prover)?;
+    /// `None` if it has too many states. For `only_results`, no action is a step, and prose changes nothing.
+    pub fn new(
+        version: &'v Version<'v>,
+        side: Side,
+        only_results: bool,
+        prover: &mut Prover,
+    ) -> Option<Self> {
+        let counts = |step| !only_results || version.net.transitions[step].branch().is_some();
+        let labels = version
+            .labels
+            .iter()
+            .map(|(step, label)| label.clone().filter(|_| counts(step)))
+            .collect();
+        let graph = graph_of(version, &labels, only_results, prover)?;
         let rank = Table::filled(graph.states.len(), 0);
         let names = names_of(version, side);
-        let mut this =
-            Self { version, graph, names, heads: Set::default(), rank, known: Map::default() };
+        let mut this = Self {
+            version,
+            graph,
+            labels,
+            names,
+            heads: Set::default(),
+            rank,
+            known: Map::default(),
+        };
         this.find_heads();
         Some(this)
     }
@@ -141,9 +169,9 @@ impl<'v> Legs<'v> {
     fn find_heads(&mut self) {
         let always_reads =
             |own: &Statement| matches!(own, Statement::Choose { skip, .. } if skip.is(false));
-        let (version, states) = (self.version, &self.graph.states);
+        let (version, labels, states) = (self.version, &self.labels, &self.graph.states);
         let is_silent = |next: &&Move| {
-            version.labels[next.step].is_none()
+            labels[next.step].is_none()
                 && !version.net.transitions[next.step].statements.iter().any(always_reads)
         };
         let reached = crate::base::closure([self.graph.start], |state| {
@@ -353,7 +381,7 @@ impl<'l> Walk<'l> {
 
     fn arrive(&mut self, passage: &Passage, to: Spot, mut point: Point) {
         let Passage { next, line, reads, has_read } = passage;
-        let label = &self.legs.version.labels[next.step];
+        let label = &self.legs.labels[next.step];
         let is_step = Term::or([Term::bool(label.is_some()), has_read.clone()]);
         let silent = self.split(&mut point, &is_step);
         let key = label.as_ref().map(|label| label.key.clone()).unwrap_or_default();

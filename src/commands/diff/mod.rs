@@ -185,7 +185,14 @@ impl<'a> Work<'a> {
     }
 
     fn activities(&self) -> Result<Vec<Comparison>, Vec<Diagnostic>> {
-        let asked = self.couples.ids().filter_map(|id| Some((id, self.subjects_of(id)?)));
+        // An effect comes and goes with its transition, and an empty diagram has no run.
+        let counts = |id: &CoupleId| {
+            let activities = self.couples[*id].activities;
+            let has_runs = |own: &Activity| !own.is_machine_behaviour && own.graph.node_count() > 0;
+            activities.all().is_some() || activities.latest().is_some_and(has_runs)
+        };
+        let asked =
+            self.couples.ids().filter(counts).filter_map(|id| Some((id, self.subjects_of(id)?)));
         let is_specified = |subjects: &Both<Option<Subject>>| {
             subjects.latest().is_some_and(|own| own.contract.is_some())
         };
