@@ -410,7 +410,7 @@ impl<'p, 'e> Simulation<'p, 'e> {
         Counterexample { last: self.values(), ..self.run.clone() }
     }
 
-    fn values(&self) -> Values {
+    pub fn values(&self) -> Values {
         let mut last = Vec::new();
         for (var, _) in self.plans.rows().take(1).flat_map(|plan| &plan.ensemble.shared) {
             last.push((var.name().to_owned(), self.state.get(var).cloned()));

@@ -138,6 +138,7 @@ fn every_json_report_meets_the_published_schema() {
             .to_owned(),
         "verify diagrams/car_park.xml specs/car_park.sofl".to_owned(),
         "verify none.xml none.sofl".to_owned(),
+        "diff diagrams/ship_order.xml diagrams/ship_order_changed.xml".to_owned(),
         "inspect diagrams/car_park.xml".to_owned(),
         "scenarios specs/cash_withdraw.sofl".to_owned(),
         "paths diagrams/fill_tank.xml".to_owned(),

@@ -183,6 +183,19 @@ def behaviour(seed: int) -> None:
     row("`trace`, 1,000,000 events in CSV with two values each", ours(0, *valued), peak(*valued))
 
 
+def changes(seed: int) -> None:
+    header("Workload", "`diff`", "Reading both files", "× that", "Peak MB")
+    prepared("project 500", True, seed)
+    shutil.copy("model.xml", "new.xml")
+    made = prepared("project 500", False, seed)
+    # To inspect one activity is to read the whole file.
+    reading = sum(ours(0, "inspect", file, "--activity", made[0].name).ms for file in ("model.xml", "new.xml"))
+    for name, spec in (("project 500, one activity changed", []), ("the same with its specification", ["spec.sofl"])):
+        timing = ours(1, "diff", "model.xml", "new.xml", *spec)
+        both = reading + sum(ours(0, "scenarios", file, "--process", made[0].name).ms for file in spec)
+        row(name, timing, f"{both:,.0f}", f"{timing.ms / both:.2f}", peak("diff", "model.xml", "new.xml", *spec))
+
+
 def drawn(workload: str, bug: bool) -> tuple[charts.System, list[str]]:
     """The system, which is now in the model file, and the arguments that check it."""
     family, size = workload.split()
@@ -249,7 +262,7 @@ def sets(seed: int) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (verify, growth, repair, behaviour, machines)} | {"use-cases": sets}
+    parts = {part.__name__: part for part in (verify, growth, repair, behaviour, changes, machines)} | {"use-cases": sets}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of {', '.join(parts)} (default: all)")
     parser.add_argument("--seed", type=int, default=0, help="varies the constants, operators and nesting")

@@ -2,6 +2,7 @@
 
 use super::findings::differences;
 use super::inquiry::{Evidence, Found, Inquiry};
+use super::trial::Witness;
 use super::versions::{Version, Versions};
 use crate::base::Diagnostic;
 use crate::commands::Subject;
@@ -133,12 +134,24 @@ impl<'a> Job<'a> {
         let (mut reasons, lacks_runs) = self.doubts(&mut versions);
         let assumptions = versions.each.iter().flat_map(|own| &own.net.notes.assumptions);
         result.assumptions = assumptions.cloned().collect::<OrderedSet<_>>().into_iter().collect();
-        if !versions.each.each().map(|own| own.net.process.pre.to_string()).agree() {
+        if contract.is_some()
+            && !versions.each.each().map(|own| own.net.process.valid_inputs().to_string()).agree()
+        {
             let message = "the precondition has changed, and only the inputs that both versions allow were compared";
             reasons.push(Difference::plain(Side::New, Finding::new(Code::Undecided, message)));
         }
         let mut inquiry = Inquiry::new(&versions, self.options);
-        let found = if lacks_runs { Found::Open } else { inquiry.decide() };
+        let mut found = if lacks_runs { Found::Open } else { inquiry.decide() };
+        if let Found::Different(witnesses) = &mut found {
+            witnesses.retain(|own| !rests_on_unread(&versions, own));
+            if witnesses.is_empty() {
+                found = Found::Open;
+            }
+        }
+        if reasons.is_empty() && matches!(found, Found::Open | Found::OnlyIfProseIsIdle) {
+            let unread = versions.each.new.net.notes.unread();
+            reasons.extend(unread.map(|own| in_version(Side::New, self.contexts.new, own)));
+        }
         let reason = match found {
             Found::Different(witnesses) => {
                 result.findings = differences(&versions, &mut inquiry, witnesses, contract.as_ref(), self.options);
@@ -184,10 +197,13 @@ impl<'a> Job<'a> {
             net.transitions.ids().any(|step| net.is_unexplained(step) && labels[step].is_none())
         };
         let is_open = !unread.agree() || versions.each.iter().any(is_unplaced);
+        // What is not read could steer a run by them.
+        let steps = versions.each.iter().flat_map(|own| own.net.transitions.rows());
+        let has_guards = steps.map(|step| &step.guard).any(|guard| guard.as_value().is_none());
         let mut reasons: Vec<_> =
             versions.gaps.drain(..).map(|own| Difference::plain(Side::New, own)).collect();
         for side in Side::BOTH {
-            versions.each[side].is_unread = !unread.agree();
+            versions.each[side].is_unread = !unread.agree() || has_guards;
             let own = notes[side]
                 .unread()
                 .filter(|_| is_open)
@@ -204,6 +220,18 @@ impl<'a> Job<'a> {
         }
         (reasons, !reserved.agree())
     }
+}
+
+/// Whether something that is not read could undo the change of results that `witness` shows.
+fn rests_on_unread(versions: &Versions, witness: &Witness) -> bool {
+    let passes = |side: Side| {
+        let steps =
+            witness.runs[side].steps.iter().map(|&step| &versions.each[side].net.transitions[step]);
+        steps.flat_map(|step| &step.doubt).any(|doubt| doubt.code == Code::Unsupported)
+    };
+    witness.code == Code::ChangedResult
+        && !versions.variables.is_empty()
+        && Side::BOTH.into_iter().any(passes)
 }
 
 fn idle_prose(versions: &Versions) -> Finding {

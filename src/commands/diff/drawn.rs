@@ -67,7 +67,17 @@ pub fn elements<'a>(model: &'a Model, activity: &'a Activity) -> Elements<'a> {
     let positions: Map<&str, ElementId> =
         areas.iter().zip(first_area..).map(|(area, at)| (&*area.id, Id::new(at))).collect();
     let drawn = Drawn { activity, set: model.use_cases.as_ref(), areas: positions };
-    let nodes = graph.node_indices().map(|node| drawn.node(node));
+    let mut earlier: Map<Option<NodeIndex>, usize> = Map::default();
+    let nodes = graph.node_indices().map(|node| {
+        let mut element = drawn.node(node);
+        // A pin may stand for the parameter at its position.
+        if matches!(graph[node].kind, NodeKind::Pin | NodeKind::Parameter) {
+            let position = earlier.entry(graph[node].owner).or_default();
+            *position += 1;
+            element.says(UNLISTED, position.to_string());
+        }
+        element
+    });
     let flows = graph.edge_references().map(|flow| {
         drawn.flow(flow.weight(), [flow.source(), flow.target()].map(|end| Id::new(end.index())))
     });

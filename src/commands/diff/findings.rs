@@ -31,12 +31,12 @@ pub fn differences(
         scenarios.extend(
             contract.iter().flat_map(|own| own.scenarios_of(&initial)).map(|own| own.id.as_str()),
         );
-        let product = match witness.code {
-            _ if inputs.is_empty() => None,
-            Code::ChangedResult => inquiry.product_of_results(),
-            _ => inquiry.product(Pace::Waiting, false),
-        };
-        let when = product.filter(|own| own.is_exact).and_then(|product| {
+        let paces = [Pace::InStep, Pace::Waiting].into_iter().filter(|_| !inputs.is_empty());
+        let products = paces.filter_map(|pace| match witness.code {
+            Code::ChangedResult => inquiry.product_of_results(pace),
+            _ => inquiry.product(pace, false),
+        });
+        let when = products.filter(|own| own.is_exact).find_map(|product| {
             let (summary, prover) =
                 (&product.unrolled(PASSES), &mut super::proof::prover(versions, options));
             let why = if witness.code == Code::ChangedResult {

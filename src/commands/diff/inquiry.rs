@@ -4,6 +4,7 @@ use super::legs::Legs;
 use super::product::{Pace, Parting, Product};
 use super::proof::{self, exactly, is_exhausted, never_stops};
 use super::trial::{Witness, trial};
+use super::unfolding::Orders;
 use super::versions::Versions;
 use crate::logic::{Evaluator, Op, OrderedSet, State, Term, Type, Value, number};
 use crate::outcome::{Both, Code, Side};
@@ -19,6 +20,8 @@ const MOST_SAMPLES: usize = 150;
 /// The interpreter's states for one input that was chosen with care, for a random one, and for all.
 const STATES: [f64; 3] = [150_000.0, 4_000.0, 900_000.0];
 const FIRST_PASSES: usize = 6;
+/// The pairs of loops in a product in which a version may wait.
+const MOST_MEETINGS: f64 = 25.0;
 const MOST_RUNAWAYS: usize = 3;
 
 pub enum Found {
@@ -41,6 +44,7 @@ pub struct Inquiry<'v> {
     versions: &'v Versions<'v>,
     options: &'v Options,
     legs: Option<Option<Both<Legs<'v>>>>,
+    orders: Both<Orders>,
     /// The values to try where a run reads one.
     pool: Vec<Value>,
     witnesses: Vec<Witness>,
@@ -48,6 +52,16 @@ pub struct Inquiry<'v> {
     differs: bool,
     states_left: usize,
     runaways: usize,
+}
+
+fn legs_of<'v>(
+    versions: &'v Versions<'v>,
+    only_results: bool,
+    effort: f64,
+) -> Option<Both<Legs<'v>>> {
+    let mut prover = Prover::new(effort);
+    let mut of = |side| Legs::new(&versions.each[side], side, only_results, &mut prover);
+    Some(Both { old: of(Side::Old)?, new: of(Side::New)? })
 }
 
 impl<'v> Inquiry<'v> {
@@ -67,6 +81,7 @@ impl<'v> Inquiry<'v> {
             versions,
             options,
             legs: None,
+            orders: Both::default(),
             pool: pool.into_iter().collect(),
             witnesses: Vec::new(),
             differs: false,
@@ -75,101 +90,122 @@ impl<'v> Inquiry<'v> {
         }
     }
 
+    fn legs(&mut self) -> Option<&mut Both<Legs<'v>>> {
+        let (versions, effort) = (self.versions, self.options.effort);
+        self.legs.get_or_insert_with(|| legs_of(versions, false, effort)).as_mut()
+    }
+
     /// `None` if it is too large. With `is_loose`, a step in prose may change anything.
     pub fn product(&mut self, pace: Pace, is_loose: bool) -> Option<Product> {
-        let (versions, effort) = (self.versions, self.options.effort);
-        let legs = self.legs.get_or_insert_with(|| {
-            let mut prover = Prover::new(effort);
-            Both::of(|side| Legs::new(&versions.each[side], side, false, &mut prover)).all()
-        });
-        Product::new(versions, legs.as_mut()?, pace, is_loose)
+        let versions = self.versions;
+        self.suits(pace).then(|| Product::new(versions, self.legs()?, pace, is_loose))?
     }
 
     /// A product that parts only where the results do, whatever actions lead to them. It proves nothing.
-    pub fn product_of_results(&mut self) -> Option<Product> {
-        let (versions, mut prover) = (self.versions, Prover::new(self.options.effort));
-        let legs = Both::of(|side| Legs::new(&versions.each[side], side, true, &mut prover));
-        Product::new(versions, &mut legs.all()?, Pace::Waiting, false)
+    pub fn product_of_results(&mut self, pace: Pace) -> Option<Product> {
+        let mut legs =
+            self.suits(pace).then(|| legs_of(self.versions, true, self.options.effort))??;
+        Product::new(self.versions, &mut legs, pace, false)
+    }
+
+    /// Where a version may wait, each of its loops can meet each of the other's.
+    fn suits(&mut self, pace: Pace) -> bool {
+        let most = (MOST_MEETINGS * self.options.effort.max(1.0)) as usize;
+        let loops = self.legs().map(|legs| legs.each().map(Legs::silent_loops));
+        loops.is_some_and(|own| {
+            pace == Pace::InStep || own.old + own.new > 0 && own.old * own.new <= most
+        })
     }
 
     fn has_result(&self) -> bool {
         self.witnesses.iter().any(|own| own.code == Code::ChangedResult)
     }
 
+    /// Spares the interpreter the orders of parallel branches that make no difference.
+    fn reduce_orders(&mut self) {
+        let orders = |legs: &Legs| {
+            let states = legs.graph.states.rows();
+            states
+                .map(|own| (own.marking.clone(), own.moves.iter().map(|next| next.step).collect()))
+                .collect()
+        };
+        if self.versions.each.iter().any(|own| !own.net.notes.sequential) {
+            self.orders = self.legs().map(|legs| legs.each().map(orders)).unwrap_or_default();
+        }
+    }
+
     pub fn decide(&mut self) -> Found {
         let is_loose = self.versions.has_open_steps();
+        self.reduce_orders();
         let listed = self.list_inputs();
-        let is_listed = listed.as_ref().is_some_and(|all| {
-            all.iter().fold(true, |is_complete, initial| {
-                self.try_input(initial, None, STATES[0]) && is_complete
-            })
-        });
+        let mut is_listed = listed.is_some();
+        for initial in listed.iter().flatten() {
+            is_listed &= self.try_input(initial, None, STATES[0]);
+        }
         if is_listed && !is_loose && !self.differs {
             return Found::Same(Evidence::Listed);
         }
-        if let Some(proof) = self.prove(is_loose, false) {
-            return Found::Same(Evidence::Solver(proof));
-        }
-        let mut exhausted = None;
-        if !is_listed {
-            exhausted =
-                self.product(Pace::Waiting, false).and_then(|own| self.search(&own, FIRST_PASSES));
-            // Where the steps part, the product looks no further.
-            if self.differs
-                && !self.has_result()
-                && !self.versions.inputs().is_empty()
-                && let Some(product) = self.product_of_results()
-            {
-                self.search(&product, FIRST_PASSES);
+        // That the two are the same where prose changes nothing.
+        let mut if_idle = None;
+        for pace in [Pace::InStep, Pace::Waiting] {
+            if let Some(proof) = self.prove(pace, is_loose, false) {
+                return Found::Same(Evidence::Solver(proof));
+            } else if !is_listed && if_idle.is_none() && (pace == Pace::InStep || !self.differs) {
+                if_idle = self.product(pace, false).and_then(|own| self.search(&own, FIRST_PASSES));
             }
-            if exhausted.is_none() && listed.is_none() && !self.differs {
+            if let Some(proof) = if_idle.filter(|_| !is_loose) {
+                return Found::Same(Evidence::Solver(proof));
+            } else if pace == Pace::InStep && !self.differs && if_idle.is_none() && listed.is_none()
+            {
                 self.sample();
             }
         }
-        if let Some(proof) =
-            exhausted.filter(|_| !is_loose && !self.differs).or_else(|| self.prove(is_loose, true))
+        for pace in [Pace::InStep, Pace::Waiting, Pace::InTurn] {
+            if let Some(proof) = self.prove(pace, is_loose, true) {
+                return Found::Same(Evidence::Solver(proof));
+            }
+        }
+        if !self.differs && !is_listed && if_idle.is_none() {
+            let product =
+                self.product(Pace::Waiting, false).or_else(|| self.product(Pace::InStep, false));
+            let product = product.filter(|own| own.graph.has_loops());
+            if_idle = product.and_then(|own| self.search(&own, self.options.unroll));
+        }
+        // Where the steps part, the product looks no further.
+        if self.differs
+            && !is_listed
+            && !self.has_result()
+            && let Some(product) = self.product_of_results(Pace::InStep)
         {
-            return Found::Same(Evidence::Solver(proof));
+            self.search(&product, FIRST_PASSES);
         }
-        if !self.differs && !is_listed && exhausted.is_none() {
-            let product = self.product(Pace::Waiting, false).filter(|own| own.graph.has_loops());
-            exhausted = product.and_then(|own| self.search(&own, self.options.unroll));
-        }
-        match exhausted {
+        match if_idle {
             _ if self.differs && self.witnesses.is_empty() => Found::Open,
             _ if self.differs => Found::Different(std::mem::take(&mut self.witnesses)),
             Some(proof) if !is_loose => Found::Same(Evidence::Solver(proof)),
-            _ if is_loose
-                && (is_listed || exhausted.is_some() || self.prove(false, false).is_some()) =>
+            Some(_) => Found::OnlyIfProseIsIdle,
+            None if is_loose
+                && (is_listed
+                    || [Pace::InStep, Pace::Waiting]
+                        .into_iter()
+                        .any(|pace| self.prove(pace, false, false).is_some())) =>
             {
                 Found::OnlyIfProseIsIdle
             }
-            _ if self.product(Pace::InStep, false).is_none() => Found::TooLarge,
-            _ => Found::Open,
+            None if self.product(Pace::InStep, false).is_none() => Found::TooLarge,
+            None => Found::Open,
         }
     }
 
-    fn has_silent_loops(&self) -> bool {
-        self.legs.iter().flatten().any(|legs| legs.iter().any(Legs::has_silent_loops))
-    }
-
-    fn prove(&mut self, is_loose: bool, is_thorough: bool) -> Option<Proof> {
-        for pace in [Pace::InStep, Pace::Waiting, Pace::InTurn] {
-            let is_needless = pace != Pace::InStep && !self.has_silent_loops()
-                || pace == Pace::InTurn && !is_thorough;
-            if self.differs || is_needless {
-                break;
-            }
-            let product = self.product(pace, is_loose)?;
-            // Without a loop, the first attempt was thorough.
-            if is_thorough && !product.graph.has_loops() {
-                continue;
-            }
-            if let Some(proof) = product.proof(self.versions, self.options, is_thorough) {
-                return Some(proof);
-            }
+    fn prove(&mut self, pace: Pace, is_loose: bool, is_thorough: bool) -> Option<Proof> {
+        let product = (!self.differs).then(|| self.product(pace, is_loose))??;
+        // Without a loop, the first attempt was thorough. A loop that only one version has cannot go in step.
+        let is_lone =
+            pace == Pace::InStep && !self.legs()?.each().map(|own| own.silent_loops() == 0).agree();
+        if is_thorough && (!product.graph.has_loops() || is_lone) {
+            return None;
         }
-        None
+        product.proof(self.versions, self.options, is_thorough)
     }
 
     /// Every valid input, if there are few.
@@ -211,7 +247,8 @@ impl<'v> Inquiry<'v> {
             return false;
         }
         let budget = self.states_left.min((states * self.options.effort) as usize);
-        let mut found = trial(self.versions, initial, pool.unwrap_or(&self.pool), budget);
+        let mut found =
+            trial(self.versions, &self.orders, initial, pool.unwrap_or(&self.pool), budget);
         self.states_left = self.states_left.saturating_sub(found.spent);
         self.differs |= found.differs;
         let has_result =
@@ -244,7 +281,12 @@ impl<'v> Inquiry<'v> {
     fn search(&mut self, product: &Product, passes: usize) -> Option<Proof> {
         let (summary, inputs) = (product.unrolled(passes), self.versions.inputs());
         let mut prover = proof::prover(self.versions, self.options);
-        for why in [Parting::Results, Parting::Steps(Side::New), Parting::Steps(Side::Old)] {
+        for why in [
+            Parting::Results,
+            Parting::Steps(Side::New),
+            Parting::Steps(Side::Old),
+            Parting::Passes,
+        ] {
             let mut parts = product.parts(&summary, |own| own == why);
             // Where free choices are matched by a guess, the product may part although the versions agree.
             for _ in 0..if product.is_exact { 1 } else { 8 } {
@@ -271,7 +313,7 @@ impl<'v> Inquiry<'v> {
         let (valid, mut generator) =
             (process.valid_inputs(), Generator::new(self.options.seed, self.versions.terms()));
         generator.values.moderate();
-        for _ in 0..MOST_SAMPLES.min(self.options.samples) {
+        for number in 0..MOST_SAMPLES.min(self.options.samples) {
             if self.has_result() || self.states_left == 0 {
                 break;
             }
@@ -280,7 +322,10 @@ impl<'v> Inquiry<'v> {
             else {
                 continue;
             };
-            self.try_input(&initial, None, STATES[1]);
+            // Parallel branches may need more states for any input at all.
+            let is_wide =
+                number < 3 && self.versions.each.iter().any(|own| !own.net.notes.sequential);
+            self.try_input(&initial, None, if is_wide { STATES[0] } else { STATES[1] });
             near = Some(initial);
         }
     }

@@ -3,19 +3,20 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::reduction::graph_of;
 use super::steps::Labels;
 use super::unfolding::fault_class;
 use super::versions::Version;
 use crate::base::{Id, Table};
-use crate::explore::{Dependence, Schedule, control_graph};
-use crate::logic::{Definedness, Map, OrderedMap, OrderedSet, Set, Stage, Symbol, Term, Type, Var};
+use crate::logic::{
+    Definedness, Linear, Map, OrderedMap, OrderedSet, Set, Stage, Symbol, Term, Type, Var,
+};
 use crate::outcome::{Code, Side};
 use crate::program::Statement;
 use crate::solver::Prover;
 use crate::symbolic::{Conditions, ControlGraph, Effect, Move, Point, StateId, Valuation, perform};
 use crate::system::{Net, Transition};
 
-const MOST_STATES: usize = 20_000;
 /// The runs with different values that may be at one point of a leg.
 const MOST_LINES: usize = 200;
 
@@ -62,44 +63,11 @@ pub struct Legs<'v> {
     known: Map<Spot, Rc<Vec<Leg>>>,
 }
 
-/// The control graph in which no step, and nothing that can fail, is put in another order.
-fn graph_of(
-    version: &Version,
-    labels: &Labels,
-    only_results: bool,
-    prover: &mut Prover,
-) -> Option<ControlGraph> {
-    let last = Var::new("last step", &Type::Int, Stage::Current);
-    let (mut net, mut reading) = (version.net.clone(), Definedness::default());
-    if !only_results {
-        net = net.loosened();
-    }
-    let mut schedule = Schedule::Reduced;
-    for id in net.transitions.ids() {
-        let own = &version.net.transitions[id];
-        let is_plain = |statement: &Statement| {
-            matches!(
-                statement,
-                Statement::Assign(..) | Statement::AssignIf { .. } | Statement::Unset(_)
-            )
-        };
-        let is_total = own.statements.iter().all(is_plain)
-            && own
-                .statements
-                .iter()
-                .flat_map(Statement::terms)
-                .all(|term| reading.defined(term).is(true));
-        if labels[id].is_some() || !is_total {
-            net.transitions[id]
-                .statements
-                .push(Statement::Assign(last.clone(), Term::int(id.index() as i64)));
-        }
-        // A guard fails as soon as its token is there, whichever step is tried.
-        if !reading.defined(&own.guard).is(true) {
-            schedule = Schedule::Full;
-        }
-    }
-    control_graph(&mut Dependence::new(&net), schedule, MOST_STATES, prover).ok()
+/// Whether two terms are one, or sums of the same in another order.
+fn is_equal(a: &Term, b: &Term) -> bool {
+    let is_sum = a.ty().is_numeric() && b.ty().is_numeric();
+    a == b
+        || is_sum && Linear::difference(a, b).as_constant().is_some_and(num_traits::Zero::is_zero)
 }
 
 fn names_of(version: &Version, side: Side) -> Map<Var, Term> {
@@ -203,8 +171,8 @@ impl<'v> Legs<'v> {
         }
     }
 
-    pub fn has_silent_loops(&self) -> bool {
-        !self.heads.is_empty()
+    pub fn silent_loops(&self) -> usize {
+        self.heads.len()
     }
 
     /// The ids of the nodes at which tokens wait.
@@ -280,7 +248,7 @@ impl<'l> Walk<'l> {
                 point
                     .changed()
                     .chain(other.changed())
-                    .all(|(var, _)| point.value(var) == other.value(var))
+                    .all(|(var, _)| is_equal(&point.value(var), &other.value(var)))
             };
             match merged.iter_mut().find(|(_, other)| is_alike(other)) {
                 Some(known) => {

@@ -10,10 +10,12 @@ mod elements;
 mod findings;
 mod inquiry;
 mod legs;
+mod lockstep;
 mod machines;
 mod orders;
 mod product;
 mod proof;
+mod reduction;
 mod region;
 mod steps;
 mod survey;
@@ -77,7 +79,12 @@ pub fn diff(revision: &Revision, options: &Options) -> Result<Vec<Comparison>, V
     };
     let mut results = if selection.machine.is_none() { work.activities()? } else { Vec::new() };
     if !is_narrowed {
-        results.extend(systems::compare(revision, &work.couples, &|| work.has_same_unread())?);
+        results.extend(systems::compare(
+            revision,
+            &work.couples,
+            &|| work.has_same_unread(),
+            options.effort,
+        )?);
     }
     if !is_narrowed && selection.machine.is_none() {
         results.extend(work.orders());

@@ -26,11 +26,13 @@ pub enum Pace {
 }
 
 /// Why the two part.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Parting {
     Results,
     /// This version has a step, or an end, that the other lacks.
     Steps(Side),
+    /// They are out of step in a loop, which is no difference yet.
+    Passes,
 }
 
 pub struct Product {
@@ -354,9 +356,7 @@ impl Builder<'_, '_> {
             (Pace::InTurn, Side::Old) => repeats.old.clone(),
             _ => repeats[side].both(&repeats[side.other()].negated()),
         });
-        let mut parts: [(Parting, Vec<Term>); 3] =
-            [Parting::Results, Parting::Steps(Side::Old), Parting::Steps(Side::New)]
-                .map(|why| (why, Vec::new()));
+        let mut parts: OrderedMap<Parting, Vec<Term>> = OrderedMap::default();
         for side in Side::BOTH {
             let other_stops = when(side.other(), &|leg| leg.to.is_none());
             for (at, leg) in legs[side].iter().enumerate() {
@@ -367,27 +367,33 @@ impl Builder<'_, '_> {
                     let to = self.pair(Both::of(|of| if of == side { to } else { spots[of] }));
                     let step = self.add(state, guard, self.changes(side, leg), to);
                     self.alone.insert(step);
-                    self.is_exact &= legs.iter().all(|own| own.iter().all(|leg| leg.line == 0));
+
                     excuses.push(is_alone[side].clone());
                 }
-                let unmatched = leg.point.reach.both(&Term::or(excuses).negated());
+                let is_early = match leg.sight {
+                    Sight::Repeats => Term::bool(true),
+                    _ => repeats[side.other()].clone(),
+                };
                 let is_result = match leg.sight {
                     Sight::Fails(_) => Term::bool(true),
                     Sight::Ends => other_stops.clone(),
                     _ => Term::bool(false),
                 };
-                for (why, terms) in &mut parts {
-                    match *why {
-                        Parting::Results => terms.push(unmatched.both(&is_result)),
-                        Parting::Steps(of) if of == side => {
-                            terms.push(unmatched.both(&is_result.negated()))
-                        }
-                        Parting::Steps(_) => {}
-                    }
+                let mut rest = leg.point.reach.both(&Term::or(excuses).negated());
+                for (why, holds) in [
+                    (Parting::Passes, is_early),
+                    (Parting::Results, is_result),
+                    (Parting::Steps(side), Term::bool(true)),
+                ] {
+                    parts.entry(why).or_default().push(rest.both(&holds));
+                    rest = rest.both(&holds.negated());
                 }
             }
         }
-        for (why, guard) in parts.map(|(why, terms)| (why, Term::or(terms))) {
+        // After a free choice, what one version does now the other may do some passes later.
+        let is_free = legs.iter().flat_map(|own| own.iter()).any(|leg| leg.line != 0);
+        self.is_exact &= !is_free || repeats.iter().all(|own| own.is(false));
+        for (why, guard) in parts.into_iter().map(|(why, terms)| (why, Term::or(terms))) {
             if !guard.is(false) {
                 let step = self.add(state, guard, Vec::new(), self.end);
                 self.partings.insert(step, why);

@@ -1,13 +1,15 @@
 //! Two versions of the state machines of a model.
 
 use super::elements::Pairing;
+use super::lockstep::{self, Found};
 use super::machines::{describe, elements, has_unread, surroundings};
 use super::survey::{Couple, CoupleId, coupled, first_unread, of_whole};
 use super::{DRAWN_ALIKE, Revision};
 use crate::base::text::name_key;
 use crate::base::{Diagnostic, Table};
 use crate::model::machine::Machine;
-use crate::outcome::{Code, Comparison, Difference, Finding, Kind, Likeness, Side};
+use crate::outcome::{Both, Code, Comparison, Difference, Finding, Kind, Likeness, Side};
+use crate::program::machines::{Ensemble, systems};
 
 fn undecided(message: &str, help: &str) -> Difference {
     Difference::plain(Side::New, Finding::new(Code::Undecided, message).help(help))
@@ -18,6 +20,7 @@ pub fn compare(
     revision: &Revision,
     couples: &Table<CoupleId, Couple>,
     has_same_unread: &dyn Fn() -> bool,
+    effort: f64,
 ) -> Result<Vec<Comparison>, Vec<Diagnostic>> {
     let models = revision.contexts.map(|own| own.model);
     let all = models.map(|own| own.machines.as_slice());
@@ -108,6 +111,9 @@ pub fn compare(
             ));
         }
     }
+    if results.iter().any(|own| own.likeness == Likeness::Unknown) {
+        run_side_by_side(revision, &mut results, is_unread(), effort);
+    }
     if let Some(name) = &revision.selection.machine {
         let is_asked = |own: &Machine| {
             own.id == *name
@@ -127,4 +133,56 @@ pub fn compare(
         }
     }
     Ok(results)
+}
+
+/// Settles the `results` that are unknown, where the systems that have those machines can be compared.
+fn run_side_by_side(revision: &Revision, results: &mut [Comparison], is_unread: bool, effort: f64) {
+    let Some(all) = revision.contexts.map(|own| systems(own, &[], None).ok()).all() else { return };
+    // The positions of the results for the machines of a system.
+    let members = |side: Side, ids: &mut dyn Iterator<Item = &str>| -> Vec<usize> {
+        let machines = revision.contexts[side].model.machines_with_inner(ids);
+        let has = |own: &Comparison| {
+            machines.iter().any(|machine| Some(&machine.id) == own.ids[side].as_ref())
+        };
+        results.iter().enumerate().filter(|(_, own)| has(own)).map(|(at, _)| at).collect()
+    };
+    let of_system = |side: Side, system| match system {
+        &Ok(ref own @ Ensemble { .. }) => {
+            (members(side, &mut own.instances.rows().map(|own| own.machine.as_str())), Some(own))
+        }
+        Err(crate::program::machines::Refused { instances, .. }) => {
+            (members(side, &mut instances.iter().map(|(_, id)| id.as_str())), None)
+        }
+    };
+    let all = Both::of(|side| all[side].iter().map(|own| of_system(side, own)).collect::<Vec<_>>());
+    let pairs =
+        coupled(all.each().map(Vec::as_slice), &[&|(members, _)| Some(format!("{members:?}"))]);
+    // For each machine, whether all the systems that have it are the same.
+    let mut is_same: crate::logic::Map<usize, bool> = Default::default();
+    for pair in pairs {
+        let Some((members, _)) = pair.latest() else { continue };
+        let open =
+            |at: &&usize| results.get(**at).is_some_and(|own| own.likeness == Likeness::Unknown);
+        let Some(&first) = members
+            .iter()
+            .filter(open)
+            .min_by_key(|&&at| results.get(at).map(|own| own.changes.is_empty()))
+        else {
+            continue;
+        };
+        let found =
+            pair.map(|own| own?.1).all().map_or(Found::Open, |own| lockstep::compare(own, effort));
+        members
+            .iter()
+            .for_each(|&at| *is_same.entry(at).or_insert(true) &= matches!(found, Found::Same));
+        if let (Found::Different(findings), Some(result)) = (found, results.get_mut(first)) {
+            (result.likeness, result.findings) = (Likeness::Different, findings);
+        }
+    }
+    for (at, result) in results.iter_mut().enumerate() {
+        if result.likeness == Likeness::Unknown && is_same.get(&at) == Some(&true) && !is_unread {
+            (result.likeness, result.grounds) = (Likeness::Same, "in every run".to_owned());
+            result.findings.clear();
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::unfolding::{NodeId, Prospect, Seeds, Stop, TrailId, Unfolding};
+use super::unfolding::{NodeId, Orders, Prospect, Seeds, Stop, TrailId, Unfolding};
 use super::versions::Versions;
 use crate::exec::Run;
 use crate::logic::{OrderedMap, OrderedSet, Set, State, Value};
@@ -73,10 +73,16 @@ struct Search<'v> {
 }
 
 /// `pool` has the values to try where a run reads one of a large type.
-pub fn trial(versions: &Versions, initial: &State, pool: &[Value], budget: usize) -> Trial {
+pub fn trial(
+    versions: &Versions,
+    orders: &Both<Orders>,
+    initial: &State,
+    pool: &[Value],
+    budget: usize,
+) -> Trial {
     let mut search = Search {
         initial,
-        each: Both::of(|side| Unfolding::new(versions, side, initial, pool, budget)),
+        each: Both::of(|side| Unfolding::new(versions, side, initial, pool, &orders[side], budget)),
         stages: Vec::new(),
         stops: Both::default(),
         results: None,

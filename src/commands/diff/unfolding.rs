@@ -63,6 +63,9 @@ struct Next {
     reads_more: bool,
 }
 
+/// The steps that need to be tried in a marking. In one that it lacks, all do.
+pub type Orders = Map<Marking, Vec<TransitionId>>;
+
 pub type Seeds = Vec<(NodeId, TrailId)>;
 
 /// What can happen after some steps, up to the next.
@@ -83,6 +86,7 @@ pub struct Unfolding<'v> {
     initial: &'v State,
     /// The values to try where a type has too many.
     pool: &'v [Value],
+    orders: &'v Orders,
     vars: OrderedSet<Var>,
     nodes: OrderedSet<Node>,
     next: Map<NodeId, (Rc<Next>, TrailId)>,
@@ -142,10 +146,22 @@ impl<'v> Unfolding<'v> {
         side: Side,
         initial: &'v State,
         pool: &'v [Value],
+        orders: &'v Orders,
         budget: usize,
     ) -> Self {
         let (vars, nodes, next) = Default::default();
-        Self { versions, side, initial, pool, vars, nodes, next, trails: Table::default(), budget }
+        Self {
+            versions,
+            side,
+            initial,
+            pool,
+            orders,
+            vars,
+            nodes,
+            next,
+            trails: Table::default(),
+            budget,
+        }
     }
 
     fn version(&self) -> &'v Version<'v> {
@@ -187,7 +203,11 @@ impl<'v> Unfolding<'v> {
             return Next { stop: Some(Stop::Results(results)), ..next };
         }
         match machine.enabled() {
-            Ok(steps) => steps.into_iter().for_each(|step| self.follow(&machine, step, &mut next)),
+            Ok(mut steps) => {
+                let needed = self.orders.get(&machine.marking);
+                steps.retain(|step| needed.is_none_or(|needed| needed.contains(step)));
+                steps.into_iter().for_each(|step| self.follow(&machine, step, &mut next));
+            }
             Err(Ending::Failed(fault)) => next.stop = Some(Stop::Fault(fault_class(fault.code))),
             Err(_) => next.is_open = true,
         }

@@ -15,7 +15,7 @@ pub struct Version<'a> {
     pub labels: Labels,
     /// For each symbol of an initial value, the one that both versions share.
     pub inputs: Map<Var, Var>,
-    /// Whether what its unread steps do may differ from what those of the other version do.
+    /// Whether its unread steps differ from those of the other version, or could steer a run.
     pub is_unread: bool,
 }
 

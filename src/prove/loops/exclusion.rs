@@ -3,7 +3,7 @@
 use super::candidates::Family;
 use super::houdini::strengthen;
 use super::proof::LoopProof;
-use super::termination::{Ends, why_it_ends};
+use super::termination::has_measure;
 use crate::logic::Term;
 use crate::prove::task::Task;
 use crate::solver::{Proof, Prover};
@@ -32,14 +32,8 @@ pub fn exclude(
         }
         let proof = prover.assuming(&known.invariants.facts(summary), |prover| {
             let proof = prover.find(never).proof()?;
-            let mut ends = |cut| {
-                !must_end(prover, cut)
-                    || matches!(
-                        why_it_ends(task, prover, graph, summary, cut),
-                        Some(Ends::Falls(_))
-                    )
-            };
-            summary.cuts.iter().all(&mut ends).then_some(proof)
+            let ends = |cut| !must_end(prover, cut) || has_measure(task, prover, summary, cut);
+            summary.cuts.iter().all(ends).then_some(proof)
         });
         if proof.is_some() {
             return proof;

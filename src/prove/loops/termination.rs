@@ -190,6 +190,18 @@ pub(super) fn why_it_ends(
     (is_unsettled && is_offered(|_| Term::bool(false))).then_some(Ends::IfOpen)
 }
 
+/// Whether some measure falls on each pass. INVARIANT: the prover assumes the loops' facts.
+pub(super) fn has_measure(
+    task: Task,
+    prover: &mut Prover,
+    summary: &Summary,
+    cut: &CutLoop,
+) -> bool {
+    let Some((repeats, back)) = &cut.back else { return true };
+    let clues = Clues::new(cut, summary, &[]);
+    ranking(task, prover, cut, &clues, &Measures::new(cut, &clues), repeats, back).is_some()
+}
+
 /// Measures under which the passes that satisfy `repeats` cannot go on for ever.
 ///
 /// A measure that never rises can fall only finitely often while it is above a floor. Those
