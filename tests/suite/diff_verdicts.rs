@@ -130,6 +130,9 @@ fn decided(sketches: Both<&str>, has_loops: bool) -> Result<([bool; 2], bool), T
         let said: Vec<_> = findings.iter().map(|own| (&own.message, &own.details)).collect();
         prop_assert!(is_right, "{:?} {said:?}\n{}", results[0].likeness, context());
         *is_decided = results[0].likeness != Likeness::Unknown;
+        if !*is_decided {
+            println!("not decided: {said:?}\n{}", context());
+        }
     }
     Ok((decided, meanings.agree()))
 }

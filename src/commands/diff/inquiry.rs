@@ -155,10 +155,10 @@ impl<'v> Inquiry<'v> {
             }
             if let Some(proof) = if_idle.filter(|_| !is_loose) {
                 return Found::Same(Evidence::Solver(proof));
-            } else if pace == Pace::InStep && !self.differs && if_idle.is_none() && listed.is_none()
-            {
-                self.sample();
             }
+        }
+        if !self.differs && if_idle.is_none() && listed.is_none() {
+            self.sample();
         }
         for pace in [Pace::InStep, Pace::Waiting, Pace::InTurn] {
             if let Some(proof) = self.prove(pace, is_loose, true) {

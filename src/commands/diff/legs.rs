@@ -7,7 +7,7 @@ use super::reduction::graph_of;
 use super::steps::Labels;
 use super::unfolding::fault_class;
 use super::versions::Version;
-use crate::base::{Id, Table};
+use crate::base::Table;
 use crate::logic::{
     Definedness, Linear, Map, OrderedMap, OrderedSet, Set, Stage, Symbol, Term, Type, Var,
 };
