@@ -203,7 +203,7 @@ impl<'a> Job<'a> {
         let mut reasons: Vec<_> =
             versions.gaps.drain(..).map(|own| Difference::plain(Side::New, own)).collect();
         for side in Side::BOTH {
-            versions.each[side].is_unread = !unread.agree() || has_guards;
+            versions.each[side].is_unread = !unread.agree() || has_guards && !unread.new.is_empty();
             let own = notes[side]
                 .unread()
                 .filter(|_| is_open)

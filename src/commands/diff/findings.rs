@@ -1,7 +1,7 @@
 //! What was found for two nets, in the modeller's words.
 
 use super::inquiry::Inquiry;
-use super::product::{Pace, Parting};
+use super::product::{Pace, Parting, Product};
 use super::region::region;
 use super::trial::Witness;
 use super::unfolding::Stop;
@@ -11,9 +11,12 @@ use crate::logic::{OrderedSet, Term};
 use crate::outcome::{Both, Code, Counterexample, Difference, Finding, Side, Values, route};
 use crate::prove::Options;
 use crate::prove::contract::Contract;
+use crate::symbolic::Piece;
 
 /// The passes of each loop that the formula for the inputs covers.
 const PASSES: usize = 3;
+/// With more, there is no short formula.
+const MOST_LOOPS: usize = 4;
 
 /// `contract` is that of the new version.
 pub fn differences(
@@ -36,7 +39,9 @@ pub fn differences(
             Code::ChangedResult => inquiry.product_of_results(pace),
             _ => inquiry.product(pace, false),
         });
-        let when = products.filter(|own| own.is_exact).find_map(|product| {
+        let is_plain =
+            |own: &Product| own.is_exact && Piece::loops(&own.graph.order).len() <= MOST_LOOPS;
+        let when = products.filter(is_plain).find_map(|product| {
             let (summary, prover) =
                 (&product.unrolled(PASSES), &mut super::proof::prover(versions, options));
             let why = if witness.code == Code::ChangedResult {

@@ -16,6 +16,7 @@ use crate::witness::shrink::smallest;
 
 /// Inputs that are listed, and random ones that are tried.
 const MOST_LISTED: usize = 128;
+const FIRST_SAMPLES: usize = 8;
 const MOST_SAMPLES: usize = 150;
 /// The interpreter's states for one input that was chosen with care, for a random one, and for all.
 const STATES: [f64; 3] = [150_000.0, 4_000.0, 900_000.0];
@@ -145,6 +146,10 @@ impl<'v> Inquiry<'v> {
         if is_listed && !is_loose && !self.differs {
             return Found::Same(Evidence::Listed);
         }
+        // Many loops make each query dear, and most changes to them show on any input.
+        if listed.is_none() && self.legs().is_some_and(|legs| legs.old.silent_loops() > 2) {
+            self.sample(FIRST_SAMPLES);
+        }
         // That the two are the same where prose changes nothing.
         let mut if_idle = None;
         for pace in [Pace::InStep, Pace::Waiting] {
@@ -158,7 +163,7 @@ impl<'v> Inquiry<'v> {
             }
         }
         if !self.differs && if_idle.is_none() && listed.is_none() {
-            self.sample();
+            self.sample(MOST_SAMPLES);
         }
         for pace in [Pace::InStep, Pace::Waiting, Pace::InTurn] {
             if let Some(proof) = self.prove(pace, is_loose, true) {
@@ -279,6 +284,10 @@ impl<'v> Inquiry<'v> {
 
     /// Tries the inputs on which the product parts within so many `passes`. Gives a proof if it has no longer run.
     fn search(&mut self, product: &Product, passes: usize) -> Option<Proof> {
+        let has_steps = self.versions.each.iter().any(|own| own.labels.rows().any(Option::is_some));
+        if self.has_result() && !has_steps {
+            return None;
+        }
         let (summary, inputs) = (product.unrolled(passes), self.versions.inputs());
         let mut prover = proof::prover(self.versions, self.options);
         for why in [
@@ -287,6 +296,9 @@ impl<'v> Inquiry<'v> {
             Parting::Steps(Side::Old),
             Parting::Passes,
         ] {
+            if why == Parting::Passes && self.differs {
+                break;
+            }
             let mut parts = product.parts(&summary, |own| own == why);
             // Where free choices are matched by a guess, the product may part although the versions agree.
             for _ in 0..if product.is_exact { 1 } else { 8 } {
@@ -308,16 +320,21 @@ impl<'v> Inquiry<'v> {
     }
 
     /// Random inputs find what lies deep in a loop, and where the solver gives up.
-    fn sample(&mut self) {
+    fn sample(&mut self, most: usize) {
         let (process, mut near) = (&self.versions.process, None);
         let (valid, mut generator) =
             (process.valid_inputs(), Generator::new(self.options.seed, self.versions.terms()));
         generator.values.moderate();
-        for number in 0..MOST_SAMPLES.min(self.options.samples) {
+        for number in 0..most.min(self.options.samples) {
             if self.has_result() || self.states_left == 0 {
                 break;
             }
-            let fresh = generator.initial(process, &valid, None);
+            let simplest = process.initial().map(|(own, var)| (var.clone(), own.ty.simplest()));
+            let fresh = if number == 0 {
+                Some(simplest.collect())
+            } else {
+                generator.initial(process, &valid, None)
+            };
             let Some(initial) = fresh.or_else(|| generator.initial(process, &valid, near.as_ref()))
             else {
                 continue;

@@ -32,7 +32,9 @@ use crate::base::{Diagnostic, Table};
 use crate::import::residue::say_the_same;
 use crate::logic::{Map, Set};
 use crate::model::{Activity, Origin};
-use crate::outcome::{Both, Change, Code, Comparison, Difference, Finding, Kind, Likeness, Side};
+use crate::outcome::{
+    Both, Change, Code, Comparison, Difference, Finding, Kind, Likeness, Severity, Side,
+};
 use crate::program::{Context, Glossary};
 use crate::prove::Options;
 
@@ -97,17 +99,26 @@ pub fn diff(revision: &Revision, options: &Options) -> Result<Vec<Comparison>, V
             .help("`pathproof inspect` shows what was read")
             .into());
     }
-    for comparison in &mut results {
-        for Difference { finding, side, .. } in &mut comparison.findings {
-            let model = contexts[*side].model;
-            let own =
-                model.activities.iter().find(|own| Some(&own.id) == comparison.ids[*side].as_ref());
-            finding.file.get_or_insert_with(|| {
-                own.map_or(&*model.file, |own| model.file_of(own)).to_owned()
-            });
+    results.iter_mut().for_each(|own| place_findings(*contexts, own));
+    Ok(results)
+}
+
+/// Gives each finding its file, and an error the requirements that the model links to what has changed.
+fn place_findings(contexts: Both<Context>, comparison: &mut Comparison) {
+    for Difference { finding, side, .. } in &mut comparison.findings {
+        let (model, id) = (contexts[*side].model, comparison.ids[*side].as_ref());
+        let activity = model.activities.iter().find(|own| Some(&own.id) == id);
+        let file = activity.map_or(&*model.file, |own| model.file_of(own));
+        finding.file.get_or_insert_with(|| file.to_owned());
+        let changed = comparison.changes.iter().flat_map(|own| &own.ids[*side]);
+        let owner = activity.and_then(|own| own.owner.as_ref());
+        let ids: Set<&String> = changed.chain(id).chain(owner).chain(&finding.nodes).collect();
+        let linked =
+            model.requirements.iter().filter(|own| own.links.iter().any(|id| ids.contains(id)));
+        if finding.severity == Severity::Error {
+            *finding = finding.clone().breaking(linked.map(|own| &own.id));
         }
     }
-    Ok(results)
 }
 
 /// The activities that are asked for, by id. A name need only be that of one version.
