@@ -18,7 +18,7 @@ use crate::witness::shrink::smallest;
 const MOST_LISTED: usize = 128;
 const FIRST_SAMPLES: usize = 8;
 const MOST_SAMPLES: usize = 150;
-/// The interpreter's states for one input that was chosen with care, for a random one, and for all.
+/// The interpreter's states for one input that was chosen with care, for a first look at one, and for all.
 const STATES: [f64; 3] = [150_000.0, 4_000.0, 900_000.0];
 const FIRST_PASSES: usize = 6;
 /// The pairs of loops in a product in which a version may wait.
@@ -139,10 +139,7 @@ impl<'v> Inquiry<'v> {
         let is_loose = self.versions.has_open_steps();
         self.reduce_orders();
         let listed = self.list_inputs();
-        let mut is_listed = listed.is_some();
-        for initial in listed.iter().flatten() {
-            is_listed &= self.try_input(initial, None, STATES[0]);
-        }
+        let mut is_listed = listed.as_ref().is_some_and(|all| self.try_all(all, STATES[1]));
         if is_listed && !is_loose && !self.differs {
             return Found::Same(Evidence::Listed);
         }
@@ -160,6 +157,14 @@ impl<'v> Inquiry<'v> {
             }
             if let Some(proof) = if_idle.filter(|_| !is_loose) {
                 return Found::Same(Evidence::Solver(proof));
+            }
+        }
+        let has_whole_runs =
+            self.differs && self.witnesses.iter().all(|own| own.stops[own.side].is_some());
+        if let Some(all) = listed.as_ref().filter(|_| !is_listed && !has_whole_runs) {
+            is_listed = self.try_all(all, STATES[0]);
+            if is_listed && !is_loose && !self.differs {
+                return Found::Same(Evidence::Listed);
             }
         }
         if !self.differs && if_idle.is_none() && listed.is_none() {
@@ -244,6 +249,11 @@ impl<'v> Inquiry<'v> {
             all.push(state);
         }
         None
+    }
+
+    fn try_all(&mut self, inputs: &[State], states: f64) -> bool {
+        inputs.iter().filter(|initial| self.try_input(initial, None, states)).count()
+            == inputs.len()
     }
 
     /// Runs both on `initial`, and says whether all their runs were seen.

@@ -8,6 +8,9 @@ use crate::exec::Run;
 use crate::logic::{OrderedMap, OrderedSet, Set, State, Value};
 use crate::outcome::{Both, Code, Side};
 
+/// The stages that are looked at where a change of results is known.
+const MOST_STAGES_AFTER: usize = 2_000;
+
 /// Something that the version `side` does from `initial`, and the other cannot.
 pub struct Witness {
     pub code: Code,
@@ -116,6 +119,11 @@ impl Search<'_> {
             };
             if !seen.insert(seeds.each().map(nodes)) {
                 continue;
+            }
+            // With endlessly many states, what has not shown by now is left to the solver.
+            if self.results.is_some() && self.stages.len() > MOST_STAGES_AFTER {
+                self.is_complete = false;
+                return;
             }
             let mut prospects = Both::of(|side| self.each[side].prospect(&seeds[side]));
             let stage = self.add_stage(before, &seeds, &prospects);
