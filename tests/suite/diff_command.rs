@@ -138,7 +138,9 @@ fn the_reports() {
     insta::assert_snapshot!("diff_markdown", run(&format!("{EXAMPLE} --format markdown")).out);
     let page = run(&format!("{EXAMPLE} --format html")).out;
     assert_eq!(page.matches("<figure").count(), 2);
-    assert!(!page.contains("data-old=\"\"") && !page.contains("data-new=\"\""));
+    // The old version has taken no step where the new run parts from it.
+    let unlit = ["data-old=\"\"", "data-new=\"\""].map(|none| page.matches(none).count());
+    assert_eq!((page.matches(" data-old=").count(), unlit), (2, [1, 0]));
 }
 
 #[test]
