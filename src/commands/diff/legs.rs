@@ -148,8 +148,8 @@ impl<'v> Legs<'v> {
         let (mut is_open, mut left) = (Map::default(), states.len());
         for root in reached {
             let mut path = Vec::new();
-            if !is_open.contains_key(&root) {
-                is_open.insert(root, true);
+            if let std::collections::hash_map::Entry::Vacant(entry) = is_open.entry(root) {
+                entry.insert(true);
                 path.push((root, states[root].moves.iter()));
             }
             while let Some((state, moves)) = path.last_mut() {

@@ -104,7 +104,10 @@ pub fn compare(ensembles: Both<&Ensemble>, effort: f64) -> Found {
         return Found::Different(found);
     }
     (search.prose, search.budget) = (None, (MOST_STATES * effort) as usize);
-    if search.is_complete && search.differences(starts).is_empty() && search.is_complete {
+    if !search.is_complete {
+        return Found::Open;
+    }
+    if search.differences(starts).is_empty() && search.is_complete {
         Found::Same
     } else {
         Found::Open

@@ -22,11 +22,10 @@ pub struct Couple<'a> {
     pub is_called: bool,
 }
 
+type Key<'k, T> = &'k dyn Fn(&T) -> Option<String>;
+
 /// Pairs `items` by each of the `keys` in turn. What is left over stays alone.
-pub fn coupled<'a, T>(
-    items: Both<&'a [T]>,
-    keys: &[&dyn Fn(&T) -> Option<String>],
-) -> Vec<Both<Option<&'a T>>> {
+pub fn coupled<'a, T>(items: Both<&'a [T]>, keys: &[Key<T>]) -> Vec<Both<Option<&'a T>>> {
     let mut partners: Both<Map<usize, usize>> = Both::default();
     for key in keys {
         let left = Both::of(|side| {
