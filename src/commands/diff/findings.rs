@@ -1,7 +1,7 @@
 //! What was found for two nets, in the modeller's words.
 
 use super::inquiry::Inquiry;
-use super::product::{Pace, Parting};
+use super::product::{Pace, Parting, Product};
 use super::region::region;
 use super::trial::Witness;
 use super::unfolding::Stop;
@@ -11,9 +11,12 @@ use crate::logic::{OrderedSet, Term};
 use crate::outcome::{Both, Code, Counterexample, Difference, Finding, Side, Values, route};
 use crate::prove::Options;
 use crate::prove::contract::Contract;
+use crate::symbolic::Piece;
 
 /// The passes of each loop that the formula for the inputs covers.
 const PASSES: usize = 3;
+/// With more, there is no short formula.
+const MOST_LOOPS: usize = 4;
 
 /// `contract` is that of the new version.
 pub fn differences(
@@ -25,18 +28,22 @@ pub fn differences(
 ) -> Vec<Difference> {
     witnesses.sort_by_key(|own| own.code);
     let inputs = versions.inputs();
-    let product = (!inputs.is_empty()).then(|| inquiry.product(Pace::Waiting, false)).flatten();
-    let product = product.filter(|own| own.is_exact);
-    let mut solving = product
-        .as_ref()
-        .map(|own| (own, own.unrolled(PASSES), super::proof::prover(versions, options)));
     let difference = |witness: Witness| {
         let mut scenarios: OrderedSet<&str> = OrderedSet::default();
         let initial = versions.each.new.initial(&witness.initial);
         scenarios.extend(
             contract.iter().flat_map(|own| own.scenarios_of(&initial)).map(|own| own.id.as_str()),
         );
-        let when = solving.as_mut().and_then(|(product, summary, prover)| {
+        let paces = [Pace::InStep, Pace::Waiting].into_iter().filter(|_| !inputs.is_empty());
+        let products = paces.filter_map(|pace| match witness.code {
+            Code::ChangedResult => inquiry.product_of_results(pace),
+            _ => inquiry.product(pace, false),
+        });
+        let is_plain =
+            |own: &Product| own.is_exact && Piece::loops(&own.graph.order).len() <= MOST_LOOPS;
+        let when = products.filter(is_plain).find_map(|product| {
+            let (summary, prover) =
+                (&product.unrolled(PASSES), &mut super::proof::prover(versions, options));
             let why = if witness.code == Code::ChangedResult {
                 Parting::Results
             } else {
@@ -147,9 +154,9 @@ fn changed_result(witness: &Witness, runs: &Both<Counterexample>) -> Finding {
         None if both_end && !results.new.is_empty() => {
             let names = quoted(results.new.0.iter().map(|(name, _)| name));
             format!(
-                "the {} version can end with {names} as the {} one cannot",
+                "only the {} version can end with {} of {names}",
                 side.name(),
-                side.other().name()
+                if results.new.0.len() > 1 { "these values" } else { "this value" }
             )
         }
         None => {

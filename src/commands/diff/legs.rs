@@ -3,18 +3,20 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::reduction::graph_of;
+use super::steps::Labels;
 use super::unfolding::fault_class;
 use super::versions::Version;
-use crate::base::{Id, Table};
-use crate::explore::{Dependence, Schedule, control_graph};
-use crate::logic::{Definedness, Map, OrderedMap, OrderedSet, Set, Stage, Symbol, Term, Type, Var};
+use crate::base::Table;
+use crate::logic::{
+    Definedness, Linear, Map, OrderedMap, OrderedSet, Set, Stage, Symbol, Term, Type, Var,
+};
 use crate::outcome::{Code, Side};
 use crate::program::Statement;
 use crate::solver::Prover;
 use crate::symbolic::{Conditions, ControlGraph, Effect, Move, Point, StateId, Valuation, perform};
 use crate::system::{Net, Transition};
 
-const MOST_STATES: usize = 20_000;
 /// The runs with different values that may be at one point of a leg.
 const MOST_LINES: usize = 200;
 
@@ -52,6 +54,7 @@ pub struct Leg {
 pub struct Legs<'v> {
     pub version: &'v Version<'v>,
     pub graph: ControlGraph,
+    labels: Labels,
     /// What the product calls each variable, flag and initial value.
     pub names: Map<Var, Term>,
     heads: Set<StateId>,
@@ -60,36 +63,11 @@ pub struct Legs<'v> {
     known: Map<Spot, Rc<Vec<Leg>>>,
 }
 
-/// The control graph in which no step, and nothing that can fail, is put in another order.
-fn graph_of(version: &Version, prover: &mut Prover) -> Option<ControlGraph> {
-    let last = Var::new("last step", &Type::Int, Stage::Current);
-    let (mut net, mut reading) = (version.net.clone().loosened(), Definedness::default());
-    let mut schedule = Schedule::Reduced;
-    for id in net.transitions.ids() {
-        let own = &version.net.transitions[id];
-        let is_plain = |statement: &Statement| {
-            matches!(
-                statement,
-                Statement::Assign(..) | Statement::AssignIf { .. } | Statement::Unset(_)
-            )
-        };
-        let is_total = own.statements.iter().all(is_plain)
-            && own
-                .statements
-                .iter()
-                .flat_map(Statement::terms)
-                .all(|term| reading.defined(term).is(true));
-        if version.labels[id].is_some() || !is_total {
-            net.transitions[id]
-                .statements
-                .push(Statement::Assign(last.clone(), Term::int(id.index() as i64)));
-        }
-        // A guard fails as soon as its token is there, whichever step is tried.
-        if !reading.defined(&own.guard).is(true) {
-            schedule = Schedule::Full;
-        }
-    }
-    control_graph(&mut Dependence::new(&net), schedule, MOST_STATES, prover).ok()
+/// Whether two terms are one, or sums of the same in another order.
+fn is_equal(a: &Term, b: &Term) -> bool {
+    let is_sum = a.ty().is_numeric() && b.ty().is_numeric();
+    a == b
+        || is_sum && Linear::difference(a, b).as_constant().is_some_and(num_traits::Zero::is_zero)
 }
 
 fn names_of(version: &Version, side: Side) -> Map<Var, Term> {
@@ -122,13 +100,31 @@ fn names_of(version: &Version, side: Side) -> Map<Var, Term> {
 }
 
 impl<'v> Legs<'v> {
-    /// `None` if it has too many states.
-    pub fn new(version: &'v Version<'v>, side: Side, prover: &mut Prover) -> Option<Self> {
-        let graph = graph_of(version, prover)?;
+    /// `None` if it has too many states. For `only_results`, no action is a step, and prose changes nothing.
+    pub fn new(
+        version: &'v Version<'v>,
+        side: Side,
+        only_results: bool,
+        prover: &mut Prover,
+    ) -> Option<Self> {
+        let counts = |step| !only_results || version.net.transitions[step].branch().is_some();
+        let labels = version
+            .labels
+            .iter()
+            .map(|(step, label)| label.clone().filter(|_| counts(step)))
+            .collect();
+        let graph = graph_of(version, &labels, only_results, prover)?;
         let rank = Table::filled(graph.states.len(), 0);
         let names = names_of(version, side);
-        let mut this =
-            Self { version, graph, names, heads: Set::default(), rank, known: Map::default() };
+        let mut this = Self {
+            version,
+            graph,
+            labels,
+            names,
+            heads: Set::default(),
+            rank,
+            known: Map::default(),
+        };
         this.find_heads();
         Some(this)
     }
@@ -141,9 +137,9 @@ impl<'v> Legs<'v> {
     fn find_heads(&mut self) {
         let always_reads =
             |own: &Statement| matches!(own, Statement::Choose { skip, .. } if skip.is(false));
-        let (version, states) = (self.version, &self.graph.states);
+        let (version, labels, states) = (self.version, &self.labels, &self.graph.states);
         let is_silent = |next: &&Move| {
-            version.labels[next.step].is_none()
+            labels[next.step].is_none()
                 && !version.net.transitions[next.step].statements.iter().any(always_reads)
         };
         let reached = crate::base::closure([self.graph.start], |state| {
@@ -152,8 +148,8 @@ impl<'v> Legs<'v> {
         let (mut is_open, mut left) = (Map::default(), states.len());
         for root in reached {
             let mut path = Vec::new();
-            if !is_open.contains_key(&root) {
-                is_open.insert(root, true);
+            if let std::collections::hash_map::Entry::Vacant(entry) = is_open.entry(root) {
+                entry.insert(true);
                 path.push((root, states[root].moves.iter()));
             }
             while let Some((state, moves)) = path.last_mut() {
@@ -175,8 +171,8 @@ impl<'v> Legs<'v> {
         }
     }
 
-    pub fn has_silent_loops(&self) -> bool {
-        !self.heads.is_empty()
+    pub fn silent_loops(&self) -> usize {
+        self.heads.len()
     }
 
     /// The ids of the nodes at which tokens wait.
@@ -252,7 +248,7 @@ impl<'l> Walk<'l> {
                 point
                     .changed()
                     .chain(other.changed())
-                    .all(|(var, _)| point.value(var) == other.value(var))
+                    .all(|(var, _)| is_equal(&point.value(var), &other.value(var)))
             };
             match merged.iter_mut().find(|(_, other)| is_alike(other)) {
                 Some(known) => {
@@ -353,7 +349,7 @@ impl<'l> Walk<'l> {
 
     fn arrive(&mut self, passage: &Passage, to: Spot, mut point: Point) {
         let Passage { next, line, reads, has_read } = passage;
-        let label = &self.legs.version.labels[next.step];
+        let label = &self.legs.labels[next.step];
         let is_step = Term::or([Term::bool(label.is_some()), has_read.clone()]);
         let silent = self.split(&mut point, &is_step);
         let key = label.as_ref().map(|label| label.key.clone()).unwrap_or_default();

@@ -2,11 +2,14 @@
 
 use std::collections::VecDeque;
 
-use super::unfolding::{NodeId, Prospect, Seeds, Stop, TrailId, Unfolding};
+use super::unfolding::{NodeId, Orders, Prospect, Seeds, Stop, TrailId, Unfolding};
 use super::versions::Versions;
 use crate::exec::Run;
 use crate::logic::{OrderedMap, OrderedSet, Set, State, Value};
 use crate::outcome::{Both, Code, Side};
+
+/// The stages that are looked at where a change of results is known.
+const MOST_STAGES_AFTER: usize = 2_000;
 
 /// Something that the version `side` does from `initial`, and the other cannot.
 pub struct Witness {
@@ -73,10 +76,16 @@ struct Search<'v> {
 }
 
 /// `pool` has the values to try where a run reads one of a large type.
-pub fn trial(versions: &Versions, initial: &State, pool: &[Value], budget: usize) -> Trial {
+pub fn trial(
+    versions: &Versions,
+    orders: &Both<Orders>,
+    initial: &State,
+    pool: &[Value],
+    budget: usize,
+) -> Trial {
     let mut search = Search {
         initial,
-        each: Both::of(|side| Unfolding::new(versions, side, initial, pool, budget)),
+        each: Both::of(|side| Unfolding::new(versions, side, initial, pool, &orders[side], budget)),
         stages: Vec::new(),
         stops: Both::default(),
         results: None,
@@ -110,6 +119,11 @@ impl Search<'_> {
             };
             if !seen.insert(seeds.each().map(nodes)) {
                 continue;
+            }
+            // With endlessly many states, what has not shown by now is left to the solver.
+            if self.results.is_some() && self.stages.len() > MOST_STAGES_AFTER {
+                self.is_complete = false;
+                return;
             }
             let mut prospects = Both::of(|side| self.each[side].prospect(&seeds[side]));
             let stage = self.add_stage(before, &seeds, &prospects);

@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 
 use super::candidates::{Material, Round};
-use super::liveliness::{steps, unreached};
+use super::liveliness::{overrules, steps, unreached};
 use super::samples::{Played, Sample, drawn};
 use super::standard::{Ruling, Trial, position};
 use super::vocabulary::{missing_actions, vocabulary};
@@ -13,7 +13,7 @@ use crate::logic::{OrderedMap, OrderedSet};
 use crate::model::edit::is_added;
 use crate::outcome::{Code, Outcome, Severity};
 use crate::program::{Context, Edit, Program, sites, understand};
-use crate::sofl::Process;
+use crate::sofl::{Process, Role};
 use crate::system::Net;
 
 const MOST_EDITS: usize = 5;
@@ -23,6 +23,12 @@ const LEADS: usize = 3;
 const AFTERTHOUGHTS: usize = 250;
 /// How many drawn samples that fail are kept. Each is run for every candidate.
 const MOST_FAILING: usize = 5;
+
+const UNEXPLAINED: &str = "No repair can be proved while a step is unexplained. Say in the glossary \
+    what the steps in prose do, or pass `--prose skip`.";
+
+const GAP: &str = "No edit of the diagram can mend this: the specification has no scenario for \
+    some valid inputs.";
 
 pub fn repairs(trial: &mut Trial) -> Vec<Vec<Edit>> {
     let (context, outcome) = (trial.context, trial.outcome);
@@ -34,6 +40,14 @@ pub fn repairs(trial: &mut Trial) -> Vec<Vec<Edit>> {
         Reader { at, process, has_contract: process.is_some() && trial.standard.options.is_some() };
     let Some(original) = reader.net(context) else { return Vec::new() };
     if original.elements.len() > trial.budget.nodes {
+        return Vec::new();
+    }
+    if reader.has_contract && !original.notes.unexplained.is_empty() {
+        trial.obstacle = Some(UNEXPLAINED);
+        return Vec::new();
+    }
+    if outcome.findings.iter().any(|own| own.code == Code::UnmatchedPath) {
+        trial.obstacle = Some(GAP);
         return Vec::new();
     }
     let mut search = Search {
@@ -55,9 +69,8 @@ pub fn repairs(trial: &mut Trial) -> Vec<Vec<Edit>> {
     }
     search.extend(&[], outcome);
     let mut found = search.found;
-    if found.iter().any(|own| !own.is_loose) {
-        found.retain(|own| !own.is_loose);
-    }
+    let least = found.iter().map(Found::flaws).min();
+    found.retain(|own| Some(own.flaws()) == least);
     found.sort_by_key(|own| (own.edits.len(), own.adds(), own.warnings));
     found.into_iter().map(|own| own.edits).collect()
 }
@@ -65,14 +78,28 @@ pub fn repairs(trial: &mut Trial) -> Vec<Vec<Edit>> {
 struct Found {
     edits: Vec<Edit>,
     warnings: usize,
-    /// Whether it changes a store of which the specification says nothing, and so uses a gap in that.
+    /// Whether it newly changes an input, or a store of which the specification says nothing.
     is_loose: bool,
+    /// How many steps no run reaches, as none did before.
+    dead: usize,
 }
 
 impl Found {
+    /// One that has more of these than another is not shown.
+    fn flaws(&self) -> (bool, usize) {
+        (self.is_loose, self.dead)
+    }
+
     fn adds(&self) -> bool {
         self.edits.iter().any(Edit::adds)
     }
+}
+
+fn changed_inputs(net: &Net) -> OrderedSet<&str> {
+    let inputs = net.process.variables.iter().filter(|own| own.role == Role::Input);
+    let written = || net.transitions.rows().flat_map(|step| step.written());
+    let changed = inputs.filter(|own| written().any(|var| *var == own.current));
+    changed.map(|own| own.name.as_str()).collect()
 }
 
 /// Reads the activity as the command that judges it does.
@@ -115,7 +142,7 @@ struct Search<'s, 't, 'a> {
 }
 
 /// The nodes that all `failing` runs come to, and those that only some do. The first of each are the
-/// `blamed` ones, and those that the fewest other runs pass.
+/// `blamed` ones, then those that the fewest other runs pass, then the latest.
 fn suspects(net: &Net, runs: &[Played], blamed: &OrderedSet<String>) -> [OrderedSet<String>; 2] {
     let mut counts: OrderedMap<&String, [usize; 2]> =
         net.elements.rows().map(|own| (&own.id, [0; 2])).collect();
@@ -126,8 +153,10 @@ fn suspects(net: &Net, runs: &[Played], blamed: &OrderedSet<String>) -> [Ordered
             *(if run.badness > 0 { failing } else { passing }) += 1;
         }
     }
+    let first = runs.iter().filter(|run| run.badness > 0).take(1).flat_map(|run| &run.passed);
+    let order: OrderedSet<&String> = first.map(|&own| &net.elements[own].id).collect();
     counts.sort_by_cached_key(|id, [failing, passing]| {
-        (Reverse(*failing), !blamed.contains(*id), *passing)
+        (Reverse(*failing), !blamed.contains(*id), *passing, Reverse(order.get_index_of(id)))
     });
     let all = runs.iter().filter(|run| run.badness > 0).count();
     let those = |keeps: &dyn Fn(usize) -> bool| {
@@ -158,7 +187,7 @@ impl Search<'_, '_, '_> {
     /// The net with `edits` made, unless they turn a formal text into prose.
     fn net(&mut self, edits: &[Edit]) -> Option<Net> {
         let (reader, budget) = (self.reader, &mut self.trial.budget);
-        budget.reading = budget.reading.saturating_sub(self.original.elements.len());
+        budget.reading = budget.reading.saturating_sub(20 + self.original.elements.len() / 4);
         let net = self.trial.revision.with(edits, |context| reader.net(context))?;
         let unread = |net: &Net| {
             let notes = &net.notes;
@@ -185,15 +214,19 @@ impl Search<'_, '_, '_> {
         let [common, partial] = suspects(&net, &runs, &material.blamed);
         let badness = runs.iter().map(|run| run.badness).collect();
         let mut base = Base { edits, net, badness, outcome, leads: Vec::new() };
-        let stages: [(&[Round], _); 4] = match self.trial.budget.is_glance {
-            true => return self.rounds(&mut base, &material, &Round::GLANCE, &common),
-            false => [
-                (&Round::SINGLE, &common),
-                (&Round::DOUBLE, &common),
-                (Round::SINGLE.split_at(1).1, &partial),
-                (Round::DOUBLE.split_at(2).0, &partial),
-            ],
-        };
+        let is_glance = self.trial.budget.is_glance;
+        let mut first = if is_glance { Round::GLANCE.to_vec() } else { Round::SINGLE.to_vec() };
+        // Where a decision has no way on, a guard is likelier to be wrong than a node's kind.
+        first.swap(0, usize::from(!material.stuck.is_empty()));
+        if is_glance {
+            return self.rounds(&mut base, &material, &first, &common);
+        }
+        let stages: [(&[Round], _); 4] = [
+            (&first, &common),
+            (&Round::DOUBLE, &common),
+            (Round::SINGLE.split_at(1).1, &partial),
+            (Round::DOUBLE.split_at(2).0, &partial),
+        ];
         for (rounds, suspects) in stages {
             self.rounds(&mut base, &material, rounds, suspects);
             // Two edits that mend what is there may be better liked than one that adds to it.
@@ -294,24 +327,28 @@ impl Search<'_, '_, '_> {
 
     fn attempt(&mut self, base: &mut Base, edits: Vec<Edit>) -> Option<()> {
         let net = self.net(&edits)?;
-        if self.badness(base, &net)? > 0 {
+        let badness = self.badness(base, &net)?;
+        if edits.iter().any(Edit::adds) && overrules(&net) {
+            return None;
+        } else if badness > 0 {
             base.leads.push((edits, None));
             return None;
         }
-        if !self.keeps_steps(&net) {
-            return None;
-        }
+        let dead =
+            self.dead_steps(&net).filter(|&dead| dead == 0 || !self.trial.budget.is_glance)?;
         match self.trial.rule(&edits) {
             Ruling::Mended(outcome) => {
                 let edits = self.pruned(edits);
                 let writes = |own: &Outcome| {
                     own.findings.iter().filter(|it| it.code == Code::UnconstrainedWrite).count()
                 };
-                let is_loose = writes(&outcome) > writes(self.trial.outcome);
+                let is_loose = writes(&outcome) > writes(self.trial.outcome)
+                    || !changed_inputs(&net).is_subset(&changed_inputs(&self.original));
                 self.found.push(Found {
                     edits,
                     warnings: outcome.count(Severity::Warning),
                     is_loose,
+                    dead,
                 });
             }
             Ruling::Fails(outcome) => {
@@ -328,13 +365,14 @@ impl Search<'_, '_, '_> {
         Some(())
     }
 
-    /// Whether some run is known to reach each step of `net` that is new, or that one reached before.
-    fn keeps_steps(&self, net: &Net) -> bool {
+    /// To how many steps of `net` no run is known, unless one of them is new or had a run before.
+    fn dead_steps(&self, net: &Net) -> Option<usize> {
         let effort = self.trial.standard.effort();
         let lost = unreached(net, steps(net), &self.samples, effort);
         let count = lost.len();
-        !lost.iter().any(|id| is_added(id))
-            && unreached(&self.original, lost, &self.samples, effort).len() == count
+        let were_dead = !lost.iter().any(|id| is_added(id))
+            && unreached(&self.original, lost, &self.samples, effort).len() == count;
+        were_dead.then_some(count)
     }
 
     /// `edits`, less those that a later one has made needless.
@@ -344,7 +382,7 @@ impl Search<'_, '_, '_> {
             fewer.remove(at);
             let passes = self.net(&fewer).is_some_and(|net| {
                 self.samples.iter().all(|own| own.play(&net, self.reader.has_contract).badness == 0)
-                    && self.keeps_steps(&net)
+                    && self.dead_steps(&net).is_some()
             });
             if passes && matches!(self.trial.rule(&fewer), Ruling::Mended(_)) {
                 edits = fewer;
@@ -379,7 +417,7 @@ impl Search<'_, '_, '_> {
                 own.last().zip(edits.last()).is_some_and(|(a, b)| a.rivals(b))
             };
             let most = if base.edits.is_empty() { LEADS } else { 1 };
-            if best.len() < most && !best.iter().any(is_rival) && self.keeps_steps(&net) {
+            if best.len() < most && !best.iter().any(is_rival) && self.dead_steps(&net).is_some() {
                 best.push((edits, outcome));
             }
         }
