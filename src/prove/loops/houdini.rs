@@ -3,8 +3,9 @@
 use super::candidates::{Clues, Family};
 use super::horn::horn_proposals;
 use super::hull::Hull;
+use super::invariants::pruned;
 use super::proof::LoopProof;
-use crate::logic::{Number, Term, simplified_conjunction};
+use crate::logic::{Number, Term};
 use crate::prove::task::Task;
 use crate::solver::{Answer, Model, Prover};
 use crate::symbolic::{ControlGraph, CutLoop, Summary};
@@ -115,30 +116,6 @@ fn establish(prover: &mut Prover, nest: &mut [Proposed]) {
             }
         }
     }
-}
-
-/// `parts` without those that follow from the others and from `known`. Earlier ones are preferred.
-pub(super) fn pruned(prover: &mut Prover, known: &Term, parts: Vec<Term>) -> Vec<Term> {
-    let mut parts = simplified_conjunction(&Term::and(parts)).conjuncts();
-    prover.assuming(known, |prover| {
-        // Most follow from the first few, which one pass forward finds without the quadratic work.
-        let mut kept: Vec<Term> = Vec::new();
-        prover.assuming(&Term::bool(true), |prover| {
-            for part in parts.drain(..) {
-                if !prover.confirms(&part) {
-                    prover.assume(&part);
-                    kept.push(part);
-                }
-            }
-        });
-        for at in (0..kept.len().saturating_sub(1)).rev() {
-            let part = kept.remove(at);
-            if !prover.confirms(&Term::and(kept.iter().cloned()).implies(&part)) {
-                kept.insert(at, part);
-            }
-        }
-        kept
-    })
 }
 
 /// Establishes the closed forms of all loops, if each has one.

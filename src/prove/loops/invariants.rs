@@ -1,6 +1,5 @@
 //! Invariants as terms over the program's variables, which hold in any summary of the same graph.
 
-use super::houdini::pruned;
 use crate::logic::{Map, Set, Term, simplified_conjunction};
 use crate::solver::Prover;
 use crate::symbolic::{CutLoop, StateId, Summary};
@@ -67,4 +66,28 @@ impl Invariants {
         };
         (stated.iter().map(|note| note.text.clone()).collect(), parts.iter().map(show).collect())
     }
+}
+
+/// `parts` without those that follow from the others and from `known`. Earlier ones are preferred.
+pub(super) fn pruned(prover: &mut Prover, known: &Term, parts: Vec<Term>) -> Vec<Term> {
+    let mut parts = simplified_conjunction(&Term::and(parts)).conjuncts();
+    prover.assuming(known, |prover| {
+        // Most follow from the first few, which one pass forward finds without the quadratic work.
+        let mut kept: Vec<Term> = Vec::new();
+        prover.assuming(&Term::bool(true), |prover| {
+            for part in parts.drain(..) {
+                if !prover.confirms(&part) {
+                    prover.assume(&part);
+                    kept.push(part);
+                }
+            }
+        });
+        for at in (0..kept.len().saturating_sub(1)).rev() {
+            let part = kept.remove(at);
+            if !prover.confirms(&Term::and(kept.iter().cloned()).implies(&part)) {
+                kept.insert(at, part);
+            }
+        }
+        kept
+    })
 }

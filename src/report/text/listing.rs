@@ -205,11 +205,7 @@ impl Page {
         let shown: Vec<_> = shown.collect();
         if !shown.is_empty() {
             self.gap();
-            self.table(
-                ["Pair", "Condition", "Guard", "True in", "False in"],
-                &[1, 2],
-                shown.into_iter(),
-            );
+            self.table(["Pair", "Condition", "Guard", "True in", "False in"], &[1, 2], shown);
         }
         if !listing.coverage.missed.is_empty() {
             self.gap();
