@@ -158,6 +158,14 @@ def repair(seed: int) -> None:
         row(name, verified, repaired, f"{repaired.ms / verified.ms:.1f}")
 
 
+def draft(seed: int) -> None:
+    header("Workload", "`verify`", "`draft`", "× `verify`")
+    for workload in ("project 1", "table 50", "diamonds 10", "loops 3", "project 50"):
+        prepared(workload, False, seed)
+        verified, drafted = ours(0, *VERIFY), best(PATHPROOF, "draft", "model.xml")
+        row(workload, verified, f"{drafted}{'' if drafted.exit == 0 else ', not proved'}", f"{drafted.ms / verified.ms:.1f}")
+
+
 def behaviour(seed: int) -> None:
     header("Workload", "Time", "Peak MB")
     row("`--version`, which loads Z3's library", f"{ours(0, '--version').ms:.1f}", peak("--version"))
@@ -262,7 +270,7 @@ def sets(seed: int) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (verify, growth, repair, behaviour, changes, machines)} | {"use-cases": sets}
+    parts = {part.__name__: part for part in (verify, growth, repair, draft, behaviour, changes, machines)} | {"use-cases": sets}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of {', '.join(parts)} (default: all)")
     parser.add_argument("--seed", type=int, default=0, help="varies the constants, operators and nesting")
