@@ -169,6 +169,7 @@ impl<'a> Job<'a> {
                 return Ok(Comparison { likeness: Likeness::Same, grounds: grounds.to_owned(), ..result });
             }
             _ if !reasons.is_empty() => None,
+            Found::OnlyIfProseIsIdle if !versions.has_open_steps() => Some(told_values(&versions)),
             Found::OnlyIfProseIsIdle => Some(idle_prose(&versions)),
             Found::TooLarge => Some(
                 Finding::new(Code::Limit, "the two versions have too many states to be compared")
@@ -232,6 +233,13 @@ fn rests_on_unread(versions: &Versions, witness: &Witness) -> bool {
     witness.code == Code::ChangedResult
         && !versions.variables.is_empty()
         && Side::BOTH.into_iter().any(passes)
+}
+
+fn told_values(versions: &Versions) -> Finding {
+    let names: std::collections::BTreeSet<_> = versions.told.iter().map(|(_, name)| name).collect();
+    let names = crate::base::text::quoted(names);
+    let message = format!("an output or a send may now show another value of {names}");
+    Finding::new(Code::Undecided, message).help("compare the steps that compute it by eye")
 }
 
 fn idle_prose(versions: &Versions) -> Finding {

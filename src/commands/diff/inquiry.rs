@@ -29,7 +29,7 @@ pub enum Found {
     Same(Evidence),
     /// At least one.
     Different(Vec<Witness>),
-    /// The two are the same if the steps in prose change nothing.
+    /// The two are the same if the steps in prose change nothing, and the values that steps show do not count.
     OnlyIfProseIsIdle,
     TooLarge,
     Open,
@@ -136,7 +136,7 @@ impl<'v> Inquiry<'v> {
     }
 
     pub fn decide(&mut self) -> Found {
-        let is_loose = self.versions.has_open_steps();
+        let is_loose = self.versions.has_open_steps() || !self.versions.told.is_empty();
         self.reduce_orders();
         let listed = self.list_inputs();
         let mut is_listed = listed.as_ref().is_some_and(|all| self.try_all(all, STATES[1]));

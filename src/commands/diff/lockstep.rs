@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
+use super::steps::has_output;
 use crate::base::text::{folded, joined, one_line};
 use crate::exec::{Candidates, Conditions, Mishap, Simulation, Snapshot, Taken};
 use crate::logic::{OrderedMap, OrderedSet, Set, State};
@@ -258,6 +259,10 @@ impl Lockstep<'_> {
             return None;
         }
         self.is_complete &= !is_free && actions.len().max(sent.len()) < 100;
+        // The values that an output shows are not compared.
+        let is_variable =
+            |name: &str| self.variables.iter().any(|own| own.rsplit('.').next() == Some(name));
+        self.is_complete &= !actions.iter().any(|text| has_output(text, is_variable));
         let is_seen = |text: &&String| match &self.prose {
             Some(prose) => prose.contains(&folded(text)),
             None => !is_formal(text) || text.contains(['(', '"']),

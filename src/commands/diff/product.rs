@@ -52,6 +52,7 @@ struct Builder<'b, 'v> {
     legs: &'b mut Both<Legs<'v>>,
     pace: Pace,
     /// Whether a step in prose may change any variable, in the same way in both versions.
+    /// The values that a step shows must then agree too.
     is_loose: bool,
     net: Net,
     states: Table<StateId, ControlState>,
@@ -273,7 +274,13 @@ impl Builder<'_, '_> {
             _ if has_rivals => Self::all_equal(self.common(), points),
             _ => Term::bool(true),
         };
-        Term::and([points.old.reach.clone(), points.new.reach.clone(), agree])
+        let is_told = |own: &&Shared| {
+            matches!(&legs.old.sight, Sight::Step { key, .. }
+                if self.is_loose && self.versions.told.contains(&(key.clone(), own.name.clone())))
+        };
+        let told = self.versions.variables.iter().filter(|_| !self.versions.told.is_empty());
+        let told = Self::all_equal(told.filter(is_told), points);
+        Term::and([points.old.reach.clone(), points.new.reach.clone(), agree, told])
     }
 
     /// The positions of the legs that are taken together, each pair with whether others could be.

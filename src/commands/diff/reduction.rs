@@ -109,6 +109,13 @@ pub fn graph_of(
                 .statements
                 .push(Statement::Assign(last.clone(), Term::int(id.index() as i64)));
         }
+        // What a step shows depends on its order among the assignments.
+        for word in labels[id].iter().flat_map(|label| &label.tells) {
+            for (var, _) in version.net.variables.iter().filter(|(var, _)| var.name() == word) {
+                let seen = Var::new(&format!("seen {word}"), var.ty(), Stage::Current);
+                net.transitions[id].statements.push(Statement::Assign(seen, var.term().clone()));
+            }
+        }
         // A guard fails as soon as its token is there, whichever step is tried.
         if guard_may_fail {
             schedule = Schedule::Full;

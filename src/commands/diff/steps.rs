@@ -14,12 +14,32 @@ use crate::system::{Net, Role, Transition, TransitionId};
 pub struct Label {
     pub key: String,
     pub shown: String,
+    /// The words of an output, or of a send's arguments. Those that name variables are seen outside.
+    pub tells: Vec<String>,
 }
 
 impl Label {
     fn new(sort: &str, text: &str, shown: String) -> Self {
-        Self { key: format!("{sort} {}", folded(&untagged(text))), shown }
+        Self { key: format!("{sort} {}", folded(&untagged(text))), shown, tells: Vec::new() }
     }
+
+    fn telling(self, text: &str) -> Self {
+        Self { tells: words(text).map(str::to_owned).collect(), ..self }
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|own| !own.is_empty())
+}
+
+/// Whether the action `text` has an output beside a formula, or one that names a variable.
+pub fn has_output(text: &str, is_variable: impl Fn(&str) -> bool) -> bool {
+    let mut all = pieces(text).into_iter().filter_map(|span| text.get(span));
+    all.any(|piece| {
+        let mut words = words(piece);
+        words.next().is_some_and(|own| ["output", "print"].contains(&&*folded(own)))
+            && (is_formal(text) && !piece.contains(":=") || words.any(&is_variable))
+    })
 }
 
 pub type Labels = Table<TransitionId, Option<Label>>;
@@ -59,7 +79,11 @@ fn of_action(
     } else if matches!(node.kind, NodeKind::Send | NodeKind::Accept | NodeKind::Timer) {
         let name = element.signal.as_ref().map_or(title, |(name, _)| name);
         let open = if step.doubt.is_some() { text } else { "" };
-        return Some(Label::new(&format!("{:?} {open}:", node.kind), name, shown));
+        let label = Label::new(&format!("{:?} {open}:", node.kind), name, shown);
+        return Some(match title.split_once('(') {
+            Some((_, arguments)) if node.kind == NodeKind::Send => label.telling(arguments),
+            _ => label,
+        });
     }
     let prose = |text| Some(Label::new("step :", text, shown.clone()));
     match net.notes.readings.get(&element.id) {
@@ -73,10 +97,13 @@ fn of_action(
             let is_output = |piece: &&str| {
                 ["output", "print", "log"].iter().any(|word| folded(piece).contains(word))
             };
-            prose(&joined(all.filter(is_output), ";"))
+            let outputs = joined(all.filter(is_output), ";");
+            prose(&outputs).map(|label| label.telling(&outputs))
         }
         Some(Reading::Formal(_)) => None,
-        Some(Reading::Unusable(_)) => Some(Label { key: format!("code {text}"), shown }),
+        Some(Reading::Unusable(_)) => {
+            Some(Label { key: format!("code {text}"), shown, tells: Vec::new() })
+        }
         Some(Reading::Prose) | None if text == title => prose(text),
         Some(Reading::Prose) | None => prose(&format!("{title}: {text}")),
     }

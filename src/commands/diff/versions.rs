@@ -1,6 +1,7 @@
 //! The two nets of one activity, and what they have in common: inputs, results and variables.
 
 use super::steps::{Labels, labels};
+use crate::base::closure;
 use crate::exec::{Run, initial_values};
 use crate::logic::{Map, OrderedMap, Set, State, Term, Type, Value, Var};
 use crate::model::Activity;
@@ -36,6 +37,8 @@ pub struct Versions<'a> {
     pub variables: Vec<Shared>,
     /// Why the inputs that are compared are not all.
     pub gaps: Vec<Finding>,
+    /// The keys of steps, each with a variable that it shows and that the results do not vouch for.
+    pub told: Set<(String, String)>,
 }
 
 impl Version<'_> {
@@ -74,8 +77,8 @@ impl<'a> Versions<'a> {
             }
         });
         let process = Process::unconstrained();
-        let mut this =
-            Self { each, process, results: Vec::new(), variables: Vec::new(), gaps: Vec::new() };
+        let (results, variables, gaps, told) = Default::default();
+        let mut this = Self { each, process, results, variables, gaps, told };
         this.share_inputs(is_specified)?;
         this.variables =
             this.shared(|version| version.net.variables.iter().map(|(var, _)| var).collect());
@@ -84,7 +87,42 @@ impl<'a> Versions<'a> {
         if !is_specified {
             this.share_words();
         }
+        this.told = this.each.iter().flat_map(|version| this.told_in(version)).collect();
         Ok(this)
+    }
+
+    /// A result vouches for what is shown of it where the run then goes straight to its end.
+    fn told_in(&self, Version { net, labels, .. }: &Version) -> Vec<(String, String)> {
+        let mut tellers: Map<&str, Vec<(TransitionId, &String)>> = Map::default();
+        for (step, label) in labels.iter().filter_map(|(step, own)| Some((step, own.as_ref()?))) {
+            label
+                .tells
+                .iter()
+                .for_each(|own| tellers.entry(own).or_default().push((step, &label.key)));
+        }
+        let mut told = Vec::new();
+        for Shared { name, .. } in &self.variables {
+            let Some(tellers) = tellers.get(name.as_str()) else { continue };
+            let writes = |step: &Transition| step.written().any(|var| var.name() == name);
+            if !net.transitions.rows().any(writes) {
+                continue;
+            }
+            let is_plain = |step: &&Transition| {
+                !writes(step) && step.takes.iter().all(|&own| net.places[own].takers.len() == 1)
+            };
+            let ends = net.transitions.rows().filter(|own| own.gives.is_empty()).filter(is_plain);
+            let late = closure(ends.flat_map(|own| own.takes.clone()), |place| {
+                let givers = net.places[place].givers.iter().map(|&own| &net.transitions[own]);
+                givers.filter(is_plain).flat_map(|own| own.takes.clone()).collect::<Vec<_>>()
+            });
+            let vouches = net.notes.sequential && self.results.iter().any(|own| own.name == *name);
+            for &(step, key) in tellers {
+                if !vouches || net.transitions[step].gives.iter().any(|own| !late.contains(own)) {
+                    told.push((key.clone(), name.clone()));
+                }
+            }
+        }
+        told
     }
 
     fn share_inputs(&mut self, is_specified: bool) -> Result<(), Box<Finding>> {
