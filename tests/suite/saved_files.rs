@@ -101,7 +101,7 @@ fn a_bad_model_is_refused_with_its_cause() {
     let mut endless = Sketch::parse(SKETCH).database();
     endless.execute_batch("DROP TABLE t_object; CREATE VIEW t_object AS WITH RECURSIVE c(Name) AS (SELECT 1 UNION ALL SELECT Name FROM c) SELECT * FROM c").unwrap();
     let attributes: String = (0..2000).map(|at| format!(" a{at}=\"\"")).collect();
-    let cases: [(Vec<u8>, &str); 17] = [
+    let cases: [(Vec<u8>, &str); 18] = [
         (Vec::new(), "is empty"),
         (vec![0x89, b'P', b'N', b'G', 0, 1], "is not a model"),
         (whole[..whole.find("<diagrams").unwrap()].into(), "ends too early"),
