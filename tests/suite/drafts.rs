@@ -103,11 +103,11 @@ fn declared(own: &Drafted) -> [Vec<&'static str>; 2] {
     })
 }
 
+/// The values with which the runs from one input can end.
+type Endings = BTreeSet<Vec<Option<i64>>>;
+
 /// For each small input, the results that its runs can have, or `None` if one can go wrong.
-fn results(
-    sketch: &str,
-    [shared, shown]: &[Vec<&str>; 2],
-) -> Option<Vec<Option<BTreeSet<Vec<Option<i64>>>>>> {
+fn results(sketch: &str, [shared, shown]: &[Vec<&str>; 2]) -> Option<Vec<Option<Endings>>> {
     let model = Job::new(sketch, "").model;
     let of = |at: i64| {
         let mut first = Variables::from([
