@@ -19,6 +19,7 @@ mod sequences;
 mod slips;
 mod tests;
 mod trace;
+mod uses;
 mod verify;
 
 pub use check::machines::{Session, finding_of, simulate, unexpected};

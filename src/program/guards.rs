@@ -215,14 +215,17 @@ impl Reader<'_> {
         frame: FrameId,
         described: impl Fn() -> String,
         meanings: &[Meaning],
+        is_glossed: bool,
     ) -> Option<Term> {
+        // A glossary that was written for a specification names the literals of its types.
+        let takes_literals = is_glossed && self.lacks_process;
         let mut has_literal = false;
         let listed = |meaning: &Meaning| {
             let Meaning::Formula(term) = meaning else { return None };
             let (Op::Eq, subject, value) = term.as_comparison()? else { return None };
             let Value::Enum(word) = value.as_value()? else { return None };
             has_literal |= !self.frames[frame].scope.contains_key(&**word);
-            (!has_literal || self.lacks_process).then(|| (subject.clone(), term.clone()))
+            (!has_literal || takes_literals).then(|| (subject.clone(), term.clone()))
         };
         let listed: Vec<(Term, Term)> = meanings.iter().map(listed).collect::<Option<_>>()?;
         let (subject, _) = listed.first().filter(|_| !self.strict)?;
@@ -274,7 +277,8 @@ impl Reader<'_> {
             .unzip();
         let meanings = self.meanings(frame, node, &texts);
         let activity = self.frames[frame].activity;
-        let unlisted = self.unlisted(frame, || activity.describe(node), &meanings);
+        let is_glossed = texts.iter().flatten().any(|text| text.from_glossary);
+        let unlisted = self.unlisted(frame, || activity.describe(node), &meanings, is_glossed);
         let formulas = meanings.iter().filter_map(|meaning| match meaning {
             Meaning::Formula(term) => Some(term.clone()),
             _ => None,

@@ -16,11 +16,18 @@ pub struct Label {
     pub shown: String,
     /// The words of an output, or of a send's arguments. Those that name variables are seen outside.
     pub tells: Vec<String>,
+    /// Whether the step goes on to change one of those.
+    pub overwrites: bool,
 }
 
 impl Label {
     fn new(sort: &str, text: &str, shown: String) -> Self {
-        Self { key: format!("{sort} {}", folded(&untagged(text))), shown, tells: Vec::new() }
+        Self {
+            key: format!("{sort} {}", folded(&untagged(text))),
+            shown,
+            tells: Vec::new(),
+            overwrites: false,
+        }
     }
 
     fn telling(self, text: &str) -> Self {
@@ -98,11 +105,19 @@ fn of_action(
                 ["output", "print", "log"].iter().any(|word| folded(piece).contains(word))
             };
             let outputs = joined(all.filter(is_output), ";");
-            prose(&outputs).map(|label| label.telling(&outputs))
+            let label = prose(&outputs)?.telling(&outputs);
+            let is_changed = |word: &str| {
+                label.tells.iter().any(|own| own == word)
+                    && step.written().any(|var| var.name() == word)
+            };
+            let all = pieces(text).into_iter().filter_map(|span| text.get(span));
+            let mut later =
+                all.skip_while(|piece| !is_output(piece)).filter(|piece| !is_output(piece));
+            Some(Label { overwrites: later.any(|piece| words(piece).any(is_changed)), ..label })
         }
         Some(Reading::Formal(_)) => None,
         Some(Reading::Unusable(_)) => {
-            Some(Label { key: format!("code {text}"), shown, tells: Vec::new() })
+            Some(Label { key: format!("code {text}"), shown, tells: Vec::new(), overwrites: false })
         }
         Some(Reading::Prose) | None if text == title => prose(text),
         Some(Reading::Prose) | None => prose(&format!("{title}: {text}")),

@@ -2,6 +2,7 @@
 
 use super::steps::{Labels, labels};
 use crate::base::closure;
+use crate::commands::uses::is_left_over;
 use crate::exec::{Run, initial_values};
 use crate::logic::{Map, OrderedMap, Set, State, Term, Type, Value, Var};
 use crate::model::Activity;
@@ -88,7 +89,28 @@ impl<'a> Versions<'a> {
             this.share_words();
         }
         this.told = this.each.iter().flat_map(|version| this.told_in(version)).collect();
+        this.gaps.extend(this.uncompared(is_specified));
         Ok(this)
+    }
+
+    /// Values that reach the outside, and that neither a result nor a step holds against the other version.
+    fn uncompared(&self, is_specified: bool) -> Option<Finding> {
+        let open = |message: String, help: &str| Finding::new(Code::Undecided, message).help(help);
+        let mut labels = self.each.iter().flat_map(|version| version.labels.rows().flatten());
+        if let Some(label) = labels.find(|label| label.overwrites) {
+            let message = format!("`{}` changes a variable that it has just shown", label.shown);
+            return Some(open(message, "give the output a step of its own"));
+        }
+        let lone = |net: &Net| {
+            let lone = self.variables.iter().filter(|own| own.vars.iter().any(Option::is_none));
+            let mut lone =
+                lone.filter(|own| self.results.iter().all(|result| result.name != own.name));
+            let is_last = |var: &Var| var.symbol().scope == 0 && is_left_over(net, var);
+            lone.find(|own| own.vars.iter().flatten().any(is_last)).filter(|_| !is_specified)
+        };
+        let (old, new) = (lone(&self.each.old.net)?, lone(&self.each.new.net)?);
+        let message = format!("`{}` may be a result that is now called `{}`", old.name, new.name);
+        Some(open(message, "give both the same name, or name the results in a specification"))
     }
 
     /// A result vouches for what is shown of it where the run then goes straight to its end.

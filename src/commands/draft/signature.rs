@@ -2,6 +2,7 @@
 
 use crate::base::closure;
 use crate::base::text::{joined, name_key};
+use crate::commands::uses::{is_left_over, uses};
 use crate::logic::{OrderedMap, Set, Type, Var};
 use crate::model::Activity;
 use crate::program::Statement;
@@ -37,30 +38,6 @@ pub fn process_name(activity: &Activity, taken: &Set<String>) -> String {
 
 fn is_name(text: &str) -> bool {
     parse_formula(text).is_ok_and(|expr| expr.as_name() == Some(text))
-}
-
-/// Whether `statement` reads `var` for another purpose than to change it.
-fn uses(statement: &Statement, var: &Var) -> bool {
-    let reads = statement.terms().iter().any(|term| term.vars().contains(var));
-    reads && !statement.written().contains(&var)
-}
-
-/// Whether some value that `var` gets is used by no later step, and so is there for the outside.
-fn is_left_over(net: &Net, var: &Var) -> bool {
-    let is_user = |step: &TransitionId| {
-        let step = &net.transitions[*step];
-        step.guard.vars().contains(var) || step.statements.iter().any(|own| uses(own, var))
-    };
-    let before = |step: TransitionId| {
-        let places = net.transitions[step].takes.iter();
-        places.flat_map(|&place| net.places[place].givers.iter().copied())
-    };
-    let before_use = closure(net.transitions.ids().filter(is_user).flat_map(before), before);
-    net.transitions.iter().filter(|(id, _)| !before_use.contains(id)).any(|(_, step)| {
-        let last =
-            step.statements.iter().rfind(|own| uses(own, var) || own.written().contains(&var));
-        last.is_some_and(|last| !uses(last, var))
-    })
 }
 
 /// Whether no step sets or reads `var` before an `input` does, which then shows where it arrives.

@@ -101,7 +101,7 @@ impl Assembler<'_> {
         let is_guarded = tests.iter().any(Option::is_some);
         let described = || decision.map(|own| own.place.owner.clone()).unwrap_or_default();
         let unlisted =
-            decision.and_then(|_| self.reader.unlisted(self.frame, described, &meanings));
+            decision.and_then(|_| self.reader.unlisted(self.frame, described, &meanings, false));
         let mut guards = Vec::new();
         for (test, meaning) in tests.iter().zip(&meanings) {
             let (guard, reading) = match (meaning, self.unguarded) {
