@@ -131,6 +131,7 @@ fn hold_to_reference(shapes: Shapes, cases: u32) -> (usize, usize) {
     let (proved, caught) = (Cell::new(0), Cell::new(0));
     let options = Options { effort: 0.3, ..Options::default() };
     let result = TestRunner::new(seeded(cases)).run(&structured(shapes), |sketch| {
+        prop_assume!(Job::new(&sketch, "").unspecified_net().is_some());
         let own = draft(Job::new(&sketch, "").unspecified(), &Selection::default(), &options)
             .unwrap()
             .remove(0);

@@ -284,7 +284,7 @@ fn commands_that_need_an_activity_say_that_there_is_none() {
         ("verify d.uml s.sofl", "only state machines"),
         ("paths d.uml", "only state machines"),
         ("mutate d.uml s.sofl", "only state machines"),
-        ("check d.uml --activity Lift", "no activity at all"),
+        ("check d.uml --activity Lift", "the file has none"),
     ] {
         let ran = folder.run(command);
         assert_eq!(ran.exit, 2, "{command}");
