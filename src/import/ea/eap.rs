@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use jetdb::{CatalogEntry, ObjectType, PageReader, TableDef, Value};
+use jetdb::{CatalogEntry, ColumnType, ObjectType, PageReader, TableDef, Value};
 
 use super::Records;
 use super::database::{self, Columns, Database};
@@ -45,10 +45,22 @@ impl Database for Jet {
     }
 
     fn rows(&mut self, table: &str, columns: &Columns) -> Result<Vec<Row>, Failure> {
-        let Some(definition) = self.table(table)? else { return Ok(Vec::new()) };
+        let Some(mut definition) = self.table(table)? else { return Ok(Vec::new()) };
         let read = jetdb::read_table_rows(&mut self.reader, &definition)?;
-        // The crate passes over a row that it cannot read, which may have been a flow.
-        if read.skipped_rows > 0 || read.rows.len() != definition.num_rows as usize {
+        // Read as a bool, a cell says whether it has a value at all.
+        for column in &mut definition.columns {
+            (column.col_type, column.is_fixed) = (ColumnType::Boolean, true);
+        }
+        let filled = jetdb::read_table_rows(&mut self.reader, &definition)?;
+        let has_lost_cell = |(cells, filled): (&Vec<Value>, &Vec<Value>)| {
+            let lost = (Some(&Value::Null), Some(&Value::Bool(true)));
+            columns.each().any(|(at, _)| (cells.get(at), filled.get(at)) == lost)
+        };
+        // The crate passes over a row or a cell that it cannot read, which may have been a flow or a guard.
+        if read.skipped_rows > 0
+            || read.rows.len() != definition.num_rows as usize
+            || read.rows.iter().zip(&filled.rows).any(has_lost_cell)
+        {
             return Err(format!("some rows of `{table}` cannot be read").into());
         }
         let row =
