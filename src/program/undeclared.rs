@@ -296,6 +296,8 @@ impl Reader<'_> {
     /// Notes how the formal texts of `frame` use their names.
     fn note_uses(&self, frame: FrameId, uses: &mut Uses) -> Readers {
         let mut readers = Readers::default();
+        let lines = self.frames[frame].actions.rows().flat_map(|action| action.lines());
+        let assigned: Set<&str> = lines.flat_map(Line::targets).map(|name| &*name.text).collect();
         for (node, action) in self.frames[frame].actions.iter() {
             let mut read = |expr: &Expr, at: usize| {
                 for name in expr.free_names() {
@@ -317,6 +319,15 @@ impl Reader<'_> {
             uses.note_conditions(&conditions, ways);
             for (_, expr) in conditions.iter().filter(|(text, _)| makes_variables(text)) {
                 read(expr, action.lines().len());
+            }
+            // `x inset s` may be prose, and makes no variable. But it reads one that a step sets.
+            let is_member =
+                |(text, expr): &&(Text, Expr)| !makes_variables(text) && expr.as_name().is_none();
+            for name in conditions.iter().filter(is_member).flat_map(|(_, expr)| expr.free_names())
+            {
+                if assigned.contains(name) {
+                    readers.entry(name.to_owned()).or_default().push((node, action.lines().len()));
+                }
             }
         }
         readers
