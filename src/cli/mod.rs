@@ -11,6 +11,7 @@ mod gating;
 mod git;
 mod init;
 mod inspect;
+mod log_options;
 mod machine_options;
 mod mutate;
 mod obligations;
