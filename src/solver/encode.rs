@@ -56,10 +56,17 @@ impl Encoded {
     }
 }
 
+/// A higher product is left opaque: Z3 would write it out, and squaring doubles its size each time.
+const MOST_DEGREE: u64 = 64;
+
 #[derive(Default)]
 pub struct Encoder {
     /// Each with whether it is nonlinear or quantified.
     done: Map<Term, (Encoded, bool)>,
+    /// Of the terms for which it is above 1.
+    degrees: Map<Term, u64>,
+    /// Whether some product was left opaque.
+    pub hides_products: bool,
     pub names: OrderedSet<Name>,
     /// By the names of their constants.
     pub vars: Map<String, Var>,
@@ -96,14 +103,42 @@ impl Encoder {
             Node::App(op, args) => {
                 let (encoded, hard): (Vec<_>, Vec<_>) =
                     deep(|| args.iter().map(|arg| self.encode(arg)).unzip());
-                (
-                    application(*op, args, &encoded).carried_by(term.ty()),
-                    hard.contains(&true) || is_hard(*op, args),
-                )
+                let degree = self.degree_of(*op, args);
+                let applied = if degree > MOST_DEGREE {
+                    self.hides_products = true;
+                    opaque(&format!("{op:?}"), &encoded)
+                } else {
+                    application(*op, args, &encoded)
+                };
+                if degree > 1 && degree <= MOST_DEGREE {
+                    self.degrees.insert(term.clone(), degree);
+                }
+                let hard = hard.contains(&true) || is_hard(*op, args) || degree > MOST_DEGREE;
+                (applied.carried_by(term.ty()), hard)
             }
         };
         self.done.insert(term.clone(), result.clone());
         result
+    }
+
+    /// How fast an application grows, where a long number counts like a power.
+    fn degree_of(&self, op: Op, args: &[Term]) -> u64 {
+        let of = |arg: &Term| match arg.as_number() {
+            Some(number) => (number.numer().bits() + number.denom().bits()) / 1024,
+            None if arg.ty().is_numeric() => self.degrees.get(arg).copied().unwrap_or(1),
+            None => 0,
+        };
+        match (op, args) {
+            (Op::Mul | Op::Divide, [a, b]) => of(a) + of(b),
+            (Op::Power, [base, exponent]) => {
+                let count = exponent.as_number().and_then(|own| own.abs().to_u64());
+                of(base) * count.filter(|&count| count <= MOST_DEGREE).unwrap_or(1)
+            }
+            (Op::Add | Op::Sub | Op::Neg | Op::Abs | Op::If | Op::Floor | Op::Div, _) => {
+                args.iter().map(of).max().unwrap_or(0).min(MOST_DEGREE)
+            }
+            _ => 0,
+        }
     }
 
     fn value(&mut self, value: &Value) -> Encoded {

@@ -3,9 +3,10 @@
 use z3::ast::{Ast, Bool, Dynamic};
 use z3::{FuncDecl, SatResult, Solver, Sort};
 
-use super::Prover;
+use super::budget::Engine;
 use super::encode::Encoder;
 use super::model::numeral;
+use super::{Prover, paid_check, params};
 use crate::base::deep;
 use crate::logic::{Op, Term, Type, Value, Var};
 
@@ -95,7 +96,8 @@ impl Prover {
     fn horn_model(&mut self, rules: &[Bool], global: bool) -> Option<Option<z3::Model>> {
         const SHARE: f64 = 0.35;
         let solver = Solver::new_for_logic("HORN").filter(|_| !self.is_exhausted())?;
-        let mut params = self.params(SHARE, self.short_time(SHARE));
+        let allowance = self.budget.allowance(Engine::Horn, SHARE, false);
+        let mut params = params(allowance);
         params.set_bool("fp.spacer.global", global);
         // These would remove predicates and bring them back with quantifiers.
         for transformation in ["inline_linear", "inline_eager", "slice"] {
@@ -103,14 +105,10 @@ impl Prover {
         }
         solver.set_params(&params);
         rules.iter().for_each(|rule| solver.assert(rule));
-        let started = std::time::Instant::now();
-        match solver.check() {
+        match paid_check(&solver, Engine::Horn, allowance, &mut self.budget) {
             SatResult::Sat => Some(solver.get_model()),
             SatResult::Unsat => Some(None),
-            SatResult::Unknown => {
-                self.timed_out |= started.elapsed() >= self.short_time(SHARE);
-                None
-            }
+            SatResult::Unknown => None,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The only code that calls Z3. Terms have their total reading here.
 
+mod budget;
 mod data;
 mod encode;
 mod horn;
@@ -7,13 +8,14 @@ mod model;
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 pub use horn::{Clause, Predicate};
 pub use model::Model;
 use z3::ast::Bool;
-use z3::{Params, SatResult, Solver};
+use z3::{Params, SatResult, Solver, StatisticsValue};
 
+use self::budget::{Allowance, Budget, Engine};
 use self::data::Lowering;
 use self::encode::Encoder;
 use crate::logic::{Map, Term};
@@ -65,19 +67,18 @@ pub fn is_hard(term: &Term) -> bool {
 
 /// Whether Z3 sees `term` as it is, so that its examples are real even where they are irrational.
 pub fn is_exact(term: &Term) -> bool {
-    !term.has_data() && Term::subterms([term]).into_iter().all(|part| !matches!(part.as_app(), Some((crate::logic::Op::Power, [_, exponent])) if exponent.as_value().is_none()))
+    let is_open_power = |part: &Term| matches!(part.as_app(), Some((crate::logic::Op::Power, [_, exponent])) if exponent.as_value().is_none());
+    if term.has_data() || Term::subterms([term]).into_iter().any(is_open_power) {
+        return false;
+    }
+    let mut encoder = Encoder::default();
+    encoder.encode(term);
+    !encoder.hides_products
 }
 
-/// Z3's resource units for a query that a verdict depends on. They do not vary with load.
-const QUERY_UNITS: f64 = 4e6;
-/// The backstop for the parts of Z3 that count their work badly.
-const QUERY_TIME: Duration = Duration::from_secs(3);
-/// How many full queries may be lost before all further ones get a small share.
-const PATIENCE: f64 = 2.5;
 pub const OBLIGATION: &str = "obligation";
 const PROBE: f64 = 0.1;
 const GLANCE: f64 = 0.002;
-const EXHAUSTED: f64 = 0.01;
 
 /// The slots of a collection in the first search for an example.
 const FIRST_SLOTS: usize = 2;
@@ -135,11 +136,9 @@ pub struct Prover {
     on_data: Vec<Term>,
     /// By their slots; the general one has none.
     lowerings: Map<Option<usize>, Rc<RefCell<Lowering>>>,
-    effort: f64,
-    /// The share and the time that the live solver is set to.
-    budget: (f64, Duration),
-    lost: f64,
-    timed_out: bool,
+    budget: Budget,
+    /// What the live solver is set to.
+    allowance: Allowance,
     /// The queries so far, if they are kept.
     pub queries: Option<Vec<Query>>,
     /// What the queries are about, unless no verdict rests on them.
@@ -160,10 +159,8 @@ impl Prover {
             levels: Vec::new(),
             on_data: Vec::new(),
             lowerings: Map::default(),
-            effort,
-            budget: Default::default(),
-            lost: 0.0,
-            timed_out: false,
+            budget: Budget::new(effort),
+            allowance: Allowance::default(),
             queries: None,
             topic: Some("lemma"),
         }
@@ -171,12 +168,38 @@ impl Prover {
 
     /// Whether the clock has ended a query, so that another run might answer differently.
     pub fn timed_out(&self) -> bool {
-        self.timed_out
+        self.budget.timed_out
     }
 
-    /// Whether so many queries were lost that optional work should be left out.
+    /// Whether the budget, or the part that [`Self::within`] gave, is used up. Optional work stops then.
     pub fn is_exhausted(&self) -> bool {
-        self.lost >= PATIENCE
+        self.budget.is_exhausted()
+    }
+
+    /// What is left of the budget, as a share of the whole.
+    pub fn left(&self) -> f64 {
+        self.budget.left()
+    }
+
+    /// Counts work that is done outside Z3, in microseconds of an ordinary core.
+    pub fn charge(&mut self, work: usize) {
+        self.budget.charge(work as f64);
+    }
+
+    /// Gives `work` at most `share` of the whole budget, so that other engines keep theirs.
+    pub fn within<T>(&mut self, share: f64, work: impl FnOnce(&mut Self) -> T) -> T {
+        let ceiling = self.budget.lower(share);
+        let result = work(self);
+        self.budget.ceiling = ceiling;
+        result
+    }
+
+    /// Lets each [`Self::find`] of `work` take half of what is left, as the last thing to try.
+    pub fn insisting<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.budget.insists = true;
+        let result = work(self);
+        self.budget.insists = false;
+        result
     }
 
     /// Names the topic of the next queries, and gives the one before.
@@ -260,20 +283,18 @@ impl Prover {
         if condition.is(false) && (self.queries.is_none() || self.topic != Some(OBLIGATION)) {
             return Answer::Never(Proof(()));
         }
-        let share = if self.is_exhausted() { share * PROBE } else { share };
-        // Even small losses add up, so they get smaller still.
-        let share = if self.lost >= 1.3 * PATIENCE { share.min(EXHAUSTED / 4.0) } else { share };
         self.assuming(condition, |this| {
             this.catch_up();
             // The `z3` crate ignores errors, so a lost `pop` would leave an assumption in force.
             debug_assert_eq!(this.solver.get_assertions().len(), this.asserted.len());
             let hard = this.asserted.iter().any(|(_, hard)| *hard);
             let live_share = if hard { share.min(PROBE / 2.0) } else { share };
-            if this.budget != (live_share, this.time(live_share)) {
-                this.budget = (live_share, this.time(live_share));
-                this.solver.set_params(&this.params(live_share, this.budget.1));
+            let allowance = this.budget.allowance(Engine::Live, live_share, !hard);
+            if this.allowance != allowance {
+                this.allowance = allowance;
+                this.solver.set_params(&params(allowance));
             }
-            let answer = this.check(None, None, live_share);
+            let answer = this.check(None, None, allowance);
             match answer {
                 Answer::Never(_) => answer,
                 _ if !this.on_data.is_empty() => this.search_data(share),
@@ -286,10 +307,11 @@ impl Prover {
 
     fn check_afresh(&mut self, more: &[Term], slots: Option<usize>, share: f64) -> Answer {
         let fresh = Solver::new();
-        fresh.set_params(&self.params(share, self.short_time(share)));
+        let allowance = self.budget.allowance(Engine::Fresh, share, false);
+        fresh.set_params(&params(allowance));
         self.asserted.iter().for_each(|(fact, _)| fresh.assert(fact));
         more.iter().for_each(|fact| fresh.assert(self.encoder.borrow_mut().condition(fact).0));
-        self.check(Some(&fresh), slots, share)
+        self.check(Some(&fresh), slots, allowance)
     }
 
     fn lowering(&mut self, slots: Option<usize>) -> Rc<RefCell<Lowering>> {
@@ -318,35 +340,20 @@ impl Prover {
                 _ => {}
             }
         }
-        self.lost += share / 20.0;
         Answer::GaveUp
     }
 
-    fn time(&self, share: f64) -> Duration {
-        // Z3 counts linear work well, so there the clock must not decide, even on a busy machine.
-        let is_linear = self.on_data.is_empty() && !self.asserted.iter().any(|(_, hard)| *hard);
-        self.short_time(if is_linear && !self.is_exhausted() { 1.0 } else { share })
-    }
-
-    fn short_time(&self, share: f64) -> Duration {
-        QUERY_TIME.mul_f64((self.effort * share.max(EXHAUSTED)).min(1e6))
-    }
-
-    fn params(&self, share: f64, time: Duration) -> Params {
-        let mut params = Params::new();
-        // Z3 would take Ctrl-C for itself, and only give up the query.
-        params.set_bool("ctrl_c", false);
-        // To Z3, 0 means no limit.
-        params.set_u32("rlimit", ((QUERY_UNITS * self.effort * share) as u32).max(1));
-        params.set_u32("timeout", u32::try_from(time.as_millis()).unwrap_or(u32::MAX).max(10));
-        params
-    }
-
     /// `slots` are those of the small reading, if the query is in that.
-    fn check(&mut self, fresh: Option<&Solver>, slots: Option<usize>, share: f64) -> Answer {
+    fn check(
+        &mut self,
+        fresh: Option<&Solver>,
+        slots: Option<usize>,
+        allowance: Allowance,
+    ) -> Answer {
         let (data, is_general) = (self.lowering(slots.or(Some(FIRST_SLOTS))), slots.is_none());
-        let (solver, started) = (fresh.unwrap_or(&self.solver), Instant::now());
-        let result = solver.check();
+        let (solver, engine) =
+            fresh.map_or((&self.solver, Engine::Live), |own| (own, Engine::Fresh));
+        let result = paid_check(solver, engine, allowance, &mut self.budget);
         if let (Some(queries), Some(topic)) = (&mut self.queries, self.topic)
             && (result == SatResult::Unsat && is_general
                 || topic == OBLIGATION && self.on_data.is_empty())
@@ -364,13 +371,40 @@ impl Prover {
             }
             SatResult::Unknown => None,
         };
-        answer.map(Answer::Example).unwrap_or_else(|| {
-            self.lost += share;
-            self.timed_out |= started.elapsed()
-                >= if fresh.is_some() { self.short_time(share) } else { self.budget.1 };
-            Answer::GaveUp
-        })
+        answer.map_or(Answer::GaveUp, Answer::Example)
     }
+}
+
+fn params(allowance: Allowance) -> Params {
+    let mut params = Params::new();
+    // Z3 would take Ctrl-C for itself, and only give up the query.
+    params.set_bool("ctrl_c", false);
+    params.set_u32("rlimit", allowance.units);
+    params.set_u32("timeout", u32::try_from(allowance.time.as_millis()).unwrap_or(u32::MAX));
+    params
+}
+
+/// Every query goes through here. `solver` must be set to the `allowance`.
+fn paid_check(
+    solver: &Solver,
+    engine: Engine,
+    allowance: Allowance,
+    budget: &mut Budget,
+) -> SatResult {
+    // Z3 keeps one running count for each thread, as a fraction once it is large.
+    let count = || match solver.get_statistics().value("rlimit count") {
+        Some(StatisticsValue::UInt(units)) => f64::from(units),
+        Some(StatisticsValue::Double(units)) => units,
+        None => 0.0,
+    };
+    let (before, started) = (count(), Instant::now());
+    let result = solver.check();
+    let is_lost = result == SatResult::Unknown;
+    budget.pay(engine, ((count() - before) as u32).min(allowance.units), is_lost);
+    if is_lost && started.elapsed() >= allowance.time {
+        budget.pay_time(allowance.time);
+    }
+    result
 }
 
 thread_local! {
@@ -382,7 +416,8 @@ impl Drop for Prover {
     fn drop(&mut self) {
         self.solver.pop(self.levels.len() as u32 + 1);
         SPARE.set(
-            Some(std::mem::replace(&mut self.solver, Solver::new())).filter(|_| self.lost == 0.0),
+            Some(std::mem::replace(&mut self.solver, Solver::new()))
+                .filter(|_| !self.budget.has_lost),
         );
     }
 }

@@ -97,3 +97,26 @@ fn ctrl_c_during_a_query_ends_the_process() {
     kill(child.id());
     assert_eq!(child.wait().unwrap().signal(), Some(2));
 }
+
+#[test]
+fn an_engine_cannot_spend_more_than_its_share() {
+    let mut prover = Prover::new(0.01);
+    let mut tries = 0;
+    prover.within(0.25, |prover| {
+        while !prover.is_exhausted() {
+            assert!(matches!(prover.find(&hopeless()), Answer::GaveUp));
+            tries += 1;
+        }
+    });
+    assert!(tries > 0 && (0.6..=0.75).contains(&prover.left()), "{tries}, {}", prover.left());
+}
+
+#[test]
+fn a_product_that_is_too_high_to_write_out_is_still_a_function() {
+    let (x, y, mut prover) = (var("x", Type::Int), var("y", Type::Int), Prover::new(0.1));
+    let raised =
+        |base: &Term| (0..40).fold(base.clone(), |own, _| Term::binary(Op::Mul, &own, &own));
+    assert!(prover.confirms(&x.equals(&y).implies(&raised(&x).equals(&raised(&y)))));
+    assert!(!prover.confirms(&raised(&x).equals(&raised(&y))));
+    assert!(!pathproof::solver::is_exact(&raised(&x).equals(&y)));
+}
