@@ -38,6 +38,16 @@ impl Round {
         Self::Halves(Distance::Word),
         Self::Halves(Distance::Formula),
     ];
+    pub const PARTIAL: [&[Self]; 2] = [
+        &[
+            Self::Texts(Distance::Slip),
+            Self::Texts(Distance::Word),
+            Self::Branches,
+            Self::Halves(Distance::Slip),
+            Self::Swaps,
+        ],
+        &[Self::Texts(Distance::Formula), Self::Actions],
+    ];
     pub const GLANCE: [Self; 3] =
         [Self::Kinds, Self::Texts(Distance::Slip), Self::Halves(Distance::Slip)];
 }

@@ -221,23 +221,23 @@ impl Search<'_, '_, '_> {
         if is_glance {
             return self.rounds(&mut base, &material, &first, &common);
         }
-        let stages: [(&[Round], _); 4] = [
-            (&first, &common),
-            (&Round::DOUBLE, &common),
-            (Round::SINGLE.split_at(1).1, &partial),
-            (Round::DOUBLE.split_at(2).0, &partial),
-        ];
-        for (rounds, suspects) in stages {
-            self.rounds(&mut base, &material, rounds, suspects);
+        for rounds in [&first[..], &Round::DOUBLE] {
+            self.rounds(&mut base, &material, rounds, &common);
             // Two edits that mend what is there may be better liked than one that adds to it.
             if self.found.iter().any(|own| !own.adds()) {
                 return Some(());
             }
             self.afterthoughts = AFTERTHOUGHTS;
         }
-        for (lead, judged) in self.best_leads(base) {
-            if self.found.is_empty() && !self.is_over() {
-                self.extend(&lead, judged.as_ref().unwrap_or(outcome));
+        // An edit that only some failing runs pass can only be a lead, so the likely ones are followed first.
+        for rounds in Round::PARTIAL {
+            if self.found.is_empty() {
+                self.rounds(&mut base, &material, rounds, &partial);
+            }
+            for (lead, judged) in self.best_leads(&mut base) {
+                if self.found.is_empty() && !self.is_over() {
+                    self.extend(&lead, judged.as_ref().unwrap_or(outcome));
+                }
             }
         }
         Some(())
@@ -392,13 +392,12 @@ impl Search<'_, '_, '_> {
     }
 
     /// The leads that leave the least to mend, by all the samples that are known by now.
-    fn best_leads(&mut self, mut base: Base) -> Vec<(Vec<Edit>, Option<Outcome>)> {
+    fn best_leads(&mut self, base: &mut Base) -> Vec<(Vec<Edit>, Option<Outcome>)> {
         let mut scored = Vec::new();
         for (edits, outcome) in std::mem::take(&mut base.leads) {
             let net =
                 (edits.len() < MOST_EDITS && !self.is_over()).then(|| self.net(&edits)).flatten();
-            let Some((badness, net)) =
-                net.and_then(|net| Some((self.badness(&mut base, &net)?, net)))
+            let Some((badness, net)) = net.and_then(|net| Some((self.badness(base, &net)?, net)))
             else {
                 continue;
             };

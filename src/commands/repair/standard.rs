@@ -99,7 +99,7 @@ impl Budget {
     pub fn thorough(effort: f64) -> Self {
         let scaled = |amount: f64| (amount * effort).ceil() as usize;
         Self {
-            reading: scaled(2e5),
+            reading: scaled(6e4),
             judgements: scaled(300.0),
             nodes: usize::MAX,
             is_glance: false,

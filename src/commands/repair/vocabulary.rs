@@ -113,6 +113,27 @@ pub fn vocabulary(net: &Net, failing: &[&Played]) -> Vocabulary {
     let parts = Term::subterms(equations.iter().map(|(_, value)| value)).into_iter();
     let parts = parts.filter(|part| !part.args().is_empty()).filter_map(written);
     all.values.extend(parts.take(8).map(|part| (None, part)));
+    all.values.extend(with_forgotten(net).into_iter().map(|formula| (None, formula)));
+    all
+}
+
+/// Formulas with a local that is worked out and then never read, as a wrong formula leaves it.
+fn with_forgotten(net: &Net) -> Vec<String> {
+    let terms = Term::subterms(net.transitions.rows().flat_map(|step| step.terms()));
+    let read: OrderedSet<Var> = terms.into_iter().filter_map(Term::as_var).collect();
+    let declared = |var: &Var| net.process.variables.iter().any(|own| own.current == *var);
+    let numbers = net.variables.iter().map(|(var, _)| var);
+    let mut numbers: Vec<_> =
+        numbers.filter(|var| var.is_named() && var.ty().is_numeric()).collect();
+    numbers.sort_by_key(|var| declared(var));
+    let mut all = Vec::new();
+    for lost in numbers.iter().filter(|var| !declared(var) && !read.contains(**var)).take(2) {
+        for other in numbers.iter().filter(|var| *var != lost).take(6) {
+            all.extend(
+                ["+", "-", "*"].map(|sign| format!("{} {sign} {}", other.name(), lost.name())),
+            );
+        }
+    }
     all
 }
 
