@@ -183,6 +183,8 @@ pub struct Mutate {
     pub max_slips: std::num::NonZeroUsize,
     #[command(flatten)]
     pub reading: Reading,
+    #[command(flatten)]
+    pub gate: Gate,
 }
 
 /// How a diagram is read.
@@ -375,6 +377,8 @@ pub struct Scenarios {
     /// Multiplies the solver's budget
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = effort)]
     pub effort: f64,
+    #[command(flatten)]
+    pub gate: Gate,
 }
 
 #[derive(Args)]
@@ -435,6 +439,8 @@ pub struct Tests {
     pub queues: Queues,
     #[command(flatten)]
     pub reading: Reading,
+    #[command(flatten)]
+    pub gate: Gate,
 }
 
 #[derive(Args)]

@@ -19,12 +19,47 @@ impl Gate {
     }
 
     pub fn denies(&self, finding: &Finding) -> bool {
-        finding.severity == Severity::Warning && self.deny.contains(&Denied::Warnings)
+        let is_warning = finding.severity == Severity::Warning && !self.allows(finding);
+        is_warning && self.deny.contains(&Denied::Warnings)
             || self.deny.contains(&Denied::Code(finding.code))
     }
 
-    fn exit(&self, outcome: &Outcome) -> Exit {
-        let accepts = |verdict| self.accept.contains(&verdict);
+    /// The verdicts that give exit code 0.
+    pub fn passing(&self) -> Vec<Verdict> {
+        let verdict = |accepted: &Accepted| match accepted {
+            Accepted::Partial => Verdict::Partial,
+            Accepted::Bounded => Verdict::Bounded,
+            Accepted::Tested => Verdict::Tested,
+        };
+        self.accept.iter().map(verdict).chain([Verdict::Proved]).collect()
+    }
+
+    fn allows(&self, finding: &Finding) -> bool {
+        finding.severity == Severity::Warning
+            && self.allow.contains(&finding.code)
+            && !self.deny.contains(&Denied::Code(finding.code))
+    }
+
+    /// Says which of the `findings` are denied, if any is.
+    fn objection<'f>(&self, findings: impl Iterator<Item = &'f Finding>) -> Option<Diagnostic> {
+        let denied: OrderedSet<&str> =
+            findings.filter(|own| self.denies(own)).map(|own| own.code.name()).collect();
+        (!denied.is_empty())
+            .then(|| Diagnostic::new(format!("denied, and found: {}", quoted(&denied))))
+    }
+
+    /// Takes what is allowed out of the findings of a listing, and objects to what is denied.
+    pub fn sift<'f>(
+        &self,
+        lists: impl Iterator<Item = &'f mut Vec<Finding>>,
+    ) -> Option<Diagnostic> {
+        self.objection(lists.flat_map(|findings| {
+            findings.retain(|finding| !self.allows(finding));
+            findings.iter()
+        }))
+    }
+
+    pub fn exit(&self, outcome: &Outcome) -> Exit {
         let new = || outcome.findings.iter().filter(|finding| finding.excuse.is_none());
         let has = |severity| outcome.count(severity) > 0;
         match outcome.verdict {
@@ -32,10 +67,7 @@ impl Gate {
                 Exit::Violated
             }
             Verdict::Violated if !has(Severity::Error) => Exit::Violated,
-            Verdict::Proved => Exit::Success,
-            Verdict::Partial if accepts(Accepted::Partial) => Exit::Success,
-            Verdict::Bounded if accepts(Accepted::Bounded) => Exit::Success,
-            Verdict::Tested if accepts(Accepted::Tested) => Exit::Success,
+            verdict if self.passing().contains(&verdict) => Exit::Success,
             _ if new().any(|own| own.severity == Severity::Unknown) => Exit::Undecided,
             // All that it lacks for a proof is known or waived.
             _ if has(Severity::Error) || has(Severity::Unknown) => Exit::Success,
@@ -44,15 +76,10 @@ impl Gate {
     }
 
     pub fn leave_out_allowed(&self, judgement: &mut Judgement) {
-        let is_allowed = |finding: &Finding| {
-            finding.severity == Severity::Warning
-                && self.allow.contains(&finding.code)
-                && !self.deny.contains(&Denied::Code(finding.code))
-        };
         let outcomes = judgement.parts.iter_mut().flat_map(|part| &mut part.report.results);
         let of_project = judgement.tally.iter_mut().map(|own| &mut own.warnings);
         for findings in outcomes.map(|own| &mut own.findings).chain(of_project) {
-            findings.retain(|finding| !is_allowed(finding));
+            findings.retain(|finding| !self.allows(finding));
         }
     }
 
@@ -63,22 +90,17 @@ impl Gate {
         let findings = judgement.outcomes().flat_map(|(_, outcome)| &outcome.findings);
         let findings =
             findings.chain(of_project).filter(|own| own.excuse.is_none() && !is_recorded);
-        let denied: OrderedSet<&str> = findings
-            .filter(|finding| self.denies(finding))
-            .map(|finding| finding.code.name())
-            .collect();
+        let reason = self.objection(findings);
         let exits: Vec<Exit> = judgement.outcomes().map(|(_, own)| self.exit(own)).collect();
         let exit = match () {
             () if !judgement.errors.is_empty() => Exit::Unusable,
-            () if !denied.is_empty() || exits.contains(&Exit::Violated) => Exit::Violated,
+            () if reason.is_some() || exits.contains(&Exit::Violated) => Exit::Violated,
             () if !is_recorded && (exits.is_empty() || exits.contains(&Exit::Undecided)) => {
                 Exit::Undecided
             }
             () => Exit::Success,
         };
         judgement.tally.iter_mut().for_each(|own| own.passes = exit == Exit::Success);
-        let reason = (!denied.is_empty())
-            .then(|| Diagnostic::new(format!("denied, and found: {}", quoted(&denied))));
         let done = Done::rendered(formats, exit, |format| match format {
             Format::Json => json::judgement(&judgement),
             Format::Html => html::judgement(&judgement),

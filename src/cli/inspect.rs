@@ -79,8 +79,11 @@ pub fn scenarios(
     if listings.is_empty() {
         return Err(errors);
     }
+    let denied = arguments.gate.sift(listings.iter_mut().map(|own| &mut own.findings));
     let exit = if !errors.is_empty() {
         Exit::Unusable
+    } else if denied.is_some() {
+        Exit::Violated
     } else if listings
         .iter()
         .flat_map(|listing| &listing.findings)
@@ -97,5 +100,6 @@ pub fn scenarios(
             text::scenarios(&listings)
         }
     });
+    errors.extend(denied);
     Ok(Done { errors, ..done })
 }

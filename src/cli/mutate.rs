@@ -5,6 +5,7 @@ use super::files::Files;
 use super::progress::showing;
 use super::{Done, Errors, Exit};
 use crate::commands;
+use crate::outcome::Outcome;
 use crate::prove::Options;
 use crate::report::{json, text};
 
@@ -17,9 +18,10 @@ pub fn mutate(arguments: &Mutate, formats: &[Format], files: &mut Files) -> Resu
     );
     let subjects = commands::subjects(loaded.context(), &loaded.selection)?.into_iter();
     let mut revision = crate::program::Revision::new(loaded.context());
+    let passes = |outcome: &Outcome| arguments.gate.exit(outcome) == Exit::Success;
     let each = subjects.filter_map(|subject| {
-        commands::mutate(loaded.context(), &mut revision, subject, arguments.max_slips, &options)
-            .transpose()
+        let (context, most) = (loaded.context(), arguments.max_slips);
+        commands::mutate(context, &mut revision, subject, most, &options, &passes).transpose()
     });
     let mutations = showing(&options.progress, || each.collect::<Result<Vec<_>, _>>())?;
     let exit = match mutations.as_slice() {

@@ -121,22 +121,28 @@ pub fn tests(arguments: &Tests, formats: &[Format], files: &mut Files) -> Result
     let loaded = files.load(&arguments.diagram, arguments.spec.as_deref(), &arguments.reading)?;
     loaded.model.require_content()?;
     let only_machines_can = arguments.spec.is_none() && loaded.asks_for_machines();
-    let (listings, errors) = if only_machines_can || loaded.selection.is_of_machines(&loaded.model)
-    {
-        sequences(&loaded, arguments)?
-    } else if arguments.spec.is_some() {
-        listings(&loaded, &arguments.plan, true)?
-    } else {
-        return Err(Diagnostic::new("the test cases of an activity need its specification")
-            .help("give it after the diagram; `paths` gives test paths without one")
-            .into());
-    };
+    let (mut listings, mut errors) =
+        if only_machines_can || loaded.selection.is_of_machines(&loaded.model) {
+            sequences(&loaded, arguments)?
+        } else if arguments.spec.is_some() {
+            listings(&loaded, &arguments.plan, true)?
+        } else {
+            return Err(Diagnostic::new("the test cases of an activity need its specification")
+                .help("give it after the diagram; `paths` gives test paths without one")
+                .into());
+        };
+    let denied = arguments.gate.sift(listings.iter_mut().map(|own| &mut own.findings));
+    let passing = arguments.gate.passing();
     let is_settled = |listing: &PathListing| {
-        listing.verdict == Some(Verdict::Proved) && listing.findings.is_empty()
+        // A verdict that is accepted comes with its reasons.
+        listing.verdict.is_some_and(|own| {
+            passing.contains(&own) && (own != Verdict::Proved || listing.findings.is_empty())
+        })
     };
     let exit = if !errors.is_empty() {
         Exit::Unusable
-    } else if listings.iter().any(|listing| listing.verdict == Some(Verdict::Violated)) {
+    } else if denied.is_some() || listings.iter().any(|own| own.verdict == Some(Verdict::Violated))
+    {
         Exit::Violated
     } else if !listings.iter().all(is_settled) {
         Exit::Undecided
@@ -150,5 +156,6 @@ pub fn tests(arguments: &Tests, formats: &[Format], files: &mut Files) -> Result
         Format::Pytest => scripts::pytest(&listings),
         _ => text::tests(&listings),
     });
+    errors.extend(denied);
     Ok(Done { errors, ..done })
 }

@@ -6,7 +6,7 @@ use crate::commands::slips::{Slip, slips};
 use crate::exec::{Script, initial_values};
 use crate::explore::{Dependence, Schedule, control_graph};
 use crate::logic::Term;
-use crate::outcome::{Mutation, Survivor, Values, Verdict};
+use crate::outcome::{Mutation, Outcome, Survivor, Values, Verdict};
 use crate::program::{Context, Revision, sites, understand};
 use crate::prove::activity::verify_activity;
 use crate::prove::runs::Runs;
@@ -17,25 +17,26 @@ use crate::symbolic::{Loops, Symbols, Walker};
 use crate::system::Net;
 use crate::witness::shrink::smallest;
 
-/// Tries at most `most` slips in `subject`, which must be proved.
+/// Tries at most `most` slips in `subject`, which must pass. `passes` says what the user lets through.
 pub fn mutate(
     context: Context,
     revision: &mut Revision,
     subject: Subject,
     most: std::num::NonZeroUsize,
     options: &Options,
+    passes: &dyn Fn(&Outcome) -> bool,
 ) -> Result<Option<Mutation>, Vec<Diagnostic>> {
     let (activity, Some((entry, process))) = (subject.activity, subject.contract) else {
         return Ok(None);
     };
     let options = Options { max_paths: 1, samples: 500, solver: Method::Auto, ..options.clone() };
     let (outcome, net) = verify_activity(context, activity, entry, process, &options)?;
-    let (Verdict::Proved, Ok(original)) = (outcome.verdict, net) else {
-        let message = format!(
-            "`{}` is not proved but {}, so its slips would show nothing",
-            activity.name,
-            outcome.verdict.name()
-        );
+    let (true, Ok(original)) = (passes(&outcome), net) else {
+        let fault = match outcome.verdict {
+            Verdict::Proved => "has a finding that is denied".to_owned(),
+            verdict => format!("is not proved but {}", verdict.name()),
+        };
+        let message = format!("`{}` {fault}, so its slips would show nothing", activity.name);
         return Err(Diagnostic { message, ..entry.place.clone() }
             .help("run `pathproof verify`, and mend what it finds")
             .into());
@@ -64,7 +65,8 @@ pub fn mutate(
             };
             match (outcome.verdict, net) {
                 (Verdict::Violated, _) => Some(Fate::Caught),
-                (Verdict::Proved, Ok(mutant)) => {
+                (Verdict::Proved, _) if !passes(&outcome) => Some(Fate::Caught),
+                (_, Ok(mutant)) if passes(&outcome) => {
                     let work = |task: Task, prover: &mut _, _| fate(task, prover, &original, slip);
                     with_task(&mutant, activity, entry, &options, work).ok()?
                 }

@@ -119,3 +119,38 @@ fn each_file_in_a_folder_of_rules_counts() {
     std::fs::create_dir(folder.path().join("rules/old")).unwrap();
     assert!(error(check).contains("is no file"));
 }
+
+#[test]
+fn every_command_that_judges_accepts_allows_and_denies_alike() {
+    // Nobody knows whether this loop always ends.
+    let folder = Folder::with(
+        "start --> k := n --> <> k > 1? --[yes]--> k := if k mod 2 = 0 then k div 2 else 3 * k + 1 --> <> k > 1?\n\
+         <> k > 1? --[no]--> r := 1 --> end",
+        "process Main(n: nat) r: int post n < 9 and r = 1 or n > 4 and r >= 1 and r < 2 end_process",
+    );
+    let exit = |line: &str| folder.run(&format!("{line} --effort 0.02")).exit;
+    for command in ["verify", "tests --passes 1 --unroll 4"] {
+        let exits = ["", "--accept tested", "--accept partial"]
+            .map(|options| exit(&format!("{command} d.xml s.sofl {options}")));
+        assert_eq!(exits, [3, 3, 0], "{command}");
+    }
+    let overlap = "scenario-overlap";
+    assert!(folder.run("scenarios s.sofl").out.contains(overlap));
+    assert!(!folder.run(&format!("scenarios s.sofl --allow {overlap}")).out.contains(overlap));
+    assert_eq!(exit("scenarios s.sofl --deny warnings"), 1);
+    assert_eq!(exit(&format!("scenarios s.sofl --deny warnings --allow {overlap}")), 0);
+}
+
+#[test]
+fn mutate_needs_a_diagram_that_passes_as_the_user_means_it() {
+    let folder = Folder::with(
+        "start --> <> @d --[x >= 0]--> y := x --> end\n<> @d --[x <= 0]--> y := 0 - x --> end",
+        "process Main(x: int) y: int post y = abs(x) end_process",
+    );
+    let denied = folder.run("mutate d.xml s.sofl --deny warnings");
+    assert!(denied.exit == 2 && denied.err.contains("a finding that is denied"), "{}", denied.err);
+    assert_eq!(
+        folder.run("mutate d.xml s.sofl --deny warnings --allow overlapping-guards").exit,
+        0
+    );
+}
