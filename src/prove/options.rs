@@ -46,8 +46,23 @@ pub struct Shortcuts {
 }
 
 impl Shortcuts {
-    pub const ALL: Self =
-        Self { examples: true, batches: true, merge_facts: true, counters: true, reduction: true };
+    pub const ALL: Self = Self::of(u64::MAX);
+
+    /// Each is on or off by a bit of its own, so that a random test covers every one.
+    pub const fn of(mut bits: u64) -> Self {
+        const fn next(bits: &mut u64) -> bool {
+            *bits = bits.rotate_right(1);
+            *bits & 1 == 1
+        }
+        let bits = &mut bits;
+        Self {
+            examples: next(bits),
+            batches: next(bits),
+            merge_facts: next(bits),
+            counters: next(bits),
+            reduction: next(bits),
+        }
+    }
 }
 
 /// What is being worked on, for another thread to show.

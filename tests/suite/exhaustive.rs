@@ -50,7 +50,7 @@ fn verified(
     sketch: &str,
     behaviour: &Behaviour,
     dropped: Option<usize>,
-    on: [bool; 5],
+    on: u64,
 ) -> Result<bool, TestCaseError> {
     let dropped = dropped.and_then(|at| at.checked_rem(behaviour.results.len()));
     let mut post = "false".to_owned();
@@ -70,8 +70,7 @@ fn verified(
     let job = Job::new(sketch, &spec(&post));
     let (mut rows, mut decided) = (Vec::new(), false);
     // Each shortcut is on in one of the two runs, and off in the other.
-    for [examples, batches, merge_facts, counters, reduction] in [on, on.map(|on| !on)] {
-        let shortcuts = Shortcuts { examples, batches, merge_facts, counters, reduction };
+    for shortcuts in [on, !on].map(Shortcuts::of) {
         let options = Options {
             unroll: 12,
             samples: 200,
@@ -100,7 +99,7 @@ fn verified(
             "{verdict:?} {codes:?} with {shortcuts:?}, but {}\n{sketch}\n{post}",
             summary(behaviour)
         );
-        decided |= reduction && is_decided(verdict);
+        decided |= shortcuts.reduction && is_decided(verdict);
         let paths = report.results[0]
             .paths
             .iter()
@@ -145,7 +144,7 @@ fn summary(behaviour: &Behaviour) -> String {
 /// No verdict may be wrong, and `verify` and `check` must decide these percentages of the diagrams.
 fn compare(sketches: impl Strategy<Value = String>, cases: u32, floors: [u32; 2]) {
     let counts = Cell::new([0; 3]);
-    let inputs = (sketches, proptest::option::weighted(0.4, 0..100usize), any::<[bool; 5]>());
+    let inputs = (sketches, proptest::option::weighted(0.4, 0..100usize), any::<u64>());
     let ran = TestRunner::new(seeded(cases)).run(&inputs, |(sketch, dropped, on)| {
         let behaviour = behaviour(&sketch).ok_or(TestCaseError::reject("too many states"))?;
         let new =

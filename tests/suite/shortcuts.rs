@@ -7,9 +7,9 @@ use proptest::prelude::*;
 use crate::support::{Folder, Job, seeded};
 
 /// Each shortcut is on in one of the two, and off in the other.
-fn both_ways(on: [bool; 4], max_paths: usize) -> [Options; 2] {
-    [on, on.map(|on| !on)].map(|[examples, batches, merge_facts, counters]| Options {
-        shortcuts: Shortcuts { examples, batches, merge_facts, counters, reduction: true },
+fn both_ways(on: u64, max_paths: usize) -> [Options; 2] {
+    [on, !on].map(|bits| Options {
+        shortcuts: Shortcuts { reduction: true, ..Shortcuts::of(bits) },
         max_paths,
         ..Options::default()
     })
@@ -20,7 +20,7 @@ proptest! {
 
     /// Each decision adds its input or an amount, so the greatest sum is known. The bound is that, or one less.
     #[test]
-    fn a_row_of_decisions(steps in prop::collection::vec((1..9i64, -9..9i64), 7..13), is_tight: bool, on: [bool; 4]) {
+    fn a_row_of_decisions(steps in prop::collection::vec((1..9i64, -9..9i64), 7..13), is_tight: bool, on: u64) {
         let (mut sketch, mut most) = ("start --> s := 0".to_owned(), -i64::from(!is_tight));
         for (at, (limit, amount)) in steps.iter().enumerate() {
             sketch += &format!(" --> <> @d{at} --[x{at} < {limit}]--> s := s + x{at} --> <> @m{at}\n<> @d{at} --[else]--> s := s + {amount} @{at} --> <> @m{at}");
@@ -41,7 +41,7 @@ proptest! {
 
     /// The specification lists what the loop gives for each input, with perhaps one result wrong.
     #[test]
-    fn a_counting_loop(first in -3..4i64, stride in 1..4i64, amount in -3..4i64, shape in 0..4usize, wrong in prop::option::of(0..5i64), on: [bool; 4]) {
+    fn a_counting_loop(first in -3..4i64, stride in 1..4i64, amount in -3..4i64, shape in 0..4usize, wrong in prop::option::of(0..5i64), on: u64) {
         let (test, stride) = [("<", stride), ("<=", stride), (">", -stride), (">=", -stride)][shape];
         let result = |n: i64| {
             let goes_on = |i: &i64| [*i < n, *i <= n, *i > n, *i >= n][shape];
@@ -99,7 +99,7 @@ fn bounds_at_merges_prove_a_row_that_the_solver_alone_does_not() {
         &format!("start --> s := 0{} --> end", (0..40).map(decision).collect::<String>()),
         &format!("process Main({}) s: int post s <= 360 end_process", inputs.join(", ")),
     );
-    let verdicts = both_ways([true; 4], 0).map(|options| {
+    let verdicts = both_ways(u64::MAX, 0).map(|options| {
         job.verify(&Options { effort: 0.02, samples: 0, ..options }).unwrap().verdict()
     });
     assert_eq!(verdicts, [Verdict::Proved, Verdict::Unknown]);
