@@ -133,6 +133,12 @@ impl<'n> Reasoner<'n> {
         data
     }
 
+    /// Whether only a token in a place that is `inside` can come to read `var`.
+    pub fn is_dead_outside(&self, var: &Var, inside: impl Fn(&PlaceId) -> bool) -> bool {
+        let mut places = self.tracked.get(var).into_iter().flat_map(Table::iter);
+        !self.kept.contains(var) && places.all(|(place, &is_live)| !is_live || inside(&place))
+    }
+
     /// Those about the values, and those that wait for the values of a log.
     fn facts_that_matter(&self, data: &Knowledge) -> Vec<Term> {
         let waits = |fact: &&Term| self.inquiry.has_known && fact.vars().iter().any(is_known);

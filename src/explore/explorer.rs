@@ -1,16 +1,18 @@
 //! The moves from one state, as few as keep what is being checked.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use super::conflicts::{Cause, Conflicts, Interference};
+use super::conflicts::{Conflicts, Interference};
 use super::data::{Knowledge, Reasoner};
-use super::reduction::{Concern, stubborn_set};
+use super::regions::has_interrupts;
 use crate::base::Table;
 use crate::base::limits::TOKENS;
+use crate::logic::Map;
 use crate::program::Letter;
 use crate::solver::Prover;
 use crate::system::{
-    Behaviour, Clears, Marking, Net, PlaceId, PlaceKind, StepOrder, Stuck, TokenFlow, Transition,
+    Behaviour, Concurrency, Marking, Net, PlaceId, PlaceKind, StepOrder, Stuck, TokenFlow,
     TransitionId,
 };
 
@@ -68,18 +70,30 @@ pub(super) struct Moves {
     pub truths: Option<Letter>,
 }
 
+/// The share of a search's work that a glance has.
+const GLANCE: f64 = 0.025;
+
 pub struct Explorer<'n> {
+    /// What is searched: the `whole` net, or an outline of it.
     pub net: &'n Net,
+    pub whole: &'n Net,
+    concurrency: OnceCell<Option<Concurrency>>,
     pub(super) flow: TokenFlow<'n>,
     pub(super) data: Reasoner<'n>,
     pub(super) order: StepOrder,
     pub(super) interference: Interference<TransitionId>,
     /// Each step's conflicts, with the steps that could put a second token beside its own.
-    crowding: Table<TransitionId, Option<Conflicts<TransitionId>>>,
+    pub(super) crowding: Table<TransitionId, Option<Conflicts<TransitionId>>>,
+    /// In a net with interrupts: each step's conflicts, less those before which it may come, for `Safety` and for others.
+    pub(super) in_regions: Option<Map<(TransitionId, bool), Conflicts<TransitionId>>>,
     /// How many signals of one kind may wait.
     pub queue: usize,
     /// Passes of a loop with changing symbolic data after which those are forgotten.
     pub laps: usize,
+    /// Whether it stops at such a pass, and forgets nothing.
+    pub(super) is_glance: bool,
+    /// Whether a glance has stopped at a pass.
+    pub(super) has_stopped: bool,
     /// With `false`, every search is full.
     pub reduces: bool,
     /// Whether it looks for all faults, and not just for those near the first.
@@ -87,13 +101,20 @@ pub struct Explorer<'n> {
     /// In units of roughly ten nanoseconds, so that no verdict depends on the clock.
     pub(super) work: usize,
     pub(super) budget: usize,
+    /// The budget that it began with.
+    limit: usize,
 }
 
 impl<'n> Explorer<'n> {
     pub fn new(net: &'n Net, effort: f64) -> Self {
-        let flow = TokenFlow::new(net);
+        let (flow, limit) = (TokenFlow::new(net), (2e8 * effort) as usize);
         Self {
             net,
+            whole: net,
+            concurrency: OnceCell::new(),
+            in_regions: has_interrupts(net).then(Map::default),
+            is_glance: false,
+            has_stopped: false,
             data: Reasoner::new(net, effort),
             order: StepOrder::of(net),
             interference: Interference::new(&flow),
@@ -104,8 +125,41 @@ impl<'n> Explorer<'n> {
             reduces: true,
             is_thorough: false,
             work: 0,
-            budget: (2e8 * effort) as usize,
+            budget: limit,
+            limit,
         }
+    }
+
+    /// One that has little work to spend, and follows a loop only for a few passes, unless its data are constants.
+    pub fn glancing(net: &'n Net, effort: f64) -> Self {
+        Self { is_glance: true, ..Self::new(net, effort * GLANCE) }
+    }
+
+    /// Whether a glance has left out anything that another search would have looked at.
+    pub fn has_missed(&self) -> bool {
+        self.has_stopped || self.spent() >= self.limit || self.data.inquiry.gave_up
+    }
+
+    pub fn of_outline(whole: &'n Net, outline: &'n Net, effort: f64) -> Self {
+        Self { whole, ..Self::new(outline, effort) }
+    }
+
+    pub fn is_outline(&self) -> bool {
+        !std::ptr::eq(self.net, self.whole)
+    }
+
+    /// Whether no closer look comes after it.
+    pub fn is_final(&self) -> bool {
+        !self.is_glance && !self.is_outline()
+    }
+
+    pub fn concurrency(&self) -> Option<&Concurrency> {
+        self.concurrency.get_or_init(|| Concurrency::of(self.net)).as_ref()
+    }
+
+    /// Whether it takes no search to see that tokens and signals never gather.
+    pub fn is_never_crowded(&self) -> bool {
+        self.queue > 0 && self.concurrency().is_some_and(Concurrency::is_safe)
     }
 
     pub fn prover(&mut self) -> &mut Prover {
@@ -117,6 +171,11 @@ impl<'n> Explorer<'n> {
     }
 
     pub(super) fn spent(&self) -> usize {
+        self.spent_if_plain() + 3_000 * self.data.inquiry.surcharge
+    }
+
+    /// The same, as if no query were hard.
+    pub(super) fn spent_if_plain(&self) -> usize {
         self.work + 30_000 * self.data.inquiry.queries
     }
 
@@ -231,81 +290,5 @@ impl<'n> Explorer<'n> {
             (Label::Assume(step, truth), Situation { marking, data })
         };
         [(false, guard.negated()), (true, guard)].map(assuming).into()
-    }
-
-    /// A small set of the `offered` steps that no other step can affect, if there is one.
-    fn stubborn(
-        &mut self,
-        state: &Situation,
-        offered: &[TransitionId],
-        keys: &[TransitionId],
-        search: Search,
-    ) -> Option<Vec<TransitionId>> {
-        if !self.reduces || matches!(search, Search::Full) || offered.len() < 2 {
-            return None;
-        }
-        let mut keys = keys.to_vec();
-        keys.sort_unstable_by_key(|&key| self.order.rank[key]);
-        let Self { net, flow, data, interference, crowding, work, .. } = self;
-        let mut concern = Checking { net, flow, data, interference, crowding, state, search };
-        stubborn_set(&*flow, &state.marking, offered, &keys, &mut concern, work)
-    }
-}
-
-/// What a search must keep in one state.
-struct Checking<'a, 'n> {
-    net: &'n Net,
-    flow: &'a TokenFlow<'n>,
-    data: &'a mut Reasoner<'n>,
-    interference: &'a mut Interference<TransitionId>,
-    crowding: &'a mut Table<TransitionId, Option<Conflicts<TransitionId>>>,
-    state: &'a Situation,
-    search: Search<'a>,
-}
-
-impl Concern<TransitionId> for Checking<'_, '_> {
-    fn conflicts(&mut self, step: TransitionId) -> Conflicts<TransitionId> {
-        if !matches!(self.search, Search::Safety) {
-            return self.interference.conflicts(self.flow, step);
-        }
-        if let Some(known) = &self.crowding[step] {
-            return known.clone();
-        }
-        let own = self.interference.conflicts(self.flow, step);
-        let watched =
-            self.net.transitions[step].takes.iter().filter(|&&place| self.fills_first(place));
-        let givers = watched.flat_map(|&place| &self.net.places[place].givers);
-        let all = own.iter().copied().chain(givers.map(|&giver| (giver, Cause::Control))).collect();
-        self.crowding[step].insert(all).clone()
-    }
-
-    /// A step that may be open will do, since a state is split on a guard that could go either way.
-    fn is_key(&mut self, step: TransitionId) -> bool {
-        !self.net.escapes.contains(&step)
-            && self.data.is_open(&self.state.data, step) != Some(false)
-    }
-
-    /// An activity final is in no set: whatever else happens first, the run can still end by it.
-    fn is_barred(&self, step: TransitionId) -> bool {
-        self.net.transitions[step].clears == Clears::Everything
-            || matches!(self.search, Search::Orders(is_visible) if is_visible(step))
-    }
-}
-
-impl Checking<'_, '_> {
-    /// Whether `place` may be the first to be overfull. After a plain step, the flow before it could be as well.
-    fn fills_first(&self, place: PlaceId) -> bool {
-        let is_control =
-            |place: PlaceId| matches!(self.net.places[place].kind, PlaceKind::Flow(_, true));
-        let is_plain = |step: &Transition| {
-            matches!(step.takes.as_slice(), &[before] if is_control(before) && !self.flow.is_watched(before))
-                && step.gives.len() == 1
-                && step.guard.is(true)
-                && step.statements.is_empty()
-                && step.cleared().is_empty()
-        };
-        matches!(self.net.places[place].kind, PlaceKind::Signal(_))
-            || is_control(place)
-                && !matches!(self.net.places[place].givers.as_slice(), &[only] if is_plain(&self.net.transitions[only]))
     }
 }

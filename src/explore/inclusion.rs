@@ -135,7 +135,9 @@ impl<'n> Follower<'n> {
     pub fn start(&mut self, anywhere: bool) -> Option<Position> {
         let (mut states, mut at) = (OrderedSet::from_iter([self.explorer.start()]), 0);
         while let Some(state) = states.get_index(at).filter(|_| anywhere).cloned() {
-            if states.len() > 5 * MOST_STATES || self.explorer.spent() > self.explorer.budget / 2 {
+            if states.len() > 5 * MOST_STATES
+                || self.explorer.spent_if_plain() > self.explorer.budget / 2
+            {
                 self.is_cut = true;
                 break;
             }

@@ -1,14 +1,17 @@
 //! Searching the states that tokens, or machines, can reach.
 
 mod bitstate;
+mod concerns;
 mod conflicts;
 mod control;
 mod ctl;
 mod data;
 mod dependence;
+mod ending;
 mod explorer;
 mod facts;
 mod graph;
+mod hazards;
 mod hunt;
 mod inclusion;
 mod known;
@@ -18,6 +21,7 @@ pub mod machines;
 mod packed;
 mod past;
 mod reduction;
+mod regions;
 mod space;
 mod suspects;
 mod tree;

@@ -43,6 +43,8 @@ pub struct Space {
 const PATIENCE: usize = 400_000;
 /// How many more passes are followed where the data are constants, and need no solver.
 const CONCRETE: usize = 25;
+/// The passes that are followed whatever they cost.
+const FEW: usize = 3;
 
 impl Space {
     pub(super) fn root() -> NodeIndex {
@@ -122,9 +124,14 @@ impl Explorer<'_> {
             states: OrderedSet::default(),
             lapped: Set::default(),
             bottoms: Vec::new(),
-            is_exact: true,
+            is_exact: !self.is_outline(),
             is_flooded: false,
             has_probes: !self.net.probes.is_empty(),
+        };
+        // What an outline shows may not be real, so it stops early only where the prover can take over.
+        let stops_early = match self.is_outline() {
+            true => matches!(search, Search::Safety) && self.is_never_crowded(),
+            false => !self.is_thorough,
         };
         let (mut pending, mut budget) =
             (VecDeque::from([space.add(self.start(), None, 0).0]), self.budget);
@@ -136,7 +143,7 @@ impl Explorer<'_> {
                     self.expand(&mut space, node, search, None, &mut pending);
                 }
                 if budget == self.budget
-                    && !self.is_thorough
+                    && stops_early
                     && space.graph[node].is_real
                     && !self.data.inquiry.gave_up
                     && self.symptom_at(&space, node).is_some()
@@ -218,9 +225,16 @@ impl Explorer<'_> {
                     earlier.find(|vertex| vertex.lap > 0 && vertex.state.marking == next.marking)
                 {
                     lap = before.lap + 1;
-                    if lap > 3 && next.data.is_unwieldy()
-                        || lap > self.laps * if next.data.is_concrete() { CONCRETE } else { 1 }
-                    {
+                    let most = match next.data.is_concrete() {
+                        true => self.laps * CONCRETE,
+                        false if self.is_glance => FEW,
+                        false => self.laps,
+                    };
+                    if lap > most || lap > FEW && next.data.is_unwieldy() {
+                        if self.is_glance {
+                            (space.graph[node].is_open, self.has_stopped) = (true, true);
+                            continue;
+                        }
                         next.data = self.data.widened(&before.state.data, &next.data).into();
                         (space.is_exact, is_real) = (false, false);
                     }

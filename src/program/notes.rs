@@ -10,6 +10,8 @@ pub struct Notes {
     pub warnings: Vec<Finding>,
     pub unexplained: Vec<Unexplained>,
     pub reservations: Vec<Reservation>,
+    /// The unexplained steps that have a loop in their code.
+    pub unread_loops: Vec<Finding>,
     /// The accepts and timers that happen once here, and may happen again in a log.
     pub repeats: Vec<Finding>,
     pub assumptions: Vec<Assumption>,

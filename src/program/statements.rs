@@ -111,6 +111,7 @@ impl Reader<'_> {
         if is_mistake || self.frames[frame].actions[node].may_assert() {
             return self.refuse_text(text, problem);
         }
+        self.note_loop(frame, node, text);
         let finding = self.unusable(text, problem);
         self.leave_unexplained(
             frame,
@@ -119,11 +120,33 @@ impl Reader<'_> {
         );
     }
 
+    /// Notes a loop in a `text` that is not read, since that step may do more than change variables.
+    fn note_loop(&mut self, frame: FrameId, node: NodeIndex, text: &Text) {
+        let (activity, skeleton) = (self.frames[frame].activity, &self.frames[frame].skeleton);
+        if code::has_loop(&text.text) && skeleton.junctions[activity.acting(node)].reachable {
+            let entry =
+                Section::Actions.suggest(&one_line(activity.graph[node].key()), "<its effect>");
+            let help = format!("draw the loop with a decision, or {entry}");
+            let predicate = "has a loop in its code, which is not read and may never end";
+            self.notes.unread_loops.push(about(
+                activity,
+                node,
+                Code::Unsupported,
+                predicate,
+                &help,
+            ));
+        }
+    }
+
     fn prose(&mut self, frame: FrameId, node: NodeIndex, text: &Text) {
         let activity = self.frames[frame].activity;
         let drawn = &activity.graph[node];
         let key = one_line(drawn.key());
         self.read_as(&drawn.id, Reading::Prose);
+        // "Wait for (the) reply" is no code.
+        if drawn.step.is_none() && text.text.trim_end().ends_with([';', '}']) {
+            self.note_loop(frame, node, text);
+        }
         if let Some(predicate) = self.more_than_prose(frame, node, text) {
             return self.leave_unread(
                 frame,

@@ -18,6 +18,8 @@ pub struct Options {
     pub effort: f64,
     /// Whether it goes on after a fault, until it has them all, and says what else it leaves open.
     pub thorough: bool,
+    /// Whether a run that never ends is a fault. For `check`, an activity without a final node may go on for ever.
+    pub must_end: bool,
     pub derivations: bool,
     /// The ids of the paths to list, in place of the first ones.
     pub paths: Vec<String>,
@@ -97,6 +99,7 @@ impl Default for Options {
             max_paths: 100,
             effort: 1.0,
             thorough: false,
+            must_end: true,
             derivations: false,
             paths: Vec::new(),
             keep_queries: false,

@@ -56,7 +56,8 @@ impl Runs {
     /// Keeps `run` if it fails from a valid input, and says what it shows.
     pub fn record(&mut self, task: Task, run: Run) -> Option<Status> {
         let (net, paths) = (task.net, task.paths);
-        if run.faults().is_empty() || !task.is_valid(&run) {
+        let counts = |fault: &exec::Fault| task.options.must_end || fault.code != Code::EndlessLoop;
+        if !run.faults().iter().any(counts) || !task.is_valid(&run) {
             return None;
         }
         let path =

@@ -1,6 +1,7 @@
 //! What can happen next in a program: its tokens, as a net.
 
 mod behaviour;
+mod concurrency;
 mod escapes;
 mod firing;
 mod interrupts;
@@ -17,6 +18,7 @@ mod unexplained;
 pub mod use_cases;
 
 pub use behaviour::{Behaviour, Use};
+pub use concurrency::Concurrency;
 pub use marks::Settled;
 pub use net::*;
 pub use order::StepOrder;

@@ -3,7 +3,7 @@
 use super::net::Net;
 use crate::logic::{Map, Set, Stage, Term, Var};
 use crate::outcome::{Assumed, Code};
-use crate::program::Statement;
+use crate::program::{Reservation, Statement};
 use crate::sofl;
 
 impl Net {
@@ -59,6 +59,8 @@ impl Net {
         notes.reservations.retain(|open| {
             open.vars.is_empty() || open.vars.iter().any(|var| relevant.contains(var))
         });
+        let loops = notes.unread_loops.drain(..).filter(|_| checks);
+        notes.reservations.extend(loops.map(|finding| Reservation { finding, vars: Vec::new() }));
         notes.warnings.retain(|finding| finding.code != Code::UnusedLocal);
         notes
             .assumptions
@@ -79,16 +81,31 @@ impl Net {
         self
     }
 
+    /// The same steps with only the data that the variables `kept` depend on. Any other guard is always open,
+    /// so an outline has every run of this net, and maybe more.
+    pub fn outline(&self, kept: impl IntoIterator<Item = Var>) -> Self {
+        let (mut outline, kept) = (self.clone(), self.depended_on(kept.into_iter().collect()));
+        let is_kept = |term: &Term| read(term).all(|var| kept.contains(&var));
+        for step in outline.transitions.rows_mut() {
+            if !is_kept(&step.guard) {
+                step.guard = Term::bool(true);
+            }
+            step.statements.retain(|statement| {
+                statement.terms().into_iter().all(is_kept)
+                    && statement.written().into_iter().all(|var| kept.contains(var))
+            });
+            step.doubt = None;
+        }
+        outline
+    }
+
+    /// Whether any step reads or writes a variable.
+    pub fn has_data(&self) -> bool {
+        self.transitions.rows().any(|step| !step.statements.is_empty() || !step.guard.is(true))
+    }
+
     /// The variables that some guard or assertion depends on.
     fn relevant(&self, kept: &[Var]) -> Set<Var> {
-        let read = |term: &Term| term.vars().into_iter().map(|var| var.flagged().unwrap_or(var));
-        let mut writers: Map<&Var, Vec<&Statement>> = Map::default();
-        for statement in self.transitions.rows().flat_map(|step| &step.statements) {
-            statement
-                .written()
-                .into_iter()
-                .for_each(|var| writers.entry(var).or_default().push(statement));
-        }
         let asserted =
             self.transitions.rows().flat_map(|step| &step.statements).filter_map(|statement| {
                 match statement {
@@ -97,8 +114,18 @@ impl Net {
                 }
             });
         let guards = self.transitions.rows().map(|step| &step.guard);
-        let mut pending: Vec<Var> =
-            guards.chain(asserted).flat_map(read).chain(kept.iter().cloned()).collect();
+        self.depended_on(guards.chain(asserted).flat_map(read).chain(kept.to_vec()).collect())
+    }
+
+    /// The variables `pending`, and those from which they get their values.
+    fn depended_on(&self, mut pending: Vec<Var>) -> Set<Var> {
+        let mut writers: Map<&Var, Vec<&Statement>> = Map::default();
+        for statement in self.transitions.rows().flat_map(|step| &step.statements) {
+            statement
+                .written()
+                .into_iter()
+                .for_each(|var| writers.entry(var).or_default().push(statement));
+        }
         let mut relevant = Set::default();
         while let Some(var) = pending.pop() {
             for statement in writers.remove(&var).into_iter().flatten() {
@@ -114,4 +141,8 @@ impl Net {
         }
         relevant
     }
+}
+
+fn read(term: &Term) -> impl Iterator<Item = Var> + use<> {
+    term.vars().into_iter().map(|var| var.flagged().unwrap_or(var))
 }

@@ -33,11 +33,17 @@ fn agree(
     tests: &'static [&'static str],
     seed: u64,
 ) -> Result<(), TestCaseError> {
-    let sketch = Flows::new(seed, actions, tests, true, 2).sketch();
-    let job = Job::new(&sketch, "");
-    let [reduced, full] = [true, false]
-        .map(|reduces| checked(&job, Checks { reduces, queue: 2, ..Checks::default() }));
+    agree_on(&Flows::new(seed, actions, tests, true, 2).sketch())
+}
+
+fn agree_on(sketch: &str) -> Result<(), TestCaseError> {
+    let job = Job::new(sketch, "");
+    let [reduced, outlined, full] =
+        [(true, false), (true, true), (false, false)].map(|(reduces, eager)| {
+            checked(&job, Checks { reduces, eager, queue: 2, ..Checks::default() })
+        });
     prop_assume!(full.findings.iter().all(|finding| finding.code != Code::Limit));
+    prop_assert_eq!(outlined.verdict, full.verdict, "by outlines: {}", sketch);
     prop_assert_eq!(
         reduced.verdict,
         full.verdict,
@@ -70,12 +76,28 @@ proptest! {
         // Without the input's value, a local can be read before it has one.
         prop_assume!(outcome.findings.iter().all(|finding| finding.code != Code::Unassigned));
         let is_wrong = (-2..=3).any(|input| goes_wrong(&net, input));
-        prop_assert_eq!(outcome.verdict, if is_wrong { Verdict::Violated } else { Verdict::Proved }, "{}", sketch);
+        let wanted = if is_wrong { Verdict::Violated } else { Verdict::Proved };
+        prop_assert_eq!(outcome.verdict, wanted, "{}", sketch);
+        let outlined = checked(&job, Checks { eager: true, ..Checks::default() });
+        prop_assert_eq!(outlined.verdict, wanted, "by outlines: {}", sketch);
     }
 
     #[test]
     fn reductions_keep_signal_faults(seed: u64) {
         agree(&["$", "$", "send S", "accept S", "send T", "accept T"], &["", "x > 0"], seed)?;
+    }
+
+    #[test]
+    fn reductions_keep_the_faults_around_a_region(seed: u64) {
+        let actions = &["$", "$", "$", "x := 0", "x := 1 - x", "send S", "accept S", "$ #open:a", "$ #close:a"];
+        let actions = actions.split_at([3, 5, 7, 9][seed as usize % 4]).0;
+        agree_on(&Flows::new(seed, actions, &["", "", "x > 0"], true, 1).with_region().sketch())?;
+    }
+
+    #[test]
+    fn outlines_keep_the_faults_of_data(seed: u64) {
+        let actions = &["$", "y := x", "y := 1", "x := 1 - x", "assert y <> 2", "x := 2 div x"];
+        agree(actions, &["", "x > 0", "y = 1", "x = 1"], seed)?;
     }
 
     #[test]

@@ -114,8 +114,13 @@ fn verified(
 }
 
 fn checked(sketch: &str, behaviour: &Behaviour) -> Result<bool, TestCaseError> {
+    Ok(checked_with(sketch, behaviour, false)? & checked_with(sketch, behaviour, true)?)
+}
+
+/// If it is `eager`, even a small diagram is judged by its outlines.
+fn checked_with(sketch: &str, behaviour: &Behaviour, eager: bool) -> Result<bool, TestCaseError> {
     let job = Job::new(sketch, &spec("true"));
-    let checks = Checks { effort: 0.1, ..Checks::default() };
+    let checks = Checks { effort: 0.1, eager, ..Checks::default() };
     let report = check(job.context(), &Selection::default(), &checks).unwrap();
     let has = |fault| behaviour.faults.contains(&fault);
     let is_right = match report.verdict() {

@@ -8,6 +8,7 @@ mod behaviour;
 mod boxes;
 mod browser;
 mod capsules;
+mod check_scale;
 mod code;
 mod command_line;
 mod data;

@@ -18,6 +18,8 @@ pub struct Flows {
     loops: bool,
     nodes: Vec<String>,
     arrows: Vec<(usize, String, usize)>,
+    region: Vec<usize>,
+    interrupts: Vec<(usize, usize)>,
 }
 
 impl Flows {
@@ -36,6 +38,8 @@ impl Flows {
             loops,
             nodes: vec!["start".into()],
             arrows: Vec::new(),
+            region: Vec::new(),
+            interrupts: Vec::new(),
         };
         let size = this.random.random_range(3..9);
         let last = this.block((0, String::new()), size);
@@ -44,6 +48,44 @@ impl Flows {
             this.slip();
         }
         this
+    }
+
+    /// Puts a stretch of the nodes in a region, with an accept or a decision that interrupts it.
+    pub fn with_region(mut self) -> Self {
+        let count = self.nodes.len();
+        let (first, last) =
+            (self.random.random_range(1..3), count - self.random.random_range(1..3));
+        self.region = (first..last).filter(|&at| !self.nodes[at].starts_with("end")).collect();
+        let outside: Vec<usize> = (1..count).filter(|at| !self.region.contains(at)).collect();
+        let accept = ["accept Cancel", "accept S"][self.random.random_range(0..2)];
+        let mut source = self.node(accept, &[]);
+        self.region.push(source);
+        match self.random.random_range(0..3) {
+            0 => {}
+            1 => {
+                source = self.node("Tidy up", &[(source, String::new())]);
+                self.region.push(source);
+            }
+            _ => {
+                let at = self.random.random_range(1..self.arrows.len());
+                let (from, guard, _) = self.arrows[at].clone();
+                let fails = self.node("<>", &[(from, guard)]);
+                (self.arrows[at].0, self.arrows[at].1) = (fails, "goes on".into());
+                let action = self.node("$", &[(fails, "fails".into())]);
+                self.region.extend([fails, action]);
+                let end = self.node("end", &[]);
+                self.interrupts.extend([(action, end)]);
+            }
+        }
+        let handler = *self.actions.choose(&mut self.random).unwrap();
+        let handler = self.node(handler, &[]);
+        self.interrupts.push((source, handler));
+        let [open, shut] = self.guards();
+        let test = self.node("<>", &[(handler, String::new())]);
+        self.node("end", &[(test, open)]);
+        let on = outside.choose(&mut self.random).copied().unwrap_or(1);
+        self.arrows.push((test, shut, on));
+        self
     }
 
     fn node(&mut self, text: &str, from: &[(usize, String)]) -> usize {
@@ -123,7 +165,13 @@ impl Flows {
             let arrow = if guard.is_empty() { "-->".to_owned() } else { format!("--[{guard}]-->") };
             format!("{} {arrow} {}\n", self.nodes[*from], self.nodes[*to])
         };
-        self.arrows.iter().map(line).collect()
+        let name = |at: &usize| &*self.nodes[*at];
+        let interrupt = |(from, to): &(usize, usize)| format!("{} ~~> {}\n", name(from), name(to));
+        let members: Vec<&str> = self.region.iter().map(name).collect();
+        let region =
+            (!members.is_empty()).then(|| format!("in region R : {}", members.join(" | ")));
+        let flows = self.arrows.iter().map(line).chain(self.interrupts.iter().map(interrupt));
+        flows.chain(region).collect()
     }
 }
 

@@ -68,8 +68,9 @@ fn compare_written(seed: u64, rule: &Written, has_data: bool) -> Result<(), Test
     let (job, text) = (Job::new(&sketch, ""), rule.over(["\"P\"", q]));
     let Some(rules) = parsed(&text) else { return Err(TestCaseError::reject("two steps")) };
     let positions = positions(&job.unspecified_net().unwrap());
-    for reduces in [true, false] {
-        let outcome = checked(&job, Checks { rules: rules.clone(), reduces, ..Checks::default() });
+    for (reduces, eager) in [(true, false), (true, true), (false, false)] {
+        let outcome =
+            checked(&job, Checks { rules: rules.clone(), reduces, eager, ..Checks::default() });
         let agreement = agrees(&outcome, rule, &|formula| positions.meets(formula));
         prop_assert_eq!(agreement, Ok(()), "{}\n{}\nreduced: {}", text, sketch, reduces);
     }

@@ -4,11 +4,11 @@ use super::replay::replay;
 use super::{Checks, findings};
 use crate::base::Table;
 use crate::explore::{Explorer, Search, Space, Suspect, Symptom};
-use crate::logic::{OrderedSet, Set};
+use crate::logic::{OrderedSet, Set, Var};
 use crate::outcome::{Assumption, Code, Finding, Severity};
 use crate::program::Tag;
 use crate::prove::faults::UNGUARDED_HELP;
-use crate::system::{ElementId, Net, PlaceKind, TransitionId};
+use crate::system::{ElementId, PlaceKind, TransitionId};
 
 /// Why the absence of errors is no proof.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -22,6 +22,12 @@ pub enum Gap {
     /// A search for this ran out of work.
     Limit(String),
     Tokens,
+}
+
+impl Gap {
+    pub fn is_for_prover(&self) -> bool {
+        matches!(self, Self::Safety | Self::Ending)
+    }
 }
 
 /// A fault whose run was replayed.
@@ -49,6 +55,10 @@ pub struct Examination {
     /// The decisions that have two formal guards open at once.
     pub overlaps: OrderedSet<ElementId>,
     pub left_waiting: OrderedSet<ElementId>,
+    /// The first few of an outline's suspects that no run follows.
+    pub spurious: Vec<Suspect>,
+    /// The variables without which an outline cannot tell whether a step fails or a decision is stuck.
+    pub hazards: OrderedSet<Var>,
     pub states: usize,
     /// Whether the search for deadlocks saw everything.
     pub is_complete: bool,
@@ -56,13 +66,13 @@ pub struct Examination {
     pub timed_out: bool,
 }
 
+const MOST_SPURIOUS: usize = 3;
+
 impl Examination {
-    /// `depth` scales how many passes of a loop are followed with their data.
-    pub fn of(net: &Net, checks: &Checks, depth: usize) -> Self {
-        let explorer = &mut Explorer::new(net, checks.effort);
-        (explorer.queue, explorer.reduces, explorer.laps) =
-            (checks.queue, checks.reduces, explorer.laps * depth);
-        explorer.is_thorough = checks.thorough;
+    pub fn by(explorer: &mut Explorer, checks: &Checks) -> Self {
+        let net = explorer.net;
+        (explorer.queue, explorer.reduces) = (checks.queue, checks.reduces);
+        explorer.is_thorough = checks.thorough && !explorer.is_outline();
         let mut this = Self {
             fired: Table::filled(net.transitions.len(), false),
             is_exact: true,
@@ -126,7 +136,7 @@ impl Examination {
                 .map(|place| net.places[place].before),
         );
         let mut suspects = explorer.suspects(&space);
-        if suspects.is_empty() && checks.bitstate && !self.is_complete {
+        if suspects.is_empty() && checks.bitstate && !self.is_complete && explorer.is_final() {
             let (suspect, seen) = explorer.bitstate();
             suspects.extend(suspect);
             self.states = self.states.max(seen);
@@ -139,7 +149,20 @@ impl Examination {
             };
             self.confirm(explorer, &suspect, gap, |finding| finding);
         }
-        self.note(&space, "deadlocks");
+        if explorer.is_outline() {
+            self.hazards = explorer.hazards();
+            self.gaps.extend((!self.hazards.is_empty()).then_some(Gap::Safety));
+        }
+        if !self.is_complete && explorer.is_outline() && explorer.is_never_crowded() {
+            // All else that this search looks for, the prover does too.
+            let concurrency = explorer.concurrency();
+            let may_happen = |step| concurrency.is_none_or(|own| own.may_happen(net, step));
+            self.fired = net.transitions.ids().map(may_happen).collect();
+            (self.is_complete, self.is_exact) = (true, false);
+            self.gaps.insert(Gap::Safety);
+        } else {
+            self.note(&space, "deadlocks");
+        }
         self.gaps.extend((explorer.has_loop_to_end() && !space.is_exact).then_some(Gap::Ending));
     }
 
@@ -161,7 +184,12 @@ impl Examination {
         gap: Gap,
         finish: impl FnOnce(Finding) -> Finding,
     ) {
-        let Some(replayed) = replay(explorer, suspect) else {
+        // A run that enters a trap of an outline may get stuck there, and not circle.
+        let is_in_vain = explorer.is_outline()
+            && (self.spurious.len() == MOST_SPURIOUS
+                || matches!(suspect.symptom, Symptom::Trap(_)));
+        let Some(replayed) = (!is_in_vain).then(|| replay(explorer, suspect)).flatten() else {
+            self.spurious.extend((explorer.is_outline() && !is_in_vain).then(|| suspect.clone()));
             self.gaps.insert(gap);
             return;
         };
@@ -172,7 +200,7 @@ impl Examination {
         };
         if !self.errors.iter().any(|known| is_same(&known.finding)) {
             let doubt =
-                replayed.run.doubt.and_then(|step| explorer.net.transitions[step].doubt.as_ref());
+                replayed.run.doubt.and_then(|step| explorer.whole.transitions[step].doubt.as_ref());
             self.errors.push(Found { finding, doubt: doubt.map(|doubt| doubt.code) });
         }
     }
@@ -197,11 +225,17 @@ impl Examination {
     }
 
     fn signals(&mut self, explorer: &mut Explorer) {
+        let concurrency = explorer.is_outline().then(|| explorer.concurrency()).flatten();
+        let left_over = concurrency.map(|own| own.left_over(explorer.net));
         for (place, kind) in explorer.net.places.iter().map(|(id, place)| (id, &place.kind)) {
             let PlaceKind::Signal(name) = kind else { continue };
+            // If every run can end, and none with a signal waiting, then each can be accepted.
+            if left_over.as_ref().is_some_and(|places| !places.contains(&place)) {
+                self.gaps.insert(Gap::Ending);
+                continue;
+            }
             let (space, suspects, is_left_over) = explorer.unexpected(place);
             let gap = Gap::Data(format!("whether each `{name}` can be accepted"));
-            // If every run ends, and none with a signal waiting, then each was accepted.
             self.gaps.extend(
                 (!space.is_exact).then(|| if is_left_over { gap.clone() } else { Gap::Ending }),
             );

@@ -17,7 +17,7 @@ pub fn of_run(
     suspect: &Suspect,
     Replayed { run, before_cycle }: &Replayed,
 ) -> Finding {
-    let net = explorer.net;
+    let net = explorer.whole;
     let last = run
         .steps
         .iter()
@@ -69,7 +69,7 @@ pub fn of_run(
 }
 
 fn overfull(explorer: &Explorer, run: &Run, place: PlaceId) -> Finding {
-    let net = explorer.net;
+    let net = explorer.whole;
     let target = &net.elements[net.places[place].before];
     let giver = run
         .steps

@@ -18,8 +18,8 @@ pub fn replay(explorer: &mut Explorer, suspect: &Suspect) -> Option<Replayed> {
     let Suspect { symptom, way, cycle } = suspect;
     if let Symptom::Overfull(place) = *symptom
         && let Some(run) =
-            performed(explorer, &causes(explorer.net, way, Some(place), |_| false), *symptom)
-        && tokens(&run, place) > if explorer.net.holds_tokens(place) { 1 } else { explorer.queue }
+            performed(explorer, &causes(explorer.whole, way, Some(place), |_| false), *symptom)
+        && tokens(&run, place) > if explorer.whole.holds_tokens(place) { 1 } else { explorer.queue }
     {
         return Some(Replayed { run, before_cycle: None });
     }
@@ -50,10 +50,29 @@ pub fn repeats(explorer: &mut Explorer, suspect: &Suspect) -> bool {
         inputs: run.witness.inputs.clone().into(),
         ..Script::default()
     };
-    let mut machine = Machine::new(explorer.net, &run.initial);
+    let mut machine = Machine::new(explorer.whole, &run.initial);
     (0..before).all(|_| machine.advance(&mut script).is_ok())
         && machine.state == run.state
         && machine.marking == run.marking
+}
+
+/// The variables that keep any run from following `suspect`, which an outline without them has shown.
+pub fn in_the_way(explorer: &mut Explorer, suspect: &Suspect) -> Vec<Var> {
+    let (net, outline) = (explorer.whole, explorer.net);
+    let way = [&suspect.way[..], &suspect.cycle].concat();
+    let prefixes: Vec<&[Label]> = (1..=way.len()).filter_map(|length| way.get(..length)).collect();
+    let is_followed = |prefix: &&[Label]| {
+        !explorer.prover().probe(&condition(net, prefix, Symptom::Rule).0).is_never()
+    };
+    let Some(prefix) = prefixes.get(prefixes.partition_point(is_followed)) else {
+        return Vec::new();
+    };
+    let steps = prefix.iter().rev().map(|&(Label::Step(step) | Label::Assume(step, _))| step);
+    let shut: Vec<Var> = steps.clone().take(1).flat_map(|id| net.transitions[id].read()).collect();
+    // The guard that shuts the way, or else the last one before it that the outline lacks and that shares a variable.
+    let lacking = steps.filter(|&id| outline.transitions[id].guard != net.transitions[id].guard);
+    let mut read = lacking.map(|id| net.transitions[id].read());
+    read.find(|own| own.iter().any(|var| shut.contains(var))).unwrap_or(shut)
 }
 
 fn tokens(run: &Run, place: PlaceId) -> usize {
@@ -123,7 +142,7 @@ fn condition(net: &Net, way: &[Label], symptom: Symptom) -> (Term, Vec<Choice>) 
 }
 
 fn performed(explorer: &mut Explorer, way: &[Label], symptom: Symptom) -> Option<Run> {
-    let net = explorer.net;
+    let net = explorer.whole;
     let (condition, chosen) = condition(net, way, symptom);
     let mut steps: Vec<TransitionId> = way.iter().filter_map(|label| label.step()).collect();
     let length = steps.len();

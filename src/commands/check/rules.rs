@@ -1,10 +1,11 @@
 //! The written rules about one activity. Each has a search of its own, with only the data that it needs.
 
+use super::activity::settled;
 use super::examination::{Examination, Found, Gap};
 use super::replay::causes;
 use super::temporal::{Letters, blamed};
 use super::written::{self, Answer, Rulings};
-use super::{Checks, findings, gaps, settled};
+use super::{Checks, backing, findings};
 use crate::base::text::joined;
 use crate::commands::pairing::Subject;
 use crate::explore::{Explorer, Label, Search, Suspect};
@@ -29,8 +30,8 @@ pub struct Inquest<'a> {
 
 impl<'a> Inquest<'a> {
     pub fn new(context: Context<'a>, subject: Subject<'a>, net: &'a Net, checks: &Checks) -> Self {
-        let &Checks { queue, effort, reduces, thorough, .. } = checks;
-        let checks = Checks { queue, effort, reduces, ..Checks::default() };
+        let &Checks { queue, effort, reduces, eager, thorough, .. } = checks;
+        let checks = Checks { queue, effort, reduces, eager, ..Checks::default() };
         Self { context, subject, net, checks, thorough, assumptions: Vec::new(), timed_out: false }
     }
 
@@ -148,7 +149,7 @@ impl Examination {
                 let kept = |label: Label| label.step().is_none_or(is_visible);
                 let pruned = |own: &Suspect| Suspect {
                     symptom: own.symptom,
-                    way: causes(explorer.net, &own.way, None, kept),
+                    way: causes(explorer.whole, &own.way, None, kept),
                     cycle: Vec::new(),
                 };
                 suspects.extend(suspects.iter().map(pruned).collect::<Vec<_>>());
@@ -157,7 +158,7 @@ impl Examination {
         }
         for suspect in &suspects {
             if self.errors.iter().all(|own| own.finding.code != Code::Temporal) {
-                let (net, open) = (explorer.net, Gap::Data(rule.title.clone()));
+                let (net, open) = (explorer.whole, Gap::Data(rule.title.clone()));
                 self.confirm(explorer, suspect, open, |found| {
                     let blamed = blamed(suspect, &is_visible).map(|step| net.element_of(step));
                     let values = found.counterexample.as_ref().and_then(|run| values(net, run));
@@ -212,16 +213,19 @@ fn explained(
     Finding { message: format!("`{}` breaks {}", net.name, rule.title), topic, ..finding }
 }
 
+/// What the prover says of a rule.
+#[derive(Default)]
+pub struct Ruling {
+    pub holds: bool,
+    pub breach: Option<Finding>,
+    pub advice: Vec<Finding>,
+    pub timed_out: bool,
+}
+
 /// Gives a rule of the form `always` or `never` to the prover, as an assertion after each step that could break it.
-pub fn prove(
-    context: Context,
-    activity: &Activity,
-    net: &Net,
-    checks: &Checks,
-    found: &mut Examination,
-) {
-    let Some(rule) = net.rule.as_deref() else { return };
-    let Some(at_start) = rule.is_breached(0) else { return };
+pub fn prove(context: Context, activity: &Activity, net: &Net, checks: &Checks) -> Option<Ruling> {
+    let rule = net.rule.as_deref()?;
+    let at_start = rule.is_breached(0)?;
     let mut asserting = net.clone();
     for (step, position) in asserting.transitions.rows_mut().zip(net.positions(rule).rows()) {
         step.statements
@@ -232,13 +236,13 @@ pub fn prove(
             step.statements.push(Statement::Require { code: Code::Assertion, condition, text });
         }
     }
-    let Some(proof) = gaps::verified(context, activity, &asserting, checks) else { return };
-    found.timed_out |= proof.timed_out;
+    let proof = backing::verified(context, activity, &asserting, checks, false)?;
+    let mut found = Ruling { timed_out: proof.timed_out, ..Ruling::default() };
     let starts_badly = net.process.pre.both(&at_start.substitute(&net.initial_values()));
     if matches!(proof.verdict, Verdict::Proved | Verdict::Partial)
         && (starts_badly.is(false) || Prover::new(checks.effort).find(&starts_badly).is_never())
     {
-        return found.gaps.clear();
+        return Some(Ruling { holds: true, ..found });
     }
     for finding in proof.findings {
         match finding.code {
@@ -252,14 +256,12 @@ pub fn prove(
                     counterexample: finding.counterexample,
                     ..Finding::new(Code::Temporal, "")
                 };
-                found.errors.push(Found {
-                    finding: explained(net, rule, run, blamed, values),
-                    doubt: None,
-                });
-                return;
+                found.breach = Some(explained(net, rule, run, blamed, values));
+                break;
             }
             Code::MissingInvariant => found.advice.push(finding),
             _ => {}
         }
     }
+    Some(found)
 }

@@ -3,7 +3,7 @@
 
 use super::Checks;
 use super::examination::{Examination, Found};
-use super::gaps::examined;
+use super::strategy::examined;
 use crate::model::Activity;
 use crate::outcome::{Assumed, Assumption, Code, Finding, Severity};
 use crate::program::Context;

@@ -270,3 +270,31 @@ pub fn may_compare(label: &str, sign: &Span) -> Problem {
     Problem::error(sign, format!("after `{label}:`, this `=` may compare or assign"))
         .help("write `:=` to assign, or `assert` before a condition that must hold")
 }
+
+/// The lines of `code`, less its strings and its comments.
+fn bare_lines(code: &str) -> impl Iterator<Item = &str> {
+    let lines = code.split('"').step_by(2).flat_map(str::lines);
+    lines.map(|line| line.split("//").next().unwrap_or_default())
+}
+
+pub fn has_loop(code: &str) -> bool {
+    let is_name = |c: char| c.is_alphanumeric() || c == '_';
+    bare_lines(code).any(|line| {
+        let opens = |word: &str| {
+            line.match_indices(word).any(|(at, _)| {
+                !line.split_at(at).0.ends_with(is_name)
+                    && line.split_at(at + word.len()).1.trim_start().starts_with(['(', '{'])
+            })
+        };
+        let is_pythons = line.trim_start().starts_with("while ") && line.contains(':');
+        is_pythons || ["while", "for", "do"].into_iter().any(opens)
+    })
+}
+
+/// Whether `code` divides by something other than a number.
+pub fn has_division(code: &str) -> bool {
+    let mut divisors = bare_lines(code).flat_map(|line| line.split(['/', '%']).skip(1));
+    divisors.any(|own| {
+        own.trim_start_matches([' ', '=']).starts_with(|c: char| c.is_alphabetic() || c == '(')
+    })
+}

@@ -9,7 +9,7 @@ use crate::base::deep;
 use crate::base::text::{joined, one_line};
 use crate::logic::{Op, Term, Type, Var};
 use crate::outcome::{Assumed, Assumption, Code, Finding};
-use crate::program::code::Line;
+use crate::program::code::{Line, has_division, has_loop};
 use crate::program::glossary::Section;
 use crate::program::leftovers::shown;
 use crate::program::text::Text;
@@ -171,7 +171,7 @@ impl Assembler<'_> {
 
     /// Keeps a proof from being one if `code`, which is not read, could go wrong by itself.
     fn doubt_code(&mut self, code: &str, finding: &Finding) {
-        if may_go_wrong(code) {
+        if has_loop(code) || has_division(code) {
             let message = format!(
                 "{}; it has a loop or a division, so it may fail or never end",
                 finding.message
@@ -343,24 +343,4 @@ impl Assembler<'_> {
             first_from(0)
         }
     }
-}
-
-/// Whether code has, outside its strings, a loop or a division by something other than a number.
-fn may_go_wrong(code: &str) -> bool {
-    let is_name = |c: char| c.is_alphanumeric() || c == '_';
-    code.split('"').step_by(2).flat_map(str::lines).any(|line| {
-        let line = line.split("//").next().unwrap_or_default();
-        let after = |(at, found): (usize, &str)| {
-            line.split_at(at + found.len()).1.trim_start_matches([' ', '='])
-        };
-        let is_loop = |word| {
-            let mut found =
-                line.match_indices(word).filter(|(at, _)| !line.split_at(*at).0.ends_with(is_name));
-            found.any(|own| after(own).starts_with(['(', '{']))
-        };
-        ["while", "for", "do"].into_iter().any(is_loop)
-            || line
-                .match_indices(['/', '%'])
-                .any(|own| after(own).starts_with(|c: char| c.is_alphabetic() || c == '('))
-    })
 }

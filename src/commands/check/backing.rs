@@ -1,0 +1,148 @@
+//! What the prover of `verify` says of a sliced net. It is asked each question once.
+
+use super::Checks;
+use super::examination::{Examination, Found, Gap};
+use super::rules::{Ruling, prove};
+use crate::base::Diagnostic;
+use crate::logic::Set;
+use crate::model::Activity;
+use crate::outcome::{Code, Finding, Outcome, Severity, Verdict};
+use crate::program::Context;
+use crate::prove::Options;
+use crate::prove::activity::verify_net;
+use crate::sofl::Entry;
+use crate::system::{Behaviour, Net, PlaceId, TokenFlow, Transition};
+
+/// The share of the prover's work that may go into warnings alone.
+const FOR_WARNINGS: f64 = 0.1;
+
+/// What the prover makes of the sliced `net`. Unless it `must_end`, a run without end is no fault.
+pub fn verified(
+    context: Context,
+    activity: &Activity,
+    net: &Net,
+    checks: &Checks,
+    must_end: bool,
+) -> Option<Outcome> {
+    let entry = Entry {
+        name: net.name.clone(),
+        place: Diagnostic::default(),
+        process: Ok(net.process.clone()),
+        warnings: Vec::new(),
+    };
+    let (effort, thorough) = (checks.effort, checks.thorough);
+    let options = Options { max_paths: 0, effort, thorough, must_end, ..Options::default() };
+    verify_net(context, net, activity, &entry, &options).ok()
+}
+
+pub struct Backing<'a> {
+    context: Context<'a>,
+    activity: &'a Activity,
+    net: &'a Net,
+    checks: &'a Checks,
+    /// Each is there once it has been asked for.
+    outcome: Option<Option<Outcome>>,
+    ruling: Option<Option<Ruling>>,
+}
+
+impl<'a> Backing<'a> {
+    pub fn new(
+        context: Context<'a>,
+        activity: &'a Activity,
+        net: &'a Net,
+        checks: &'a Checks,
+    ) -> Self {
+        Self { context, activity, net, checks, outcome: None, ruling: None }
+    }
+
+    fn outcome(&mut self, share: f64) -> Option<&Outcome> {
+        let Self { context, activity, net, checks, .. } = *self;
+        let ask = || {
+            let must_end = net.elements.rows().all(|element| element.is_meant_to_end);
+            let checks = Checks { effort: share * checks.effort, ..checks.clone() };
+            verified(context, activity, net, &checks, must_end)
+        };
+        self.outcome.get_or_insert_with(ask).as_ref()
+    }
+
+    /// Closes all the gaps of a search for a rule, if the prover shows that rule.
+    pub fn prove_rule(&mut self, found: &mut Examination) {
+        if !found.errors.is_empty() || found.gaps.is_empty() {
+            return;
+        }
+        let Self { context, activity, net, checks, .. } = *self;
+        let ask = || prove(context, activity, net, checks);
+        let Some(ruling) = self.ruling.get_or_insert_with(ask) else { return };
+        found.timed_out |= ruling.timed_out;
+        found.gaps.retain(|_| !ruling.holds);
+        found.errors.extend(ruling.breach.clone().map(|finding| Found { finding, doubt: None }));
+        found.advice.extend(ruling.advice.iter().cloned());
+    }
+
+    /// Closes the gaps that the prover has a proof for, and adds the faults that it has found.
+    pub fn close_gaps(&mut self, found: &mut Examination) {
+        let is_asked = found.gaps.iter().any(Gap::is_for_prover);
+        let Some(proof) = is_asked.then(|| self.outcome(1.0)).flatten() else { return };
+        found.gaps.retain(|gap| {
+            !matches!(
+                (gap, proof.verdict),
+                (Gap::Safety, Verdict::Proved | Verdict::Partial) | (Gap::Ending, Verdict::Proved)
+            )
+        });
+        found.timed_out |= proof.timed_out;
+        for finding in proof.findings.iter().cloned() {
+            match finding.code {
+                Code::EndlessLoop => found.add(Found {
+                    finding: Finding { code: Code::Livelock, ..finding },
+                    doubt: None,
+                }),
+                Code::Deadlock
+                | Code::StuckDecision
+                | Code::Undefined
+                | Code::Unassigned
+                | Code::Assertion => found.add(Found { finding, doubt: None }),
+                Code::MissingVariant | Code::MissingInvariant => found.advice.push(finding),
+                Code::MissingGuard if finding.severity == Severity::Unknown => {
+                    found.advice.push(finding)
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// An outline passes the nodes that the data rule out, and has all guards open. The prover knows better.
+    pub fn add_warnings(&mut self, found: &mut Examination) {
+        let net = self.net;
+        let has_token = |place: &&PlaceId| net.holds_tokens(**place);
+        let forks = |step: &Transition| step.gives.iter().filter(has_token).count() > 1;
+        // With parallel branches, its graph may be far larger than the outline's.
+        let is_cheap = self.outcome.is_some()
+            || net.tokens(&net.start) == 1 && !net.transitions.rows().any(forks);
+        if !is_cheap || !found.errors.is_empty() || net.rule.is_some() {
+            return;
+        }
+        let Some(proof) = self.outcome(FOR_WARNINGS) else { return };
+        let named = |code: Code| -> Set<&String> {
+            let findings = proof.findings.iter().filter(|finding| finding.code == code);
+            findings.filter_map(|finding| finding.nodes.first()).collect()
+        };
+        // In a loop, its states may be more than the runs have.
+        let mut overlapping = named(Code::OverlappingGuards);
+        overlapping.retain(|_| proof.loops.is_empty());
+        let elements = net.elements.iter().filter(|(_, own)| overlapping.remove(&own.id));
+        found.overlaps.extend(elements.map(|(id, _)| id));
+
+        let dead = named(Code::DeadNode);
+        let is_dead = |&place: &PlaceId| dead.contains(&net.elements[net.places[place].before].id);
+        let shut = net.transitions.iter().filter(|(id, step)| {
+            step.branch().is_some()
+                && !net.element_of(*id).in_call
+                && step.gives.iter().any(is_dead)
+        });
+        let shut: Vec<_> = shut.map(|(id, _)| id).collect();
+        if !shut.is_empty() {
+            let origins = TokenFlow::new(net).origins(&net.start, &net.offered(&net.start), &shut);
+            origins.iter().for_each(|(id, origin)| found.fired[id] &= origin.is_some());
+        }
+    }
+}
