@@ -72,10 +72,7 @@ impl Linear {
 
     /// The least positive multiple whose numbers are all whole.
     pub fn whole(&self) -> Self {
-        let numbers = || self.atoms.values().chain([&self.constant]);
-        let multiple = numbers().fold(1.into(), |lcm, n| n.denom().lcm(&lcm));
-        let divisor = numbers().fold(0.into(), |gcd, n| n.numer().gcd(&gcd));
-        if divisor.is_zero() { self.clone() } else { self.times(&Number::new(multiple, divisor)) }
+        self.times(&whole_factor(self.atoms.values().chain([&self.constant])))
     }
 
     pub fn term(&self) -> Term {
@@ -108,6 +105,13 @@ impl Linear {
         }
         Term::binary(op, &left.term(), &left.clone().plus(self, &number(-1)).term())
     }
+}
+
+/// The least positive number that makes all `numbers` whole.
+pub(super) fn whole_factor<'a>(numbers: impl Iterator<Item = &'a Number> + Clone) -> Number {
+    let multiple = numbers.clone().fold(1.into(), |lcm, n| n.denom().lcm(&lcm));
+    let divisor = numbers.fold(0.into(), |gcd, n| n.numer().gcd(&gcd));
+    if divisor.is_zero() { number(1) } else { Number::new(multiple, divisor) }
 }
 
 /// The parts of a sum or a multiple, each with its factor. An atom or a constant has none.

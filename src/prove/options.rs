@@ -45,6 +45,10 @@ pub struct Shortcuts {
     pub counters: bool,
     /// One order for steps that are independent or commute.
     pub reduction: bool,
+    /// Invariants that are guessed from runs: polynomial equations, congruences, limits and phases.
+    pub guesses: bool,
+    /// Linear queries with laws of multiplication, where Z3 gives up on products.
+    pub algebra: bool,
 }
 
 impl Shortcuts {
@@ -63,6 +67,8 @@ impl Shortcuts {
             merge_facts: next(bits),
             counters: next(bits),
             reduction: next(bits),
+            guesses: next(bits),
+            algebra: next(bits),
         }
     }
 }

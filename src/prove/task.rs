@@ -34,6 +34,9 @@ pub fn with_task<T>(
     work: impl FnOnce(Task, &mut Prover, Scope) -> T,
 ) -> Result<T, Vec<Diagnostic>> {
     let mut prover = Prover::new(options.effort);
+    if !options.shortcuts.algebra {
+        prover.forgo_algebra();
+    }
     prover.queries = options.keep_queries.then(Vec::new);
     prover.assume(&net.process.well_formed());
     let valid = prover.open();

@@ -1,5 +1,6 @@
 //! The only code that calls Z3. Terms have their total reading here.
 
+mod algebra;
 mod budget;
 mod data;
 mod encode;
@@ -15,6 +16,7 @@ pub use model::Model;
 use z3::ast::Bool;
 use z3::{Params, SatResult, Solver, StatisticsValue};
 
+use self::algebra::Algebra;
 use self::budget::{Allowance, Budget, Engine};
 use self::data::Lowering;
 use self::encode::Encoder;
@@ -59,10 +61,12 @@ pub fn version() -> String {
 
 /// Whether `term` is nonlinear or quantified, so that Z3 may well give up on it.
 pub fn is_hard(term: &Term) -> bool {
-    Term::all_subterms([term])
-        .into_iter()
-        .filter_map(Term::as_app)
-        .any(|(op, args)| encode::is_hard(op, args))
+    Term::all_subterms([term]).into_iter().any(is_hard_itself)
+}
+
+/// The same of its outermost operator.
+pub fn is_hard_itself(term: &Term) -> bool {
+    term.as_app().is_some_and(|(op, args)| encode::is_hard(op, args))
 }
 
 /// Whether Z3 sees `term` as it is, so that its examples are real even where they are irrational.
@@ -137,6 +141,7 @@ pub struct Prover {
     /// By their slots; the general one has none.
     lowerings: Map<Option<usize>, Rc<RefCell<Lowering>>>,
     budget: Budget,
+    algebra: Algebra,
     /// What the live solver is set to.
     allowance: Allowance,
     /// The queries so far, if they are kept.
@@ -160,6 +165,7 @@ impl Prover {
             on_data: Vec::new(),
             lowerings: Map::default(),
             budget: Budget::new(effort),
+            algebra: Algebra::Unused,
             allowance: Allowance::default(),
             queries: None,
             topic: Some("lemma"),
@@ -289,12 +295,16 @@ impl Prover {
             debug_assert_eq!(this.solver.get_assertions().len(), this.asserted.len());
             let hard = this.asserted.iter().any(|(_, hard)| *hard);
             let live_share = if hard { share.min(PROBE / 2.0) } else { share };
-            let allowance = this.budget.allowance(Engine::Live, live_share, !hard);
-            if this.allowance != allowance {
-                this.allowance = allowance;
-                this.solver.set_params(&params(allowance));
+            let is_algebraic = hard && this.algebra.is_wanted();
+            let mut answer =
+                this.check_live(if is_algebraic { share.min(GLANCE) } else { live_share }, hard);
+            if is_algebraic && matches!(answer, Answer::GaveUp) {
+                answer = match this.by_algebra(&[]) {
+                    Some(proof) => Answer::Never(proof),
+                    None if share > GLANCE => this.check_live(live_share, hard),
+                    None => answer,
+                };
             }
-            let answer = this.check(None, None, allowance);
             match answer {
                 Answer::Never(_) => answer,
                 _ if !this.on_data.is_empty() => this.search_data(share),
@@ -303,6 +313,15 @@ impl Prover {
                 _ => answer,
             }
         })
+    }
+
+    fn check_live(&mut self, share: f64, hard: bool) -> Answer {
+        let allowance = self.budget.allowance(Engine::Live, share, !hard);
+        if self.allowance != allowance {
+            self.allowance = allowance;
+            self.solver.set_params(&params(allowance));
+        }
+        self.check(None, None, allowance)
     }
 
     fn check_afresh(&mut self, more: &[Term], slots: Option<usize>, share: f64) -> Answer {

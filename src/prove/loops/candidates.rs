@@ -5,27 +5,9 @@ use num_traits::{One, Signed, Zero};
 
 use super::hull::Hull;
 use crate::logic::{Data, Linear, Number, Op, OrderedSet, Term, Type, Var, number};
+use crate::solver::is_hard;
 use crate::symbolic::{CutLoop, Summary};
 use crate::system::Net;
-
-/// Kinds of proposal, from the cheapest to the dearest.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Family {
-    /// Closed forms, where every number that a loop changes moves by a constant.
-    Counters,
-    /// Affine equalities, bounds, and the linear parts of guards and of the postcondition.
-    Linear,
-    /// Closed forms of sums, and the nonlinear parts of the postcondition.
-    Nonlinear,
-    /// The linear ones again, for each outcome of a test on its own.
-    Cases,
-    Horn,
-}
-
-impl Family {
-    pub const ALL: [Self; 5] =
-        [Self::Counters, Self::Linear, Self::Nonlinear, Self::Cases, Self::Horn];
-}
 
 /// What a loop's text suggests, as templates.
 pub struct Clues<'a, 'g> {
@@ -34,15 +16,16 @@ pub struct Clues<'a, 'g> {
     /// The comparisons that a pass makes.
     pub tests: Vec<Term>,
     /// The comparisons that obligations make, in the loop or after it.
-    checks: Vec<Term>,
+    pub checks: Vec<Term>,
     /// The conjuncts that the final state needs.
-    goals: Vec<Term>,
+    pub goals: Vec<Term>,
     /// What a pass can add to each number. `None` stands for an amount that has no template.
     pub steps: Vec<(Var, Vec<Option<Linear>>)>,
 }
 
 const MOST_NUMBERS: usize = 24;
 const MOST_ATOMS: usize = 16;
+const MOST_GOALS: usize = 256;
 
 fn at_most(a: &Term, b: &Term) -> Term {
     Linear::difference(a, b).compared(Op::Le)
@@ -164,11 +147,18 @@ impl<'a, 'g> Clues<'a, 'g> {
         let goals = goals
             .iter()
             .flat_map(Term::conjuncts)
-            .take(4 * MOST_ATOMS)
+            .filter(|goal| goal.as_var().is_none_or(|var| var.flagged().is_none()))
+            .take(MOST_GOALS)
             .filter_map(|goal| template(&goal))
             .filter(|goal| cut.changes(goal))
             .collect();
         Self { cut, numbers, tests, checks, goals, steps }
+    }
+
+    /// Leaves out the numbers that do not matter.
+    pub fn keep_numbers(&mut self, matters: impl Fn(&Var) -> bool) {
+        self.numbers.retain(&matters);
+        self.steps.retain(|(var, _)| matters(var));
     }
 
     /// The numeric comparisons among `atoms`, each as the sum that it compares with 0.
@@ -293,11 +283,11 @@ impl<'a, 'g> Clues<'a, 'g> {
         }
     }
 
-    /// What is wanted at the end, as it is, on leaving, and with the counter for its limit.
-    fn wishes(&self, found: &mut OrderedSet<Term>) {
+    /// What is wanted at the end, as it is, where one of so many `tests` goes one way, and with the counter for its limit.
+    fn wishes(&self, found: &mut OrderedSet<Term>, tests: usize) {
         for goal in &self.goals {
             found.insert(goal.clone());
-            for test in self.tests.iter().take(3) {
+            for test in self.tests.iter().take(tests) {
                 found.extend([
                     Term::or([test.clone(), goal.clone()]),
                     Term::or([test.negated(), goal.clone()]),
@@ -323,8 +313,9 @@ impl<'a, 'g> Clues<'a, 'g> {
     }
 
     /// Closed forms: a sum of a fixed amount, or of one that itself grows evenly.
-    fn sums(&self, found: &mut OrderedSet<Term>) {
-        let Some((counter, stride)) = self.counters().next() else { return };
+    pub fn sums(&self) -> Vec<Term> {
+        let mut found = Vec::new();
+        let Some((counter, stride)) = self.counters().next() else { return found };
         let (stride, passes) = (Term::number(stride), self.moved(counter));
         for (var, steps) in &self.steps {
             for step in steps.iter().flatten().filter(|step| step.as_constant().is_none()).take(3) {
@@ -352,12 +343,13 @@ impl<'a, 'g> Clues<'a, 'g> {
                 } else {
                     let twice = times(&Term::int(2), &stride);
                     let extra = times(&growth.term(), &times(&passes, &minus(&passes, &stride)));
-                    found.insert(times(&twice, &left).equals(
+                    found.push(times(&twice, &left).equals(
                         &Linear::of(&Term::binary(Op::Add, &times(&twice, &even), &extra)).term(),
                     ));
                 }
             }
         }
+        found
     }
 
     /// All that there is to say of a loop whose variables are counters that move in step.
@@ -405,7 +397,8 @@ impl<'a, 'g> Clues<'a, 'g> {
         (counters.len() == self.cut.found.written.len()).then_some(found)
     }
 
-    pub fn proposals(&self, net: &Net, family: Family) -> Vec<Term> {
+    /// What the types say, and that a variable that is no number stays as it was.
+    fn kinds(&self, net: &Net) -> OrderedSet<Term> {
         let mut found = OrderedSet::default();
         for var in &self.cut.found.written {
             found.extend([var.has_value(), var.has_value().negated()]);
@@ -427,6 +420,71 @@ impl<'a, 'g> Clues<'a, 'g> {
                 });
             }
         }
+        found
+    }
+
+    /// The goals, signs, and the loop's own guard: a few proposals for each variable.
+    pub fn likely(&self, net: &Net) -> Vec<Term> {
+        let (mut found, zero) = (self.kinds(net), Term::int(0));
+        for var in &self.numbers {
+            let moved = self.moved(var);
+            found.extend([
+                at_most(&zero, var.term()),
+                at_most(&zero, &moved),
+                at_most(&moved, &zero),
+            ]);
+        }
+        for (_, sum) in Self::differences(&self.tests).take(2) {
+            for side in [sum.term(), sum.times(&number(-1)).term()] {
+                found.extend([at_most(&side, &zero), at_most(&side, &Term::int(1))]);
+            }
+        }
+        self.wishes(&mut found, 0);
+        found.into_iter().filter(|own| self.cut.changes(own) && !is_hard(own)).collect()
+    }
+
+    /// That no obligation fails where the loop is left now, or after a few more passes.
+    pub fn earlier_wishes(&self, summary: &Summary) -> Vec<Term> {
+        const PASSES: usize = 4;
+        let (cut, mut template) = (self.cut, self.cut.abstraction());
+        let mut described = |condition: &Term| {
+            Term::and(
+                condition
+                    .conjuncts()
+                    .iter()
+                    .filter_map(&mut template)
+                    .filter(|own| cut.changes(own)),
+            )
+        };
+        let leaves = described(&summary.ends());
+        let failures =
+            summary.obligations.iter().take(MOST_ATOMS).map(|own| described(&own.fails).negated());
+        let mut wishes: Vec<Term> = failures
+            .chain(
+                self.goals
+                    .iter()
+                    .take(MOST_ATOMS)
+                    .flat_map(|goal| [goal.clone(), leaves.implies(goal)]),
+            )
+            .collect();
+        let mut found = wishes.clone();
+        if let Some((repeats, back)) = &cut.back {
+            let repeats = described(repeats);
+            for _ in 0..PASSES {
+                let before = |wish: &Term| {
+                    template(&cut.instance(wish, back)).map(|own| repeats.implies(&own))
+                };
+                wishes = wishes.iter().filter_map(before).collect();
+                found.extend(wishes.iter().cloned());
+            }
+        }
+        found.retain(|own| cut.changes(own) && !is_hard(own));
+        found
+    }
+
+    /// Those of the usual proposals that are `hard`, or the others.
+    pub fn proposals(&self, net: &Net, hard: bool) -> Vec<Term> {
+        let mut found = self.kinds(net);
         // What a pass does to a collection's size is often simple.
         for var in self.cut.found.written.iter().filter(|var| matches!(var.ty(), Type::Seq(_))) {
             let grown =
@@ -440,16 +498,10 @@ impl<'a, 'g> Clues<'a, 'g> {
                 ]);
             }
         }
-        if family == Family::Nonlinear {
-            self.sums(&mut found);
-        }
         self.relations(&mut found);
         self.bounds(&mut found);
-        self.wishes(&mut found);
-        found.retain(|proposal| {
-            self.cut.changes(proposal)
-                && crate::solver::is_hard(proposal) == (family == Family::Nonlinear)
-        });
+        self.wishes(&mut found, 3);
+        found.retain(|proposal| self.cut.changes(proposal) && is_hard(proposal) == hard);
         found.into_iter().collect()
     }
 
@@ -491,7 +543,7 @@ impl<'a, 'g> Clues<'a, 'g> {
         }
         cases
             .into_iter()
-            .filter(|case| case.as_value().is_none() && !crate::solver::is_hard(case))
+            .filter(|case| case.as_value().is_none() && !is_hard(case))
             .take(20)
             .collect()
     }

@@ -1,8 +1,8 @@
 //! Showing that something never happens, with as many kinds of invariant as it takes.
 
-use super::candidates::Family;
+use super::families::{Family, Proposer};
 use super::houdini::strengthen;
-use super::proof::LoopProof;
+use super::invariants::Invariants;
 use super::termination::has_measure;
 use crate::logic::Term;
 use crate::prove::task::Task;
@@ -22,15 +22,14 @@ pub fn exclude(
     if summary.cuts.is_empty() {
         return prover.find(never).proof();
     }
-    let mut known = LoopProof::default();
-    let families = Family::ALL
-        .into_iter()
-        .filter(|&own| own == Family::Linear || is_thorough && own != Family::Counters);
-    for family in families {
-        if prover.is_exhausted() || !strengthen(task, prover, family, graph, summary, &mut known) {
+    let (proposer, mut known) =
+        (Proposer::new(task, prover, graph, summary), Invariants::default());
+    let dear = if is_thorough { proposer.dear_families().concat() } else { Vec::new() };
+    for family in [Family::Linear].into_iter().chain(dear) {
+        if prover.is_exhausted() || !strengthen(&proposer, prover, family, &mut known) {
             continue;
         }
-        let proof = prover.assuming(&known.invariants.facts(summary), |prover| {
+        let proof = prover.assuming(&known.facts(summary), |prover| {
             let proof = prover.find(never).proof()?;
             let ends = |cut| !must_end(prover, cut) || has_measure(task, prover, summary, cut);
             summary.cuts.iter().all(ends).then_some(proof)

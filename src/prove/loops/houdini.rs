@@ -1,60 +1,30 @@
 //! Keeping those proposals that hold on entry and that a pass preserves (Flanagan and Leino).
 
-use super::candidates::{Clues, Family};
+use super::candidates::Clues;
+use super::conjecture::Conjecture;
+use super::families::{Family, Proposals, Proposer};
 use super::horn::horn_proposals;
-use super::hull::Hull;
-use super::invariants::pruned;
-use super::proof::LoopProof;
-use crate::logic::{Number, Term};
-use crate::prove::task::Task;
+use super::invariants::{Invariants, pruned};
+use crate::logic::{Evaluator, State, Term};
 use crate::solver::{Answer, Model, Prover};
-use crate::symbolic::{ControlGraph, CutLoop, Summary};
+use crate::symbolic::{CutLoop, Point, Summary};
 
-/// What is proposed for the states in which `case` holds.
-struct Conjecture {
-    case: Term,
-    hull: Option<Hull>,
-    parts: Vec<Term>,
-}
-
-impl Conjecture {
-    fn plain(parts: Vec<Term>) -> Self {
-        Self { case: Term::bool(true), hull: None, parts }
-    }
-
-    fn conjuncts(&self) -> Vec<Term> {
-        self.hull.iter().flat_map(Hull::terms).chain(self.parts.iter().cloned()).collect()
-    }
-
-    fn term(&self) -> Term {
-        self.case.implies(&Term::and(self.conjuncts()))
-    }
-
-    /// Drops what is false in `model`, where `at` gives a template's instance.
-    fn weaken(&mut self, model: &Model, at: &dyn Fn(&Term) -> Term) {
-        if model.truth(&at(&self.case)) == Some(false) {
-            return;
-        }
-        self.parts.retain(|part| model.truth(&at(part)) == Some(true));
-        if let Some(hull) = &mut self.hull {
-            let state: Option<Vec<Number>> = hull
-                .dimensions
-                .iter()
-                .map(|term| model.value(&at(term))?.as_number().cloned())
-                .collect();
-            match state {
-                Some(state) => hull.add(&state),
-                None => hull.forget(),
-            }
-        }
-    }
-}
+/// What it costs to try a conjunct on a state, and to ask about it again.
+const WORK_PER_CONJUNCT: usize = 6;
 
 /// A loop, with the user's invariants first among its conjectures.
 type Proposed<'a, 'g> = (&'a CutLoop<'g>, Vec<Conjecture>);
 
 fn whole(conjectures: &[Conjecture]) -> Term {
     Term::and(conjectures.iter().map(Conjecture::term))
+}
+
+fn wholes(nest: &[Proposed]) -> Vec<Term> {
+    nest.iter().map(|(_, conjectures)| whole(conjectures)).collect()
+}
+
+fn facts(nest: &[Proposed], templates: &[Term]) -> Term {
+    Term::and(nest.iter().zip(templates).map(|((cut, _), template)| cut.fact(template)))
 }
 
 /// That `template` is false at some arrival.
@@ -66,60 +36,95 @@ fn breaks(cut: &CutLoop, template: &Term) -> Term {
     )
 }
 
-/// Weakens the conjectures of nested loops until Z3 proves them together.
-fn establish(prover: &mut Prover, nest: &mut [Proposed]) {
-    loop {
-        let before: Vec<Term> = nest.iter().map(|(_, conjectures)| whole(conjectures)).collect();
-        let cuts = || nest.iter().map(|(cut, _)| *cut).zip(&before);
-        let assumed = Term::and(cuts().map(|(cut, template)| cut.fact(template)));
-        let broken = Term::or(cuts().map(|(cut, template)| breaks(cut, template)));
-        let gave_up = match prover.probe(&assumed.both(&broken)) {
-            Answer::Never(_) => return,
-            Answer::Example(model) => {
-                for (cut, conjectures) in nest.iter_mut() {
-                    for (_, point) in cut
-                        .arrivals
-                        .iter()
-                        .filter(|(condition, _)| model.truth(condition) != Some(false))
-                    {
-                        conjectures.iter_mut().for_each(|conjecture| {
-                            conjecture.weaken(&model, &|term| cut.instance(term, point))
-                        });
-                    }
-                }
-                false
+/// Drops what is false where `model` arrives at `point`.
+fn weaken_at(conjectures: &mut [Conjecture], model: &Model, cut: &CutLoop, point: &Point) {
+    // Our own evaluator is much the faster, once it has the variables' values.
+    let (mut state, read) =
+        (State::default(), |term: &Term| model.value(&cut.instance(term, point)));
+    let mut value = |term: &Term| {
+        if term.has_data() {
+            return read(term);
+        }
+        for var in term.vars() {
+            if !state.contains_key(&var) {
+                state.insert(var.clone(), read(var.term())?);
             }
-            Answer::GaveUp => true,
-        };
-        let unchanged = |nest: &[Proposed]| {
-            nest.iter().zip(&before).all(|((_, conjectures), old)| whole(conjectures) == *old)
-        };
-        if gave_up || unchanged(nest) {
-            // One at a time, each of them may still be easy.
-            for (cut, conjectures) in nest.iter_mut() {
-                for (at, conjecture) in conjectures.iter_mut().enumerate() {
-                    let (case, mut parts) = (conjecture.case.clone(), conjecture.conjuncts());
-                    parts.retain(|part| {
-                        let broken = assumed.both(&breaks(cut, &case.implies(part)));
-                        if at == 0 {
-                            prover.find(&broken).is_never()
-                        } else {
-                            !prover.is_exhausted() && prover.probe(&broken).is_never()
-                        }
-                    });
-                    *conjecture = Conjecture { case, hull: None, parts };
-                }
-            }
-            // Nothing was dropped, so each was proved under the assumption of all.
-            if unchanged(nest) {
-                return;
+        }
+        Evaluator::new(&state).value(term).ok().or_else(|| read(term))
+    };
+    conjectures.iter_mut().for_each(|conjecture| conjecture.weaken(&mut value));
+}
+
+fn weaken(nest: &mut [Proposed], model: &Model) {
+    for (cut, conjectures) in nest {
+        for (condition, point) in &cut.arrivals {
+            if model.truth(condition) != Some(false) {
+                weaken_at(conjectures, model, cut, point);
             }
         }
     }
 }
 
+/// Weakens the conjectures of nested loops until Z3 proves them together.
+fn establish(prover: &mut Prover, nest: &mut [Proposed]) {
+    let mut before = wholes(nest);
+    while !prover.is_exhausted() {
+        let broken = nest.iter().zip(&before).map(|((cut, _), template)| breaks(cut, template));
+        match prover.probe(&facts(nest, &before).both(&Term::or(broken))) {
+            Answer::Never(_) => return,
+            Answer::Example(model) => weaken(nest, &model),
+            Answer::GaveUp => break,
+        }
+        let after = wholes(nest);
+        prover.charge(WORK_PER_CONJUNCT * Term::subterms(&after).len());
+        if std::mem::replace(&mut before, after) == before {
+            break;
+        }
+    }
+    // One at a time, each of them may still be easy.
+    establish_singly(prover, nest, Prover::probe);
+}
+
+/// The same with a query for each conjunct, which `ask` puts.
+fn establish_singly(
+    prover: &mut Prover,
+    nest: &mut [Proposed],
+    ask: fn(&mut Prover, &Term) -> Answer,
+) {
+    for conjecture in nest.iter_mut().flat_map(|(_, conjectures)| conjectures) {
+        *conjecture = conjecture.listed();
+    }
+    let mut has_dropped = true;
+    // Once nothing is dropped, each was proved under the assumption of all.
+    while std::mem::take(&mut has_dropped) {
+        let scope = prover.open();
+        prover.assume(&facts(nest, &wholes(nest)));
+        for (cut, conjectures) in nest.iter_mut() {
+            for (at, Conjecture { case, parts, .. }) in conjectures.iter_mut().enumerate() {
+                let mut examples: Vec<Model> = Vec::new();
+                parts.retain(|part| {
+                    let broken = breaks(cut, &case.implies(part));
+                    let answer = match at {
+                        0 => prover.find(&broken),
+                        _ if prover.is_exhausted() => Answer::GaveUp,
+                        _ if examples.iter().any(|model| model.truth(&broken) == Some(true)) => {
+                            Answer::GaveUp
+                        }
+                        _ => ask(prover, &broken),
+                    };
+                    let holds = answer.is_never();
+                    examples.extend(answer.example());
+                    has_dropped |= !holds;
+                    holds
+                });
+            }
+        }
+        prover.close(scope);
+    }
+}
+
 /// Establishes the closed forms of all loops, if each has one.
-fn count(prover: &mut Prover, summary: &Summary, proof: &mut LoopProof) -> bool {
+fn count(prover: &mut Prover, summary: &Summary, invariants: &mut Invariants) -> bool {
     const TOGETHER: usize = 8;
     let propose =
         |cut| Some((cut, vec![Conjecture::plain(Clues::new(cut, summary, &[]).closed_form()?)]));
@@ -135,102 +140,101 @@ fn count(prover: &mut Prover, summary: &Summary, proof: &mut LoopProof) -> bool 
         let some;
         (some, rest) = rest.split_at_mut(count);
         establish(prover, some);
-        some.iter().for_each(|(cut, conjectures)| prover.assume(&cut.fact(&whole(conjectures))));
+        prover.assume(&facts(some, &wholes(some)));
     }
     prover.close(scope);
     prover.turn_to(topic);
     for (cut, conjectures) in all {
-        proof
-            .invariants
-            .inferred
-            .entry(cut.found.head)
-            .or_default()
-            .extend(whole(&conjectures).conjuncts());
+        let found = conjectures.iter().flat_map(Conjecture::conjuncts);
+        invariants.inferred.entry(cut.found.head).or_default().extend(found);
     }
     true
 }
 
 /// Adds the proposals of `family` that can be proved. Says whether the next step is worth taking.
 pub(super) fn strengthen(
-    task: Task,
+    proposer: &Proposer,
     prover: &mut Prover,
     family: Family,
-    graph: &ControlGraph,
-    summary: &Summary,
-    proof: &mut LoopProof,
+    invariants: &mut Invariants,
 ) -> bool {
-    if family == Family::Horn && proof.status.is_proved() {
-        return false;
-    } else if family == Family::Counters {
+    prover.within(family.share(), |prover| add_family(proposer, prover, family, invariants))
+}
+
+fn add_family(
+    proposer: &Proposer,
+    prover: &mut Prover,
+    family: Family,
+    invariants: &mut Invariants,
+) -> bool {
+    let Proposer { task, graph, summary, .. } = *proposer;
+    if family == Family::Counters {
         return task.options.shortcuts.counters
             && task.net.annotations.is_empty()
-            && count(prover, summary, proof);
+            && count(prover, summary, invariants);
     }
-    let solved = if family == Family::Horn {
-        horn_proposals(task, prover, graph)
-    } else {
-        Default::default()
+    let topic = prover.turn_to(None);
+    let mut solved = match family {
+        Family::Horn => horn_proposals(task, prover, graph),
+        _ => Default::default(),
     };
-    let goals = [&task.contract.post, &task.contract.invariants, &task.contract.types]
-        .map(|goal| summary.at_end(goal));
-    let (invariants, mut grew) = (&mut proof.invariants, family == Family::Linear);
-    let scope = prover.open();
-    prover.assume(&invariants.facts(summary));
-    for cuts in summary.cuts.chunk_by(|_, next| next.depth > 0) {
-        let propose = |cut| {
-            let cut: &CutLoop = cut;
-            let notes = task
-                .net
-                .annotations
-                .iter()
-                .filter(|note| !note.is_variant && cut.marking.has(note.place));
-            let stated = notes
-                .map(|note| note.term.is_true())
-                .filter(|term| !invariants.stated(cut).contains(term));
-            let mut conjectures = vec![Conjecture::plain(stated.collect())];
-            let clues = Clues::new(cut, summary, &goals);
-            let linear = |case| Conjecture {
-                case,
-                hull: Some(clues.hull()),
-                parts: clues.proposals(task.net, Family::Linear),
-            };
-            match family {
-                Family::Counters | Family::Linear => conjectures.push(linear(Term::bool(true))),
-                Family::Nonlinear => {
-                    conjectures.push(Conjecture::plain(clues.proposals(task.net, family)))
-                }
-                Family::Cases => conjectures
-                    .extend([Term::bool(true)].into_iter().chain(clues.cases(summary)).map(linear)),
-                Family::Horn => conjectures.push(Conjecture::plain(
-                    solved.get(&cut.found.head).cloned().unwrap_or_default(),
-                )),
+    let (mut all, mut divisors) = (Vec::<Proposed>::new(), crate::logic::Map::default());
+    for cut in &summary.cuts {
+        let notes = task
+            .net
+            .annotations
+            .iter()
+            .filter(|note| !note.is_variant && cut.marking.has(note.place));
+        let stated = notes
+            .map(|note| note.term.is_true())
+            .filter(|term| !invariants.stated(cut).contains(term));
+        let Proposals { conjectures, common_divisors } = match solved.remove(&cut.found.head) {
+            Some(parts) => {
+                Proposals { conjectures: vec![Conjecture::plain(parts)], ..Proposals::default() }
             }
-            (cut, conjectures)
+            None => proposer.propose(prover, family, cut, &invariants.of(cut)),
         };
-        let mut nest: Vec<Proposed> = cuts.iter().map(propose).collect();
-        let topic = prover.turn_to(Some("invariant"));
-        establish(prover, &mut nest);
-        // What remains after pruning is only ever less than was established.
-        prover.turn_to(None);
-        for (cut, conjectures) in nest {
-            let (head, mut conjectures) = (cut.found.head, conjectures.into_iter());
-            let stated = conjectures.next().map(|own| own.parts).unwrap_or_default();
-            grew |= !stated.is_empty();
-            invariants.stated.entry(head).or_default().extend(stated);
-            for conjecture in conjectures {
-                let parts = pruned(
-                    prover,
-                    &invariants.of(cut).both(&conjecture.case),
-                    conjecture.conjuncts(),
-                );
-                let found = conjecture.case.implies(&Term::and(parts)).conjuncts();
-                grew |= !found.is_empty();
-                invariants.inferred.entry(head).or_default().extend(found);
-            }
-            prover.assume(&cut.fact(&invariants.of(cut)));
-        }
-        prover.turn_to(topic);
+        divisors.extend(common_divisors.into_iter().map(|own| (own.any, own.divisor)));
+        all.push((cut, [vec![Conjecture::plain(stated.collect())], conjectures].concat()));
     }
-    prover.close(scope);
+    prover.turn_to(Some("invariant"));
+    let known = if family.is_nonlinear() {
+        invariants.facts(summary)
+    } else {
+        invariants.linear_facts(summary)
+    };
+    prover.assuming(&known, |prover| {
+        for nest in all.chunk_by_mut(|_, (next, _)| next.depth > 0) {
+            match family.is_algebraic() {
+                true => establish_singly(prover, nest, Prover::reckon),
+                false => establish(prover, nest),
+            }
+            prover.assume(&facts(nest, &wholes(nest)));
+        }
+    });
+    // What remains after pruning is only ever less than was established.
+    prover.turn_to(None);
+    let mut grew = family == Family::Linear;
+    for (cut, conjectures) in all {
+        let (head, mut conjectures) = (cut.found.head, conjectures.into_iter());
+        let stated = conjectures.next().map(|own| own.parts).unwrap_or_default();
+        grew |= !stated.is_empty();
+        invariants.stated.entry(head).or_default().extend(stated);
+        for conjecture in conjectures {
+            // Nothing was assumed of these symbols, so what was proved holds for any value in their place.
+            let mut parts: Vec<Term> =
+                conjecture.conjuncts().iter().map(|part| part.substitute(&divisors)).collect();
+            if family != Family::Lean {
+                parts = pruned(prover, &invariants.of(cut).both(&conjecture.case), parts);
+            }
+            let found = conjecture
+                .case
+                .implies(&crate::logic::simplified_conjunction(&Term::and(parts)))
+                .conjuncts();
+            grew |= !found.is_empty();
+            invariants.inferred.entry(head).or_default().extend(found);
+        }
+    }
+    prover.turn_to(topic);
     grew
 }

@@ -1,7 +1,7 @@
 //! Invariants as terms over the program's variables, which hold in any summary of the same graph.
 
 use crate::logic::{Map, Set, Term, simplified_conjunction};
-use crate::solver::Prover;
+use crate::solver::{Prover, is_hard};
 use crate::symbolic::{CutLoop, StateId, Summary};
 use crate::system::Net;
 
@@ -27,6 +27,15 @@ impl Invariants {
 
     pub fn facts(&self, summary: &Summary) -> Term {
         Term::and(summary.cuts.iter().map(|cut| cut.fact(&self.of(cut))))
+    }
+
+    /// The same without the inferred products, which make Z3 slow to find an example.
+    pub fn linear_facts(&self, summary: &Summary) -> Term {
+        let linear = |cut: &CutLoop| {
+            let inferred = self.inferred(cut).iter().filter(|part| !is_nonlinear(part));
+            cut.fact(&Term::and(self.stated(cut).iter().chain(inferred).cloned()))
+        };
+        Term::and(summary.cuts.iter().map(linear))
     }
 
     /// The stated and the inferred ones, less the prover's own bookkeeping and what the others say.
@@ -68,15 +77,23 @@ impl Invariants {
     }
 }
 
+fn is_nonlinear(part: &Term) -> bool {
+    is_hard(part) && !part.has_data()
+}
+
 /// `parts` without those that follow from the others and from `known`. Earlier ones are preferred.
 pub(super) fn pruned(prover: &mut Prover, known: &Term, parts: Vec<Term>) -> Vec<Term> {
-    let mut parts = simplified_conjunction(&Term::and(parts)).conjuncts();
-    prover.assuming(known, |prover| {
+    let (old, parts) = (known.conjuncts(), simplified_conjunction(&Term::and(parts)).conjuncts());
+    // Z3 may take long to find that a product does not follow, and that gains little.
+    let known = Term::and(old.iter().filter(|part| !is_nonlinear(part)).cloned());
+    let (mut products, mut kept) = (Vec::<Term>::new(), Vec::<Term>::new());
+    prover.assuming(&known, |prover| {
         // Most follow from the first few, which one pass forward finds without the quadratic work.
-        let mut kept: Vec<Term> = Vec::new();
         prover.assuming(&Term::bool(true), |prover| {
-            for part in parts.drain(..) {
-                if !prover.confirms(&part) {
+            for part in parts.into_iter().filter(|part| !old.contains(part)) {
+                if is_nonlinear(&part) {
+                    products.push(part);
+                } else if !prover.confirms(&part) {
                     prover.assume(&part);
                     kept.push(part);
                 }
@@ -88,6 +105,15 @@ pub(super) fn pruned(prover: &mut Prover, known: &Term, parts: Vec<Term>) -> Vec
                 kept.insert(at, part);
             }
         }
-        kept
-    })
+        let mut given = Term::and(kept.iter().chain(&old).filter(|own| !own.has_data()).cloned());
+        products.retain(|part| {
+            let is_new =
+                prover.is_exhausted() || !prover.reckon(&given.both(&part.negated())).is_never();
+            if is_new {
+                given = given.both(part);
+            }
+            is_new
+        });
+    });
+    [products, kept].concat()
 }

@@ -2,21 +2,30 @@
 
 mod annotations;
 mod candidates;
+mod conjecture;
+mod equations;
 mod exclusion;
+mod families;
 mod horn;
 mod houdini;
 mod hull;
 mod invariants;
+mod limits;
+mod products;
 mod proof;
+mod samples;
 mod search;
+mod shapes;
 mod termination;
+
+use std::ops::ControlFlow;
 
 pub use exclusion::exclude;
 pub use invariants::Invariants;
 pub use proof::LoopProof;
 
 use self::annotations::Review;
-use self::candidates::Family;
+use self::families::{Family, Proposer};
 use self::houdini::strengthen;
 use self::search::{search, search_endless};
 use self::termination::{Ends, counter, why_it_ends};
@@ -43,58 +52,18 @@ pub fn prove_loops(
     graph: &ControlGraph,
 ) -> LoopProof {
     let summary = task.summarise(graph, Loops::Cut);
-    let mut proof = LoopProof::default();
     if task.options.solver == Method::Random {
-        return proof;
+        return LoopProof::default();
     }
     let topic = prover.turn_to(Some("termination"));
-    let mut endings: Vec<_> =
-        summary.cuts.iter().map(|cut| counter(task, prover, &summary, cut)).collect();
+    let endings = summary.cuts.iter().map(|cut| counter(task, prover, &summary, cut)).collect();
     prover.turn_to(topic);
-    let mut complete = None;
-    for family in Family::ALL {
-        if !strengthen(task, prover, family, graph, &summary, &mut proof) {
-            continue;
-        }
-        let scope = prover.open();
-        prover.assume(&proof.invariants.facts(&summary));
-        if !proof.status.is_proved() {
-            let safety = discharge_all(task, prover, runs, &summary, &summary.obligations);
-            proof.is_safe = safety.is_proved();
-            proof.status = safety.and(discharge_end(task, prover, runs, &summary));
-        }
-        for (cut, ends) in summary.cuts.iter().zip(&mut endings).filter(|(_, ends)| {
-            !Ends::is_shown(ends) && (family != Family::Counters || !proof.status.is_open())
-        }) {
-            let topic = prover.turn_to(Some("termination"));
-            *ends = why_it_ends(task, prover, graph, &summary, cut);
-            prover.turn_to(topic);
-        }
-        proof.ends = endings.iter().all(Ends::is_shown);
-        if proof.status.is_proved() && !proof.ends && family == Family::Linear {
-            search_endless(task, prover, runs, graph, &summary, &endings);
-        }
-        prover.close(scope);
-        // Most faults are shallow, and cheaper to find than the later kinds of invariant.
-        if family == Family::Linear && !proof.is_total() && runs.failures.is_empty() {
-            complete = search(task, prover, runs, graph, task.options.unroll.min(8), &mut proof);
-            if proof.status.is_open() && task.options.solver == Method::Auto {
-                proof.status = sweep_constants(task, runs).unwrap_or(proof.status);
-            }
-        }
-        let settled = (proof.is_total() || complete.is_some())
-            && unused_invariants(task, &summary, &proof.invariants).is_empty();
-        if settled || !runs.failures.is_empty() || !runs.doubtful.is_empty() {
-            break;
-        }
-    }
-    if complete.is_none()
-        && proof.status.is_open()
-        && runs.failures.is_empty()
-        && runs.doubtful.is_empty()
-    {
-        complete = search(task, prover, runs, graph, task.options.unroll, &mut proof);
-    }
+    let proposer = &Proposer::new(task, prover, graph, &summary);
+    let (proof, summary) = (LoopProof::default(), &summary);
+    let mut work =
+        Work { task, graph, summary, proposer, prover, runs, proof, endings, complete: None };
+    let _ = work.in_order();
+    let Work { mut proof, mut endings, complete, .. } = work;
     if let Some(passes) = complete {
         (proof.is_safe, proof.ends) = (true, true);
         endings
@@ -102,16 +71,148 @@ pub fn prove_loops(
             .filter(|ends| !Ends::is_shown(ends))
             .for_each(|ends| *ends = Some(Ends::Within(passes)));
     }
-    explain(task, prover, runs, graph, &summary, &endings, &mut proof);
+    explain(task, prover, runs, graph, summary, &endings, &mut proof);
     proof
+}
+
+struct Work<'a> {
+    task: Task<'a>,
+    graph: &'a ControlGraph,
+    summary: &'a Summary<'a>,
+    proposer: &'a Proposer<'a>,
+    prover: &'a mut Prover,
+    runs: &'a mut Runs,
+    proof: LoopProof,
+    endings: Vec<Option<Ends>>,
+    /// The passes that no run exceeds, if unrolling has shown that and that no run fails.
+    complete: Option<usize>,
+}
+
+/// Each engine gives `Break` once nothing is left to do.
+type Progress = ControlFlow<()>;
+
+impl Work<'_> {
+    /// The engines, from the cheapest to the dearest.
+    fn in_order(&mut self) -> Progress {
+        self.prove_with(Family::Counters)?;
+        if self.proposer.is_large() {
+            self.prove_with(Family::Lean)?;
+            self.replay_sample()?;
+        }
+        self.prove_with(Family::Linear)?;
+        self.replay_sample()?;
+        let [early, late] = self.proposer.dear_families();
+        early.into_iter().try_for_each(|family| self.prove_if_useful(family))?;
+        self.unroll(self.task.options.unroll.min(8), 0.15)?;
+        self.sweep()?;
+        late.into_iter().try_for_each(|family| self.prove_if_useful(family))?;
+        if self.proof.status.is_open() {
+            self.unroll(self.task.options.unroll, 0.4)?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn progress(&self) -> Progress {
+        let is_settled = (self.proof.is_total() || self.complete.is_some())
+            && unused_invariants(self.task, self.summary, &self.proof.invariants).is_empty();
+        match is_settled || !self.runs.failures.is_empty() || !self.runs.doubtful.is_empty() {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        }
+    }
+
+    fn prove_if_useful(&mut self, family: Family) -> Progress {
+        // Once the rest is proved, these say nothing new on why a loop ends.
+        let is_idle = match family {
+            Family::Horn | Family::Sums | Family::NonlinearCells => true,
+            _ => family.is_nonlinear() && !self.proposer.is_nonlinear(),
+        };
+        if is_idle && self.proof.status.is_proved() || self.prover.is_exhausted() {
+            return ControlFlow::Continue(());
+        }
+        self.prove_with(family)
+    }
+
+    /// Adds the invariants of `family`, and tries again what is not yet proved.
+    fn prove_with(&mut self, family: Family) -> Progress {
+        let Self { task, graph, summary, .. } = *self;
+        let Self { prover, runs, proof, endings, .. } = self;
+        if !strengthen(self.proposer, prover, family, &mut proof.invariants) {
+            return ControlFlow::Continue(());
+        }
+        if !proof.status.is_proved() {
+            let scope = prover.open();
+            prover.assume(&proof.invariants.facts(summary));
+            prover.within(0.1, |prover| {
+                let safety = discharge_all(task, prover, runs, summary, &summary.obligations);
+                proof.is_safe = safety.is_proved();
+                proof.status = safety.and(discharge_end(task, prover, runs, summary));
+            });
+            prover.close(scope);
+        }
+        let scope = prover.open();
+        prover.assume(&match family {
+            Family::Nonlinear | Family::Sums => proof.invariants.facts(summary),
+            _ => proof.invariants.linear_facts(summary),
+        });
+        // Only the report needs to know why a loop ends while the rest is open.
+        if family == Family::Linear || !proof.status.is_open() {
+            let topic = prover.turn_to(Some("termination"));
+            for (cut, ends) in summary.cuts.iter().zip(&mut *endings) {
+                if !Ends::is_shown(ends) {
+                    *ends = why_it_ends(task, prover, graph, summary, cut);
+                }
+            }
+            prover.turn_to(topic);
+        }
+        proof.ends = endings.iter().all(Ends::is_shown);
+        if proof.status.is_proved() && !proof.ends && family == Family::Linear {
+            search_endless(task, prover, runs, graph, summary, endings);
+        }
+        prover.close(scope);
+        self.progress()
+    }
+
+    fn is_testable(&self) -> bool {
+        self.proof.status.is_open() && self.task.options.solver == Method::Auto
+    }
+
+    fn replay_sample(&mut self) -> Progress {
+        if self.is_testable()
+            && let Some((initial, script)) = self.proposer.failing()
+        {
+            let run =
+                self.runs.run(self.task, initial, &mut script.clone(), script.steps.len() + 1);
+            self.proof.status = self.runs.record(self.task, run).unwrap_or(self.proof.status);
+        }
+        self.progress()
+    }
+
+    fn sweep(&mut self) -> Progress {
+        if self.is_testable() {
+            self.proof.status = sweep_constants(self.task, self.runs).unwrap_or(self.proof.status);
+        }
+        self.progress()
+    }
+
+    /// Searches up to so many `passes`, with a `share` of the budget.
+    fn unroll(&mut self, passes: usize, share: f64) -> Progress {
+        let Self { task, graph, prover, runs, proof, .. } = self;
+        if self.complete.is_none() && !proof.is_total() {
+            self.complete =
+                prover.within(share, |prover| search(*task, prover, runs, graph, passes, proof));
+        }
+        self.progress()
+    }
 }
 
 /// The cheap invariants, for work that needs no proof.
 pub fn linear_invariants(task: Task, prover: &mut Prover, graph: &ControlGraph) -> Invariants {
     let summary = task.summarise(graph, Loops::Cut);
-    let mut proof = LoopProof::default();
-    strengthen(task, prover, Family::Linear, graph, &summary, &mut proof);
-    proof.invariants
+    let (proposer, mut invariants) =
+        (Proposer::new(task, prover, graph, &summary), Invariants::default());
+    strengthen(&proposer, prover, Family::Linear, &mut invariants);
+    invariants
 }
 
 /// The positions of the user's invariants that are not among those established.

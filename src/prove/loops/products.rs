@@ -1,0 +1,126 @@
+//! Proposals with products, powers, calls and division by a variable.
+
+use super::candidates::Clues;
+use super::equations::equations;
+use super::shapes::Dimensions;
+use crate::logic::{Evaluator, Linear, Op, OrderedSet, State, Term, Type, Var, work_done};
+use crate::solver::is_hard;
+use crate::symbolic::{CutLoop, Symbols};
+
+/// How many states a call is tried on, and what it may cost on them all.
+const CALL_STATES: usize = 120;
+const CALL_WORK: usize = 200_000;
+const MOST_VARIANTS: usize = 24;
+
+fn divides(divisor: &Term, dividend: &Term) -> Term {
+    Term::binary(Op::Mod, dividend, divisor).equals(&Term::int(0))
+}
+
+fn is_whole(term: &&Term) -> bool {
+    *term.ty() == Type::Int
+}
+
+/// That a number has moved by a multiple of a fixed one.
+pub fn multiples(cut: &CutLoop, dimensions: &Dimensions) -> Vec<Term> {
+    let mut found = Vec::new();
+    for term in dimensions.changing.iter().filter(is_whole) {
+        let moved = Linear::difference(term, &cut.at_entry(term)).term();
+        for fixed in dimensions.fixed.iter().filter(is_whole) {
+            found.extend([divides(fixed, term), divides(fixed, &moved)]);
+        }
+    }
+    found
+}
+
+/// That a product of two numbers is an upper limit for a third.
+pub fn ceilings(dimensions: &Dimensions) -> Vec<Term> {
+    let (all, mut found) = (dimensions.all(), Vec::new());
+    for (at, a) in all.iter().enumerate().filter(|_| all.len() <= 5) {
+        for b in all.iter().take(at).filter(|b| dimensions.fixed.contains(b)) {
+            let others = dimensions.changing.iter().filter(|own| *own != a);
+            found.extend(others.map(|own| Term::binary(Op::Le, own, &Term::binary(Op::Mul, a, b))));
+        }
+    }
+    found
+}
+
+/// A proposal that holds for every value of `any`, and so also where that is the `divisor`.
+pub struct CommonDivisor {
+    pub any: Var,
+    pub divisor: Term,
+    pub proposal: Term,
+}
+
+/// Where a number must in the end divide another: whatever divides the loop's numbers divides that one.
+pub fn common_divisors(
+    cut: &CutLoop,
+    clues: &Clues,
+    dimensions: &Dimensions,
+    symbols: &Symbols,
+) -> Vec<CommonDivisor> {
+    let numbers: Vec<&Term> = dimensions.changing.iter().filter(is_whole).take(4).collect();
+    let mut found = Vec::new();
+    for part in Term::subterms(&clues.goals) {
+        let Some((Op::Mod, [dividend, divisor])) = part.as_app() else { continue };
+        let Some(var) =
+            divisor.as_var().filter(|_| numbers.contains(&divisor) && !cut.changes(dividend))
+        else {
+            continue;
+        };
+        let any = symbols.like(&var);
+        for other in numbers.iter().filter(|own| **own != divisor) {
+            let nonzero = any.term().equals(&Term::int(0)).negated();
+            let given =
+                Term::and([nonzero, divides(any.term(), divisor), divides(any.term(), other)]);
+            let proposal = given.implies(&divides(any.term(), dividend));
+            found.push(CommonDivisor { any: any.clone(), divisor: divisor.clone(), proposal });
+        }
+    }
+    found
+}
+
+/// Equations about the powers and calls of the goals, with the loop's numbers as their arguments.
+pub fn about_calls(clues: &Clues, dimensions: &Dimensions, states: &[State]) -> Vec<Term> {
+    let is_call = |part: &&Term| match part.as_app() {
+        Some((Op::Power, [_, exponent])) => exponent.as_value().is_none(),
+        Some((Op::Call, args)) => {
+            part.ty().is_numeric() && args.iter().all(|arg| arg.ty().is_numeric())
+        }
+        _ => false,
+    };
+    let (states, mut found) = (states.get(..CALL_STATES).unwrap_or(states), OrderedSet::default());
+    for call in Term::subterms(&clues.goals).into_iter().filter(is_call).take(2) {
+        for variant in variants(call, dimensions).iter().filter(|own| is_cheap(own, states)) {
+            let both: OrderedSet<Term> = [call.clone(), variant.clone()].into_iter().collect();
+            let all: Vec<Term> = dimensions.all().into_iter().chain(both).collect();
+            let speaks = |own: &Term| Term::subterms([own]).contains(&variant);
+            found.extend(equations(&all, states.iter(), 2).into_iter().filter(speaks).take(1));
+        }
+    }
+    found.into_iter().collect()
+}
+
+/// `call` with each argument as it is, or with a number that the loop changes.
+fn variants(call: &Term, dimensions: &Dimensions) -> Vec<Term> {
+    let Some((op, args)) = call.as_app() else { return Vec::new() };
+    let mut lists = vec![Vec::<Term>::new()];
+    for (at, arg) in args.iter().enumerate() {
+        let fits = |own: &&Term| (op == Op::Power || at > 0) && !own.ty().is_wider_than(arg.ty());
+        let choices: OrderedSet<&Term> =
+            [arg].into_iter().chain(dimensions.changing.iter().filter(fits)).collect();
+        let longer = |list: &Vec<Term>| {
+            let unused = choices.iter().filter(|own| **own == arg || !list.contains(own));
+            unused.map(|&own| [list.clone(), vec![own.clone()]].concat()).collect::<Vec<_>>()
+        };
+        lists = lists.iter().flat_map(longer).take(MOST_VARIANTS).collect();
+    }
+    lists.into_iter().map(|list| Term::app(op, list)).filter(is_hard).collect()
+}
+
+fn is_cheap(term: &Term, states: &[State]) -> bool {
+    let start = work_done();
+    states.iter().all(|state| {
+        let has_value = Evaluator::new(state).value(term).is_ok();
+        has_value && work_done().wrapping_sub(start) < CALL_WORK
+    })
+}
