@@ -101,8 +101,7 @@ impl Gate {
             () => Exit::Success,
         };
         judgement.tally.iter_mut().for_each(|own| own.passes = exit == Exit::Success);
-        let done = Done::rendered(formats, exit, |format| match format {
-            Format::Json => json::judgement(&judgement),
+        let text = |format| match format {
             Format::Html => html::judgement(&judgement),
             Format::Markdown => markdown::judgement(&judgement),
             Format::Sarif => sarif::judgement(&judgement),
@@ -111,6 +110,10 @@ impl Gate {
             }
             _ if judgement.task == Task::Gate => text::gate(&judgement),
             _ => text::judgement(&judgement),
+        };
+        let done = Done::rendered(formats, exit, |format| match format {
+            Format::Json => json::judgement(&judgement),
+            _ => Box::new(text(format)),
         });
         Done { errors: judgement.errors.into_iter().chain(reason).collect(), ..done }
     }

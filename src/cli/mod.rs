@@ -30,6 +30,7 @@ mod verify;
 mod watch;
 mod workload;
 
+use std::fmt::Display;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -63,15 +64,20 @@ impl Exit {
 /// What a command prints, and how it exits.
 struct Done {
     /// One for each format that was asked for.
-    reports: Vec<String>,
+    reports: Vec<Box<dyn Display>>,
     exit: Exit,
     /// For standard error, beside the report.
     errors: Vec<Diagnostic>,
 }
 
 impl Done {
-    fn rendered(formats: &[Format], exit: Exit, render: impl Fn(Format) -> String) -> Self {
-        Self { reports: formats.iter().copied().map(render).collect(), exit, errors: Vec::new() }
+    fn rendered<T: Display + 'static>(
+        formats: &[Format],
+        exit: Exit,
+        render: impl Fn(Format) -> T,
+    ) -> Self {
+        let reports = formats.iter().map(|&format| Box::new(render(format)) as Box<dyn Display>);
+        Self { reports: reports.collect(), exit, errors: Vec::new() }
     }
 }
 

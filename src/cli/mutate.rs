@@ -14,16 +14,13 @@ pub fn mutate(arguments: &Mutate, formats: &[Format], files: &mut Files) -> Resu
         files
             .load(&arguments.diagram, Some(&arguments.spec), &arguments.reading)?
             .for_activities("mutate")?,
-        Options::default(),
+        Options { only_verdict: arguments.gate.deny.is_empty(), ..Options::default() },
     );
-    let subjects = commands::subjects(loaded.context(), &loaded.selection)?.into_iter();
-    let mut revision = crate::program::Revision::new(loaded.context());
+    let subjects = commands::subjects(loaded.context(), &loaded.selection)?;
     let passes = |outcome: &Outcome| arguments.gate.exit(outcome) == Exit::Success;
-    let each = subjects.filter_map(|subject| {
-        let (context, most) = (loaded.context(), arguments.max_slips);
-        commands::mutate(context, &mut revision, subject, most, &options, &passes).transpose()
-    });
-    let mutations = showing(&options.progress, || each.collect::<Result<Vec<_>, _>>())?;
+    let mutations = showing(&options.progress, || {
+        commands::mutate(loaded.context(), &subjects, arguments.max_slips, &options, &passes)
+    })?;
     let exit = match mutations.as_slice() {
         [] => {
             return Err(super::nothing_paired().into());

@@ -57,6 +57,7 @@ pub fn verify(arguments: &Verify, formats: &[Format], files: &mut Files) -> Resu
         (Plan::new(Task::Verify, &arguments.reading), Workload::default());
     plan.options = Options {
         derivations: arguments.derivation || formats.contains(&Format::Html),
+        abridges: !arguments.derivation,
         paths: arguments.path.clone(),
         keep_queries: arguments.emit_smt.is_some(),
         ..arguments.search.over(project.limits.over(plan.options))

@@ -1,7 +1,7 @@
 //! What the specification demands of one test case: values where it fixes them, else a condition.
 
 use crate::exec::Run;
-use crate::logic::{Map, Term, Value, Var};
+use crate::logic::{Map, Set, Term, Value, Var};
 use crate::outcome::{Expected, Values};
 use crate::prove::contract::Contract;
 use crate::sofl::Process;
@@ -79,7 +79,11 @@ fn only_fixed<'v>(
     let has = |(var, value): &(&Var, Value)| {
         var.has_value().both(&var.term().equals(&Term::value(value.clone())))
     };
-    let mut is_fixed = |goal: Term| prover.probe(&required.both(&goal.negated())).is_never();
+    let stated = Set::from_iter(required.conjuncts());
+    let mut is_fixed = |goal: Term| {
+        goal.conjuncts().iter().all(|part| stated.contains(part))
+            || prover.probe(&required.both(&goal.negated())).is_never()
+    };
     if proposed.len() == 1 || !is_fixed(Term::and(proposed.iter().map(has))) {
         proposed.retain(|result| is_fixed(has(result)));
     }

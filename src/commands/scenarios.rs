@@ -2,7 +2,7 @@
 
 use crate::base::Diagnostic;
 use crate::exec::initial_values;
-use crate::logic::Term;
+use crate::logic::{Map, Term, tangled};
 use crate::outcome::{Code, ScenarioListing};
 use crate::prove::contract::{Contract, about, with_example};
 use crate::sofl::{Entry, Process};
@@ -51,9 +51,15 @@ pub fn list_scenarios(
         );
     }
     let mut overlaps = 0;
+    let groups = tangled(&Vec::from_iter(contract.scenarios.iter().map(|own| &own.guard)));
+    let group_of: Map<usize, &Vec<usize>> =
+        groups.iter().flat_map(|group| group.iter().map(move |&at| (at, group))).collect();
     for (at, scenario) in contract.scenarios.iter().enumerate() {
+        let Some(group) = group_of.get(&at).filter(|_| overlaps < MOST_OVERLAPS) else { continue };
+        let earlier = group.iter().filter(|&&other| other < at);
         let mut earlier: Vec<(usize, &Live)> =
-            contract.scenarios.iter().take(at).enumerate().collect();
+            earlier.filter_map(|&other| Some((other, contract.scenarios.get(other)?))).collect();
+        earlier.sort_by_key(|(other, _)| *other);
         while overlaps < MOST_OVERLAPS {
             let shared = scenario
                 .guard

@@ -3,6 +3,7 @@
 //! A term has two readings. The evaluator's is partial: `1 / 0` has no value. The solver's is
 //! total, and agrees with it wherever [`Definedness`] says that the term is defined.
 
+mod apart;
 mod binders;
 mod build;
 mod data;
@@ -20,6 +21,7 @@ mod term;
 mod types;
 mod value;
 
+pub use apart::{list_other_values, tangled};
 pub use binders::Binder;
 pub use data::Data;
 pub use defined::Definedness;
@@ -29,7 +31,7 @@ pub use linear::Linear;
 pub use op::Op;
 pub use polynomial::{Monomial, Polynomial};
 pub use range::finite_range;
-pub use simplify::simplified_conjunction;
+pub use simplify::{Bound, simplified_conjunction};
 pub use substitute::Substitution;
 pub use term::{Node, Stage, Symbol, Term, Var};
 pub use types::{Refinement, Type};

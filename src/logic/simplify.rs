@@ -12,7 +12,7 @@ pub fn simplified_conjunction(condition: &Term) -> Term {
     let conjuncts = condition.conjuncts();
     let mut by_subject: Map<Subject, Vec<(usize, Op, Term)>> = Map::default();
     for (at, conjunct) in conjuncts.iter().enumerate() {
-        if let Some((subject, op, limit)) = bound(conjunct) {
+        if let Some(Bound { subject, op, limit }) = Bound::of(conjunct) {
             by_subject.entry(subject).or_default().push((at, op, limit));
         }
     }
@@ -32,23 +32,31 @@ pub fn simplified_conjunction(condition: &Term) -> Term {
 /// A sum without a constant, whose first atom has the factor 1.
 type Subject = Vec<(Term, Number)>;
 
-/// A comparison as `subject op literal`.
-fn bound(conjunct: &Term) -> Option<(Subject, Op, Term)> {
-    let (op, left, right) = conjunct.as_comparison()?;
-    if right.as_value().is_some()
-        && (matches!(left.ty(), Type::Enum(_)) || left.ty().is_numeric() && left.args().is_empty())
-    {
-        return Some((vec![(left.clone(), super::number(1))], op, right.clone()));
+/// A comparison as `subject op limit`, where the limit is a literal.
+pub struct Bound {
+    pub subject: Subject,
+    pub op: Op,
+    pub limit: Term,
+}
+
+impl Bound {
+    pub fn of(conjunct: &Term) -> Option<Self> {
+        let (op, left, right) = conjunct.as_comparison()?;
+        let is_variable = left.ty().is_numeric() && left.args().is_empty();
+        if right.as_value().is_some() && (matches!(left.ty(), Type::Enum(_)) || is_variable) {
+            let subject = vec![(left.clone(), super::number(1))];
+            return Some(Self { subject, op, limit: right.clone() });
+        }
+        let mut sum = left.ty().is_numeric().then(|| Linear::difference(left, right))?;
+        sum.atoms.sort_by_cached_key(|atom, _| rustc_hash::FxBuildHasher.hash_one(atom));
+        let leading = sum.atoms.first()?.1.clone();
+        let Linear { constant, atoms } = sum.times(&leading.recip());
+        Some(Self {
+            subject: atoms.into_iter().collect(),
+            op: if leading.is_negative() { mirrored(op) } else { op },
+            limit: Term::number(-constant),
+        })
     }
-    let mut sum = left.ty().is_numeric().then(|| Linear::difference(left, right))?;
-    sum.atoms.sort_by_cached_key(|atom, _| rustc_hash::FxBuildHasher.hash_one(atom));
-    let leading = sum.atoms.first()?.1.clone();
-    let Linear { constant, atoms } = sum.times(&leading.recip());
-    Some((
-        atoms.into_iter().collect(),
-        if leading.is_negative() { mirrored(op) } else { op },
-        Term::number(-constant),
-    ))
 }
 
 fn implies((known, a): (Op, &Term), (wanted, b): (Op, &Term)) -> bool {

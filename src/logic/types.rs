@@ -175,8 +175,11 @@ impl Type {
             (Self::Real, number) | (number, Self::Real) if number.is_numeric() => Some(Self::Real),
             _ if self.is_numeric() && other.is_numeric() => Some(Self::Int),
             (Self::Enum(ours), Self::Enum(theirs)) => {
-                let more = theirs.iter().filter(|name| !ours.contains(name));
-                Some(Self::Enum(ours.iter().chain(more).cloned().collect()))
+                let all: super::OrderedSet<_> = ours.iter().chain(theirs.iter()).collect();
+                Some(Self::Enum(match all.len() == ours.len() {
+                    true => ours.clone(),
+                    false => all.into_iter().cloned().collect(),
+                }))
             }
             (Self::Set(_), Self::Set(_))
             | (Self::Seq(_), Self::Seq(_))

@@ -11,6 +11,7 @@ mod listing;
 mod repair;
 mod route;
 mod tally;
+mod traces;
 mod turn;
 mod verification;
 
@@ -25,6 +26,7 @@ pub use listing::*;
 pub use repair::{Addition, Edit, EditKind, Repair};
 pub use route::{route, stops};
 pub use tally::{Excuse, Mended, Tally};
+pub use traces::{TraceRow, TraceRows, Traces};
 pub use turn::{Cause, Sent, Simulated, Standing, Turn};
 pub use verification::*;
 

@@ -58,7 +58,7 @@ pub struct Outcome {
     /// The solver's queries, if they were asked for.
     pub queries: Vec<Query>,
     /// For `trace`, each trace if they were asked for.
-    pub traces: Vec<TraceRow>,
+    pub traces: super::Traces,
     /// For `check` and `trace`, how much of the activity was reached.
     pub reach: Option<Reach>,
     /// What was checked for each requirement that a rule or the postcondition names.
@@ -83,14 +83,6 @@ pub struct Query {
     /// Whether the answer was `unsat`.
     pub is_proved: bool,
     pub smt_lib: String,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct TraceRow {
-    pub id: String,
-    /// The position of the event that fails, from 1, and its line.
-    pub failed_at: Option<(usize, usize)>,
-    pub expected: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -166,7 +158,7 @@ impl Outcome {
             unrepaired: None,
             boxes: Vec::new(),
             queries: Vec::new(),
-            traces: Vec::new(),
+            traces: Default::default(),
             reach: None,
             evidence: Vec::new(),
         }

@@ -249,6 +249,10 @@ impl Verification<'_> {
         let narrow: Vec<Term> = undecided.chain(failing).take(200).filter(closed).collect();
         self.settle(outcome, &mut standing, Some(&analysis), &narrow);
         self.look_further(Some(graph));
+        if self.task.options.only_verdict && outcome.verdict == Verdict::Proved {
+            report(self.task, &mut self.runs, outcome, &[], &[], &standing);
+            return is_unexplained;
+        }
 
         let listed = paths_to_list(self.task, &self.runs, &examined);
         let known: Set<_> = examined.iter().map(|path| path.path.rank.clone()).collect();

@@ -38,8 +38,9 @@ pub fn along<'g>(
     let (net, paths) = (analysis.net, task.paths);
     let links: Set<LinkId> = path.links.iter().copied().collect();
     let allows = |next: &Move| next.steps().all(|step| paths.allows(net, &links, step));
-    let summary =
-        Walker::new(net, analysis.graph, loops, task.symbols).allowing(&allows).summarise();
+    let is_narrow = analysis.is_safe && !analysis.loose && !analysis.graph.has_loops();
+    let walker = Walker::new(net, analysis.graph, loops, task.symbols);
+    let summary = walker.allowing(&allows).narrow(is_narrow).summarise();
     // A run can end inside a fork's box, and then does not follow a path that leaves the box.
     let is_last = |step| {
         net.transitions[step]

@@ -1,6 +1,6 @@
 //! One path at a time: its inputs, its scenario, and whether it meets the specification.
 
-use crate::logic::{OrderedSet, Stage, Term};
+use crate::logic::{Map, Op, OrderedSet, Stage, Term, Var};
 use crate::outcome::{Code, Derivation, Match};
 use crate::paths::{Path, Stop};
 use crate::prove::Method;
@@ -8,6 +8,7 @@ use crate::prove::analysis::{Analysis, along};
 use crate::prove::derivation::{derivation, is_straight};
 use crate::prove::discharge::{discharge_all, discharge_end};
 use crate::prove::matching::{Estimate, InputSet, Matching, matching};
+use crate::prove::merge_facts::has_many_merges;
 use crate::prove::runs::Runs;
 use crate::prove::status::{Reason, Status};
 use crate::prove::task::Task;
@@ -172,7 +173,7 @@ fn examine_runs(
     let status = match known {
         Some(status) => status,
         _ if task.options.solver == Method::Random => Status::Open(Reason::NotTried),
-        _ => judge(task, prover, runs, analysis, &summary, &matching),
+        _ => judge(task, prover, runs, analysis, &summary, &matching, &condition),
     };
     prover.turn_to(None);
     let scenarios = matching.scenarios.iter().filter_map(|&at| task.contract.scenarios.get(at));
@@ -181,7 +182,7 @@ fn examine_runs(
     let derivations = scenarios
         .collect::<Vec<_>>()
         .into_iter()
-        .map(|scenario| derivation(task.net, prover, &summary, scenario))
+        .map(|scenario| derivation(task, prover, &summary, scenario))
         .collect();
     prover.turn_to(topic);
     prover.close(scope);
@@ -207,7 +208,7 @@ fn examine_runs(
     Examined { path, condition, matching, status, prose, informal, derivations }
 }
 
-/// INVARIANT: the prover assumes that the run follows the path.
+/// INVARIANT: the prover assumes the path's `condition`.
 fn judge(
     task: Task,
     prover: &mut Prover,
@@ -215,6 +216,7 @@ fn judge(
     analysis: &Analysis,
     summary: &Summary,
     matching: &Matching,
+    condition: &Term,
 ) -> Status {
     let steps = summary
         .obligations
@@ -237,10 +239,29 @@ fn judge(
         (None, Match::OutsidePrecondition) => Some(Term::bool(false)),
         _ => None,
     };
-    let proof = goal
-        .and_then(|goal| prover.probe(&summary.on_ending(&summary.at_end(&goal)).fails).proof());
+    let mut fails = goal.map(|goal| summary.on_ending(&summary.at_end(&goal)).fails);
+    // Where the path leaves each input one value, that comes down to `false` without a query.
+    if task.options.shortcuts.examples && !task.options.keep_queries {
+        let fixed = fixed_by(condition);
+        fails = fails.map(|fails| if fixed.is_empty() { fails } else { fails.substitute(&fixed) });
+    }
+    let fails =
+        fails.filter(|fails| !task.options.shortcuts.merge_facts || !has_many_merges(fails));
+    let proof = fails.and_then(|fails| prover.probe(&fails).proof());
     // Where scenarios overlap another one may be met, so only the whole postcondition can refute.
     safety.and(proof.map_or_else(|| discharge_end(task, prover, runs, summary), Status::Proved))
+}
+
+/// The inputs that `condition` says to be a literal.
+fn fixed_by(condition: &Term) -> Map<Var, Term> {
+    let fixed = |part: &Term| match part.as_app()? {
+        (Op::Eq, [var, value]) if !part.has_data() && value.as_value().is_some() => {
+            let given = var.as_var().filter(|var| !matches!(var.stage(), Stage::Fresh(_)));
+            Some((given?, value.clone()))
+        }
+        _ => None,
+    };
+    condition.conjuncts().iter().filter_map(fixed).collect()
 }
 
 /// The disjunction of `cases`, with what they all say stated once.
@@ -260,9 +281,8 @@ impl Examined {
     /// The condition for a reader: simplified, and without what only the prover knows of.
     pub fn shown_condition(&self) -> String {
         let boxed = self.path.stops.iter().any(|stop| matches!(stop, Stop::Box(_)));
-        let internal = |var: &crate::logic::Var| {
-            matches!(var.stage(), Stage::Fresh(_)) && (boxed || !var.is_named())
-        };
+        let internal =
+            |var: &Var| matches!(var.stage(), Stage::Fresh(_)) && (boxed || !var.is_named());
         let known =
             self.condition.conjuncts().into_iter().filter(|part| !part.vars().iter().any(internal));
         let formal = crate::logic::simplified_conjunction(&Term::and(known));

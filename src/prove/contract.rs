@@ -111,7 +111,7 @@ impl Contract {
             "no result satisfies `{}`, so no diagram can meet {}",
             scenario.written.defining, scenario.id
         );
-        prover.probe(&met).is_never().then_some((
+        (self.examples.satisfying(&met).is_none() && prover.probe(&met).is_never()).then_some((
             message,
             "look for a missing `~`, and compare it with the types and the invariants",
         ))

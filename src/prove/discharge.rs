@@ -4,7 +4,7 @@ use crate::exec::Ending;
 use crate::logic::Term;
 use crate::outcome::Code;
 use crate::prove::Method;
-use crate::prove::merge_facts::merge_facts;
+use crate::prove::merge_facts::{Descent, MergeFacts};
 use crate::prove::runs::Runs;
 use crate::prove::status::{Reason, Status};
 use crate::prove::task::Task;
@@ -20,27 +20,70 @@ pub fn discharge_all(
     summary: &Summary,
     obligations: &[Obligation],
 ) -> Status {
-    let any = Term::or(obligations.iter().map(|obligation| obligation.fails.clone()));
     if task.options.solver == Method::Random {
         return Status::Open(Reason::NotTried);
     }
-    let scope = prover.open();
-    if task.options.shortcuts.merge_facts {
-        merge_facts(prover, &any).iter().for_each(|fact| prover.assume(fact));
-    }
-    let topic = prover.turn_to(Some(OBLIGATION));
-    let together = if obligations.len() == 1 { None } else { prover.probe(&any).proof() };
-    let mut status = together.map(Status::Proved);
-    for obligation in obligations.iter().filter(|_| together.is_none()) {
-        let next = discharge(task, prover, runs, summary, obligation);
-        status = Some(status.map_or(next, |so_far| so_far.and(next)));
-        if matches!(next, Status::Refuted) && runs.has_enough(task) {
+    let facts = match task.options.shortcuts.merge_facts {
+        true => MergeFacts::of(prover, &any_fails(obligations)),
+        false => MergeFacts::default(),
+    };
+    let (scope, topic) = (prover.open(), prover.turn_to(Some(OBLIGATION)));
+    let (mut settled, rest) = match facts.are_many() {
+        true => descend(task, prover, runs, summary, obligations, &facts),
+        false => (Vec::new(), obligations.to_vec()),
+    };
+    facts.all().for_each(|fact| prover.assume(fact));
+    let is_single = rest.len() == 1 || rest.is_empty() && !settled.is_empty();
+    let together = if is_single { None } else { prover.probe(&any_fails(&rest)).proof() };
+    settled.extend(together.map(Status::Proved));
+    for obligation in rest.iter().filter(|_| together.is_none()) {
+        if matches!(settled.last(), Some(Status::Refuted)) && runs.has_enough(task) {
             break;
         }
+        settled.push(discharge(task, prover, runs, summary, obligation));
     }
     prover.turn_to(topic);
     prover.close(scope);
-    status.unwrap_or(Status::Open(Reason::GaveUp))
+    settled.into_iter().reduce(Status::and).unwrap_or(Status::Open(Reason::GaveUp))
+}
+
+fn any_fails(obligations: &[Obligation]) -> Term {
+    Term::or(obligations.iter().map(|obligation| obligation.fails.clone()))
+}
+
+/// What a few merges at a time show of `obligations`, and those that this leaves open.
+fn descend(
+    task: Task,
+    prover: &mut Prover,
+    runs: &mut Runs,
+    summary: &Summary,
+    obligations: &[Obligation],
+    facts: &MergeFacts,
+) -> (Vec<Status>, Vec<Obligation>) {
+    let (mut settled, mut rest) = (Vec::new(), Vec::new());
+    if obligations.len() > 1
+        && let Descent::Never(proof) = facts.descend(prover, &any_fails(obligations))
+    {
+        return (vec![Status::Proved(proof)], rest);
+    }
+    for obligation in obligations {
+        let status = match facts.descend(prover, &obligation.fails) {
+            Descent::Never(proof) => Some(Status::Proved(proof)),
+            Descent::Way(fails) => {
+                let narrowed = Obligation { fails, ..obligation.clone() };
+                // One way can refute, but says nothing of the others.
+                Some(discharge(task, prover, runs, summary, &narrowed))
+                    .filter(|status| matches!(status, Status::Refuted))
+            }
+            Descent::Lost => None,
+        };
+        settled.extend(status);
+        rest.extend(status.is_none().then(|| obligation.clone()));
+        if matches!(status, Some(Status::Refuted)) && runs.has_enough(task) {
+            return (settled, Vec::new());
+        }
+    }
+    (settled, rest)
 }
 
 fn discharge(

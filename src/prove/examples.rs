@@ -58,6 +58,12 @@ impl Examples {
             && self.recent.borrow().iter().any(|state| Evaluator::new(state).holds(condition))
     }
 
+    /// An example without fractions, which is fit to be shown.
+    pub fn whole(&self, condition: &Term) -> Option<State> {
+        self.satisfying(condition)
+            .filter(|state| state.values().filter_map(Value::as_number).all(Number::is_integer))
+    }
+
     pub fn satisfying(&self, condition: &Term) -> Option<State> {
         let whole =
             Some(self.valid.both(condition)).filter(|whole| self.is_on && !whole.has_data())?;

@@ -1,6 +1,6 @@
 //! Which scenarios a path's inputs belong to, by meaning and not by text.
 
-use crate::logic::{Term, Var};
+use crate::logic::{Set, Term, Var};
 use crate::outcome::Match;
 use crate::prove::contract::Contract;
 use crate::solver::{Answer, Prover};
@@ -14,7 +14,7 @@ pub struct InputSet {
 
 impl InputSet {
     pub fn new(condition: Term, open: &[Var]) -> Self {
-        let used: crate::logic::Set<Var> = if open.is_empty() {
+        let used: Set<Var> = if open.is_empty() {
             Default::default()
         } else {
             condition.vars().into_iter().collect()
@@ -41,6 +41,10 @@ pub struct Matching {
     pub within: bool,
 }
 
+fn have_same_parts(a: &Term, b: &Term) -> bool {
+    Set::from_iter(a.conjuncts()) == Set::from_iter(b.conjuncts())
+}
+
 /// INVARIANT: `prover` assumes the valid inputs.
 pub fn matching(prover: &mut Prover, contract: &Contract, path: &Estimate) -> Matching {
     let (least, most) = (&path.at_least.condition, &path.at_most.condition);
@@ -53,8 +57,9 @@ pub fn matching(prover: &mut Prover, contract: &Contract, path: &Estimate) -> Ma
     let mut met = if let Some(input) = contract.examples.satisfying(least) {
         if let Some(at) = contract.one_applying(&input).filter(|_| exact) {
             let missed = guard(at).both(&path.at_least.excluded());
-            if !contract.examples.recalls(&missed)
-                && prover.probe(&Term::or([most.both(&guard(at).negated()), missed])).is_never()
+            if path.at_least.open.is_empty() && have_same_parts(least, &guard(at))
+                || !contract.examples.recalls(&missed)
+                    && prover.probe(&Term::or([most.both(&guard(at).negated()), missed])).is_never()
             {
                 return Matching { kind: Match::Exact, scenarios: vec![at], within: true };
             }

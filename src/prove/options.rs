@@ -21,6 +21,10 @@ pub struct Options {
     /// Whether a run that never ends is a fault. For `check`, an activity without a final node may go on for ever.
     pub must_end: bool,
     pub derivations: bool,
+    /// Whether a long assertion of a long derivation is given by how it comes from the next.
+    pub abridges: bool,
+    /// Whether what is proved needs no rows of paths or scenarios, and no warnings.
+    pub only_verdict: bool,
     /// The ids of the paths to list, in place of the first ones.
     pub paths: Vec<String>,
     /// Whether each outcome keeps the solver's queries as SMT-LIB.
@@ -107,6 +111,8 @@ impl Default for Options {
             thorough: false,
             must_end: true,
             derivations: false,
+            abridges: true,
+            only_verdict: false,
             paths: Vec::new(),
             keep_queries: false,
             progress: Progress::default(),

@@ -1,7 +1,7 @@
 //! The tables of paths and scenarios.
 
 use crate::exec::Script;
-use crate::logic::{Set, Term};
+use crate::logic::{Evaluator, Set, Term};
 use crate::outcome::*;
 use crate::paths::Path;
 use crate::prove::analysis::Analysis;
@@ -122,7 +122,10 @@ pub fn scenario_rows(
             summary.safe.clone(),
             summary.at_end(&task.contract.post),
         ]);
-        if !prover.probe(&ends_well).is_never() {
+        let is_met = |state| Evaluator::new(&state).holds(&ends_well);
+        if task.contract.examples.satisfying(&scenario.guard).is_some_and(is_met)
+            || !prover.probe(&ends_well).is_never()
+        {
             continue;
         }
         let known = runs

@@ -2,7 +2,7 @@
 
 use crate::base::deep;
 use crate::base::limits::{SCENARIO_PRODUCT, SCENARIOS};
-use crate::logic::{Map, Op, OrderedMap, OrderedSet, Stage, Term};
+use crate::logic::{Map, Op, OrderedMap, OrderedSet, Stage, Term, list_other_values};
 
 /// INVARIANT: where guard and defining condition are both true, so is the postcondition.
 #[derive(Clone, Debug)]
@@ -45,16 +45,23 @@ impl Alternative {
     }
 
     fn is_contradictory(&self) -> bool {
-        self.guard.iter().any(|part| self.guard.contains(&part.negated()))
+        self.guard.iter().any(|part| self.denies(part))
+    }
+
+    /// Whether the text of its guard shows that `condition` is false.
+    fn denies(&self, condition: &Term) -> bool {
+        condition.negated().conjuncts().iter().all(|part| self.guard.contains(part))
+            || self.has_other_value(condition)
+    }
+
+    fn has_other_value(&self, condition: &Term) -> bool {
+        matches!(condition.as_app(), Some((Op::Eq | Op::Or | Op::OrElse, _)))
+            && self.guard.iter().any(|part| list_other_values(part, condition))
     }
 
     /// Whether the text of the two guards shows that no input has both.
     fn excludes(&self, other: &Self) -> bool {
-        let denies = |a: &Self, b: &Self| {
-            a.guard
-                .iter()
-                .any(|part| part.negated().conjuncts().iter().all(|p| b.guard.contains(p)))
-        };
+        let denies = |a: &Self, b: &Self| a.guard.iter().any(|part| b.denies(part));
         denies(self, other) || denies(other, self)
     }
 }
@@ -184,10 +191,20 @@ impl Splitter {
 
     fn cases(&mut self, test: &Term, then: &Term, otherwise: &Term) -> Vec<Alternative> {
         let mut split = self.product(&[test.clone(), then.clone()]);
-        split.extend(self.product(&[test.negated(), otherwise.clone()]));
         // A test of the final state does not tell inputs apart.
         if self.is_final(test) {
+            split.extend(self.product(&[test.negated(), otherwise.clone()]));
             split.iter_mut().for_each(|alternative| alternative.may_be_needless = true);
+            return split;
+        }
+        let fails = self.alternatives(&test.negated());
+        for rest in self.alternatives(otherwise) {
+            // An arm of a `case` need not say that it is none of those before it.
+            if rest.has_other_value(test) {
+                split.push(rest);
+            } else {
+                split.extend(fails.iter().map(|fails| fails.and(&rest, false)));
+            }
         }
         split
     }

@@ -28,6 +28,8 @@ pub struct Walker<'g, 'f> {
     loops: Loops,
     symbols: Symbols,
     allows: &'f dyn Fn(&Move) -> bool,
+    /// Whether no step can fail, and nobody asks when a run leaves the moves that are allowed.
+    is_narrow: bool,
     watched: Option<&'f Map<TransitionId, Vec<Term>>>,
     conditions: Conditions,
     pending: Map<StateId, Vec<Point>>,
@@ -59,6 +61,7 @@ impl<'g, 'f> Walker<'g, 'f> {
             loops,
             symbols: symbols.clone(),
             allows: &|_| true,
+            is_narrow: false,
             watched: None,
             conditions,
             pending,
@@ -69,6 +72,12 @@ impl<'g, 'f> Walker<'g, 'f> {
 
     pub fn allowing(self, allows: &'f dyn Fn(&Move) -> bool) -> Self {
         Self { allows, ..self }
+    }
+
+    /// With `is_narrow`, the guards of other moves are not looked at, so the summary lacks `leaves`.
+    /// INVARIANT: then it is known that every guard is defined and that no run is stuck.
+    pub fn narrow(self, is_narrow: bool) -> Self {
+        Self { is_narrow, ..self }
     }
 
     /// Has the summary say what these terms are at these steps.
@@ -253,6 +262,17 @@ impl<'g, 'f> Walker<'g, 'f> {
         if net.has_ended(&state.marking) {
             self.summary.end = Some(point);
             return;
+        }
+        if self.is_narrow {
+            let mut allowed = state.moves.iter().filter(|next| (self.allows)(next));
+            if let (Some(only), None) = (allowed.next(), allowed.next()) {
+                let (at, guard) =
+                    (point.reach.clone(), point.at(&net.transitions[only.step].guard));
+                if !guard.is(false) {
+                    self.follow(&at, point, only, guard);
+                }
+                return;
+            }
         }
         let defined = Term::and(
             state

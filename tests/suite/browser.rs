@@ -356,3 +356,18 @@ fn a_repair_marks_what_it_edits() {
     let script = r#"click($(".repair")); return [texts(".repair:first-of-type code").slice(0, 2), texts(".blame text")];"#;
     expect(&page, &[WIDE], script, json!([["x > 9", "x >= 9"], ["[x > 9]"]]));
 }
+
+#[test]
+fn a_long_derivation_is_put_together_when_it_is_opened() {
+    let folder = crate::long_rows::capped_sum(45, "0 <= s and s <= 405");
+    let page = folder.run("verify d.xml s.sofl --max-paths 2 --format html").out;
+    let script = r#"
+        const derivation = $(".derivation");
+        const before = derivation.querySelectorAll("li").length;
+        derivation.open = true;
+        derivation.dispatchEvent(new Event("toggle"));
+        derivation.dispatchEvent(new Event("toggle"));
+        const nodes = [...derivation.querySelectorAll("li")].map((line) => line.lastChild.textContent);
+        return [before, nodes.filter((node) => node.startsWith("s := ")).length, nodes.at(-1)];"#;
+    expect(&page, &[WIDE], script, json!([1, 46, "{ 0 <= s and s <= 405 }"]));
+}

@@ -134,6 +134,6 @@ proptest! {
         let mut read = |visit: &mut dyn FnMut(Record)| log::read("log", std::io::Cursor::new(&csv), &Columns::default(), visit);
         let tracing = Tracing { hide_unlogged, anywhere: false, complete, keeps_rows: true, is_file: true, conditions: Conditions { queue: 8, quiet: false } };
         let report = trace(job.context(), &Selection::default(), "log", &mut read, tracing).unwrap();
-        prop_assert_eq!(report.results[0].traces[0].failed_at.map(|(at, _)| at), expected, "{}{}", sketch, csv);
+        prop_assert_eq!(report.results[0].traces.rows().next().unwrap().failed_at.map(|(at, _)| at), expected, "{}{}", sketch, csv);
     }
 }

@@ -296,6 +296,6 @@ proptest! {
             Ok(())
         };
         let report = trace(job.unspecified(), &Selection::default(), "log", &mut read, Tracing { hide_unlogged, anywhere, complete, keeps_rows: true, is_file: true, conditions: pathproof::exec::Conditions { queue: 8, quiet: false } }).unwrap();
-        prop_assert_eq!(report.results[0].traces[0].failed_at.map(|(at, _)| at), expected, "{}{:?}", sketch, log);
+        prop_assert_eq!(report.results[0].traces.rows().next().unwrap().failed_at.map(|(at, _)| at), expected, "{}{:?}", sketch, log);
     }
 }

@@ -158,7 +158,7 @@ fn traced(generator: &Generator, context: Context, log: &[String]) -> (Verdict, 
         Ok(())
     };
     let report = trace(context, &Selection::default(), "log", &mut read, tracing).unwrap();
-    (report.verdict(), report.results[0].traces[0].failed_at.map(|(at, _)| at))
+    (report.verdict(), report.results[0].traces.rows().next().unwrap().failed_at.map(|(at, _)| at))
 }
 
 #[test]

@@ -27,6 +27,7 @@ mod layers;
 mod ledger;
 mod logged_values;
 mod logs;
+mod long_rows;
 mod machine_names;
 mod machine_reports;
 mod machine_runs;

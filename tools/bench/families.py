@@ -53,7 +53,8 @@ def chain(size: int, bug: bool, random: Random) -> list[Program]:
 
 def parallel(size: int, bug: bool, random: Random) -> list[Program]:
     """Independent branches of ten actions. With the bug, two of them use one local."""
-    branches, goals = [], []
+    branches: list[Block] = []
+    goals = []
     for at in range(size):
         amounts, scratch = [random.randint(1, 9) for _ in range(9)], f"t{0 if bug and at == size - 1 else at}"
         branches.append([Let(scratch, f"base + {at}"), *(Let(f"r{at}", f"{f'r{at}' if k else scratch} + {amount}") for k, amount in enumerate(amounts))])

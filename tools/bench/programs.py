@@ -9,13 +9,20 @@ from dataclasses import dataclass, field
 from typing import Union
 
 # Expressions are written as Python's, of which each tool's are a respelling.
-Block = list[Union["Let", "Choice", "Repeat", "Together"]]
+Block = list[Union["Let", "Node", "Choice", "Repeat", "Together"]]
 
 
 @dataclass
 class Let:
     name: str
     value: str
+
+
+@dataclass
+class Node:
+    """A node as a sketch writes it, such as `call Pay`. Only Pathproof is given these."""
+
+    text: str
 
 
 @dataclass
@@ -33,7 +40,7 @@ class Repeat:
 
 @dataclass
 class Together:
-    branches: list[list[Let]]
+    branches: list[Block]
 
 
 @dataclass
@@ -69,10 +76,12 @@ def sketch(program: Program) -> str:
         lines.extend(f"{arrow} {key}" for arrow in arrows)
         return key
 
-    def draw(block: Block | list[Let], arrow: str) -> str:
+    def draw(block: Block, arrow: str) -> str:
         for part in block:
             if isinstance(part, Let):
                 arrow = node(f"{part.name} := {sofl(part.value)}", arrow) + " -->"
+            elif isinstance(part, Node):
+                arrow = node(part.text, arrow) + " -->"
             elif isinstance(part, Choice):
                 test = node("<>", arrow)
                 yes, no = draw(part.yes, f"{test} --[{sofl(part.test)}]-->"), draw(part.no, f"{test} --[else]-->")
@@ -117,7 +126,7 @@ def smt_lib(program: Program) -> str | None:
         lines.append(f"(declare-const {name} Int) (assert (= {name} {value}))")
         return name
 
-    def after(block: Block | list[Let], now: dict[str, str]) -> dict[str, str]:
+    def after(block: Block, now: dict[str, str]) -> dict[str, str]:
         for part in block:
             if isinstance(part, Let):
                 now = now | {part.name: named(term(part.value, now))}
@@ -139,7 +148,7 @@ def smt_lib(program: Program) -> str | None:
 
 
 def shared_names(fork: Together) -> set[str]:
-    written = [{step.name for step in branch} for branch in fork.branches]
+    written = [{step.name for step in branch if isinstance(step, Let)} for branch in fork.branches]
     return {name for at, own in enumerate(written) for other in written[:at] for name in own & other}
 
 
@@ -167,7 +176,7 @@ def promela(program: Program) -> str | None:
     if not isinstance(fork, Together):
         return None
 
-    def steps(block: Block | list[Let]) -> str:
+    def steps(block: Block) -> str:
         return "".join(f"{step.name} = {step.value}; " for step in block if isinstance(step, Let))
 
     shared = shared_names(fork)

@@ -1,21 +1,23 @@
 //! Inputs on the boundaries of a path.
 
 use super::CaseFinder;
+use super::ways::Way;
 use crate::exec::Run;
-use crate::logic::{Linear, Number, Op, Term, Type, number};
+use crate::logic::{Evaluator, Linear, Number, Op, Set, Term, Type, number};
 use crate::symbolic::Summary;
-use crate::witness::shrink::smallest;
 
 impl CaseFinder<'_> {
-    /// For each comparison on the way, a run `along` the same steps in which it only just holds.
+    /// For each comparison on the way, a run along the same steps in which it only just holds.
     pub(super) fn boundary_runs(
         &mut self,
         summary: &Summary,
-        along: &Term,
-        guards: &Term,
+        condition: &Term,
+        way: &Way,
     ) -> Vec<(String, Run)> {
         const MOST: usize = 12;
-        let conditions = [guards.clone(), self.task.net.process.valid_inputs()];
+        let along = condition.both(&Term::and(way.visits.iter().map(|visit| visit.taken.clone())));
+        let guards = Term::and(way.visits.iter().map(|visit| visit.guard.clone()));
+        let conditions = [guards, self.task.net.process.valid_inputs()];
         let atoms = Term::subterms(&conditions)
             .into_iter()
             .filter_map(Term::as_comparison)
@@ -38,26 +40,15 @@ impl CaseFinder<'_> {
                     .compared(Op::Eq)
             })
         });
-        let mut runs = Vec::new();
-        let unknowns = self.task.unknowns(summary);
-        for edge in edges
-            .collect::<crate::logic::OrderedSet<_>>()
-            .into_iter()
-            .filter(|edge| edge.as_value().is_none())
-            .take(MOST)
-        {
-            let condition = along.both(&edge);
-            let model = self
-                .prover
-                .probe(&condition)
-                .example()
-                .map(|model| smallest(self.prover, &condition, &unknowns, model));
+        let (mut runs, mut seen) = (Vec::new(), Set::default());
+        let edges = edges.filter(|edge| edge.as_value().is_none() && seen.insert(edge.clone()));
+        for edge in edges.take(MOST) {
+            let run = match Evaluator::new(&way.run.initial).holds(&edge) {
+                true => Some(way.run.clone()),
+                false => self.way(summary, &along.both(&edge), |_| true).map(|way| way.run),
+            };
             let name = format!("boundary {}", crate::base::text::shortened(&edge.to_string(), 60));
-            runs.extend(
-                model
-                    .and_then(|model| self.runs.replay(self.task, summary, &model))
-                    .map(|run| (name, run)),
-            );
+            runs.extend(run.map(|run| (name, run)));
         }
         runs
     }

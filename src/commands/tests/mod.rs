@@ -3,6 +3,7 @@
 mod boundaries;
 mod pairs;
 mod samples;
+mod ways;
 
 use std::cell::OnceCell;
 
@@ -17,7 +18,7 @@ use crate::paths::{Coverage, Goal, Guard, LoopSteps, Paths, Target};
 use crate::program::{Context, understand};
 use crate::prove::Options;
 use crate::prove::activity::verify_activity;
-use crate::prove::analysis::Analysis;
+use crate::prove::analysis::{Analysis, along};
 use crate::prove::loops::linear_invariants;
 use crate::prove::runs::Runs;
 use crate::prove::task::{Task, with_task};
@@ -116,7 +117,8 @@ pub fn test_cases(
     } else if listing.findings.iter().any(|finding| finding.code == Code::Unsupported) {
         Verdict::Unknown
     } else {
-        let (outcome, _) = verify_activity(context, subject.activity, entry, process, options)?;
+        let options = Options { only_verdict: true, ..options.clone() };
+        let (outcome, _) = verify_activity(context, subject.activity, entry, process, &options)?;
         listing.findings.retain(|finding| finding.code == Code::Limit);
         let reasons = outcome.findings.into_iter().filter(|f| f.severity != Severity::Warning);
         listing.findings.extend(reasons);
@@ -186,7 +188,7 @@ impl CaseFinder<'_> {
                 continue;
             }
             let found = if listing.tests.len() < self.task.options.max_paths {
-                self.run_towards(&depths, target)
+                self.run_towards(&depths, target, plan.boundaries)
             } else {
                 Err("`--max-paths` was reached".to_owned())
             };
@@ -204,7 +206,7 @@ impl CaseFinder<'_> {
                 .collect();
             listing.tests.push(self.test_case(&targets, &newly, &run));
             runs.push(run);
-            for (name, run) in boundaries.into_iter().filter(|_| plan.boundaries) {
+            for (name, run) in boundaries {
                 let known = runs
                     .iter()
                     .position(|known| known.initial == run.initial && known.witness == run.witness);
@@ -282,52 +284,39 @@ impl CaseFinder<'_> {
         &mut self,
         depths: &Depths,
         target: &Target,
+        with_boundaries: bool,
     ) -> Result<(Run, Vec<(String, Run)>), String> {
-        let meets = |this: &Self, run: &Run| {
-            !this
-                .task
-                .paths
-                .covered(
-                    this.task.net,
-                    std::slice::from_ref(target),
-                    &run.steps,
-                    run.has_finished(),
-                )
-                .is_empty()
+        let Task { net, paths, .. } = self.task;
+        let meets = |run: &Run| {
+            let only = std::slice::from_ref(target);
+            !paths.covered(net, only, &run.steps, run.has_finished()).is_empty()
         };
         let mut tried = 0;
-        for (passes, summary) in &depths.unrolled {
+        // The formula of one path is much smaller than that of all.
+        let own = match &target.goal {
+            Goal::Path(path) if !depths.analysis.graph.has_loops() => {
+                Some([(0, along(self.task, &depths.analysis, path, Loops::Cut).0)])
+            }
+            _ => None,
+        };
+        let unrolled = own.as_ref().map_or(depths.unrolled.as_slice(), |own| own);
+        for (passes, summary) in unrolled {
             let wanted = self.condition(&depths.analysis, summary, &target.goal);
             // A run that ends well is best, but one that fails on the way still covers the target.
             for condition in
                 [Term::and([wanted.clone(), summary.ends(), summary.safe.clone()]), wanted.clone()]
             {
-                let is_last = depths.unrolled.last().is_some_and(|(last, _)| last == passes);
-                let Some(model) = (condition != wanted || is_last)
-                    .then(|| self.prover.probe(&condition).example())
-                    .flatten()
-                else {
+                if condition == wanted && unrolled.last().is_some_and(|(last, _)| last != passes) {
                     continue;
-                };
-                let unknowns = self.task.unknowns(summary);
-                let model = smallest(self.prover, &condition, &unknowns, model);
-                let taken: Vec<_> = summary
-                    .visits
-                    .iter()
-                    .filter(|visit| model.truth(&visit.taken) == Some(true))
-                    .collect();
-                let along =
-                    condition.both(&Term::and(taken.iter().map(|visit| visit.taken.clone())));
-                let guards = Term::and(taken.iter().map(|visit| visit.guard.clone()));
-                if let Some(run) = self.runs.replay(self.task, summary, &model).filter(|run| {
-                    meets(self, run) && (run.has_finished() || !run.faults().is_empty())
-                }) {
-                    let boundaries = if matches!(target.goal, Goal::Repeats(..)) {
-                        Vec::new()
-                    } else {
-                        self.boundary_runs(summary, &along, &guards)
+                }
+                let (task, is_repeat) = (self.task, matches!(target.goal, Goal::Repeats(..)));
+                let fits = |run: &Run| meets(run) && samples::is_usable(task, run);
+                if let Some(way) = self.way(summary, &condition, fits) {
+                    let boundaries = match with_boundaries && !is_repeat {
+                        true => self.boundary_runs(summary, &condition, &way),
+                        false => Vec::new(),
                     };
-                    return Ok((run, boundaries));
+                    return Ok((way.run, boundaries));
                 }
             }
             if self
@@ -355,8 +344,8 @@ impl CaseFinder<'_> {
             .map(|model| smallest(self.prover, &wanted, &self.task.contract.inputs, model));
         let run = model
             .and_then(|model| self.runs.replay(self.task, &depths.cut, &model))
-            .filter(|run| meets(self, run) && run.has_finished());
-        let run = run.or_else(|| self.sample(|run| meets(self, run)));
+            .filter(|run| meets(run) && run.has_finished());
+        let run = run.or_else(|| self.sample(meets));
         run.map(|run| (run, Vec::new())).ok_or(if depths.analysis.graph.has_loops() {
             too_deep
         } else {
@@ -390,9 +379,8 @@ impl CaseFinder<'_> {
 
     fn test_case(&mut self, targets: &[Target], newly: &[usize], run: &Run) -> TestPath {
         let (net, contract) = (self.task.net, self.task.contract);
-        let last = run.trace(net, 0).last;
         let fault = run.faults().first().map(|fault| match run.has_finished() {
-            true => format!("{}: it ends with {last}", fault.code.name()),
+            true => format!("{}: it ends with {}", fault.code.name(), run.trace(net, 0).last),
             false => fault.code.name().to_owned(),
         });
         let case = TestCase {

@@ -9,7 +9,7 @@ use crate::base::text::{counted, shortened};
 use crate::import::log::{Cell, Record};
 use crate::logic::{Map, OrderedMap};
 use crate::outcome::{
-    Assumed, Assumption, Behaviour, Conclusion, Finding, Outcome, Reach, Severity, TraceRow,
+    Assumed, Assumption, Behaviour, Conclusion, Finding, Outcome, Reach, Severity, TraceRows,
 };
 use crate::program::Notes;
 
@@ -81,8 +81,8 @@ pub struct Comparison<R: Runs> {
     tracing: Tracing,
     start: Option<R::Position>,
     is_start_cut: bool,
-    open: Map<Box<str>, Case<R::Position>>,
-    rows: Vec<TraceRow>,
+    open: OrderedMap<Box<str>, Case<R::Position>>,
+    rows: TraceRows,
     failures: Failures,
     /// By their rows, the open cases that fit only under another reading. They may yet fail for sure.
     doubts: Map<u32, Failure>,
@@ -110,12 +110,12 @@ impl<R: Runs> Comparison<R> {
             Record::LeftOut { stage } => *this.left_out.entry(Some(stage)).or_default() += 1,
             Record::Restart => this.restart(),
             Record::End { case: id } => {
-                let case = this.open.remove(id).unwrap_or_else(|| this.begin(id));
+                let case = this.open.swap_remove(id).unwrap_or_else(|| this.begin(id));
                 this.end(id, case);
             }
         })?;
-        let mut left: Vec<_> = this.open.drain().collect();
-        left.sort_unstable_by_key(|(_, case)| case.row);
+        let mut left = std::mem::take(&mut this.open);
+        left.sort_unstable_by(|_, a, _, b| a.row.cmp(&b.row));
         left.into_iter().for_each(|(id, case)| this.end(&id, case));
         Ok(this)
     }
@@ -177,9 +177,9 @@ impl<R: Runs> Comparison<R> {
     }
 
     fn begin(&mut self, id: &str) -> Case<R::Position> {
-        self.rows.extend(
-            self.tracing.keeps_rows.then(|| TraceRow { id: id.to_owned(), ..TraceRow::default() }),
-        );
+        if self.tracing.keeps_rows {
+            self.rows.push(id);
+        }
         self.traces += 1;
         Case {
             position: self.start.clone(),
@@ -292,8 +292,8 @@ impl<R: Runs> Comparison<R> {
     }
 
     fn reject(&mut self, id: &str, case: &Case<R::Position>, failure: Failure) {
-        if let Some(row) = self.rows.get_mut(case.row as usize) {
-            (row.failed_at, row.expected) = (Some(failure.at), failure.symptom.expected.clone());
+        if self.tracing.keeps_rows {
+            self.rows.reject(case.row, failure.at, &failure.symptom.expected);
         }
         self.rejected += 1;
         self.failures.add(id, failure, case.is_cut);
@@ -340,6 +340,6 @@ impl<R: Runs> Comparison<R> {
         };
         let (accepted, all) = (self.traces - self.rejected, counted(self.traces, "trace"));
         let grounds = format!("{accepted} of {all} fit the runs");
-        Ok(Outcome { grounds, traces: self.rows, ..behaviour.shown(model) })
+        Ok(Outcome { grounds, traces: self.rows.into(), ..behaviour.shown(model) })
     }
 }

@@ -118,6 +118,16 @@ addEventListener("keydown", (event) => {
   step(item, by);
 });
 
+// Long derivations have most of their lines in common, so the page has each line once.
+function fill(derivation) {
+  const numbers = derivation.dataset?.lines;
+  if (!numbers || !derivation.open) return;
+  const lines = derivation.closest(".activity").querySelector("template.lines").content.children;
+  derivation.querySelector("ol").prepend(...numbers.split(" ").map((number) => lines[number].cloneNode(true)));
+  delete derivation.dataset.lines;
+}
+addEventListener("toggle", (event) => fill(event.target), true);
+
 // Each result opens on its first fault.
 function start(activity, stay) {
   const first = activity.querySelector(".finding:not(.warning)");
@@ -142,4 +152,5 @@ addEventListener("hashchange", () => visit(location.hash));
 addEventListener("beforeprint", () => {
   for (const part of all(document, ".activity:has(.finding), .finding details")) part.open = true;
   for (const activity of all(document, ".activity")) start(activity, true);
+  all(document, ".derivation[open]").forEach(fill);
 });

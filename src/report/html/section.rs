@@ -3,7 +3,7 @@
 use super::figure::{Callees, Figure};
 use super::use_cases::Atlas;
 use crate::base::text::{counted, joined};
-use crate::logic::{Map, OrderedMap, Set};
+use crate::logic::{Map, OrderedMap, OrderedSet, Set};
 use crate::outcome::*;
 use crate::report::sarif::stable_hash;
 use crate::report::{Judgement, Part, Task};
@@ -21,6 +21,25 @@ pub struct Section<'a> {
     /// For a set of use cases.
     pub atlas: Option<Atlas<'a>>,
     pub findings: Vec<Shown<'a>>,
+    pub lines: Lines<'a>,
+}
+
+/// The lines of the long derivations, each once. The page puts one together when it is opened.
+pub struct Lines<'a>(pub OrderedSet<&'a (String, String)>);
+
+impl<'a> Lines<'a> {
+    const FEW: usize = 40;
+
+    fn new(outcome: &'a Outcome) -> Self {
+        let all = outcome.paths.iter().flat_map(|path| &path.derivations);
+        Self(all.filter(|own| own.steps.len() > Self::FEW).flat_map(|own| &own.steps).collect())
+    }
+
+    /// The numbers of the lines of `derivation`, if it is long.
+    pub fn of(&self, derivation: &Derivation) -> Option<String> {
+        let numbers = derivation.steps.iter().filter_map(|line| self.0.get_index_of(&line));
+        (derivation.steps.len() > Self::FEW).then(|| joined(numbers, " "))
+    }
 }
 
 pub struct Shown<'a> {
@@ -84,7 +103,8 @@ impl<'a> Section<'a> {
         };
         let mut findings: Vec<_> = outcome.findings.iter().map(shown).collect();
         findings.sort_by_key(Shown::rank);
-        Self { address: own, file, task, label, outcome, figure, atlas, findings }
+        let lines = Lines::new(outcome);
+        Self { address: own, file, task, label, outcome, figure, atlas, findings, lines }
     }
 
     /// The verdict whose colour the run of `finding` has.

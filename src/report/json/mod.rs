@@ -2,6 +2,7 @@
 
 mod comparison;
 mod inspection;
+mod traces;
 
 pub use comparison::review;
 pub use inspection::inspection;
@@ -219,7 +220,7 @@ fn tally(tally: &Tally) -> Json {
     })
 }
 
-pub fn judgement(judgement: &Judgement) -> String {
+pub fn judgement(judgement: &Judgement) -> Box<dyn std::fmt::Display> {
     let mut body = json!({
         "verdict": judgement.verdict().name(),
         "solver": judgement.solver(),
@@ -236,16 +237,11 @@ pub fn judgement(judgement: &Judgement) -> String {
             json!({ "requirements": requirements::json(&requirements::rows(judgement)) }),
         );
     }
-    let trace = |row: &TraceRow| {
-        let (position, line) = row.failed_at.unzip();
-        json!({ "id": row.id, "accepted": position.is_none(), "failed_at": position, "line": line, "expected": row.expected })
-    };
-    let traces = judgement.outcomes().flat_map(|(_, outcome)| &outcome.traces);
-    document(if judgement.task == Task::Trace {
-        joined(body, json!({ "traces": each(traces, trace) }))
-    } else {
-        body
-    })
+    if judgement.task != Task::Trace {
+        return Box::new(document(body));
+    }
+    let logs = judgement.outcomes().map(|(_, outcome)| outcome.traces.clone()).collect();
+    Box::new(traces::WithTraces { document: document(body), logs })
 }
 
 pub fn mutations(mutations: &[Mutation]) -> String {

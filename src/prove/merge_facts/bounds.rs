@@ -1,16 +1,9 @@
-//! Bounds on the values that branches merge, each checked with one small query.
-//!
-//! A formula of linear size is not enough: Z3 tries the 2^n ways through n decisions in a row unless
-//! it is told what holds after each.
+//! Proposes an interval for each merged value.
 
 use num_traits::Signed;
 
-use crate::base::deep;
-use crate::logic::{Linear, Map, Number, Op, Set, Stage, Substitution, Term, Type, Var, number};
-use crate::solver::Prover;
-
-/// Below this many merges in a row, Z3 needs no help.
-const FEW: usize = 7;
+use super::as_merge;
+use crate::logic::{Linear, Map, Number, Op, Term, Type, number};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Interval {
@@ -99,26 +92,13 @@ impl Bounds {
     }
 }
 
-fn as_merge(term: &Term) -> Option<[&Term; 3]> {
-    match term.as_app() {
-        Some((Op::If, [test, a, b])) if term.ty().is_numeric() => Some([test, a, b]),
-        _ => None,
-    }
-}
-
-/// Facts about the merged values in `goal` that follow from the prover's assumptions.
-pub fn merge_facts(prover: &mut Prover, goal: &Term) -> Vec<Term> {
-    let parts = Term::subterms([goal]);
-    let merges: Vec<&Term> = parts.into_iter().filter(|term| as_merge(term).is_some()).collect();
-    if merges.len() < FEW {
-        return Vec::new();
-    }
-    let assumed = prover.assumed();
-    let mut bounds = Bounds::default().given(&assumed);
+/// A fact for each of `merges`, in which parts come before wholes, from what is `assumed`.
+pub fn proposed<'t>(merges: &[&'t Term], assumed: &Term) -> Vec<(&'t Term, Term)> {
+    let mut bounds = Bounds::default().given(assumed);
     // A merged value is a sum that grows step by step, so it is bounded relative to where it began.
     let mut bases: Map<Term, Linear> = Map::default();
     let mut proposals = Vec::new();
-    for merge in merges {
+    for &merge in merges {
         let Some([test, a, b]) = as_merge(merge) else { continue };
         let (sums, tests) = ([a, b].map(Linear::of), [test.clone(), test.negated()]);
         let branches = |shift: &dyn Fn(&Linear) -> Linear, bounds: &Bounds| {
@@ -156,7 +136,7 @@ pub fn merge_facts(prover: &mut Prover, goal: &Term) -> Vec<Term> {
         bounds.0.insert(merge.clone(), absolute);
         proposals.push((merge, fact));
     }
-    checked(prover, &proposals)
+    proposals
 }
 
 /// Stands for how far a merged value is from its base. It occurs in no query.
@@ -177,27 +157,4 @@ fn rebased(sum: &Linear, bases: &Map<Term, Linear>) -> Linear {
         }
     }
     result
-}
-
-/// The proposals that Z3 confirms, each with the earlier merges hidden behind their own facts.
-fn checked(prover: &mut Prover, proposals: &[(&Term, Term)]) -> Vec<Term> {
-    let (mut names, mut known): (Map<Term, Term>, Map<Term, Term>) = Default::default();
-    let mut facts = Vec::new();
-    for (at, (merge, fact)) in proposals.iter().enumerate() {
-        let mut hidden = Vec::new();
-        let mut seen = Set::default();
-        let hide = |term: &Term| {
-            names.get(term).cloned().inspect(|name| {
-                hidden.extend(known.get(name).filter(|_| seen.insert(name.clone())).cloned())
-            })
-        };
-        let step = deep(|| Substitution::new(hide).apply(fact));
-        let name = Var::new("merged value", merge.ty(), Stage::Fresh(at as u32)).term().clone();
-        names.insert((*merge).clone(), name.clone());
-        if !fact.is(true) && prover.confirms(&Term::and(hidden).implies(&step)) {
-            known.insert(name, Substitution::new(|term| names.get(term).cloned()).apply(fact));
-            facts.push(fact.clone());
-        }
-    }
-    facts
 }
