@@ -57,6 +57,8 @@ pub const LEAVES: usize = 256;
 pub const CAPSULE_CODE: usize = 200_000;
 /// Steps of one concrete run.
 pub const RUN_STEPS: usize = 5_000_000;
+/// Steps of a run that is expected to fail, or that the user asks for.
+pub const LONG_RUN_STEPS: usize = 30_000_000;
 /// Parts of a temporal formula, with `W` and `<->` written out.
 pub const FORMULA_PARTS: usize = 1_000;
 /// Bytes in one line of a log.

@@ -5,7 +5,7 @@ use super::arguments::{Format, Run};
 use super::files::Files;
 use super::{Done, Errors, Exit};
 use crate::base::Diagnostic;
-use crate::base::limits::RUN_STEPS;
+use crate::base::limits::LONG_RUN_STEPS;
 use crate::base::text::{joined, quoted};
 use crate::commands::{judge_run, subjects};
 use crate::exec::{self, Chooser, Request};
@@ -64,7 +64,7 @@ pub fn run(arguments: &Run, formats: &[Format], files: &mut Files) -> Result<Don
             error: None,
         };
         let initial = driver.initial(&arguments.set)?;
-        let run = exec::run(net, &initial, &mut driver, RUN_STEPS);
+        let run = exec::run(net, &initial, &mut driver, LONG_RUN_STEPS);
         driver.error.map_or(Ok(run), |error| Err(error.into()))
     })?;
     loaded.locate(&subject.activity.id, &mut report.findings);

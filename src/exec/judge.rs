@@ -2,10 +2,9 @@
 
 use std::cell::LazyCell;
 
-use super::{Chooser, Ending, Fault, Machine, Request};
-use crate::logic::{Evaluator, Set, State, Stop, Value, Var};
+use super::{Ending, Fault};
+use crate::logic::{Evaluator, State, Stop};
 use crate::outcome::Code;
-use crate::program::Statement;
 use crate::sofl::Process;
 use crate::system::{Marking, Net, StepOrder, Stuck, TransitionId};
 
@@ -75,70 +74,4 @@ pub fn rests_on_unexplained(
         Ending::Finished(_) | Ending::Abandoned(_) => net.data_could_avert(steps, false),
     };
     rests.then_some(first)
-}
-
-/// Gives each value of a small type in turn, and the simplest of a large one.
-struct Nth(usize);
-
-impl Chooser for Nth {
-    fn step(&mut self, enabled: &[TransitionId]) -> Option<TransitionId> {
-        enabled.first().copied()
-    }
-
-    fn values(&mut self, request: &Request) -> Option<Vec<Value>> {
-        let value = |(_, ty): &(Var, crate::logic::Type)| {
-            let values = ty.values().unwrap_or_else(|| vec![ty.simplest()]);
-            let at = self.0 % values.len().max(1);
-            self.0 /= values.len().max(1);
-            values.into_iter().nth(at)
-        };
-        request.vars.iter().map(value).collect()
-    }
-}
-
-/// Whether it is certain that no choice and no input leads from here to an end.
-pub fn has_no_way_out(from: &Machine) -> bool {
-    const MOST_STATES: usize = 5_000;
-    let net = from.net;
-    let key = |machine: &Machine| {
-        let mut values: Vec<_> =
-            machine.state.iter().map(|(var, value)| (var.clone(), value.clone())).collect();
-        values.sort_by(|(a, _), (b, _)| {
-            (a.name(), a.symbol().scope).cmp(&(b.name(), b.symbol().scope))
-        });
-        (machine.marking.clone(), values)
-    };
-    let mut seen = Set::from_iter([key(from)]);
-    let mut pending = vec![Machine::at(net, from.marking.clone(), from.state.clone())];
-    let (mut unlisted, mut read): (Set<Var>, Set<Var>) = Default::default();
-    while let Some(machine) = pending.pop() {
-        let Ok(enabled) = machine.enabled() else { return false };
-        read.extend(
-            net.offered(&machine.marking).into_iter().flat_map(|step| net.transitions[step].read()),
-        );
-        for id in enabled {
-            let (step, mut ways) = (&net.transitions[id], 1usize);
-            for statement in &step.statements {
-                let Statement::Choose { vars, .. } = statement else { continue };
-                for (var, ty) in vars {
-                    ways = ways.saturating_mul(ty.values().map_or(1, |values| values.len()));
-                    unlisted.extend(ty.values().is_none().then(|| var.clone()));
-                }
-            }
-            if ways > MOST_STATES {
-                return false;
-            }
-            for way in 0..ways {
-                let mut next = Machine::at(net, machine.marking.clone(), machine.state.clone());
-                if next.fire(id, &mut Nth(way)).is_err() || seen.len() > MOST_STATES {
-                    return false;
-                }
-                if seen.insert(key(&next)) {
-                    pending.push(next);
-                }
-            }
-        }
-    }
-    // One value stood for all those of a large type, which is right only if nothing looks at it.
-    unlisted.is_disjoint(&read)
 }

@@ -179,7 +179,7 @@ impl<'a> Machine<'a> {
             };
             let repeats = earlier
                 .take_if(|(marking, state)| *marking == self.marking && *state == self.state);
-            if repeats.is_some() && judge::has_no_way_out(&self) {
+            if repeats.is_some() && super::reach::has_no_way_out(&self) {
                 break Ending::Failed(Fault::new(
                     Code::EndlessLoop,
                     Some(step),

@@ -56,10 +56,16 @@ fn folded(mut stops: &[String]) -> Vec<String> {
 
 /// `steps` in one line of at most about `most` stops.
 pub fn route(steps: &[Step], blamed: Option<&str>, most: usize) -> String {
-    let mut stops = folded(&stops(steps, blamed));
-    if stops.len() > most {
-        let total = steps.last().map_or(0, |step| step.number);
-        stops.splice(most / 2..stops.len() - most / 4, [format!("... ({total} steps in all) ...")]);
+    let total = steps.last().map_or(0, |step| step.number);
+    let omission = || format!("... ({total} steps in all) ...");
+    // A long run is kept without its middle, and no count may reach across that.
+    let stretches = steps.chunk_by(|a, b| b.number <= a.number + 1);
+    let mut stretches: Vec<_> = stretches.map(|own| folded(&stops(own, blamed))).collect();
+    let length: usize = stretches.iter().map(Vec::len).sum();
+    if length > most {
+        let all = stretches.concat();
+        stretches =
+            vec![all.split_at(most / 2).0.to_vec(), all.split_at(length - most / 4).1.to_vec()];
     }
-    stops.join(" > ")
+    stretches.join(&omission()).join(" > ")
 }

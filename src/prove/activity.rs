@@ -12,6 +12,7 @@ use crate::prove::analysis::Analysis;
 use crate::prove::by_path::{Examined, examine, examine_all};
 use crate::prove::contract::Contract;
 use crate::prove::discharge::{discharge_all, discharge_end};
+use crate::prove::enumeration::{QUICK, THOROUGH, enumerate};
 use crate::prove::further::look_further;
 use crate::prove::loops::{LoopProof, prove_loops};
 use crate::prove::readings::require_every_reading;
@@ -26,7 +27,7 @@ use crate::prove::verdict::{Standing, conclude, report};
 use crate::prove::warnings::{dead_nodes, overlapping_guards, unconstrained_writes};
 use crate::prove::{Method, Options, warnings};
 use crate::sofl::{Entry, Process};
-use crate::solver::{Prover, Scope};
+use crate::solver::{Prover, Scope, is_hard};
 use crate::symbolic::{ControlGraph, Loops, Summary};
 use crate::system::Net;
 
@@ -223,17 +224,7 @@ impl Verification<'_> {
                     (proof.is_safe, proof.is_safe && proof.ends);
                 proof.status
             }
-            None => {
-                let safety = discharge_all(
-                    self.task,
-                    self.prover,
-                    &mut self.runs,
-                    &summary,
-                    &summary.obligations,
-                );
-                (analysis.is_safe, analysis.always_ends) = (safety.is_proved(), safety.is_proved());
-                safety.and(self.prove_ends(&analysis, &summary, &mut examined))
-            }
+            None => self.prove_without_loops(&mut analysis, &summary, &mut examined),
         };
         let mut standing = Standing { status, loops, too_large: None };
         let undecided =
@@ -344,6 +335,48 @@ impl Verification<'_> {
             });
         }
         conclude(self.task, &self.runs, &mut self.findings, outcome, standing, sampled);
+    }
+
+    /// By the solver, by trying every run, and at last by the solver with all that is left.
+    fn prove_without_loops(
+        &mut self,
+        analysis: &mut Analysis,
+        summary: &Summary,
+        examined: &mut Vec<Examined>,
+    ) -> Status {
+        let task = self.task;
+        let terms = task.net.transitions.rows().flat_map(|step| step.terms());
+        let is_linear = !terms.chain([&task.net.process.post]).any(is_hard);
+        // A failing run is left to the solver, which finds the faults of all paths.
+        let mut tried = (!is_linear)
+            .then(|| enumerate(task, self.prover, &mut Runs::default(), QUICK))
+            .flatten()
+            .map(|all| all.status)
+            .filter(|status| status.is_proved());
+        let mut status = tried.unwrap_or_else(|| {
+            let safety =
+                discharge_all(task, self.prover, &mut self.runs, summary, &summary.obligations);
+            (analysis.is_safe, analysis.always_ends) = (safety.is_proved(), safety.is_proved());
+            safety.and(self.prove_ends(analysis, summary, examined))
+        });
+        if status.is_open() {
+            tried = enumerate(task, self.prover, &mut self.runs, THOROUGH).map(|all| all.status);
+            // More work helps reliably only where the arithmetic is linear.
+            if tried.is_none() && is_linear && matches!(status, Status::Open(Reason::GaveUp)) {
+                let all = [summary.obligations.clone(), task.final_obligations(summary)].concat();
+                let runs = &mut self.runs;
+                tried = Some(
+                    self.prover.insisting(|own| discharge_all(task, own, runs, summary, &all)),
+                );
+            }
+        }
+        if let Some(settled) = tried.filter(|own| !own.is_open()) {
+            status = settled;
+            examined.retain(|path| !path.status.is_open());
+            analysis.is_safe |= status.is_proved();
+            analysis.always_ends |= status.is_proved();
+        }
+        status
     }
 
     /// Path by path where paths are few, which is the method and the fastest way; else over the graph.

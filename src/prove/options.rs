@@ -53,6 +53,10 @@ pub struct Shortcuts {
     pub guesses: bool,
     /// Linear queries with laws of multiplication, where Z3 gives up on products.
     pub algebra: bool,
+    /// Trying every run, where there are few.
+    pub enumeration: bool,
+    /// Skipping passes in the search for a distant fault.
+    pub hurry: bool,
 }
 
 impl Shortcuts {
@@ -73,6 +77,8 @@ impl Shortcuts {
             reduction: next(bits),
             guesses: next(bits),
             algebra: next(bits),
+            enumeration: next(bits),
+            hurry: next(bits),
         }
     }
 }

@@ -3,7 +3,7 @@
 use crate::base::limits::{CONTROL_STATES, TOKENS};
 use crate::base::text::{counted, joined};
 use crate::explore::TooLarge;
-use crate::logic::Set;
+use crate::logic::{Op, Set, Term};
 use crate::outcome::*;
 use crate::prove::by_path::Examined;
 use crate::prove::faults::{describe, describe_doubt};
@@ -13,6 +13,7 @@ use crate::prove::runs::Runs;
 use crate::prove::sampling::Sampled;
 use crate::prove::status::{Reason, Status};
 use crate::prove::task::Task;
+use crate::solver::is_hard;
 
 /// How far the proof came.
 pub struct Standing {
@@ -144,13 +145,28 @@ fn explain_open(task: Task, reason: Reason, standing: &Standing) -> Option<Findi
             "bound the inputs in the precondition, and check that each recursive function ends for all of them",
         ),
         _ if standing.loops.is_some() => return None,
-        _ => (
-            Code::Undecided,
-            format!("Z3 could neither prove nor refute `{name}`"),
-            "raise `--effort`, or avoid products, powers and divisions of two variables",
-        ),
+        _ => (Code::Undecided, format!("Z3 could neither prove nor refute `{name}`"), advice(task)),
     };
     Some(Finding::new(code, message).help(help))
+}
+
+/// What makes this activity hard for the solver, and what to do about it.
+fn advice(task: Task) -> &'static str {
+    let process = &task.net.process;
+    let steps = task.net.transitions.rows().flat_map(|step| step.terms());
+    let terms: Vec<&Term> = steps.chain([&process.pre, &process.post]).collect();
+    let is_nonlinear = |term: &Term| match term.as_app() {
+        Some((Op::Mul, factors)) => factors.iter().all(|own| own.as_value().is_none()),
+        Some((Op::Divide | Op::Div | Op::Mod, [_, divisor])) => divisor.as_value().is_none(),
+        other => matches!(other, Some((Op::Power, _))),
+    };
+    if Term::all_subterms(terms.iter().copied()).into_iter().any(is_nonlinear) {
+        "raise `--effort`, give the inputs small ranges in the precondition, or avoid products, powers and divisions of two variables"
+    } else if terms.iter().any(|own| own.has_data() || is_hard(own)) {
+        "raise `--effort`, or use fewer quantifiers, recursive functions and nested collections"
+    } else {
+        "raise `--effort`, or split the activity: it has too many cases for the budget"
+    }
 }
 
 pub fn report(

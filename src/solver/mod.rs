@@ -23,9 +23,15 @@ use self::encode::Encoder;
 use crate::logic::{Map, Term};
 use crate::outcome::Query;
 
-/// Evidence that Z3 answered `unsat`, or that a condition is literally false.
+/// Evidence that Z3 answered `unsat`, that a condition is literally false, or that every run was tried.
 #[derive(Clone, Copy, Debug)]
 pub struct Proof(());
+
+impl From<crate::exec::Explored> for Proof {
+    fn from(_: crate::exec::Explored) -> Self {
+        Self(())
+    }
+}
 
 pub enum Answer {
     /// No values satisfy the condition and the assumptions.

@@ -2,6 +2,7 @@
 
 pub(crate) mod blame;
 pub(crate) mod generator;
+pub(crate) mod hurry;
 pub(crate) mod replay;
 pub(crate) mod scenario;
 pub(crate) mod shrink;

@@ -24,6 +24,11 @@ const AFTERTHOUGHTS: usize = 250;
 /// How many drawn samples that fail are kept. Each is run for every candidate.
 const MOST_FAILING: usize = 5;
 
+/// The steps of a run that is still worth repeating for every candidate.
+const LONGEST_RUN: usize = 20_000;
+
+const TOO_LONG: &str = "No repair was looked for: the failing run is too long to try edits on.";
+
 const UNEXPLAINED: &str = "No repair can be proved while a step is unexplained. Say in the glossary \
     what the steps in prose do, or pass `--prose skip`.";
 
@@ -48,6 +53,11 @@ pub fn repairs(trial: &mut Trial) -> Vec<Vec<Edit>> {
     }
     if outcome.findings.iter().any(|own| own.code == Code::UnmatchedPath) {
         trial.obstacle = Some(GAP);
+        return Vec::new();
+    }
+    let mut runs = outcome.findings.iter().filter_map(|own| own.counterexample.as_ref());
+    if runs.any(|run| run.steps.last().is_some_and(|step| step.number > LONGEST_RUN)) {
+        trial.obstacle = Some(TOO_LONG);
         return Vec::new();
     }
     let mut search = Search {

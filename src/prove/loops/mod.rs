@@ -3,6 +3,7 @@
 mod annotations;
 mod candidates;
 mod conjecture;
+mod distant;
 mod equations;
 mod exclusion;
 mod families;
@@ -25,6 +26,7 @@ pub use invariants::Invariants;
 pub use proof::LoopProof;
 
 use self::annotations::Review;
+use self::distant::search_distant;
 use self::families::{Family, Proposer};
 use self::houdini::strengthen;
 use self::search::{search, search_endless};
@@ -34,6 +36,7 @@ use crate::outcome::{Assumed, Assumption, Code, Finding, LoopRow, Severity};
 use crate::program::Section;
 use crate::prove::Method;
 use crate::prove::discharge::{discharge_all, discharge_end};
+use crate::prove::enumeration::{QUICK, THOROUGH, Termination, enumerate};
 use crate::prove::faults::UNGUARDED_HELP;
 use crate::prove::runs::Runs;
 use crate::prove::sampling::sweep_constants;
@@ -101,11 +104,13 @@ impl Work<'_> {
         }
         self.prove_with(Family::Linear)?;
         self.replay_sample()?;
+        self.try_every_run(QUICK)?;
         let [early, late] = self.proposer.dear_families();
         early.into_iter().try_for_each(|family| self.prove_if_useful(family))?;
         self.unroll(self.task.options.unroll.min(8), 0.15)?;
         self.sweep()?;
         late.into_iter().try_for_each(|family| self.prove_if_useful(family))?;
+        self.try_every_run(THOROUGH)?;
         if self.proof.status.is_open() {
             self.unroll(self.task.options.unroll, 0.4)?;
         }
@@ -188,9 +193,33 @@ impl Work<'_> {
         self.progress()
     }
 
+    /// Looks for a fault that needs more passes than can be unrolled.
     fn sweep(&mut self) -> Progress {
         if self.is_testable() {
-            self.proof.status = sweep_constants(self.task, self.runs).unwrap_or(self.proof.status);
+            let found = search_distant(self.task, self.prover, self.runs, self.summary);
+            let found = found.or_else(|| sweep_constants(self.task, self.runs));
+            self.proof.status = found.unwrap_or(self.proof.status);
+        }
+        self.progress()
+    }
+
+    /// Settles what is open if a `share` of the budget is enough to try all runs.
+    fn try_every_run(&mut self, share: f64) -> Progress {
+        let Self { task, prover, runs, proof, endings, .. } = self;
+        if self.complete.is_none()
+            && !proof.is_total()
+            && let Some(all) = enumerate(*task, prover, runs, share)
+        {
+            proof.status = all.status;
+            proof.is_safe |= all.status.is_proved();
+            for ends in endings.iter_mut().filter(|ends| !Ends::is_shown(ends)) {
+                match all.termination {
+                    Termination::Certain => *ends = Some(Ends::Tried),
+                    Termination::WayOut => *ends = Some(Ends::WayOut),
+                    Termination::NotShown => {}
+                }
+            }
+            proof.ends = endings.iter().all(Ends::is_shown);
         }
         self.progress()
     }

@@ -20,6 +20,8 @@ pub enum Ends {
     IfOpen,
     /// Unrolling found no run with more passes.
     Within(usize),
+    /// Every run was tried.
+    Tried,
 }
 
 impl Ends {
@@ -36,6 +38,7 @@ impl Ends {
                 joined(measures.iter().map(|measure| net.show(measure)), ", or else ")
             ),
             Self::WayOut => "a way out is always on offer".to_owned(),
+            Self::Tried => "every run was tried, and each ends".to_owned(),
             Self::Within(passes) => {
                 format!("no run repeats it more than {}", counted(passes, "time"))
             }
