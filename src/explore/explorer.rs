@@ -171,7 +171,7 @@ impl<'n> Explorer<'n> {
     }
 
     pub(super) fn spent(&self) -> usize {
-        self.spent_if_plain() + 3_000 * self.data.inquiry.surcharge
+        self.spent_if_plain().max(self.work + 100 * self.data.inquiry.spent())
     }
 
     /// The same, as if no query were hard.

@@ -39,6 +39,11 @@ impl Inquiry {
         self.prover.get_or_insert_with(|| Prover::new(self.effort))
     }
 
+    /// The solver's work so far, in microseconds.
+    pub fn spent(&self) -> usize {
+        self.prover.as_ref().map_or(0, Prover::spent)
+    }
+
     pub fn timed_out(&self) -> bool {
         self.prover.as_ref().is_some_and(Prover::timed_out)
     }

@@ -128,11 +128,9 @@ impl Explorer<'_> {
             is_flooded: false,
             has_probes: !self.net.probes.is_empty(),
         };
-        // What an outline shows may not be real, so it stops early only where the prover can take over.
-        let stops_early = match self.is_outline() {
-            true => matches!(search, Search::Safety) && self.is_never_crowded(),
-            false => !self.is_thorough,
-        };
+        // What an outline shows may not be real, and only the search for it can tell.
+        let stops_early =
+            !self.is_thorough && (!self.is_outline() || matches!(search, Search::Safety));
         let (mut pending, mut budget) =
             (VecDeque::from([space.add(self.start(), None, 0).0]), self.budget);
         loop {

@@ -40,7 +40,7 @@ pub struct Allowance {
 
 pub struct Budget {
     effort: f64,
-    spent: f64,
+    pub(super) spent: f64,
     /// Where the work at hand must stop.
     pub(super) ceiling: f64,
     /// What was lost on queries past the ceiling.

@@ -193,6 +193,11 @@ impl Prover {
         self.budget.left()
     }
 
+    /// The work so far, in microseconds of an ordinary core.
+    pub fn spent(&self) -> usize {
+        self.budget.spent as usize
+    }
+
     /// Counts work that is done outside Z3, in microseconds of an ordinary core.
     pub fn charge(&mut self, work: usize) {
         self.budget.charge(work as f64);

@@ -3,6 +3,7 @@
 mod behaviour;
 mod concurrency;
 mod escapes;
+mod exits;
 mod firing;
 mod interrupts;
 pub mod machines;

@@ -88,6 +88,21 @@ proptest! {
     }
 
     #[test]
+    fn reductions_keep_cycles_without_progress(seed: u64) {
+        agree(&["$", "$ #progress", "$ #mark:m", "$ #progress", "$ #guard:m"], &[""], seed)?;
+    }
+
+    #[test]
+    fn reductions_keep_the_built_in_rules(seed: u64) {
+        agree(&["$", "$", "$", "$ #open:a", "$ #close:a"], &["", "x > 0"], seed)?;
+        agree(&["$", "$", "$", "$ #create:a", "$ #use:a"], &["", "x > 0"], seed)?;
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(120))]
+
+    #[test]
     fn reductions_keep_the_faults_around_a_region(seed: u64) {
         let actions = &["$", "$", "$", "x := 0", "x := 1 - x", "send S", "accept S", "$ #open:a", "$ #close:a"];
         let actions = actions.split_at([3, 5, 7, 9][seed as usize % 4]).0;
@@ -98,17 +113,6 @@ proptest! {
     fn outlines_keep_the_faults_of_data(seed: u64) {
         let actions = &["$", "y := x", "y := 1", "x := 1 - x", "assert y <> 2", "x := 2 div x"];
         agree(actions, &["", "x > 0", "y = 1", "x = 1"], seed)?;
-    }
-
-    #[test]
-    fn reductions_keep_cycles_without_progress(seed: u64) {
-        agree(&["$", "$ #progress", "$ #mark:m", "$ #progress", "$ #guard:m"], &[""], seed)?;
-    }
-
-    #[test]
-    fn reductions_keep_the_built_in_rules(seed: u64) {
-        agree(&["$", "$", "$", "$ #open:a", "$ #close:a"], &["", "x > 0"], seed)?;
-        agree(&["$", "$", "$", "$ #create:a", "$ #use:a"], &["", "x > 0"], seed)?;
     }
 }
 

@@ -105,6 +105,15 @@ fn a_loop_that_is_meant_to_go_on_keeps_its_assertion() {
 }
 
 #[test]
+fn the_calls_of_such_a_loop_must_still_end() {
+    let sketch = "activity Control\nstart --> <> @top --> call Drain --> <> @top\n\
+        activity Drain\nstart --> input n --> <> @m --> <> @d --[n > 0]--> n := n - 2 --> <> @m\n<> @d --[else]--> end";
+    assert_eq!(judged(sketch), PROVED);
+    assert_eq!(judged(&sketch.replace("n - 2", "n div 2 + 1")), violated(Code::Livelock));
+    assert_ne!(judged(&sketch.replace("n - 2", "n + 2")).0, Verdict::Proved);
+}
+
+#[test]
 fn guards_on_a_shared_variable_do_not_multiply() {
     let step = |(b, k): (usize, usize)| {
         let next = k + 1;

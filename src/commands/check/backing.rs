@@ -11,7 +11,7 @@ use crate::program::Context;
 use crate::prove::Options;
 use crate::prove::activity::verify_net;
 use crate::sofl::Entry;
-use crate::system::{Behaviour, Net, PlaceId, TokenFlow, Transition};
+use crate::system::{Behaviour, Net, PlaceId, PlaceKind, TokenFlow};
 
 /// The share of the prover's work that may go into warnings alone.
 const FOR_WARNINGS: f64 = 0.1;
@@ -31,8 +31,25 @@ pub fn verified(
         warnings: Vec::new(),
     };
     let (effort, thorough) = (checks.effort, checks.thorough);
-    let options = Options { max_paths: 0, effort, thorough, must_end, ..Options::default() };
+    let options = Options {
+        max_paths: 0,
+        // Samples prove nothing here, and only look for a fault.
+        samples: 500,
+        only_verdict: net.rule.is_some(),
+        effort,
+        thorough,
+        must_end,
+        ..Options::default()
+    };
     verify_net(context, net, activity, &entry, &options).ok()
+}
+
+/// Whether the prover gets a way out of each loop that may go on for ever, so that it judges only the others.
+fn is_given_exits(net: &Net) -> bool {
+    let has_tags = net.transitions.rows().any(|step| !step.tags.is_empty());
+    let has_signals = net.places.rows().any(|place| matches!(place.kind, PlaceKind::Signal(_)));
+    // For rules and signals it matters whether the net itself ends.
+    !net.is_meant_to_end() && net.is_sequential() && net.rule.is_none() && !has_tags && !has_signals
 }
 
 pub struct Backing<'a> {
@@ -58,9 +75,11 @@ impl<'a> Backing<'a> {
     fn outcome(&mut self, share: f64) -> Option<&Outcome> {
         let Self { context, activity, net, checks, .. } = *self;
         let ask = || {
-            let must_end = net.elements.rows().all(|element| element.is_meant_to_end);
             let checks = Checks { effort: share * checks.effort, ..checks.clone() };
-            verified(context, activity, net, &checks, must_end)
+            match is_given_exits(net) {
+                true => verified(context, activity, &net.with_exits(), &checks, true),
+                false => verified(context, activity, net, &checks, net.is_meant_to_end()),
+            }
         };
         self.outcome.get_or_insert_with(ask).as_ref()
     }
@@ -81,13 +100,14 @@ impl<'a> Backing<'a> {
 
     /// Closes the gaps that the prover has a proof for, and adds the faults that it has found.
     pub fn close_gaps(&mut self, found: &mut Examination) {
+        let may_end = !is_given_exits(self.net);
         let is_asked = found.gaps.iter().any(Gap::is_for_prover);
         let Some(proof) = is_asked.then(|| self.outcome(1.0)).flatten() else { return };
-        found.gaps.retain(|gap| {
-            !matches!(
-                (gap, proof.verdict),
-                (Gap::Safety, Verdict::Proved | Verdict::Partial) | (Gap::Ending, Verdict::Proved)
-            )
+        found.gaps.retain(|gap| match (gap, proof.verdict) {
+            (Gap::Safety, Verdict::Proved | Verdict::Partial) => false,
+            (Gap::Returning, Verdict::Proved) => false,
+            (Gap::Ending, Verdict::Proved) => !may_end,
+            _ => true,
         });
         found.timed_out |= proof.timed_out;
         for finding in proof.findings.iter().cloned() {
@@ -113,11 +133,8 @@ impl<'a> Backing<'a> {
     /// An outline passes the nodes that the data rule out, and has all guards open. The prover knows better.
     pub fn add_warnings(&mut self, found: &mut Examination) {
         let net = self.net;
-        let has_token = |place: &&PlaceId| net.holds_tokens(**place);
-        let forks = |step: &Transition| step.gives.iter().filter(has_token).count() > 1;
         // With parallel branches, its graph may be far larger than the outline's.
-        let is_cheap = self.outcome.is_some()
-            || net.tokens(&net.start) == 1 && !net.transitions.rows().any(forks);
+        let is_cheap = self.outcome.is_some() || net.is_sequential();
         if !is_cheap || !found.errors.is_empty() || net.rule.is_some() {
             return;
         }

@@ -17,6 +17,8 @@ pub enum Gap {
     Safety,
     /// Data were forgotten, so it remains to show that every loop can end.
     Ending,
+    /// The same for the loops of its calls, in an activity that may go on for ever.
+    Returning,
     /// Forgotten data leave this question open.
     Data(String),
     /// A search for this ran out of work.
@@ -26,7 +28,7 @@ pub enum Gap {
 
 impl Gap {
     pub fn is_for_prover(&self) -> bool {
-        matches!(self, Self::Safety | Self::Ending)
+        matches!(self, Self::Safety | Self::Ending | Self::Returning)
     }
 }
 
@@ -67,6 +69,11 @@ pub struct Examination {
 }
 
 const MOST_SPURIOUS: usize = 3;
+const DEADLOCKS: &str = "deadlocks";
+
+fn deadlocks() -> Gap {
+    Gap::Limit(DEADLOCKS.to_owned())
+}
 
 impl Examination {
     pub fn by(explorer: &mut Explorer, checks: &Checks) -> Self {
@@ -83,6 +90,14 @@ impl Examination {
             return Self { timed_out: explorer.timed_out(), ..this };
         }
         this.safety(explorer, checks);
+        // An outline's search stops at a deadlock. If that is not real, tokens may still gather behind it.
+        let is_cut_short = this.gaps.iter().filter(|gap| !gap.is_for_prover()).eq([&deadlocks()]);
+        if explorer.is_outline() && is_cut_short && this.errors.is_empty() {
+            this.gaps.shift_remove(&deadlocks());
+            explorer.is_thorough = true;
+            this.safety(explorer, checks);
+            explorer.is_thorough = false;
+        }
         if !this.errors.is_empty() && !checks.thorough {
             explorer.hurry();
         }
@@ -135,6 +150,7 @@ impl Examination {
                 .filter(|_| space.is_exact)
                 .map(|place| net.places[place].before),
         );
+        let trapped = if net.is_meant_to_end() { Gap::Ending } else { Gap::Returning };
         let mut suspects = explorer.suspects(&space);
         if suspects.is_empty() && checks.bitstate && !self.is_complete && explorer.is_final() {
             let (suspect, seen) = explorer.bitstate();
@@ -144,7 +160,7 @@ impl Examination {
         for suspect in suspects {
             let gap = match suspect.symptom {
                 Symptom::Stuck(_) | Symptom::Fails(_) => Gap::Safety,
-                Symptom::Trap(_) => Gap::Ending,
+                Symptom::Trap(_) => trapped.clone(),
                 _ => Gap::Data("whether tokens or signals pile up".to_owned()),
             };
             self.confirm(explorer, &suspect, gap, |finding| finding);
@@ -161,9 +177,9 @@ impl Examination {
             (self.is_complete, self.is_exact) = (true, false);
             self.gaps.insert(Gap::Safety);
         } else {
-            self.note(&space, "deadlocks");
+            self.note(&space, DEADLOCKS);
         }
-        self.gaps.extend((explorer.has_loop_to_end() && !space.is_exact).then_some(Gap::Ending));
+        self.gaps.extend((explorer.has_loop_to_end() && !space.is_exact).then_some(trapped));
     }
 
     /// Records what `space`, which was searched for `what`, lacks.

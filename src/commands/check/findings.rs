@@ -230,6 +230,7 @@ fn of_gap(net: &Net, gap: &Gap, found: &Examination, checks: &Checks) -> Finding
     match gap {
         Gap::Safety => undecided("whether a token can get stuck"),
         Gap::Ending => undecided("whether every loop can end"),
+        Gap::Returning => undecided("whether every call can end"),
         Gap::Data(what) => undecided(what),
         Gap::Tokens => Finding::new(
             Code::Limit,

@@ -5,10 +5,11 @@ use std::cell::LazyCell;
 
 use super::Checks;
 use super::backing::Backing;
-use super::examination::{Examination, Gap};
+use super::examination::{Examination, Found, Gap};
 use super::replay::in_the_way;
 use crate::explore::Explorer;
 use crate::model::Activity;
+use crate::outcome::Code;
 use crate::program::Context;
 use crate::system::Net;
 
@@ -25,6 +26,10 @@ pub fn examined(
     checks: &Checks,
 ) -> (Examination, Net) {
     let backing = &mut Backing::new(context, activity, &net, checks);
+    // A search for a rule may come upon other faults, which are not its to report.
+    let is_sure = |own: &Found| {
+        own.doubt.is_none() && (net.rule.is_none() || own.finding.code == Code::Temporal)
+    };
     let mut faults = Vec::new();
     if checks.reduces && net.has_data() {
         let effort = if checks.eager { 0.0 } else { checks.effort };
@@ -36,7 +41,7 @@ pub fn examined(
         if glance.errors.is_empty()
             && let Some(mut found) = outlined(&net, checks, backing)
         {
-            if found.errors.is_empty() || !checks.thorough {
+            if found.errors.is_empty() || !checks.thorough && found.errors.iter().any(is_sure) {
                 found.overlaps.extend(glance.overlaps);
                 found.timed_out |= glance.timed_out;
                 backing.add_warnings(&mut found);
@@ -46,7 +51,7 @@ pub fn examined(
         }
     }
     let mut found = searched(&net, checks, backing);
-    faults.into_iter().for_each(|fault| found.add(fault));
+    faults.into_iter().filter(is_sure).for_each(|fault| found.add(fault));
     (found, net)
 }
 
@@ -65,8 +70,10 @@ fn outlined(net: &Net, checks: &Checks, backing: &mut Backing) -> Option<Examina
         let effort = if kept.is_empty() { first } else { later };
         let explorer = &mut Explorer::of_outline(net, &outline, effort);
         let mut found = Examination::by(explorer, checks);
-        if found.errors.is_empty() && found.gaps.contains(&Gap::Ending) && *can_always_end {
-            found.gaps.shift_remove(&Gap::Ending);
+        if found.errors.is_empty() {
+            found
+                .gaps
+                .retain(|gap| !matches!(gap, Gap::Ending | Gap::Returning) || !*can_always_end);
         }
         backing.prove_rule(&mut found);
         if found.errors.is_empty() && found.gaps.iter().all(Gap::is_for_prover) {
