@@ -280,6 +280,8 @@ impl Case {
                     ["deadlock", "livelock", "temporal", "missing-guard"];
                 is_judged |= OF_ALL_RUNS.iter().any(|code| finding["code"] == *code);
             }
+            // Nor can it show that it would go on for ever, so it stops where the report does.
+            is_judged |= command.contains("--steps ") && has(&"limit".into());
             same(command, is_judged, true)?;
             same("the replay's last state", &again["final"], &finding["counterexample"]["final"])?;
         }

@@ -458,6 +458,9 @@ pub struct Run {
     /// Which step to take, from 1, wherever several are possible; `2x30` is thirty times 2
     #[arg(long, value_name = "CHOICES", value_delimiter = ',', value_parser = choice)]
     pub choose: Vec<(usize, usize)>,
+    /// Stop an activity after so many steps, counting those inside a node
+    #[arg(long, value_name = "N", conflicts_with = "event")]
+    pub steps: Option<usize>,
     /// The next outside event for the state machines, such as `Open(7)` or `Door.Push`
     #[arg(long, value_name = "EVENT", conflicts_with_all = ["activity", "process"])]
     pub event: Vec<String>,

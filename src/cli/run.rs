@@ -64,7 +64,8 @@ pub fn run(arguments: &Run, formats: &[Format], files: &mut Files) -> Result<Don
             error: None,
         };
         let initial = driver.initial(&arguments.set)?;
-        let run = exec::run(net, &initial, &mut driver, LONG_RUN_STEPS);
+        let limit = arguments.steps.unwrap_or(LONG_RUN_STEPS).min(LONG_RUN_STEPS);
+        let run = exec::run(net, &initial, &mut driver, limit);
         driver.error.map_or(Ok(run), |error| Err(error.into()))
     })?;
     loaded.locate(&subject.activity.id, &mut report.findings);

@@ -22,9 +22,9 @@ pub use simulation::{Conditions, LONG, Mishap, Offer, REPEATS, Simulation, Taken
 pub use trace::{initial_values, step_shown, values_in, values_of};
 pub use variations::{Candidates, Snapshot, Variations};
 
-use crate::logic::{State, Stop};
+use crate::logic::{Evaluator, State, Stop, Term};
 use crate::outcome::{Code, Witness};
-use crate::system::{Marking, TransitionId};
+use crate::system::{Marking, Net, TransitionId};
 
 /// A run that was performed. Only the interpreter makes one.
 #[derive(Clone, Debug)]
@@ -59,11 +59,21 @@ pub struct Fault {
     /// What was required.
     pub required: String,
     pub stop: Option<Stop>,
+    /// What keeps a run from ending, if it repeats no state.
+    pub trap: Option<Box<Trap>>,
+}
+
+/// States at a loop's head from which, as the solver has proved, no choice or input leads out.
+#[derive(Clone, Debug)]
+pub struct Trap {
+    pub set: Term,
+    /// After how many passes a run is among them again, where that is fixed.
+    pub period: Option<usize>,
 }
 
 impl Fault {
     fn new(code: Code, at: Option<TransitionId>, required: impl Into<String>) -> Self {
-        Self { code, at, required: required.into(), stop: None }
+        Self { code, at, required: required.into(), stop: None, trap: None }
     }
 
     /// What was required, or why a term has no value.
@@ -80,6 +90,20 @@ impl Fault {
 }
 
 impl Run {
+    /// The run as an endless one, if it was stopped in `trap`, at the head of a loop with these `steps`.
+    pub fn caught(mut self, net: &Net, trap: Trap, steps: &[TransitionId]) -> Self {
+        if matches!(self.ending, Ending::Abandoned(_))
+            && Evaluator::new(&self.state).holds(&trap.set)
+        {
+            let at = net.offered(&self.marking).first().copied();
+            let fault = Fault::new(Code::EndlessLoop, at, "that the run ends");
+            self.ending = Ending::Failed(Fault { trap: Some(Box::new(trap)), ..fault });
+            let mut passed = self.steps.iter().chain(steps).copied();
+            self.doubt = self.doubt.or(passed.find(|&step| net.is_unexplained(step)));
+        }
+        self
+    }
+
     pub fn faults(&self) -> &[Fault] {
         match &self.ending {
             Ending::Finished(faults) => faults,

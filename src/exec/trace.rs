@@ -64,6 +64,11 @@ impl Run {
             steps,
             concurrent,
             witness: self.witness.clone(),
+            stops_after: self
+                .faults()
+                .iter()
+                .any(|own| own.trap.is_some())
+                .then_some(self.steps.len()),
             waits: waits(net, self, &tokens),
             ..Counterexample::default()
         }

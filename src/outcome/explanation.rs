@@ -77,7 +77,7 @@ impl Code {
                 "Test for it before the call, or weaken the callee's precondition.",
             ],
             Self::EndlessLoop => [
-                "A run comes back to the same state, and no choice or input leads out.",
+                "A run comes back to the same state, or enters a set of states that it never leaves, and no choice or input leads out.",
                 "A loop tests `i < n`, and never changes i.",
                 "Make each pass change something that the loop's guard reads.",
             ],

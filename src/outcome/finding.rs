@@ -168,6 +168,8 @@ pub struct Counterexample {
     pub witness: Witness,
     /// For a run that never ends, the number of the step from which it repeats.
     pub repeats_from: Option<usize>,
+    /// For one that never repeats either, after how many of the net's steps it is shown no further.
+    pub stops_after: Option<usize>,
     /// For a set of use cases, the ids of those that are started, in order. Each step's lane is one.
     pub order: Vec<String>,
     /// For a system of machines, all its values before the first step, named as in `last`.

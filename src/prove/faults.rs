@@ -1,7 +1,7 @@
 //! Failing runs as findings.
 
 use crate::base::text::joined;
-use crate::exec::{Fault, Run, values_in};
+use crate::exec::{Fault, Run, Trap, values_in};
 use crate::logic::{OrderedSet, Stop, Term};
 use crate::outcome::{Aspect, Code, Finding, Mismatch, Severity, Topic};
 use crate::program::Section;
@@ -255,15 +255,19 @@ pub fn describe_fault(net: &Net, run: &Run, fault: &Fault, subject: &str) -> (Fi
             (format!("{subject} waits for ever at {place}"), false, said(cause), Some(help))
         }
         _ => {
-            let cause = format!(
-                "it comes back to {place} with the same values, and no choice or input leads out"
-            );
-            (
-                format!("{subject} never ends"),
-                false,
-                said(cause),
-                Some("make each pass change something that the loop's guard reads"),
-            )
+            let (cause, help) = match &fault.trap {
+                Some(trap) => (
+                    describe_trap(net, run, trap, place),
+                    "let the loop's guard stop it in these states too, or keep runs out of them",
+                ),
+                None => (
+                    format!(
+                        "it comes back to {place} with the same values, and no choice or input leads out"
+                    ),
+                    "make each pass change something that the loop's guard reads",
+                ),
+            };
+            (format!("{subject} never ends"), false, said(cause), Some(help))
         }
     };
     let mut finding =
@@ -282,6 +286,25 @@ pub fn describe_fault(net: &Net, run: &Run, fault: &Fault, subject: &str) -> (Fi
         .aspects
         .extend(first.map(|own| Aspect { element: Some(own.id.clone()), about: String::new() }));
     (if required { finding.detail("required", &fault.required) } else { finding }, blame)
+}
+
+fn describe_trap(net: &Net, run: &Run, trap: &Trap, place: &str) -> String {
+    // That variables have a value goes without saying.
+    let is_plain = |part: &Term| part.vars().iter().all(|var| var.flagged().is_none());
+    let set = Term::and(trap.set.conjuncts().into_iter().filter(is_plain));
+    if set.is(true) {
+        return format!("it comes to {place}, and from there no choice or input leads out");
+    }
+    let lasts = match trap.period {
+        Some(1) => "Each pass keeps that true, and".to_owned(),
+        Some(passes) => format!("That is true again after every {passes} passes, and"),
+        None => "From there".to_owned(),
+    };
+    format!(
+        "at {place}, `{}` holds (here {}). {lasts} no choice or input leads out",
+        net.show(&set),
+        values_in(&set, &run.state)
+    )
 }
 
 /// The glossary entries that would give a meaning to the guards in prose among `steps`.

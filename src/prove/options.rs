@@ -57,6 +57,10 @@ pub struct Shortcuts {
     pub enumeration: bool,
     /// Skipping passes in the search for a distant fault.
     pub hurry: bool,
+    /// Measures that are worked out, where none that the guards suggest will do.
+    pub measures: bool,
+    /// Sets of states that an endless run never leaves.
+    pub traps: bool,
 }
 
 impl Shortcuts {
@@ -79,6 +83,8 @@ impl Shortcuts {
             algebra: next(bits),
             enumeration: next(bits),
             hurry: next(bits),
+            measures: next(bits),
+            traps: next(bits),
         }
     }
 }

@@ -27,6 +27,7 @@ impl Invocation {
         }));
         words.extend(run.witness.inputs.iter().map(|value| option("input", &value.to_string())));
         words.extend(choices(&run.witness));
+        words.extend(run.stops_after.map(|steps| option("steps", &steps.to_string())));
         words
     }
 

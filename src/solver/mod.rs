@@ -211,6 +211,19 @@ impl Prover {
         result
     }
 
+    /// Does `work` without the assumptions, which would only slow it down, on the same budget.
+    pub fn apart<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let mut other = Self::new(1.0);
+        other.topic = self.topic;
+        std::mem::swap(&mut self.budget, &mut other.budget);
+        std::mem::swap(&mut self.queries, &mut other.queries);
+        let result = work(&mut other);
+        std::mem::swap(&mut self.budget, &mut other.budget);
+        std::mem::swap(&mut self.queries, &mut other.queries);
+        other.budget.has_lost = self.budget.has_lost;
+        result
+    }
+
     /// Lets each [`Self::find`] of `work` take half of what is left, as the last thing to try.
     pub fn insisting<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         self.budget.insists = true;

@@ -5,11 +5,13 @@ use crate::prove::task::Task;
 use crate::solver::{Clause, Prover};
 use crate::symbolic::{ControlGraph, Loops, Piece, StateId, Walker};
 
-/// What Z3's Horn engine proposes for each loop's head.
+/// What Z3's Horn engine proposes for each loop's head, to meet the obligations, or else to
+/// show that these conditions are `never` true at these heads.
 pub(super) fn horn_proposals(
     task: Task,
     prover: &mut Prover,
     graph: &ControlGraph,
+    never: &[(StateId, Term)],
 ) -> Map<StateId, Vec<Term>> {
     let net = task.net;
     let written = net.transitions.rows().flat_map(|step| step.written());
@@ -37,13 +39,12 @@ pub(super) fn horn_proposals(
                     .map(|at| clause(&point.reach.both(&summary.safe), Some((at, values)))),
             );
         }
-        clauses.extend(
-            summary
-                .obligations
-                .iter()
-                .chain(&task.final_obligations(&summary))
-                .map(|obligation| clause(&obligation.fails, None)),
-        );
+        let here = never.iter().filter(|(head, _)| from.and_then(|at| heads.get(at)) == Some(head));
+        clauses.extend(here.map(|(_, condition)| clause(condition, None)));
+        if never.is_empty() {
+            let obligations = [summary.obligations.clone(), task.final_obligations(&summary)];
+            clauses.extend(obligations.iter().flatten().map(|own| clause(&own.fails, None)));
+        }
     }
     let solved = prover.solve_horn(&vec![vars; heads.len()], &clauses).unwrap_or_default();
     heads.into_iter().zip(solved.iter().map(Term::conjuncts)).collect()

@@ -123,6 +123,30 @@ fn establish_singly(
     }
 }
 
+/// The `known` invariants, and those that can be proved of what `propose` gives for each loop.
+pub(super) fn proved_among(
+    prover: &mut Prover,
+    summary: &Summary,
+    known: &Invariants,
+    propose: &dyn Fn(&CutLoop) -> Vec<Term>,
+) -> Invariants {
+    let mut invariants = known.clone();
+    prover.assuming(&known.linear_facts(summary), |prover| {
+        for cuts in summary.cuts.chunk_by(|_, next| next.depth > 0) {
+            let proposed =
+                |cut| vec![Conjecture::plain(Vec::new()), Conjecture::plain(propose(cut))];
+            let mut nest: Vec<Proposed> = cuts.iter().map(|cut| (cut, proposed(cut))).collect();
+            establish(prover, &mut nest);
+            prover.assume(&facts(&nest, &wholes(&nest)));
+            for (cut, conjectures) in nest {
+                let found = conjectures.iter().flat_map(Conjecture::conjuncts);
+                invariants.inferred.entry(cut.found.head).or_default().extend(found);
+            }
+        }
+    });
+    invariants
+}
+
 /// Establishes the closed forms of all loops, if each has one.
 fn count(prover: &mut Prover, summary: &Summary, invariants: &mut Invariants) -> bool {
     const TOGETHER: usize = 8;
@@ -175,7 +199,7 @@ fn add_family(
     }
     let topic = prover.turn_to(None);
     let mut solved = match family {
-        Family::Horn => horn_proposals(task, prover, graph),
+        Family::Horn => horn_proposals(task, prover, graph, &[]),
         _ => Default::default(),
     };
     let (mut all, mut divisors) = (Vec::<Proposed>::new(), crate::logic::Map::default());

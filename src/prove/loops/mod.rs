@@ -4,6 +4,7 @@ mod annotations;
 mod candidates;
 mod conjecture;
 mod distant;
+mod ending;
 mod equations;
 mod exclusion;
 mod families;
@@ -27,9 +28,10 @@ pub use proof::LoopProof;
 
 use self::annotations::Review;
 use self::distant::search_distant;
+use self::ending::Inquiry;
 use self::families::{Family, Proposer};
 use self::houdini::strengthen;
-use self::search::{search, search_endless};
+use self::search::search;
 use self::termination::{Ends, counter, why_it_ends};
 use crate::logic::{OrderedMap, Term};
 use crate::outcome::{Assumed, Assumption, Code, Finding, LoopRow, Severity};
@@ -63,8 +65,9 @@ pub fn prove_loops(
     prover.turn_to(topic);
     let proposer = &Proposer::new(task, prover, graph, &summary);
     let (proof, summary) = (LoopProof::default(), &summary);
+    let (inquiry, complete) = (Inquiry::new(task, graph, summary), None);
     let mut work =
-        Work { task, graph, summary, proposer, prover, runs, proof, endings, complete: None };
+        Work { task, graph, summary, proposer, prover, runs, proof, endings, inquiry, complete };
     let _ = work.in_order();
     let Work { mut proof, mut endings, complete, .. } = work;
     if let Some(passes) = complete {
@@ -87,6 +90,7 @@ struct Work<'a> {
     runs: &'a mut Runs,
     proof: LoopProof,
     endings: Vec<Option<Ends>>,
+    inquiry: Inquiry<'a>,
     /// The passes that no run exceeds, if unrolling has shown that and that no run fails.
     complete: Option<usize>,
 }
@@ -111,6 +115,7 @@ impl Work<'_> {
         self.sweep()?;
         late.into_iter().try_for_each(|family| self.prove_if_useful(family))?;
         self.try_every_run(THOROUGH)?;
+        self.settle_endings()?;
         if self.proof.status.is_open() {
             self.unroll(self.task.options.unroll, 0.4)?;
         }
@@ -141,7 +146,7 @@ impl Work<'_> {
     /// Adds the invariants of `family`, and tries again what is not yet proved.
     fn prove_with(&mut self, family: Family) -> Progress {
         let Self { task, graph, summary, .. } = *self;
-        let Self { prover, runs, proof, endings, .. } = self;
+        let Self { prover, runs, proof, endings, inquiry, .. } = self;
         if !strengthen(self.proposer, prover, family, &mut proof.invariants) {
             return ControlFlow::Continue(());
         }
@@ -170,11 +175,19 @@ impl Work<'_> {
             }
             prover.turn_to(topic);
         }
-        proof.ends = endings.iter().all(Ends::is_shown);
-        if proof.status.is_proved() && !proof.ends && family == Family::Linear {
-            search_endless(task, prover, runs, graph, summary, endings);
-        }
         prover.close(scope);
+        if proof.status.is_proved() && !matches!(family, Family::Counters | Family::Lean) {
+            inquiry.begin(prover, runs, &proof.invariants, endings);
+        }
+        proof.ends = endings.iter().all(Ends::is_shown);
+        self.progress()
+    }
+
+    fn settle_endings(&mut self) -> Progress {
+        if self.complete.is_none() {
+            self.inquiry.finish(self.prover, self.runs, &self.proof, &mut self.endings);
+            self.proof.ends = self.endings.iter().all(Ends::is_shown);
+        }
         self.progress()
     }
 

@@ -2,9 +2,7 @@
 
 use super::candidates::Clues;
 use crate::base::text::{counted, joined};
-use crate::logic::{
-    Data, Linear, Number, Op, OrderedSet, Set, Substitution, Term, Type, Var, number,
-};
+use crate::logic::{Linear, Number, Op, OrderedSet, Set, Substitution, Term, Type, Var, number};
 use crate::prove::task::Task;
 use crate::solver::Prover;
 use crate::symbolic::{ControlGraph, CutLoop, Loops, Point, Summary, Valuation, Visit, Walker};
@@ -14,6 +12,8 @@ use crate::system::Net;
 pub enum Ends {
     /// These fall, in lexicographic order.
     Falls(Vec<Term>),
+    /// By a longer argument, in words.
+    Because(String),
     /// Unless it for ever declines a way out.
     WayOut,
     /// There is a way out only if a flow without a guard is always open. That is no proof.
@@ -37,6 +37,7 @@ impl Ends {
                 "{} falls",
                 joined(measures.iter().map(|measure| net.show(measure)), ", or else ")
             ),
+            Self::Because(reason) => reason.clone(),
             Self::WayOut => "a way out is always on offer".to_owned(),
             Self::Tried => "every run was tried, and each ends".to_owned(),
             Self::Within(passes) => {
@@ -65,12 +66,7 @@ impl Measures {
             terms.extend(matches!(op, Op::Eq | Op::Ne).then(|| Term::app(Op::Abs, [sum.term()])));
         }
         for var in &cut.found.written {
-            terms.extend(match var.ty() {
-                Type::Seq(_) => Some(Data::Len.of([var.term()])),
-                Type::Set(_) => Some(Data::Card.of([var.term()])),
-                Type::Map(_) => Some(Data::Card.of([&Data::Dom.of([var.term()])])),
-                _ => None,
-            });
+            terms.extend(super::ending::size(var.term()));
             let values = var.ty().values().unwrap_or_default().into_iter().take(6);
             terms.extend(values.map(|value| {
                 var.term().equals(&Term::value(value)).choose(&Term::int(1), &Term::int(0))
@@ -345,7 +341,7 @@ fn can_leave(
 }
 
 /// Whether a fair schedule might keep the loop's way out shut: one token changes what another tests.
-fn depends_on_schedule(net: &Net, graph: &ControlGraph, cut: &CutLoop) -> bool {
+pub(super) fn depends_on_schedule(net: &Net, graph: &ControlGraph, cut: &CutLoop) -> bool {
     let states = || cut.found.states.iter().map(|&state| &graph.states[state]);
     let contended = states().any(|state| {
         let active = state
