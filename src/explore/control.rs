@@ -1,19 +1,25 @@
 //! Building the prover's control graph, with one order for the steps that commute.
 
+use std::collections::BTreeSet;
+
 use super::conflicts::Conflicts;
 use super::dependence::Dependence;
+use super::forecast::Forecast;
+use super::lockstep::{Lockstep, Passes};
 use super::reduction::{Concern, stubborn_set};
 use crate::base::limits::TOKENS;
 use crate::base::{Id, Table};
-use crate::logic::{OrderedMap, OrderedSet};
+use crate::logic::OrderedMap;
 use crate::solver::Prover;
-use crate::symbolic::{ControlGraph, ControlState, Move, StateId};
+use crate::symbolic::{ControlGraph, ControlState, Move, Piece, StateId};
 use crate::system::{Behaviour, Marking, TokenFlow, TransitionId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Schedule {
     /// A loop may run to its end before a parallel branch moves. Complete if every loop can end.
     LoopsInTurn,
+    /// The same, with loops that signal each other in lockstep, and without the moves that seem shut.
+    InStep,
     /// Complete.
     Reduced,
     /// Every interleaving.
@@ -30,6 +36,15 @@ pub enum TooLarge {
     Tokens,
 }
 
+/// How often a state may be visited, on average, before its forecast must be settled.
+const VISITS: usize = 8;
+/// So many states are built even if the budget is spent, or as many as the drawing has.
+const AFFORDED: usize = 2_000;
+/// What a visit with a forecast takes, in microseconds.
+const VISIT_COST: usize = 40;
+/// How fast a stubborn set grows.
+const STEPS_PER_MICROSECOND: usize = 50;
+
 /// The graph, if it has at `most` so many states. `prover` must assume nothing about the variables' current values.
 pub fn control_graph(
     dependence: &mut Dependence,
@@ -38,40 +53,58 @@ pub fn control_graph(
     prover: &mut Prover,
 ) -> Result<ControlGraph, TooLarge> {
     let (net, flow) = (dependence.net, dependence.flow.clone());
-    let mut markings = OrderedSet::from_iter([flow.start()]);
-    let (mut states, mut postpones) = (Table::default(), false);
-    while let Some(marking) = markings.get_index(states.len()).cloned() {
-        if markings.len() > most {
+    let lockstep = (schedule == Schedule::InStep).then(|| Lockstep::new(net, dependence.order()));
+    let mut forecast =
+        lockstep.as_ref().map(|_| Forecast::new(net, &prover.assumed(), dependence.loop_tests()));
+    let mut concern = Proving { dependence, prover, schedule, lockstep, postpones: false };
+    let mut markings = OrderedMap::from_iter([(flow.start(), Passes::default())]);
+    let (mut states, mut pending) = (Table::default(), BTreeSet::from([0]));
+    let mut visits_left = VISITS * most;
+    // With a forecast, a state is visited again whenever more seems possible in it.
+    while let Some((at, (marking, passes))) =
+        pending.pop_first().and_then(|at| Some((at, markings.get_index(at)?)))
+    {
+        visits_left = visits_left.saturating_sub(1);
+        let is_too_dear =
+            markings.len() > AFFORDED + 3 * net.transitions.len() && concern.prover.is_exhausted();
+        if markings.len() > most || visits_left == 0 || is_too_dear {
             return Err(TooLarge::States);
         } else if marking.counts().any(|(_, tokens)| tokens > TOKENS as usize) {
             return Err(TooLarge::Tokens);
         }
-        let offered = flow.offered(&marking);
-        let mut tried = by_token(&flow, &offered);
-        let mut concern = Proving { dependence, prover, schedule };
-        if let Some(enough) = concern.enough(&flow, &marking, &offered, &tried) {
-            tried.retain(|steps| steps.iter().any(|step| enough.contains(step)));
+        let (id, passes) = (StateId::new(at), passes.clone());
+        if at == states.len() {
+            states.push(concern.state(&flow, marking, &passes));
         }
-        let steps = tried.concat();
-        postpones |= steps.len() < offered.len() && dependence.is_cyclic(&steps);
-        let guards: Vec<_> = tried.iter().map(|steps| dependence.guards(steps, prover)).collect();
-        let step_to = |step| Move {
-            step,
-            then: Vec::new(),
-            to: StateId::new(markings.insert_full(flow.after(&marking, step)).0),
+        let (state, outlook) = (&mut states[id], forecast.as_mut().map(|own| own.outlook(id)));
+        let may_be_open = |step: &mut TransitionId| {
+            outlook.as_ref().is_none_or(|own| !own.entails(&net.transitions[*step].guard.negated()))
         };
-        states.push(ControlState {
-            moves: steps.into_iter().map(step_to).collect(),
-            guarded: offered
-                .into_iter()
-                .filter(|&step| !net.transitions[step].guard.is(true))
-                .collect(),
-            total: guards.iter().any(|guards| guards.total),
-            exclusive: matches!(guards.as_slice(), [only] if only.exclusive),
-            marking,
-        });
+        for step in state.shut.extract_if(.., may_be_open) {
+            let entry = markings.entry(flow.after(&state.marking, step));
+            state.moves.push(Move { step, then: Vec::new(), to: StateId::new(entry.index()) });
+            if let indexmap::map::Entry::Vacant(new) = entry {
+                pending.insert(new.index());
+                let passes = new.insert(passes.clone());
+                if let Some(head) = concern.lockstep.as_ref().and_then(|own| own.head(step)) {
+                    *passes.entry(head).or_default() += 1;
+                }
+            }
+        }
+        if let (Some(forecast), Some(outlook)) = (&mut forecast, &outlook) {
+            concern.prover.charge(VISIT_COST);
+            let is_news = |next: &&Move| forecast.arrive((id, outlook), next.step, next.to);
+            pending.extend(state.moves.iter().filter(is_news).map(|next| next.to.index()));
+        }
     }
-    Ok(ControlGraph::of(net, states, postpones))
+    let mut graph = ControlGraph::of(net, states, concern.postpones);
+    if let Some(forecast) = &mut forecast {
+        for found in Piece::loops(&graph.order) {
+            let live = graph.live(net, found.head, &found.written);
+            graph.expected.insert(found.head, forecast.expected(found.head, &live));
+        }
+    }
+    Ok(graph)
 }
 
 /// The steps that each token can take.
@@ -88,9 +121,38 @@ struct Proving<'a, 'n> {
     dependence: &'a mut Dependence<'n>,
     prover: &'a mut Prover,
     schedule: Schedule,
+    lockstep: Option<Lockstep<'n>>,
+    postpones: bool,
 }
 
 impl Proving<'_, '_> {
+    /// The state of `marking`, with all the steps that must be tried still shut.
+    fn state(&mut self, flow: &TokenFlow, marking: &Marking, passes: &Passes) -> ControlState {
+        let (net, mut offered) = (self.dependence.net, flow.offered(marking));
+        let mut tried = by_token(flow, &offered);
+        // A branch is finished before the next is begun, so that its alternatives meet again.
+        tried.sort_by_key(|steps| steps.first().map(|&step| self.dependence.order().rank[step]));
+        if let Some(lockstep) = &self.lockstep {
+            tried.sort_by_cached_key(|steps| lockstep.rank(steps, marking, passes));
+        }
+        if let Some(enough) = self.enough(flow, marking, &offered, &tried) {
+            tried.retain(|steps| steps.iter().any(|step| enough.contains(step)));
+        }
+        let steps = tried.concat();
+        self.postpones |= steps.len() < offered.len() && self.dependence.is_cyclic(&steps);
+        let guards: Vec<_> =
+            tried.iter().map(|steps| self.dependence.guards(steps, self.prover)).collect();
+        offered.retain(|&step| !net.transitions[step].guard.is(true));
+        ControlState {
+            marking: marking.clone(),
+            moves: Vec::new(),
+            guarded: offered,
+            shut: steps,
+            total: guards.iter().any(|guards| guards.total),
+            exclusive: matches!(guards.as_slice(), [only] if only.exclusive),
+        }
+    }
+
     /// Steps of those `tokens` that need to move, unless all do.
     fn enough(
         &mut self,
@@ -113,7 +175,10 @@ impl Proving<'_, '_> {
             _ => {
                 sure.sort_by_key(|steps| self.dependence.is_cyclic(steps));
                 let keys: Vec<_> = sure.iter().filter_map(|steps| steps.first().copied()).collect();
-                return stubborn_set(flow, marking, offered, &keys, self, &mut 0);
+                let mut work = 0;
+                let enough = stubborn_set(flow, marking, offered, &keys, self, &mut work);
+                self.prover.charge(offered.len() + work / STEPS_PER_MICROSECOND);
+                return enough;
             }
         };
         preferred.or(sure.first()).map(|steps| steps.to_vec())

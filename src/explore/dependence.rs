@@ -1,14 +1,17 @@
 //! Which steps can be swapped without any run noticing, and what is known of each decision.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
+use super::change::Change;
 use super::conflicts::{Cause, Conflicts, Interference};
+use super::sections::{Section, atomic_sections};
 use crate::base::{Id, Table};
-use crate::logic::{Definedness, Linear, Map, OrderedMap, Set, Term, Var};
+use crate::logic::{Linear, Map, OrderedMap, Set, Term, Var};
 use crate::program::Statement;
 use crate::solver::Prover;
-use crate::symbolic::{overlap, perform_all};
-use crate::system::{Clears, Net, PlaceKind, TokenFlow, Transition, TransitionId};
+use crate::symbolic::overlap;
+use crate::system::{Behaviour, Clears, Net, StepOrder, TokenFlow, Transition, TransitionId};
 
 /// Two parallel actions whose order changes a variable.
 #[derive(Clone, Debug)]
@@ -16,6 +19,9 @@ pub struct Race {
     pub steps: [TransitionId; 2],
     pub var: Var,
 }
+
+/// Variables that parallel steps contend for, each with whether the order of its writes matters.
+pub type Contested = OrderedMap<Var, bool>;
 
 /// What holds of a set of guards in every state.
 #[derive(Clone, Copy)]
@@ -31,17 +37,18 @@ pub struct Dependence<'a> {
     pub(super) flow: Rc<TokenFlow<'a>>,
     /// Whether the step is on a cycle of the drawing.
     cyclic: Table<TransitionId, bool>,
+    order: OnceCell<StepOrder>,
     interference: Interference<TransitionId>,
     adds_to: Table<TransitionId, Option<Var>>,
     related: Map<TransitionId, Conflicts<TransitionId>>,
-    clashes: Map<(TransitionId, TransitionId), Clash>,
+    clashes: Map<(TransitionId, TransitionId), Option<Clash>>,
+    sections: Map<TransitionId, Section>,
     guards: Map<Vec<Term>, Guards>,
     pub races: OrderedMap<Var, Race>,
 }
 
 #[derive(Clone)]
-enum Clash {
-    None,
+pub(super) enum Clash {
     Order,
     Race(Var),
 }
@@ -52,18 +59,44 @@ impl<'a> Dependence<'a> {
         Self {
             net,
             cyclic: cyclic(net),
+            order: OnceCell::new(),
             interference: Interference::new(&flow),
             flow: Rc::new(flow),
             adds_to: net.transitions.rows().map(adds_to).collect(),
             related: Map::default(),
             clashes: Map::default(),
+            sections: Map::default(),
             guards: Map::default(),
             races: OrderedMap::default(),
         }
     }
 
+    pub(super) fn order(&self) -> &StepOrder {
+        self.order.get_or_init(|| StepOrder::of(self.net))
+    }
+
     pub(super) fn is_cyclic(&self, steps: &[TransitionId]) -> bool {
         steps.iter().any(|&step| self.cyclic[step])
+    }
+
+    /// Whether a loop forks, sends a signal that is accepted, or accepts one that is sent.
+    pub fn has_parallel_passes(&self) -> bool {
+        let net = self.net;
+        let mut repeated = net.transitions.iter().filter(|(id, _)| self.cyclic[*id]);
+        repeated.any(|(_, step)| {
+            step.gives.iter().filter(|&&place| net.holds_tokens(place)).count() > 1
+                || step.takes.iter().chain(&step.gives).any(|&place| net.is_signal(place))
+        })
+    }
+
+    /// The guards that are evaluated again and again, and are about more than the values just read.
+    pub(super) fn loop_tests(&self) -> impl Iterator<Item = &'a Term> {
+        let steps = || self.net.transitions.iter();
+        let inputs = steps().flat_map(|(_, step)| &step.statements);
+        let inputs = inputs.filter(|own| matches!(own, Statement::Choose { .. }));
+        let inputs: Set<&Var> = inputs.flat_map(Statement::written).collect();
+        let guards = steps().filter(|(id, _)| self.cyclic[*id]).map(|(_, step)| &step.guard);
+        guards.filter(move |guard| !guard.vars().iter().all(|var| inputs.contains(var)))
     }
 
     /// Whether leaving the step out, because an activity final came first, could be noticed.
@@ -87,36 +120,106 @@ impl<'a> Dependence<'a> {
         }
         let own = self.interference.conflicts(&*self.flow, id);
         let ending = ending.into_iter().map(|other| (other, Cause::Control));
-        self.related.entry(id).or_insert(ending.chain(own.iter().copied()).collect()).clone()
+        let own = own.iter().map(|&(other, cause)| match self.competing(id, other) {
+            Some(_) => (other, Cause::Data),
+            None => (other, cause),
+        });
+        let all = ending.chain(own).collect();
+        self.related.entry(id).or_insert(all).clone()
     }
 
-    /// Whether two steps that share a variable give the same state, and fail alike, in either order.
+    /// From now on, critical sections that commute are entered in one order only.
+    pub fn find_sections(&mut self, prover: &mut Prover) {
+        self.sections = atomic_sections(self, prover);
+        self.related.clear();
+    }
+
+    /// The sections that begin with `a` and `b`, if two tokens compete in them for one lock.
+    fn competing(&self, a: TransitionId, b: TransitionId) -> Option<[&Section; 2]> {
+        let (first, second) = (self.sections.get(&a)?, self.sections.get(&b)?);
+        let are_two = self.flow.actor(a) != self.flow.actor(b);
+        (are_two && first.lock == second.lock).then_some([first, second])
+    }
+
+    /// Whether two steps that share a variable, or two sections, give the same state, and fail alike, in either order.
     pub fn commute(&mut self, a: TransitionId, b: TransitionId, prover: &mut Prover) -> bool {
-        let net = self.net;
-        if self.adds_to[a].is_some() && self.adds_to[a] == self.adds_to[b] {
-            return true;
-        }
-        let clash = self
-            .clashes
-            .entry((a.min(b), a.max(b)))
-            .or_insert_with(|| clash(&net.transitions[a], &net.transitions[b], prover));
-        if let Clash::Race(var) = clash {
+        let clash = self.clash(a, b, prover);
+        if let Some(Clash::Race(var)) = &clash {
             self.races
                 .entry(var.clone())
                 .or_insert_with(|| Race { steps: [a.min(b), a.max(b)], var: var.clone() });
         }
-        matches!(clash, Clash::None)
+        clash.is_none()
+    }
+
+    /// The same question, about steps that need not ever meet.
+    pub(super) fn clash(
+        &mut self,
+        a: TransitionId,
+        b: TransitionId,
+        prover: &mut Prover,
+    ) -> Option<Clash> {
+        let pair = (a.min(b), a.max(b));
+        if self.adds_to[a].is_some() && self.adds_to[a] == self.adds_to[b] {
+            return None;
+        } else if let Some(known) = self.clashes.get(&pair) {
+            return known.clone();
+        }
+        let found = match self.competing(a, b) {
+            Some([a, b]) => {
+                (!a.change.commutes_with(&b.change, &a.scratch, prover)).then_some(Clash::Order)
+            }
+            None => clash(&self.net.transitions[a], &self.net.transitions[b], prover),
+        };
+        self.clashes.insert(pair, found.clone());
+        found
     }
 
     /// The steps that were found not to commute, those with the most rivals first.
     pub fn contenders(&self) -> Vec<TransitionId> {
         let mut rivals: std::collections::BTreeMap<TransitionId, usize> = Default::default();
-        for (&(a, b), _) in self.clashes.iter().filter(|(_, clash)| !matches!(clash, Clash::None)) {
+        for (&(a, b), _) in self.clashes.iter().filter(|(_, clash)| clash.is_some()) {
             [a, b].into_iter().for_each(|step| *rivals.entry(step).or_default() += 1);
         }
         let mut steps: Vec<_> = rivals.into_iter().collect();
         steps.sort_by_key(|(_, rivals)| std::cmp::Reverse(*rivals));
         steps.into_iter().map(|(step, _)| step).collect()
+    }
+
+    /// What `step` writes, or the section that it begins.
+    fn written(&self, step: TransitionId) -> impl Iterator<Item = &Var> {
+        let later = self.sections.get(&step).into_iter().flat_map(|own| &own.change.written);
+        self.net.transitions[step].written().chain(later.filter(|var| var.flagged().is_none()))
+    }
+
+    /// The variables over which steps were found not to commute.
+    pub fn contested(&self) -> Contested {
+        let clashes = self.clashes.iter().filter(|(_, clash)| clash.is_some());
+        let mut pairs: Vec<_> = clashes.map(|(pair, _)| *pair).collect();
+        pairs.sort_unstable();
+        let mut contested = Contested::default();
+        for (a, b) in pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
+            let read = self.net.transitions[b].read();
+            for var in self.written(a) {
+                let writes = self.written(b).any(|own| own == var);
+                if writes || read.contains(var) {
+                    *contested.entry(var.clone()).or_default() |= writes;
+                }
+            }
+        }
+        contested
+    }
+
+    /// The steps that use one of `vars`. Those come first at which a delay most often does harm.
+    pub fn users(&self, vars: &[Var]) -> Vec<TransitionId> {
+        let harmless = |(id, step): (TransitionId, &Transition)| {
+            let (writes, read) = (self.written(id).any(|var| vars.contains(var)), step.read());
+            let rank = (step.branch().is_some(), self.adds_to[id].is_some(), !writes);
+            (writes || read.iter().any(|var| vars.contains(var))).then_some((rank, id))
+        };
+        let mut users: Vec<_> = self.net.transitions.iter().filter_map(harmless).collect();
+        users.sort_unstable();
+        users.into_iter().map(|(_, step)| step).collect()
     }
 
     pub fn guards(&mut self, steps: &[TransitionId], prover: &mut Prover) -> Guards {
@@ -143,13 +246,8 @@ impl<'a> Dependence<'a> {
 }
 
 fn cyclic(net: &Net) -> Table<TransitionId, bool> {
-    let arcs = net.transitions.iter().flat_map(|(id, step)| {
-        let given = step.gives.iter().filter(|&&place| {
-            matches!(net.places[place].kind, PlaceKind::Flow(..) | PlaceKind::Inner)
-        });
-        given
-            .flat_map(|&place| &net.places[place].takers)
-            .map(move |next| (id.index() as u32, next.index() as u32))
+    let arcs = net.transitions.ids().flat_map(|id| {
+        net.next_steps(id).map(move |next| (id.index() as u32, next.index() as u32))
     });
     let graph = petgraph::graph::DiGraph::<(), ()>::from_edges(arcs);
     let mut cyclic = Table::filled(net.transitions.len(), false);
@@ -170,23 +268,9 @@ fn adds_to(step: &Transition) -> Option<Var> {
     (is_apart && step.guard.is(true)).then(|| var.clone())
 }
 
-/// The values after `steps`, and the condition that neither fails, unless one reads or unsets a value.
-fn effect(steps: [&Transition; 2]) -> Option<(Map<Var, Term>, Term)> {
-    let is_fixed = |statement: &Statement| {
-        matches!(statement, Statement::Assign(..) | Statement::Require { .. })
-    };
-    let statements = || steps.into_iter().flat_map(|step| &step.statements);
-    if !statements().all(is_fixed) {
-        return None;
-    }
-    let (mut values, mut definedness) = (Map::default(), Definedness::default());
-    let passes = perform_all(statements(), &mut values, &mut definedness, &mut Var::clone).passes;
-    Some((values, passes))
-}
-
-fn clash(a: &Transition, b: &Transition, prover: &mut Prover) -> Clash {
+fn clash(a: &Transition, b: &Transition, prover: &mut Prover) -> Option<Clash> {
     if a.branch().is_some() || b.branch().is_some() {
-        return Clash::Order;
+        return Some(Clash::Order);
     }
     let uses = |step: &Transition| step.written().cloned().chain(step.read()).collect::<Set<Var>>();
     let (by_a, by_b) = (uses(a), uses(b));
@@ -196,18 +280,6 @@ fn clash(a: &Transition, b: &Transition, prover: &mut Prover) -> Clash {
         .chain(b.written().filter(|var| by_a.contains(*var)))
         .next();
     let race = shared.cloned().map_or(Clash::Order, Clash::Race);
-    let orders = effect([a, b]).zip(effect([b, a]));
-    let Some(((first, first_passes), (second, second_passes))) = orders else { return race };
-    let same = |a: &Term, b: &Term| {
-        let trivial =
-            a == b || a.ty().is_numeric() && Linear::difference(a, b) == Default::default();
-        if trivial { Term::bool(true) } else { a.equals(b) }
-    };
-    let agree = a
-        .written()
-        .chain(b.written())
-        .filter_map(|var| Some(same(first.get(var)?, second.get(var)?)));
-    let commute =
-        same(&first_passes, &second_passes).both(&first_passes.implies(&Term::and(agree)));
-    if prover.confirms(&commute) { Clash::None } else { race }
+    let changes = Change::of(a).zip(Change::of(b));
+    if changes.is_some_and(|(a, b)| a.commutes_with(&b, &[], prover)) { None } else { Some(race) }
 }

@@ -1,6 +1,8 @@
 //! Searching the states that tokens, or machines, can reach.
 
 mod bitstate;
+mod blur;
+mod change;
 mod concerns;
 mod conflicts;
 mod control;
@@ -10,27 +12,31 @@ mod dependence;
 mod ending;
 mod explorer;
 mod facts;
+mod forecast;
 mod graph;
 mod hazards;
 mod hunt;
 mod inclusion;
 mod known;
 mod kripke;
+mod lockstep;
 mod ltl;
 pub mod machines;
 mod packed;
 mod past;
 mod reduction;
 mod regions;
+mod sections;
 mod space;
 mod suspects;
 mod tree;
 pub mod use_cases;
 mod valued;
 
+pub use blur::blurred;
 pub use conflicts::{Cause, Conflicts, Interference};
 pub use control::{Schedule, TooLarge, control_graph};
-pub use dependence::{Dependence, Race};
+pub use dependence::{Contested, Dependence, Race};
 pub use explorer::{Explorer, Label, Search, Symptom};
 pub use facts::Inquiry;
 pub use inclusion::{Follower, Position};

@@ -33,6 +33,7 @@ pub fn simplified_conjunction(condition: &Term) -> Term {
 type Subject = Vec<(Term, Number)>;
 
 /// A comparison as `subject op limit`, where the limit is a literal.
+#[derive(Clone, PartialEq)]
 pub struct Bound {
     pub subject: Subject,
     pub op: Op,
@@ -40,6 +41,22 @@ pub struct Bound {
 }
 
 impl Bound {
+    /// Any condition: one that is no such comparison is itself the subject.
+    pub fn stating(condition: &Term) -> Self {
+        let (whole, truth) = match condition.as_app() {
+            Some((Op::Not, [inner])) => (inner, false),
+            _ => (condition, true),
+        };
+        Self::of(condition).unwrap_or_else(|| {
+            let subject = vec![(whole.clone(), super::number(1))];
+            Self { subject, op: Op::Eq, limit: Term::bool(truth) }
+        })
+    }
+
+    pub fn implies(&self, other: &Self) -> bool {
+        self.subject == other.subject && implies((self.op, &self.limit), (other.op, &other.limit))
+    }
+
     pub fn of(conjunct: &Term) -> Option<Self> {
         let (op, left, right) = conjunct.as_comparison()?;
         let is_variable = left.ty().is_numeric() && left.args().is_empty();

@@ -185,6 +185,20 @@ impl Term {
         found
     }
 
+    /// `And` or `Or` with the parts, if this is a conjunction, a disjunction or the negation of one.
+    pub fn junction(&self) -> Option<(Op, Vec<Term>)> {
+        match self.as_app()? {
+            (Op::And | Op::AndThen, parts) => Some((Op::And, parts.to_vec())),
+            (Op::Or | Op::OrElse, parts) => Some((Op::Or, parts.to_vec())),
+            (Op::Not, [inner]) => {
+                let (op, parts) = inner.junction()?;
+                let dual = if op == Op::And { Op::Or } else { Op::And };
+                Some((dual, parts.iter().map(Term::negated).collect()))
+            }
+            _ => None,
+        }
+    }
+
     /// Every closed subterm of `terms` once, parts before wholes.
     pub fn subterms<'a>(terms: impl IntoIterator<Item = &'a Term>) -> Vec<&'a Term> {
         let mut found = Self::all_subterms(terms);

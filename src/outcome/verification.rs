@@ -50,6 +50,8 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     /// Whether the clock, and not the solver's budget, ended a query.
     pub timed_out: bool,
+    /// Whether parallel steps have so many orders that judging it again would take a while.
+    pub has_many_orders: bool,
     /// Edits after which it is proved, the best first.
     pub repairs: Vec<super::Repair>,
     /// For a failing result without repairs, a sentence that says why, or where to get them.
@@ -154,6 +156,7 @@ impl Outcome {
             sampling: None,
             findings: Vec::new(),
             timed_out: false,
+            has_many_orders: false,
             repairs: Vec::new(),
             unrepaired: None,
             boxes: Vec::new(),

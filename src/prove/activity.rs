@@ -1,8 +1,6 @@
 //! The order of work on one activity and its process.
 
 use crate::base::Diagnostic;
-use crate::base::limits::CONTROL_STATES;
-use crate::explore::{Dependence, Schedule, TooLarge, control_graph};
 use crate::logic::{Set, Term};
 use crate::model::Activity;
 use crate::outcome::*;
@@ -14,7 +12,8 @@ use crate::prove::contract::Contract;
 use crate::prove::discharge::{discharge_all, discharge_end};
 use crate::prove::enumeration::{QUICK, THOROUGH, enumerate};
 use crate::prove::further::look_further;
-use crate::prove::loops::{LoopProof, prove_loops};
+use crate::prove::loops::LoopProof;
+use crate::prove::parallel::Orders;
 use crate::prove::readings::require_every_reading;
 use crate::prove::rows::{paths_to_list, require_exact_matches, scenario_rows};
 use crate::prove::runs::Runs;
@@ -128,35 +127,25 @@ impl Verification<'_> {
     /// Says whether some run may pass an unexplained step.
     fn verify(&mut self, outcome: &mut Outcome, valid: Scope, loose: bool) -> bool {
         let net = self.task.net;
-        let mut dependence = Dependence::new(net);
-        let mut graph = self.graph(
-            &mut dependence,
-            if self.task.options.shortcuts.reduction {
-                Schedule::LoopsInTurn
-            } else {
-                Schedule::Full
-            },
-        );
-        let mut loops = graph
-            .as_ref()
-            .ok()
-            .filter(|graph| graph.has_loops())
-            .map(|graph| prove_loops(self.task, self.prover, &mut self.runs, graph));
-        // A loop that may not end can hide what a parallel branch does meanwhile.
-        if graph.as_ref().is_ok_and(|graph| graph.postpones)
-            && self.runs.failures.is_empty()
-            && !loops.as_ref().is_some_and(LoopProof::is_total)
-        {
-            graph = self.graph(&mut dependence, Schedule::Reduced);
-            loops = graph
-                .as_ref()
-                .ok()
-                .map(|graph| prove_loops(self.task, self.prover, &mut self.runs, graph));
-        }
-        self.findings.extend(dependence.races.values().map(|race| warnings::race(net, race)));
-        match &graph {
-            Ok(graph) => self.verify_graph(outcome, graph, loops, valid, loose),
-            Err(too_large) => {
+        let Orders { blurred, graph, loops, races, is_rough } =
+            Orders::of(self.task, self.prover, &mut self.runs);
+        self.findings.extend(races.iter().map(|race| warnings::race(net, race)));
+        outcome.has_many_orders = is_rough;
+        let loose = loose || is_rough;
+        match (&graph, &blurred) {
+            (Ok(graph), None) => self.verify_graph(outcome, graph, loops, valid, loose),
+            (Ok(graph), Some(net)) => {
+                let mut work = Verification {
+                    task: Task { net, ..self.task },
+                    prover: self.prover,
+                    runs: Runs::default(),
+                    findings: std::mem::take(&mut self.findings),
+                };
+                let may_be_unexplained = work.verify_graph(outcome, graph, loops, valid, loose);
+                self.findings = work.findings;
+                may_be_unexplained
+            }
+            (Err(too_large), _) => {
                 let mut standing = Standing {
                     status: Status::Open(Reason::GaveUp),
                     loops: None,
@@ -169,37 +158,6 @@ impl Verification<'_> {
                 !net.notes.unexplained.is_empty()
             }
         }
-    }
-
-    /// The graph of all runs. Where that is large, single orders are tried for a fault first.
-    fn graph(
-        &mut self,
-        dependence: &mut Dependence,
-        schedule: Schedule,
-    ) -> Result<ControlGraph, TooLarge> {
-        const ORDERS: usize = 8;
-        let modest = 400 + 3 * self.task.net.transitions.len();
-        let first = control_graph(dependence, schedule, modest, self.prover);
-        if first.is_ok() {
-            return first;
-        }
-        let contenders = dependence.contenders().into_iter().take(ORDERS);
-        for order in contenders.flat_map(|step| [Schedule::Late(step), Schedule::Early(step)]) {
-            if let Ok(graph) = control_graph(dependence, order, modest, self.prover) {
-                let summary = self.task.summarise(&graph, Loops::Unrolled(2));
-                discharge_all(
-                    self.task,
-                    self.prover,
-                    &mut self.runs,
-                    &summary,
-                    &[summary.obligations.clone(), self.task.final_obligations(&summary)].concat(),
-                );
-            }
-            if !self.runs.failures.is_empty() {
-                return first;
-            }
-        }
-        control_graph(dependence, schedule, CONTROL_STATES.max(modest), self.prover)
     }
 
     fn verify_graph(
@@ -297,7 +255,10 @@ impl Verification<'_> {
             .filter(|(_, element)| nodes.contains(&element.outermost))
             .map(|(id, _)| id)
             .collect();
-        self.findings.extend(dead_nodes(self.task, self.prover, &summary, reached));
+        // A move that is shut for all valid inputs may still be open for others.
+        if net.process.pre.is(true) || graph.states.rows().all(|state| state.shut.is_empty()) {
+            self.findings.extend(dead_nodes(self.task, self.prover, &summary, reached));
+        }
         report(self.task, &mut self.runs, outcome, &examined, &listed, &standing);
         is_unexplained
     }

@@ -17,6 +17,7 @@ pub(crate) mod matching;
 pub(crate) mod merge_facts;
 mod needless;
 mod options;
+pub(crate) mod parallel;
 pub mod readings;
 pub(crate) mod rows;
 pub(crate) mod runs;

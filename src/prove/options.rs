@@ -61,6 +61,14 @@ pub struct Shortcuts {
     pub measures: bool,
     /// Sets of states that an endless run never leaves.
     pub traps: bool,
+    /// Loops that signal each other in lockstep, without the moves that seem shut.
+    pub lockstep: bool,
+    /// Runs in which one step is held up, before any proof of contending branches.
+    pub delays: bool,
+    /// Any value for what a branch reads while another changes it.
+    pub blurring: bool,
+    /// One order for critical sections that commute.
+    pub sections: bool,
 }
 
 impl Shortcuts {
@@ -85,6 +93,10 @@ impl Shortcuts {
             hurry: next(bits),
             measures: next(bits),
             traps: next(bits),
+            lockstep: next(bits),
+            delays: next(bits),
+            blurring: next(bits),
+            sections: next(bits),
         }
     }
 }

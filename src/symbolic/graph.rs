@@ -1,9 +1,10 @@
 //! The control graph: the markings that tokens can reach, with the guards and statements left on
 //! the edges. It turns any activity into a sequential program with free choices.
 
-use super::moves::{ControlState, StateId};
+use super::moves::{ControlState, Move, StateId};
 use super::nesting::{Piece, nested};
-use crate::base::{Id, Table};
+use crate::base::{Id, Table, closure};
+use crate::logic::{Map, Term, Var};
 use crate::system::Net;
 
 #[derive(Debug)]
@@ -16,6 +17,8 @@ pub struct ControlGraph {
     pub postpones: bool,
     /// If there is no loop, the position of each state in that order.
     pub positions: Option<Table<StateId, usize>>,
+    /// Proposals for the invariant of the loop at each head.
+    pub expected: Map<StateId, Vec<Term>>,
 }
 
 impl ControlGraph {
@@ -32,11 +35,30 @@ impl ControlGraph {
                 Some(positions)
             },
         );
-        Self { order, states, start, postpones, positions }
+        Self { order, states, start, postpones, positions, expected: Map::default() }
     }
 
     pub fn has_loops(&self) -> bool {
         self.positions.is_none()
+    }
+
+    /// Those of `vars` whose values in the state `from` some run may read.
+    pub fn live(&self, net: &Net, from: StateId, vars: &[Var]) -> Vec<Var> {
+        let read: Table<_, _> = net.transitions.rows().map(|step| step.read()).collect();
+        let is_live = |var: &&Var| {
+            let keeps = |next: &&Move| !net.transitions[next.step].written().any(|own| own == *var);
+            let kept = closure([from], |state| {
+                self.states[state].moves.iter().filter(keeps).map(|next| next.to)
+            });
+            let is_result =
+                net.process.variables.iter().any(|own| own.is_result() && own.current == **var);
+            kept.into_iter().map(|state| &self.states[state]).any(|state| {
+                let mut steps = state.moves.iter().map(|next| &next.step).chain(&state.guarded);
+                steps.any(|&step| read[step].contains(var))
+                    || is_result && net.has_ended(&state.marking)
+            })
+        };
+        vars.iter().filter(is_live).cloned().collect()
     }
 }
 

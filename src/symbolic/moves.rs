@@ -12,6 +12,8 @@ pub struct ControlState {
     pub moves: Vec<Move>,
     /// The steps on offer that have a guard to evaluate, whether or not they are among the moves.
     pub guarded: Vec<TransitionId>,
+    /// Those that are left out of the moves because their guards seem false here. A proof must show that.
+    pub shut: Vec<TransitionId>,
     /// Whether some move is open, whatever the data.
     pub total: bool,
     /// Whether no two moves are.

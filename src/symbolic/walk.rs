@@ -281,6 +281,8 @@ impl<'g, 'f> Walker<'g, 'f> {
                 .map(|&step| self.symbols.definedness().defined(&net.transitions[step].guard)),
         );
         self.require(&point, Hazard::Step, &point.at(&defined));
+        let left_out = Term::or(state.shut.iter().map(|&step| net.transitions[step].guard.clone()));
+        self.require(&point, Hazard::Step, &point.at(&left_out).negated());
         let guards: Vec<Term> =
             state.moves.iter().map(|next| point.at(&net.transitions[next.step].guard)).collect();
         if !state.total {

@@ -83,6 +83,16 @@ impl Concurrency {
         self.beside[place].ones().map(PlaceId::new)
     }
 
+    /// The steps that may be on offer together with `step`, for other tokens.
+    pub fn beside_step(&self, net: &Net, step: TransitionId) -> Vec<TransitionId> {
+        let left = self.left_by(net, step).unwrap_or_default();
+        let takers = left.ones().flat_map(|place| &net.places[PlaceId::new(place)].takers);
+        let has_tokens = |other: &TransitionId| {
+            net.transitions[*other].takes.iter().all(|place| left.contains(place.index()))
+        };
+        takers.copied().filter(has_tokens).collect()
+    }
+
     pub fn may_happen(&self, net: &Net, step: TransitionId) -> bool {
         self.left_by(net, step).is_some()
     }

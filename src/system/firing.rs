@@ -7,6 +7,16 @@ impl Net {
         matches!(self.places[place].kind, PlaceKind::Flow(..) | PlaceKind::Inner)
     }
 
+    pub fn is_signal(&self, place: PlaceId) -> bool {
+        matches!(self.places[place].kind, PlaceKind::Signal(_))
+    }
+
+    /// The steps that may take a token that `step` gives.
+    pub fn next_steps(&self, step: TransitionId) -> impl Iterator<Item = TransitionId> {
+        let given = self.transitions[step].gives.iter().filter(|&&place| self.holds_tokens(place));
+        given.flat_map(|&place| &self.places[place].takers).copied()
+    }
+
     /// The steps that a token in `place` waits for. A region's listeners take it too, but are not among them.
     pub fn awaited(&self, place: PlaceId) -> impl Iterator<Item = TransitionId> {
         let place = &self.places[place];

@@ -146,6 +146,7 @@ impl Builder<'_, '_> {
             marking,
             moves: Vec::new(),
             guarded: Vec::new(),
+            shut: Vec::new(),
             total: false,
             exclusive: false,
         })

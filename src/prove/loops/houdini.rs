@@ -6,8 +6,9 @@ use super::families::{Family, Proposals, Proposer};
 use super::horn::horn_proposals;
 use super::invariants::{Invariants, pruned};
 use crate::logic::{Evaluator, State, Term};
+use crate::prove::merge_facts::{MergeFacts, has_many_merges};
 use crate::solver::{Answer, Model, Prover};
-use crate::symbolic::{CutLoop, Point, Summary};
+use crate::symbolic::{ControlGraph, CutLoop, Point, Summary};
 
 /// What it costs to try a conjunct on a state, and to ask about it again.
 const WORK_PER_CONJUNCT: usize = 6;
@@ -148,10 +149,18 @@ pub(super) fn proved_among(
 }
 
 /// Establishes the closed forms of all loops, if each has one.
-fn count(prover: &mut Prover, summary: &Summary, invariants: &mut Invariants) -> bool {
+fn count(
+    prover: &mut Prover,
+    graph: &ControlGraph,
+    summary: &Summary,
+    invariants: &mut Invariants,
+) -> bool {
     const TOGETHER: usize = 8;
-    let propose =
-        |cut| Some((cut, vec![Conjecture::plain(Clues::new(cut, summary, &[]).closed_form()?)]));
+    let forms = |cut: &CutLoop| {
+        let expected = graph.expected.get(&cut.found.head).cloned();
+        expected.or_else(|| Clues::new(cut, summary, &[]).closed_form())
+    };
+    let propose = |cut| Some((cut, vec![Conjecture::plain(forms(cut)?)]));
     let Some(mut all) = summary.cuts.iter().map(propose).collect::<Option<Vec<Proposed>>>() else {
         return false;
     };
@@ -163,6 +172,10 @@ fn count(prover: &mut Prover, summary: &Summary, invariants: &mut Invariants) ->
             + TOGETHER.min(rest.len());
         let some;
         (some, rest) = rest.split_at_mut(count);
+        let broken = Term::or(some.iter().map(|(cut, own)| breaks(cut, &whole(own))));
+        if has_many_merges(&broken) {
+            MergeFacts::of(prover, &broken).all().for_each(|fact| prover.assume(fact));
+        }
         establish(prover, some);
         prover.assume(&facts(some, &wholes(some)));
     }
@@ -195,7 +208,7 @@ fn add_family(
     if family == Family::Counters {
         return task.options.shortcuts.counters
             && task.net.annotations.is_empty()
-            && count(prover, summary, invariants);
+            && count(prover, graph, summary, invariants);
     }
     let topic = prover.turn_to(None);
     let mut solved = match family {

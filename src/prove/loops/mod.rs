@@ -77,6 +77,7 @@ pub fn prove_loops(
             .filter(|ends| !Ends::is_shown(ends))
             .for_each(|ends| *ends = Some(Ends::Within(passes)));
     }
+    proof.needs_way_out = endings.iter().any(|ends| matches!(ends, Some(Ends::WayOut)));
     explain(task, prover, runs, graph, summary, &endings, &mut proof);
     proof
 }

@@ -9,6 +9,8 @@ pub struct LoopProof {
     pub status: Status,
     pub is_safe: bool,
     pub ends: bool,
+    /// Whether some loop ends only if its way out is taken.
+    pub needs_way_out: bool,
     pub invariants: Invariants,
     /// The passes up to which no run fails, where that is all that is known.
     pub bound: Option<usize>,
@@ -25,6 +27,7 @@ impl Default for LoopProof {
             status: Status::Open(Reason::NotTried),
             is_safe: false,
             ends: false,
+            needs_way_out: false,
             invariants: Invariants::default(),
             bound: None,
             unreached: Vec::new(),
