@@ -126,12 +126,14 @@ impl<'a> Evaluator<'a> {
                 self.binder(binder, var, range.first(), body)
             }
             _ => {
-                let operands = term.as_call().map_or(args, |(_, arguments)| arguments);
-                let values =
-                    operands.iter().map(|arg| self.value(arg)).collect::<Result<Vec<_>, _>>()?;
-                let result = match term.as_call() {
-                    Some((function, _)) => self.call(function, values),
-                    None => op.apply(&values),
+                let result = match (term.as_call(), args) {
+                    // Most operators have two operands, which need no list on the heap.
+                    (None, [a, b]) => op.apply(&[self.value(a)?, self.value(b)?]),
+                    (None, _) => op.apply(&self.values(args)?),
+                    (Some((function, arguments)), _) => {
+                        let values = self.values(arguments)?;
+                        self.call(function, values)
+                    }
                 };
                 self.visits +=
                     result.as_ref().map_or(0, |value| value.parts().len() + value.pairs().len())
@@ -146,6 +148,10 @@ impl<'a> Evaluator<'a> {
                 }
             }
         }
+    }
+
+    fn values(&mut self, terms: &[Term]) -> Result<Vec<Value>, Stop> {
+        terms.iter().map(|term| self.value(term)).collect()
     }
 
     fn call(&mut self, function: &Function, arguments: Vec<Value>) -> Result<Value, Stop> {

@@ -26,6 +26,10 @@ pub struct Blame {
 /// Tries the other flows of the run's last decisions, whatever their guards say.
 fn wrong_turn(net: &Net, run: &Run) -> Option<WrongTurn> {
     const TRIED: usize = 30;
+    // To perform such a run once more would take seconds.
+    if run.steps.len() > crate::base::limits::RUN_STEPS {
+        return None;
+    }
     let is_branch = |step: &TransitionId| net.transitions[*step].branch().is_some();
     let mut skipped = run.steps.iter().filter(|step| is_branch(step)).count().saturating_sub(TRIED);
     let (mut machine, mut script, mut forks) =

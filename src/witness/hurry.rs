@@ -13,7 +13,7 @@ pub struct Hurried {
     pub fails: bool,
     /// The steps of the full run, as far as it came.
     pub length: Number,
-    /// The count of passes and the numbers, after each pass that took a new way, and at the end.
+    /// The count of passes and the numbers, after each pass that took a new way, the latest first, and at the end.
     pub landmarks: Vec<Number>,
 }
 
@@ -79,8 +79,12 @@ impl<'a> Hurry<'a> {
                     note(&mut run, passes, &machine.state);
                 }
                 *passes += number(1);
-                let (state, length) = (machine.state.clone(), run.length.clone());
-                earlier.push(Visit { state, logged: (steps.len(), gaps.len()), length });
+                let visit = |machine: &Machine, run: &Hurried| Visit {
+                    state: machine.state.clone(),
+                    logged: (steps.len(), gaps.len()),
+                    length: run.length.clone(),
+                };
+                earlier.push(visit(&machine, &run));
                 earlier.drain(..earlier.len().saturating_sub(3));
                 if let Some((skipped, growth, each)) = skip(earlier, &steps, &gaps) {
                     for (value, growth) in machine.state.values_mut().zip(growth) {
@@ -90,7 +94,7 @@ impl<'a> Hurry<'a> {
                     }
                     run.length += each * &skipped;
                     *passes += skipped;
-                    earlier.clear();
+                    *earlier = vec![visit(&machine, &run)];
                 }
             }
             let mut evaluator = Evaluator::new(&machine.state);
@@ -128,6 +132,7 @@ impl<'a> Hurry<'a> {
             }
         }
         let passes = visits.into_values().map(|(passes, _)| passes).max().unwrap_or_default();
+        run.landmarks.reverse();
         note(&mut run, &passes, &machine.state);
         run.length += number(steps.len() - counted);
         self.steps_left -= steps.len();
@@ -160,7 +165,7 @@ fn skip(
         let slope = new - old;
         (!slope.is_zero()).then(|| -new / slope).filter(|passes| !passes.is_negative())
     };
-    let skipped = pairs.filter_map(closing).min()?.floor() - number(2);
+    let skipped = pairs.filter_map(closing).min()?.floor() - number(1);
     (skipped.to_integer().to_i64().is_none_or(|own| own > 0))
         .then(|| (skipped, grown, &third.length - &second.length))
 }

@@ -13,8 +13,8 @@ use crate::symbolic::Summary;
 use crate::witness::hurry::Hurry;
 
 /// The steps that all hurried runs may perform, and that one may.
-const STEPS: f64 = 2e5;
-const STEPS_PER_RUN: usize = 30_000;
+const STEPS: f64 = 3e5;
+const STEPS_PER_RUN: usize = 60_000;
 /// An input without a limit is taken to be about 2 to this power.
 const FAR: u32 = 40;
 
@@ -89,7 +89,7 @@ impl Search<'_> {
             return Some(self.least(var, low, (far, run.length)));
         }
         // A loop counts up to the input, or down from it.
-        let marks = run.landmarks.iter().rev().map(|own| own.abs().floor());
+        let marks = run.landmarks.iter().map(|own| own.abs().floor());
         let marks =
             marks.flat_map(|own| [&high - &own, own]).filter(|own| *own > low && *own < high);
         let marks: OrderedSet<Number> =
