@@ -47,6 +47,8 @@ pub struct Shortcuts {
     pub merge_facts: bool,
     /// The closed forms of counting loops, before any other invariant.
     pub counters: bool,
+    /// Invariants about collections from small runs, before any other.
+    pub collections: bool,
     /// One order for steps that are independent or commute.
     pub reduction: bool,
     /// Invariants that are guessed from runs: polynomial equations, congruences, limits and phases.
@@ -97,6 +99,7 @@ impl Shortcuts {
             delays: next(bits),
             blurring: next(bits),
             sections: next(bits),
+            collections: next(bits),
         }
     }
 }

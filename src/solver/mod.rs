@@ -2,15 +2,18 @@
 
 mod algebra;
 mod budget;
+mod claims;
 mod data;
 mod encode;
 mod horn;
 mod model;
+mod readings;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Instant;
 
+pub use claims::Claim;
 pub use horn::{Clause, Predicate};
 pub use model::Model;
 use z3::ast::Bool;
@@ -20,6 +23,7 @@ use self::algebra::Algebra;
 use self::budget::{Allowance, Budget, Engine};
 use self::data::Lowering;
 use self::encode::Encoder;
+use self::readings::FIRST_SLOTS;
 use crate::logic::{Map, Term};
 use crate::outcome::Query;
 
@@ -89,40 +93,6 @@ pub fn is_exact(term: &Term) -> bool {
 pub const OBLIGATION: &str = "obligation";
 const PROBE: f64 = 0.1;
 const GLANCE: f64 = 0.002;
-
-/// The slots of a collection in the first search for an example.
-const FIRST_SLOTS: usize = 2;
-
-/// Larger numbers of slots that `condition` suggests, the smallest last.
-fn sizes_in(condition: &Term) -> Vec<usize> {
-    let literals = Term::all_subterms([condition])
-        .into_iter()
-        .filter_map(Term::as_value)
-        .flat_map(crate::logic::Value::descendants);
-    let sizes = literals.map(|value| {
-        value
-            .as_number()
-            .and_then(num_traits::ToPrimitive::to_usize)
-            .unwrap_or(value.parts().len())
-            .saturating_add(1)
-    });
-    let sizes: std::collections::BTreeSet<usize> =
-        sizes.filter(|size| (5..=130).contains(size)).collect();
-    let mut chosen: Vec<usize> =
-        [sizes.range(..=24).next_back(), sizes.first().filter(|&&size| size > 24).or(sizes.last())]
-            .into_iter()
-            .flatten()
-            .copied()
-            .collect();
-    chosen.dedup();
-    chosen.reverse();
-    chosen
-}
-
-/// Whether a short search shows that the lowered `conditions` cannot all hold.
-fn is_impossible(conditions: &[Term]) -> bool {
-    Prover::new(1.0).check_afresh(conditions, None, PROBE).is_never()
-}
 
 fn smt_lib(solver: &Solver) -> String {
     // A copy, since a solver that has run also prints what it has made of its assertions.
@@ -317,6 +287,10 @@ impl Prover {
             this.catch_up();
             // The `z3` crate ignores errors, so a lost `pop` would leave an assumption in force.
             debug_assert_eq!(this.solver.get_assertions().len(), this.asserted.len());
+            // Without its data, such a query would have nothing of the condition.
+            if condition.has_data() && condition.conjuncts().iter().all(Term::has_data) {
+                return this.search_data(share);
+            }
             let hard = this.asserted.iter().any(|(_, hard)| *hard);
             let live_share = if hard { share.min(PROBE / 2.0) } else { share };
             let is_algebraic = hard && this.algebra.is_wanted();
@@ -340,12 +314,17 @@ impl Prover {
     }
 
     fn check_live(&mut self, share: f64, hard: bool) -> Answer {
+        self.check_reading(None, share, hard)
+    }
+
+    /// `slots` are those of the small reading, if the live solver has been told a query in that.
+    fn check_reading(&mut self, slots: Option<usize>, share: f64, hard: bool) -> Answer {
         let allowance = self.budget.allowance(Engine::Live, share, !hard);
         if self.allowance != allowance {
             self.allowance = allowance;
             self.solver.set_params(&params(allowance));
         }
-        self.check(None, None, allowance)
+        self.check(None, slots, allowance)
     }
 
     fn check_afresh(&mut self, more: &[Term], slots: Option<usize>, share: f64) -> Answer {
@@ -355,35 +334,6 @@ impl Prover {
         self.asserted.iter().for_each(|(fact, _)| fresh.assert(fact));
         more.iter().for_each(|fact| fresh.assert(self.encoder.borrow_mut().condition(fact).0));
         self.check(Some(&fresh), slots, allowance)
-    }
-
-    fn lowering(&mut self, slots: Option<usize>) -> Rc<RefCell<Lowering>> {
-        self.lowerings
-            .entry(slots)
-            .or_insert_with(|| {
-                Rc::new(RefCell::new(slots.map_or_else(Lowering::general, Lowering::small)))
-            })
-            .clone()
-    }
-
-    /// Examples come from small collections, and proofs from the general reading.
-    fn search_data(&mut self, share: f64) -> Answer {
-        let mut sizes = None;
-        let mut readings = [Some(FIRST_SLOTS), None, Some(4)].into_iter();
-        while let Some(slots) = readings
-            .next()
-            .or_else(|| sizes.get_or_insert_with(|| sizes_in(&self.assumed())).pop().map(Some))
-        {
-            let lowered = self.lowering(slots).borrow_mut().query(&self.on_data);
-            let share = if slots.is_some() { share / 4.0 } else { share / 2.0 };
-            match (lowered.map(|lowered| self.check_afresh(&lowered, slots, share)), slots) {
-                (Some(example @ Answer::Example(_)), Some(_)) => return example,
-                (Some(proof @ Answer::Never(_)), None) => return proof,
-                (Some(Answer::GaveUp) | None, Some(4..)) => break,
-                _ => {}
-            }
-        }
-        Answer::GaveUp
     }
 
     /// `slots` are those of the small reading, if the query is in that.

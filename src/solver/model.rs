@@ -57,6 +57,11 @@ impl Model {
         self.value(condition)?.as_bool()
     }
 
+    /// The same for a condition that is lowered already.
+    pub(super) fn lowered_truth(&self, condition: &Term) -> Option<bool> {
+        self.scalar(condition)?.as_bool()
+    }
+
     /// The values of `vars`, unless one is irrational. An initial value that is `nil` is left out.
     pub fn state<'a>(&self, vars: impl IntoIterator<Item = &'a Var>) -> Option<State> {
         let set = vars.into_iter().filter(|var| {

@@ -315,3 +315,80 @@ fn the_solver_agrees_with_the_evaluator() {
         Data::ALL.iter().filter(|&&data| !used.contains(&Op::Data(data))).collect();
     assert_eq!(missed, [&Data::Only, &Data::Get]);
 }
+
+/// Conditions that bring in each lemma of the lowering, on collections whose sizes it does not know.
+const WITH_LEMMAS: [&str; 12] = [
+    "card({k | k: inds(q) & q(k) > i}) = card({k | k: inds(u) & u(k) > len(q)}) + §",
+    "card({k | k: {i, ..., len(q)} & k in s}) = card({k | k: {i + 1, ..., len(q)} & k in s}) + §",
+    "card({k | k: {1, ..., i} & k in s}) = card({k | k: {1, ..., i} & k in t}) + §",
+    "forall[e: s] | card({k | k: inds(q) & q(k) = e}) = §",
+    "card({k | k: inds(q) & modify(q, i -> §)(k) > 0}) = card({k | k: inds(q) & q(k) > 0})",
+    "card({k | k: inds(q) & (if i > 0 then q else modify(q, 1 -> 0))(k) = i}) = §",
+    "card({k | k: diff(s, {i}) & k > 0}) = §",
+    "card({k | k: union(s, {i}) & k in t}) = §",
+    "(forall[k: {1, ..., len(q) - 1}] | q(k) <= q(k + 1)) = (hd(q) <= §)",
+    "(forall[k: {2 + §, ..., len(q)}] | q(k) < q(k - 1)) = (q(len(q)) < hd(q))",
+    "sum(tl(q)) + § = sum(u)",
+    "elems(conc(q, [i])) = union(s, {§})",
+];
+
+/// Whatever the lemmas and their instances say, the solver must never deny what the evaluator has seen.
+#[test]
+fn each_lemma_is_true_of_random_values() {
+    let config = crate::support::seeded(16);
+    let proptest::test_runner::RngSeed::Fixed(seed) = config.rng_seed else { panic!("unseeded") };
+    let (mut random, mut seen, mut proved) = (ChaCha8Rng::seed_from_u64(seed), 0, 0);
+    for form in WITH_LEMMAS.repeat(config.cases as usize) {
+        let process = process(&form.replace('§', &random.random_range(0..2).to_string()));
+        let (term, mut state) = (&process.pre, state(&process, &mut random));
+        for value in state.values_mut().filter(|value| matches!(value, Value::Seq(..))) {
+            let members = (0..random.random_range(0..5)).map(|_| random.random_range(0..3));
+            *value = Value::seq(members.map(Value::int));
+        }
+        let Ok(truth) = Evaluator::new(&state).truth(term) else { continue };
+        let truth = if truth { term.clone() } else { term.negated() };
+        let mut prover = Prover::new(0.3);
+        prover.assume(&Term::and(
+            term.vars().iter().map(|var| var.term().equals(&Term::value(state[var].clone()))),
+        ));
+        assert!(!prover.excludes(&truth), "a false proof: {term} in {state:?}");
+        (seen, proved) = (seen + 1, proved + u32::from(prover.excludes(&truth.negated())));
+    }
+    assert!(proved * 2 > seen, "only {proved} of {seen} were proved");
+}
+
+/// The same for a chain of conditional updates, which the solver turns into sums, case by case.
+#[test]
+fn a_chain_of_updates_has_the_value_that_the_evaluator_gives() {
+    let config = crate::support::seeded(30);
+    let proptest::test_runner::RngSeed::Fixed(seed) = config.rng_seed else { panic!("unseeded") };
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let process = process("m = m and i = r.n");
+    let vars = process.pre.vars();
+    let var = |name: &str| vars.iter().find(|var| var.name() == name).unwrap().clone();
+    let other = pathproof::logic::Var::new("j", var("i").ty(), var("i").stage());
+    for _ in 0..config.cases {
+        let (keys, mut map) =
+            ([var("i").term().clone(), other.term().clone()], var("m").term().clone());
+        for _ in 0..8 {
+            let [tested, key, read] = [(); 3].map(|()| keys.choose(&mut random).unwrap());
+            let amount = Term::int(random.random_range(-2..=2));
+            let op = *[Op::Add, Op::Sub].choose(&mut random).unwrap();
+            let new = Term::binary(op, &Data::At.of([&map, read]), &amount);
+            let test = Term::binary(Op::Ge, &Data::At.of([&map, tested]), &amount);
+            map = test.choose(&Data::Put.of([&map, key, &new]), &map);
+        }
+        let mut small = || Value::int(random.random_range(0..2));
+        let start = Value::map([(Value::int(0), small()), (Value::int(1), small())]);
+        let state =
+            State::from_iter([(var("m"), start), (var("i"), small()), (other.clone(), small())]);
+        let result = Data::At.of([&map, &keys[0]]);
+        let truth = result.equals(&Term::value(Evaluator::new(&state).value(&result).unwrap()));
+        let mut prover = Prover::new(1.0);
+        for (var, value) in &state {
+            prover.assume(&var.term().equals(&Term::value(value.clone())));
+        }
+        assert!(!prover.excludes(&truth), "a false proof in {state:?}");
+        assert!(prover.excludes(&truth.negated()), "no proof in {state:?}");
+    }
+}

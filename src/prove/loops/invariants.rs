@@ -62,7 +62,9 @@ impl Invariants {
         let all = Term::and(known.iter().chain(plain).cloned());
         let mut parts = simplified_conjunction(&all).conjuncts();
         parts.retain(|part| !known.contains(part) && !part.is(true));
-        if let Some(prover) = prover.filter(|own| parts.len() > 1 && !own.is_exhausted()) {
+        if let Some(prover) =
+            prover.filter(|own| parts.len() > 1 && !all.has_data() && !own.is_exhausted())
+        {
             parts = pruned(prover, &Term::and(known), parts);
         }
         parts.retain(|part| said.insert(net.show(part)));

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod candidates;
+mod collections;
 mod conjecture;
 mod distant;
 mod ending;
@@ -33,7 +34,8 @@ use self::families::{Family, Proposer};
 use self::houdini::strengthen;
 use self::search::search;
 use self::termination::{Ends, counter, why_it_ends};
-use crate::logic::{OrderedMap, Term};
+use crate::exec::Script;
+use crate::logic::{OrderedMap, State, Term};
 use crate::outcome::{Assumed, Assumption, Code, Finding, LoopRow, Severity};
 use crate::program::Section;
 use crate::prove::Method;
@@ -102,6 +104,11 @@ type Progress = ControlFlow<()>;
 impl Work<'_> {
     /// The engines, from the cheapest to the dearest.
     fn in_order(&mut self) -> Progress {
+        // The user's own invariants come first, and may make guesses needless.
+        let is_annotated = self.task.net.annotations.iter().any(|note| !note.is_variant);
+        if !is_annotated {
+            self.prove_collections()?;
+        }
         self.prove_with(Family::Counters)?;
         if self.proposer.is_large() {
             self.prove_with(Family::Lean)?;
@@ -110,6 +117,9 @@ impl Work<'_> {
         self.prove_with(Family::Linear)?;
         self.replay_sample()?;
         self.try_every_run(QUICK)?;
+        if is_annotated && !self.proof.status.is_proved() {
+            self.prove_collections()?;
+        }
         let [early, late] = self.proposer.dear_families();
         early.into_iter().try_for_each(|family| self.prove_if_useful(family))?;
         self.unroll(self.task.options.unroll.min(8), 0.15)?;
@@ -146,11 +156,24 @@ impl Work<'_> {
 
     /// Adds the invariants of `family`, and tries again what is not yet proved.
     fn prove_with(&mut self, family: Family) -> Progress {
+        match strengthen(self.proposer, self.prover, family, &mut self.proof.invariants) {
+            true => self.try_again(family),
+            false => ControlFlow::Continue(()),
+        }
+    }
+
+    fn prove_collections(&mut self) -> Progress {
+        match collections::strengthen(self.proposer, self.prover, &mut self.proof.invariants) {
+            Ok(true) => self.try_again(Family::Lean),
+            Ok(false) => ControlFlow::Continue(()),
+            Err(failing) => self.replay(Some(&failing)),
+        }
+    }
+
+    /// Tries what is not yet proved, now that there are invariants like those of `family`.
+    fn try_again(&mut self, family: Family) -> Progress {
         let Self { task, graph, summary, .. } = *self;
         let Self { prover, runs, proof, endings, inquiry, .. } = self;
-        if !strengthen(self.proposer, prover, family, &mut proof.invariants) {
-            return ControlFlow::Continue(());
-        }
         if !proof.status.is_proved() {
             let scope = prover.open();
             prover.assume(&proof.invariants.facts(summary));
@@ -197,8 +220,13 @@ impl Work<'_> {
     }
 
     fn replay_sample(&mut self) -> Progress {
+        let proposer = self.proposer;
+        self.replay(self.is_testable().then(|| proposer.failing()).flatten())
+    }
+
+    fn replay(&mut self, failing: Option<&(State, Script)>) -> Progress {
         if self.is_testable()
-            && let Some((initial, script)) = self.proposer.failing()
+            && let Some((initial, script)) = failing
         {
             let run =
                 self.runs.run(self.task, initial, &mut script.clone(), script.steps.len() + 1);

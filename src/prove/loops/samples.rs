@@ -52,18 +52,7 @@ impl Samples {
         let process = &task.net.process;
         let inputs: Vec<_> =
             process.initial().map(|(own, var)| (var.clone(), own.ty.clone())).collect();
-        let (valid, mut around) = (process.valid_inputs(), Map::<_, Vec<_>>::default());
-        for found in Piece::loops(&graph.order) {
-            found.states.iter().for_each(|&state| around.entry(state).or_default().push(found));
-        }
-        let dice = Dice {
-            generator: task.generator(),
-            magnitude: 1,
-            habit: 0.0,
-            last: Map::default(),
-            script: Script::default(),
-        };
-        let mut sampler = Sampler { task, graph, extent, around, dice, samples: Self::default() };
+        let (valid, mut sampler) = (process.valid_inputs(), Sampler::new(task, graph, extent));
         let (mut moves, work) = (0, work_done());
         for (count, &magnitude) in extent.magnitudes.iter().cycle().enumerate() {
             if moves >= extent.moves || work_done().wrapping_sub(work) > 40 * extent.moves {
@@ -95,6 +84,19 @@ impl Samples {
         samples
     }
 
+    /// From these `inputs`, until a run goes wrong.
+    pub fn of_inputs(task: Task, graph: &ControlGraph, inputs: &[State]) -> Self {
+        let extent = Extent { states_per_loop: 8 * inputs.len(), ..Extent::MANY };
+        let mut sampler = Sampler::new(task, graph, extent);
+        sampler.dice.magnitude = 6;
+        for initial in inputs {
+            if sampler.samples.failing.is_none() {
+                sampler.run(initial.clone(), 400 + 2 * graph.states.len());
+            }
+        }
+        sampler.samples
+    }
+
     /// In random order. They also have the values that the loop's variables had on entry.
     pub fn at(&self, found: &Loop) -> &[State] {
         self.at_heads.get(&found.head).map_or(&[], |(_, states)| states)
@@ -111,7 +113,22 @@ struct Sampler<'a> {
     samples: Samples,
 }
 
-impl Sampler<'_> {
+impl<'a> Sampler<'a> {
+    fn new(task: Task<'a>, graph: &'a ControlGraph, extent: Extent) -> Self {
+        let mut around = Map::<_, Vec<_>>::default();
+        for found in Piece::loops(&graph.order) {
+            found.states.iter().for_each(|&state| around.entry(state).or_default().push(found));
+        }
+        let dice = Dice {
+            generator: task.generator(),
+            magnitude: 1,
+            habit: 0.0,
+            last: Map::default(),
+            script: Script::default(),
+        };
+        Self { task, graph, extent, around, dice, samples: Samples::default() }
+    }
+
     /// Gives the number of moves made, and whether anything was left to chance.
     fn run(&mut self, initial: State, most: usize) -> (usize, bool) {
         let (mut machine, mut at) = (Machine::new(self.task.net, &initial), self.graph.start);

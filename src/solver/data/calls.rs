@@ -101,6 +101,17 @@ impl Lowering {
                 (!is_total).then(|| returns.equals(&self.lower(&body.returns, scope).bool())),
             );
         }
+        // Each step further down makes new collections, and each two of those are compared.
+        let makes_more = scope.calls > 1 && scope.bound.iter().any(|(var, _)| !var.ty().is_plain());
+        let unfolding = facts.iter().skip(1 + usize::from(is_total)).cloned();
+        if makes_more {
+            let known = self.facts.get(&returns).map_or(&[][..], Vec::as_slice);
+            self.dear.extend(unfolding.filter(|fact| !known.contains(fact)));
+        } else {
+            for fact in unfolding {
+                self.dear.remove(&fact);
+            }
+        }
         let mut about = vec![returns.clone()];
         leaves(&value, &mut about);
         for fact in &facts {
@@ -165,7 +176,7 @@ impl Lowering {
                     &proof.lower(&Term::app(Op::Returns, call.args().to_vec()), &scope).bool(),
                 ));
             }
-            proof.completed(goal).is_some_and(|goal| crate::solver::is_impossible(&goal))
+            proof.completed(goal).is_some_and(|goal| crate::solver::readings::is_impossible(&goal))
         });
         self.total.insert(function.clone(), is_total);
         is_total

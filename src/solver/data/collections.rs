@@ -9,6 +9,8 @@ use crate::logic::{Op, Term, Type};
 
 /// The longest range of known numbers that is written out.
 const SPELT_OUT: usize = 64;
+/// The most sources with variables that a choice between two collections keeps apart.
+const MOST_OPEN: usize = 3;
 
 pub(super) fn lookup(answer: impl Fn(&mut Lowering, &Lowered) -> Lowered + 'static) -> Lookup {
     Shared(Rc::new(answer))
@@ -215,6 +217,8 @@ impl Lowering {
             return self.sequence(&ty, &test.choose(&a.len(), &b.len()), either(Self::at));
         }
         let sides = [(test.clone(), a.keys()), (test.negated(), b.keys())];
+        let has = either(|this, set, key| Lowered::Scalar(this.has(set, key)));
+        let (is_key, key_type, is_long) = (has.clone(), ty.key(), std::cell::Cell::new(false));
         let each = move |this: &mut Self| {
             let side = |(test, keys): &(Term, Keys)| {
                 this.sources(keys)
@@ -222,17 +226,24 @@ impl Lowering {
                     .map(|source| Source { when: test.both(&source.when), ..source })
                     .collect::<Vec<_>>()
             };
-            merged(sides.iter().flat_map(side))
+            if !is_long.get() {
+                let sources = merged(sides.iter().flat_map(side));
+                let open = sources.iter().filter(|source| !source.vars.is_empty()).count();
+                if open <= MOST_OPEN || !key_type.is_plain() {
+                    return sources;
+                }
+            }
+            // Sources with variables double at each choice in a row, and one does for all.
+            is_long.set(true);
+            let mut vars = Vec::new();
+            let key = this.arbitrary("key", &key_type, Some(&mut vars));
+            vec![Source { when: this.ask(&is_key, &key).bool(), vars, key }]
         };
         let count = {
             let (test, a, b) = (test.clone(), a.clone(), b.clone());
             lookup(move |this, _| Lowered::Scalar(test.choose(&this.count(&a), &this.count(&b))))
         };
-        let keys = Keys {
-            count: Some(count),
-            has: either(|this, set, key| Lowered::Scalar(this.has(set, key))),
-            each: remembered(each),
-        };
+        let keys = Keys { count: Some(count), has, each: remembered(each) };
         if let Type::Map(_) = ty {
             Lowered::map(&ty, keys, either(Self::at))
         } else {

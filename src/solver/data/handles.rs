@@ -203,8 +203,10 @@ impl Lowering {
             .collect();
         let pairs =
             boxed.iter().enumerate().flat_map(|(at, a)| boxed.iter().take(at).map(move |b| (a, b)));
-        let pairs = pairs.filter(|((_, ours, _), (_, theirs, _))| ours == theirs).take(MOST_PAIRS);
+        let pairs = pairs.filter(|((_, ours, _), (_, theirs, _))| ours == theirs);
+        self.is_cut_short = pairs.clone().nth(MOST_PAIRS).is_some();
         pairs
+            .take(MOST_PAIRS)
             .map(|((ours, _, a), (theirs, _, b))| {
                 self.same_content(a, b).implies(&ours.equals(theirs))
             })

@@ -7,13 +7,19 @@
 //! can be read as values.
 
 mod calls;
+mod chains;
 mod collections;
 mod counting;
 mod handles;
+mod instances;
 mod operators;
+mod order;
 mod small;
 
 use std::rc::Rc;
+
+pub use chains::{cases, has_chain};
+pub use instances::Instances;
 
 use crate::base::deep;
 use crate::logic::{Function, Map, Node, Op, OrderedMap, Stage, Term, Type, Value, Var};
@@ -112,6 +118,15 @@ pub struct Lowering {
     /// The closed handles that some function is applied to, with their values.
     boxed: OrderedMap<Term, (Type, Lowered)>,
     handles: Map<(Lowered, Type), Term>,
+    /// The counts that are tied to their sets' handles only in a thorough query.
+    tallies: OrderedMap<Term, Lowered>,
+    /// The facts that only a thorough query gets.
+    dear: crate::logic::Set<Term>,
+    is_thorough: bool,
+    /// Whether the last query had too many collections to compare each two.
+    pub is_cut_short: bool,
+    /// The forms of the conditions whose numbers are counted.
+    shapes: crate::logic::OrderedSet<Term>,
     /// The most that a length can be.
     caps: Map<Term, usize>,
     /// Whether a recursive function was shown to have a value for all arguments that it allows.
@@ -180,13 +195,17 @@ impl Lowering {
         Self { slots: Some(slots), ..Self::default() }
     }
 
-    /// `conditions` over scalars, with the facts that they need; `None` if that cannot be had.
-    pub fn query(&mut self, conditions: &[Term]) -> Option<Vec<Term>> {
-        self.work = 0;
-        let lowered = conditions
+    /// `conditions` over scalars, and after them the facts that they need; `None` if that cannot be had.
+    /// A thorough query also gets dear facts that seldom help.
+    pub fn query(&mut self, conditions: &[Term], is_thorough: bool) -> Option<Vec<Term>> {
+        (self.work, self.is_thorough) = (0, is_thorough);
+        let mut lowered: Vec<Term> = conditions
             .iter()
             .map(|condition| self.lower(condition, &Scope::default()).bool())
             .collect();
+        if is_thorough {
+            lowered.extend(self.boxed_tallies(&lowered));
+        }
         self.completed(lowered)
     }
 
@@ -210,6 +229,7 @@ impl Lowering {
         while let Some(term) = pending.pop() {
             if seen.insert(term.clone()) {
                 let facts = self.facts.get(&term).into_iter().flatten();
+                let facts = facts.filter(|fact| self.is_thorough || !self.dear.contains(*fact));
                 terms.extend(facts.clone().filter(|&fact| known.insert(fact.clone())).cloned());
                 pending.extend(term.args().iter().chain(facts).cloned());
                 handles.extend(self.boxed.contains_key(&term).then_some(term));

@@ -192,7 +192,11 @@ impl Lowering {
             }
         };
         match binder {
-            Binder::ForAll => Lowered::Scalar(self.all(&keys, |this, key| value(this, key).bool())),
+            Binder::ForAll => {
+                let holds = self.all(&keys, |this, key| value(this, key).bool());
+                self.note_order(&holds, var, body, scope);
+                Lowered::Scalar(holds)
+            }
             Binder::ForSome => {
                 Lowered::Scalar(self.some(&keys, |this, key| value(this, key).bool()))
             }
