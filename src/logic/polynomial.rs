@@ -127,6 +127,11 @@ impl Polynomial {
         self.parts().fold(Self::default(), add)
     }
 
+    pub fn value(&self, mut of: impl FnMut(&Monomial) -> Number) -> Number {
+        let add = |all: Number, (monomial, factor)| sum(&all, &product(&of(monomial), factor));
+        self.parts().fold(Number::zero(), add)
+    }
+
     /// The least positive multiple whose coefficients are all whole.
     pub fn whole(&self) -> Self {
         self.scaled(&whole_factor(self.0.values()))

@@ -54,7 +54,13 @@ fn estimate(
     } else if analysis.loose {
         return Estimate { at_least: InputSet::new(stays, &[]), at_most };
     }
-    let (unrolled, follows) = along(task, analysis, path, Loops::Unrolled(3));
+    // Each level of nesting multiplies the size of the formula.
+    let passes = match summary.cuts.iter().map(|cut| cut.depth).max() {
+        Some(5..) => 0,
+        Some(3..) => 1,
+        _ => 3,
+    };
+    let (unrolled, follows) = along(task, analysis, path, Loops::Unrolled(passes));
     Estimate { at_least: InputSet::new(Term::or([follows, stays]), &unrolled.open), at_most }
 }
 

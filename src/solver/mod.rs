@@ -297,7 +297,7 @@ impl Prover {
             let mut answer =
                 this.check_live(if is_algebraic { share.min(GLANCE) } else { live_share }, hard);
             if is_algebraic && matches!(answer, Answer::GaveUp) {
-                answer = match this.by_algebra(&[]) {
+                answer = match this.by_algebra(&[], share > PROBE) {
                     Some(proof) => Answer::Never(proof),
                     None if share > GLANCE => this.check_live(live_share, hard),
                     None => answer,

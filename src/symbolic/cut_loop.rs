@@ -43,6 +43,14 @@ impl CutLoop<'_> {
         self.holds.term().implies(&self.instance(template, &self.inside))
     }
 
+    /// That `template` is false at some arrival.
+    pub fn breaks(&self, template: &Term) -> Term {
+        let at = |(condition, point): &(Term, Point)| {
+            condition.both(&self.instance(template, point).negated())
+        };
+        Term::or(self.arrivals.iter().map(at))
+    }
+
     /// What a template calls the value that `var` had when the loop was entered.
     pub fn on_entry(&self, var: &Var) -> Term {
         let value = self.entry.value(var);

@@ -293,23 +293,29 @@ impl<'a, 'g> Clues<'a, 'g> {
                     Term::or([test.negated(), goal.clone()]),
                 ]);
             }
-            for (_, sum) in Self::differences(&self.tests).take(2) {
-                for (limit, factor) in sum.atoms.iter().filter(|(atom, _)| !self.cut.changes(atom))
-                {
-                    let reached = Linear::of(limit).plus(&sum, &-factor.recip());
-                    for offset in [0, -1, 1] {
-                        let image = reached
-                            .clone()
-                            .plus(&Linear::of(&Term::int(offset)), &number(1))
-                            .term();
-                        found.insert(
-                            crate::logic::Substitution::new(|part| so_far(part, limit, &image))
-                                .apply(goal),
-                        );
-                    }
+            found.extend(self.partly_reached(goal, false));
+        }
+    }
+
+    /// `goal` with a limit of the loop's guard, or with `any` part of it, replaced by the other side.
+    pub fn partly_reached(&self, goal: &Term, any: bool) -> Vec<Term> {
+        let mut found = Vec::new();
+        for (_, sum) in Self::differences(&self.tests).take(2) {
+            for (limit, factor) in
+                sum.atoms.iter().filter(|(atom, _)| any || !self.cut.changes(atom))
+            {
+                let reached = Linear::of(limit).plus(&sum, &-factor.recip());
+                for offset in [0, -1, 1] {
+                    let image =
+                        reached.clone().plus(&Linear::of(&Term::int(offset)), &number(1)).term();
+                    found.push(
+                        crate::logic::Substitution::new(|part| so_far(part, limit, &image))
+                            .apply(goal),
+                    );
                 }
             }
         }
+        found
     }
 
     /// Closed forms: a sum of a fixed amount, or of one that itself grows evenly.

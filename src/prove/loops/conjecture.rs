@@ -70,6 +70,7 @@ impl Conjecture {
                 hull.add(&state);
             }
         }
+        self.limits.settle();
         self
     }
 }

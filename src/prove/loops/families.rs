@@ -5,11 +5,14 @@ use std::cell::OnceCell;
 use super::candidates::Clues;
 use super::conjecture::Conjecture;
 use super::equations::equations;
-use super::products::{CommonDivisor, about_calls, ceilings, common_divisors, multiples};
+use super::hull::Hull;
+use super::products::{
+    CommonDivisor, about_calls, ceilings, common_divisors, multiples, nonlinear_wishes,
+};
 use super::samples::{Extent, Samples};
 use super::shapes::{Dimensions, cells, needed, switches};
 use crate::exec::Script;
-use crate::logic::{Evaluator, Set, State, Term};
+use crate::logic::{Evaluator, Op, OrderedSet, Set, Stage, State, Term, Var};
 use crate::prove::task::Task;
 use crate::solver::{Prover, is_hard, is_hard_itself};
 use crate::symbolic::{ControlGraph, CutLoop, Summary};
@@ -18,14 +21,20 @@ use crate::symbolic::{ControlGraph, CutLoop, Summary};
 pub enum Family {
     /// Closed forms, where every number that a loop changes moves by a constant.
     Counters,
+    /// The same few proposals for each of many nested loops.
+    Uniform,
     /// The most likely of the linear ones, where loops or variables are many.
     Lean,
     /// Affine equalities, bounds, and the linear parts of guards and of the postcondition.
     Linear,
     /// Equations of degree 2 from runs, and the nonlinear parts of the goals and guards.
     Quadratic,
-    /// Equations of a higher degree, divisors, and products as limits.
-    Nonlinear,
+    /// That a variable divides another.
+    Divisors,
+    /// Equations of a higher degree.
+    Polynomial,
+    /// Products as limits, and the nonlinear comparisons with some slack.
+    Ceilings,
     /// Equations from runs, for each way in which a pass can go.
     NonlinearCells,
     /// Closed forms of sums, and the nonlinear parts of the goals again, for Z3's own methods.
@@ -44,7 +53,8 @@ pub enum Family {
 impl Family {
     /// Whether its proposals are checked one by one, with linear queries and the laws of multiplication.
     pub fn is_algebraic(self) -> bool {
-        matches!(self, Self::Quadratic | Self::Nonlinear | Self::NonlinearCells)
+        use Family::*;
+        matches!(self, Quadratic | Divisors | NonlinearCells | Polynomial | Ceilings)
     }
 
     pub fn is_nonlinear(self) -> bool {
@@ -54,8 +64,8 @@ impl Family {
     /// The most that it may take of an activity's budget.
     pub fn share(self) -> f64 {
         match self {
-            Self::Counters | Self::Lean | Self::Linear => 0.5,
-            Self::Quadratic | Self::Nonlinear | Self::Horn => 0.2,
+            Self::Counters | Self::Uniform | Self::Linear => 0.5,
+            Self::Lean | Self::Quadratic | Self::Horn => 0.2,
             _ => 0.12,
         }
     }
@@ -81,7 +91,9 @@ pub struct Proposer<'a> {
     assumed: Term,
     needed: OnceCell<Set<Term>>,
     few: OnceCell<Samples>,
+    some: OnceCell<Samples>,
     many: OnceCell<Samples>,
+    uniform: OnceCell<Conjecture>,
     is_nonlinear: OnceCell<bool>,
 }
 
@@ -106,9 +118,22 @@ impl<'a> Proposer<'a> {
         let asserted =
             asserted.filter(|own| *own.ty() == crate::logic::Type::Bool).map(Term::negated);
         let goals = at_end.iter().cloned().chain(asserted).collect();
-        let (needed, few, many, is_nonlinear) = Default::default();
+        let (needed, few, some, many, uniform, is_nonlinear) = Default::default();
         let (at_end, assumed) = (at_end.to_vec(), prover.assumed());
-        Self { task, graph, summary, at_end, goals, assumed, needed, few, many, is_nonlinear }
+        Self {
+            task,
+            graph,
+            summary,
+            at_end,
+            goals,
+            assumed,
+            needed,
+            few,
+            some,
+            many,
+            uniform,
+            is_nonlinear,
+        }
     }
 
     /// The families after [`Family::Linear`]: those to try before unrolling, and those after.
@@ -117,12 +142,12 @@ impl<'a> Proposer<'a> {
         let both = match self.is_nonlinear() {
             // Unrolled products are dear. Other faults are mostly shallow, and cheaper to find than invariants.
             true => [
-                vec![Quadratic, Limits, Nonlinear, NonlinearCells],
+                vec![Quadratic, Divisors, NonlinearCells, Polynomial, Limits, Ceilings],
                 vec![Sums, Cases, Cells, Horn, FineCells],
             ],
             false => [
                 vec![],
-                vec![Cases, Limits, Cells, Horn, FineCells, Quadratic, Nonlinear, NonlinearCells],
+                vec![Cases, Limits, Cells, Horn, FineCells, Quadratic, NonlinearCells, Polynomial],
             ],
         };
         let is_on = |own: &Family| {
@@ -138,6 +163,12 @@ impl<'a> Proposer<'a> {
                 || cuts.iter().any(|cut| cut.found.written.len() > FEW_VARIABLES))
     }
 
+    /// Whether many loops lie within one, as where flows jump back and forth.
+    pub fn is_tangled(&self) -> bool {
+        let mut nests = self.summary.cuts.chunk_by(|_, next| next.depth > 0);
+        self.task.options.shortcuts.guesses && nests.any(|nest| nest.len() >= FEW_LOOPS)
+    }
+
     /// Whether the proof must deal with products, powers or calls.
     pub fn is_nonlinear(&self) -> bool {
         let is_product = |term: &Term| term.ty().is_numeric() && is_hard_itself(term);
@@ -151,7 +182,8 @@ impl<'a> Proposer<'a> {
     /// The runs on which the proposals of `family` are tried.
     pub fn samples(&self, family: Family) -> &Samples {
         let (cell, extent) = match family {
-            Family::Lean => (&self.few, Extent::few(self.graph)),
+            Family::Uniform | Family::Lean => (&self.few, Extent::few(self.graph)),
+            Family::Quadratic | Family::Divisors | Family::Cases => (&self.some, Extent::SOME),
             _ => (&self.many, Extent::MANY),
         };
         cell.get_or_init(|| match self.task.options.shortcuts.guesses {
@@ -177,7 +209,10 @@ impl<'a> Proposer<'a> {
         cut: &CutLoop,
         known: &Term,
     ) -> Proposals {
-        if family == Family::Horn {
+        if family == Family::Uniform {
+            let all = self.uniform.get_or_init(|| self.uniform());
+            return Proposals { conjectures: vec![all.clone()], ..Proposals::default() };
+        } else if family == Family::Horn {
             return Proposals::default();
         }
         let is_first = matches!(family, Family::Linear | Family::Cases);
@@ -195,7 +230,7 @@ impl<'a> Proposer<'a> {
             };
         }
         let (dimensions, states) =
-            (Dimensions::new(cut, &clues), self.samples(family).at(cut.found));
+            (Dimensions::new(cut, &clues, self.summary), self.samples(family).at(cut.found));
         let known = Term::and(known.conjuncts().into_iter().filter(|own| !is_hard(own)));
         let split = |prover: &mut Prover, more: Vec<Term>, most| {
             let cells =
@@ -208,7 +243,7 @@ impl<'a> Proposer<'a> {
         let congruent = || hulled(dimensions.hull().with_congruences(), linear());
         let mut proposals = Proposals::default();
         let conjectures = match family {
-            Family::Counters | Family::Linear | Family::Horn => Vec::new(),
+            Family::Counters | Family::Uniform | Family::Linear | Family::Horn => Vec::new(),
             Family::Lean => {
                 let hull =
                     Some(dimensions.hull()).filter(|own| own.dimensions.len() <= 2 * FEW_VARIABLES);
@@ -224,6 +259,7 @@ impl<'a> Proposer<'a> {
             Family::Limits => {
                 let mut all =
                     Conjecture { limits: dimensions.limits(cut, &clues, true), ..congruent() };
+                all.limits.is_hasty = self.summary.cuts.len() > 1 || self.is_nonlinear();
                 all.parts.extend(clues.earlier_wishes(self.summary));
                 vec![all]
             }
@@ -234,61 +270,80 @@ impl<'a> Proposer<'a> {
                 let limits = dimensions.limits(cut, &clues, cells.len() <= 6);
                 each(cells, Conjecture { limits, ..congruent() })
             }
-            Family::Quadratic | Family::Nonlinear | Family::NonlinearCells => {
-                let mut parts = self.nonlinear(family, cut, &clues, &dimensions, states);
-                let tried = Conjecture::plain(linear()).tried_on(states, TRIES).parts;
-                prover.assuming(&known, |prover| {
-                    parts.extend(tried.into_iter().filter(|own| !prover.confirms(own)))
-                });
-                if family == Family::Nonlinear {
-                    proposals.common_divisors =
-                        common_divisors(cut, &clues, &dimensions, self.task.symbols);
-                    parts.extend(proposals.common_divisors.iter().map(|own| own.proposal.clone()));
-                }
-                let cells = if family == Family::NonlinearCells {
-                    split(prover, Vec::new(), 8)
-                } else {
-                    Vec::new()
-                };
+            Family::Divisors => {
+                let mut parts = multiples(cut, &clues, &dimensions);
+                proposals.common_divisors =
+                    common_divisors(cut, &clues, &dimensions, self.task.symbols);
+                parts.extend(proposals.common_divisors.iter().map(|own| own.proposal.clone()));
+                vec![Conjecture::plain(parts)]
+            }
+            Family::NonlinearCells => {
                 let in_cell = |case: Term| {
                     let states = states.iter().filter(|state| Evaluator::new(state).holds(&case));
-                    let parts = changing_equations(cut, &dimensions, states, 3);
-                    Conjecture { case, ..Conjecture::plain(parts) }
+                    Conjecture {
+                        case: case.clone(),
+                        ..Conjecture::plain(changing_equations(cut, &dimensions, states, 3))
+                    }
                 };
-                [Conjecture::plain(parts)]
-                    .into_iter()
-                    .chain(cells.into_iter().map(in_cell))
-                    .collect()
+                split(prover, Vec::new(), 8).into_iter().map(in_cell).collect()
+            }
+            Family::Quadratic | Family::Polynomial | Family::Ceilings => {
+                let degree = if family == Family::Polynomial { HIGHEST_DEGREE } else { 2 };
+                let mut parts = changing_equations(cut, &dimensions, states.iter(), degree);
+                parts.extend(nonlinear_wishes(cut, &clues));
+                if family == Family::Quadratic {
+                    parts.extend(about_calls(cut, &clues, &dimensions, states));
+                } else if family == Family::Ceilings {
+                    parts.extend(
+                        ceilings(&dimensions)
+                            .into_iter()
+                            .chain(clues.proposals(self.task.net, true)),
+                    );
+                }
+                // Linear ones may follow only from these.
+                let tried = Conjecture::plain(linear()).tried_on(states, TRIES).parts;
+                let is_new =
+                    |prover: &mut Prover, own: &Term| own.has_data() || !prover.confirms(own);
+                prover.assuming(&known, |prover| {
+                    parts.extend(tried.into_iter().filter(|own| is_new(prover, own)))
+                });
+                vec![Conjecture::plain(OrderedSet::from_iter(parts).into_iter().collect())]
             }
         };
-        prover.charge(
-            states.len()
-                * if family.is_algebraic() && family != Family::Quadratic { 80 } else { 10 },
-        );
-        let tries = if family.is_algebraic() { 5 * TRIES } else { TRIES };
+        let is_dear = matches!(family, Family::Polynomial | Family::NonlinearCells);
+        prover.charge(states.len() * if is_dear { 100 } else { 20 });
+        let tries = if family.is_algebraic() { 3 * TRIES } else { TRIES };
         proposals.conjectures =
             conjectures.into_iter().map(|own| own.tried_on(states, tries)).collect();
         proposals
     }
 
-    fn nonlinear(
-        &self,
-        family: Family,
-        cut: &CutLoop,
-        clues: &Clues,
-        dimensions: &Dimensions,
-        states: &[State],
-    ) -> Vec<Term> {
-        let degree = if family == Family::Quadratic { 2 } else { HIGHEST_DEGREE };
-        let mut parts = changing_equations(cut, dimensions, states.iter(), degree);
-        parts.extend(
-            about_calls(clues, dimensions, states).into_iter().filter(|own| cut.changes(own)),
-        );
-        parts.extend(clues.proposals(self.task.net, true));
-        if family == Family::Nonlinear && !states.is_empty() {
-            parts.extend(multiples(cut, dimensions).into_iter().chain(ceilings(dimensions)));
+    /// What the sampled states have in common at the heads of all loops.
+    fn uniform(&self) -> Conjecture {
+        let (cuts, contract) = (&self.summary.cuts, self.task.contract);
+        let written =
+            cuts.iter().flat_map(|cut| cut.found.written.iter().map(move |var| (cut, var)));
+        let live = written.filter(|(cut, var)| self.needed().contains(&cut.inside.value(var)));
+        let vars: OrderedSet<&Var> = live.map(|(_, var)| var).collect();
+        let mut parts: Vec<Term> = vars.iter().map(|var| var.has_value()).collect();
+        let numbers = |vars: Vec<&Var>| {
+            let numbers = vars.into_iter().filter(|var| var.ty().is_numeric());
+            numbers.take(FEW_VARIABLES).map(|var| var.term().clone()).collect::<Vec<_>>()
+        };
+        let changing = numbers(vars.into_iter().collect());
+        for var in changing.iter().filter_map(Term::as_var) {
+            let (now, before) = (var.term(), var.at(Stage::OnEntry));
+            parts.push(Term::binary(Op::Ge, now, &Term::int(0)));
+            parts.extend([Op::Le, Op::Ge].map(|op| Term::binary(op, now, before.term())));
         }
-        parts
+        parts.extend([&contract.post, &contract.invariants].into_iter().flat_map(Term::conjuncts));
+        let hull = Some(Hull::new(changing, numbers(contract.inputs.iter().collect())));
+        self.tried_at_all_heads(Conjecture { hull, ..Conjecture::plain(parts) }).listed()
+    }
+
+    pub fn tried_at_all_heads(&self, all: Conjecture) -> Conjecture {
+        let samples = self.samples(Family::Uniform);
+        self.summary.cuts.iter().fold(all, |all, cut| all.tried_on(samples.at(cut.found), TRIES))
     }
 }
 

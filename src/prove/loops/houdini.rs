@@ -12,6 +12,7 @@ use crate::symbolic::{ControlGraph, CutLoop, Point, Summary};
 
 /// What it costs to try a conjunct on a state, and to ask about it again.
 const WORK_PER_CONJUNCT: usize = 6;
+const MANY_LOOPS: usize = 10;
 
 /// A loop, with the user's invariants first among its conjectures.
 type Proposed<'a, 'g> = (&'a CutLoop<'g>, Vec<Conjecture>);
@@ -26,15 +27,6 @@ fn wholes(nest: &[Proposed]) -> Vec<Term> {
 
 fn facts(nest: &[Proposed], templates: &[Term]) -> Term {
     Term::and(nest.iter().zip(templates).map(|((cut, _), template)| cut.fact(template)))
-}
-
-/// That `template` is false at some arrival.
-fn breaks(cut: &CutLoop, template: &Term) -> Term {
-    Term::or(
-        cut.arrivals
-            .iter()
-            .map(|(condition, point)| condition.both(&cut.instance(template, point).negated())),
-    )
 }
 
 /// Drops what is false where `model` arrives at `point`.
@@ -70,8 +62,10 @@ fn weaken(nest: &mut [Proposed], model: &Model) {
 fn establish(prover: &mut Prover, nest: &mut [Proposed]) {
     let mut before = wholes(nest);
     while !prover.is_exhausted() {
-        let broken = nest.iter().zip(&before).map(|((cut, _), template)| breaks(cut, template));
-        match prover.probe(&facts(nest, &before).both(&Term::or(broken))) {
+        let broken = nest.iter().zip(&before).map(|((cut, _), template)| cut.breaks(template));
+        // A query about many loops stands for as many probes.
+        let ask = if nest.len() > MANY_LOOPS { Prover::find } else { Prover::probe };
+        match ask(prover, &facts(nest, &before).both(&Term::or(broken))) {
             Answer::Never(_) => return,
             Answer::Example(model) => weaken(nest, &model),
             Answer::GaveUp => break,
@@ -104,7 +98,7 @@ fn establish_singly(
             for (at, Conjecture { case, parts, .. }) in conjectures.iter_mut().enumerate() {
                 let mut examples: Vec<Model> = Vec::new();
                 parts.retain(|part| {
-                    let broken = breaks(cut, &case.implies(part));
+                    let broken = cut.breaks(&case.implies(part));
                     let answer = match at {
                         0 => prover.find(&broken),
                         _ if prover.is_exhausted() => Answer::GaveUp,
@@ -261,7 +255,7 @@ fn add_family(
             // Nothing was assumed of these symbols, so what was proved holds for any value in their place.
             let mut parts: Vec<Term> =
                 conjecture.conjuncts().iter().map(|part| part.substitute(&divisors)).collect();
-            if family != Family::Lean {
+            if !matches!(family, Family::Uniform | Family::Lean) {
                 parts = pruned(prover, &invariants.of(cut).both(&conjecture.case), parts);
             }
             let found = conjecture

@@ -1,9 +1,13 @@
 //! Invariants as terms over the program's variables, which hold in any summary of the same graph.
 
-use crate::logic::{Map, Set, Term, simplified_conjunction};
+use crate::base::text::counted;
+use crate::logic::{Map, Op, Set, Term, simplified_conjunction};
 use crate::solver::{Prover, is_hard};
 use crate::symbolic::{CutLoop, StateId, Summary};
 use crate::system::Net;
+
+/// Nobody reads an invariant of more characters than this.
+const MOST_SHOWN: usize = 400;
 
 /// INVARIANT: each was shown to hold whenever a run from a valid input is at its loop's head.
 #[derive(Clone, Default)]
@@ -39,11 +43,12 @@ impl Invariants {
     }
 
     /// The stated and the inferred ones, less the prover's own bookkeeping and what the others say.
-    /// A `prover` finds more of that.
+    /// A `prover` finds more of that. Facts about single cases are of no help unless all `is_proved`.
     pub fn shown(
         &self,
         net: &Net,
         cut: &CutLoop,
+        is_proved: bool,
         prover: Option<&mut Prover>,
     ) -> (Vec<String>, Vec<String>) {
         let notes =
@@ -62,6 +67,7 @@ impl Invariants {
         let all = Term::and(known.iter().chain(plain).cloned());
         let mut parts = simplified_conjunction(&all).conjuncts();
         parts.retain(|part| !known.contains(part) && !part.is(true));
+        parts.retain(|part| is_proved || !matches!(part.as_app(), Some((Op::Implies, _))));
         if let Some(prover) =
             prover.filter(|own| parts.len() > 1 && !all.has_data() && !own.is_exhausted())
         {
@@ -75,12 +81,23 @@ impl Invariants {
                 [" or ", " => ", " <=> ", "if ", "let "].iter().any(|own| text.contains(own));
             if is_loose && !is_alone { format!("({text})") } else { text }
         };
-        (stated.iter().map(|note| note.text.clone()).collect(), parts.iter().map(show).collect())
+        let (mut inferred, mut length) = (Vec::new(), 0);
+        for text in parts.iter().map(show) {
+            length += text.len();
+            if length > MOST_SHOWN && !inferred.is_empty() {
+                inferred.push(counted(parts.len() - inferred.len(), "further fact"));
+                break;
+            }
+            inferred.push(text);
+        }
+        (stated.iter().map(|note| note.text.clone()).collect(), inferred)
     }
 }
 
+/// Whether it has products, powers or calls, and no collection.
 fn is_nonlinear(part: &Term) -> bool {
-    is_hard(part) && !part.has_data()
+    let is_scalar = |own: &&Term| own.ty().is_plain() && own.as_binder().is_none();
+    is_hard(part) && Term::all_subterms([part]).iter().all(is_scalar)
 }
 
 /// `parts` without those that follow from the others and from `known`. Earlier ones are preferred.
@@ -109,9 +126,10 @@ pub(super) fn pruned(prover: &mut Prover, known: &Term, parts: Vec<Term>) -> Vec
         }
         let mut given = Term::and(kept.iter().chain(&old).filter(|own| !own.has_data()).cloned());
         products.retain(|part| {
-            let is_new =
-                prover.is_exhausted() || !prover.reckon(&given.both(&part.negated())).is_never();
-            if is_new {
+            let is_new = prover.is_exhausted()
+                || part.has_data()
+                || !prover.reckon(&given.both(&part.negated())).is_never();
+            if is_new && !part.has_data() {
                 given = given.both(part);
             }
             is_new

@@ -19,6 +19,7 @@ mod proof;
 mod samples;
 mod search;
 mod shapes;
+mod strays;
 mod termination;
 
 use std::ops::ControlFlow;
@@ -33,6 +34,7 @@ use self::ending::Inquiry;
 use self::families::{Family, Proposer};
 use self::houdini::strengthen;
 use self::search::search;
+use self::strays::search_stray;
 use self::termination::{Ends, counter, why_it_ends};
 use crate::exec::Script;
 use crate::logic::{OrderedMap, State, Term};
@@ -44,6 +46,7 @@ use crate::prove::enumeration::{QUICK, THOROUGH, Termination, enumerate};
 use crate::prove::faults::UNGUARDED_HELP;
 use crate::prove::runs::Runs;
 use crate::prove::sampling::sweep_constants;
+use crate::prove::status::{Reason, Status};
 use crate::prove::task::Task;
 use crate::solver::Prover;
 use crate::symbolic::{ControlGraph, CutLoop, Loops, Summary};
@@ -51,6 +54,8 @@ use crate::system::{Element, Net};
 
 /// Nobody reads the invariants of more loops than this, so the solver does not shorten them.
 const MOST_PRUNED: usize = 4;
+/// The steps for the replays after each family of invariants.
+const SHORT_REPLAYS: usize = 10_000;
 
 pub fn prove_loops(
     task: Task,
@@ -110,21 +115,32 @@ impl Work<'_> {
             self.prove_collections()?;
         }
         self.prove_with(Family::Counters)?;
+        if self.proposer.is_tangled() {
+            self.prove_with(Family::Uniform)?;
+            self.replay_sample()?;
+            self.stray()?;
+        }
         if self.proposer.is_large() {
             self.prove_with(Family::Lean)?;
             self.replay_sample()?;
         }
         self.prove_with(Family::Linear)?;
         self.replay_sample()?;
-        self.try_every_run(QUICK)?;
         if is_annotated && !self.proof.status.is_proved() {
             self.prove_collections()?;
         }
         let [early, late] = self.proposer.dear_families();
-        early.into_iter().try_for_each(|family| self.prove_if_useful(family))?;
+        early.iter().take(1).try_for_each(|&family| self.prove_if_useful(family))?;
+        self.try_every_run(QUICK)?;
+        early.iter().skip(1).try_for_each(|&family| self.prove_if_useful(family))?;
         self.unroll(self.task.options.unroll.min(8), 0.15)?;
-        self.sweep()?;
-        late.into_iter().try_for_each(|family| self.prove_if_useful(family))?;
+        for family in late {
+            // Long runs cost more than the families before this one.
+            if family == Family::Horn {
+                self.sweep()?;
+            }
+            self.prove_if_useful(family)?;
+        }
         self.try_every_run(THOROUGH)?;
         self.settle_endings()?;
         if self.proof.status.is_open() {
@@ -145,7 +161,7 @@ impl Work<'_> {
     fn prove_if_useful(&mut self, family: Family) -> Progress {
         // Once the rest is proved, these say nothing new on why a loop ends.
         let is_idle = match family {
-            Family::Horn | Family::Sums | Family::NonlinearCells => true,
+            Family::Horn | Family::Sums | Family::NonlinearCells | Family::Polynomial => true,
             _ => family.is_nonlinear() && !self.proposer.is_nonlinear(),
         };
         if is_idle && self.proof.status.is_proved() || self.prover.is_exhausted() {
@@ -173,20 +189,15 @@ impl Work<'_> {
     /// Tries what is not yet proved, now that there are invariants like those of `family`.
     fn try_again(&mut self, family: Family) -> Progress {
         let Self { task, graph, summary, .. } = *self;
+        // While the invariants are too weak, a long run that Z3 suggests seldom fails.
+        let saved = self.runs.steps_left.saturating_sub(SHORT_REPLAYS);
+        self.runs.steps_left -= saved;
+        self.discharge();
+        self.runs.steps_left += saved;
         let Self { prover, runs, proof, endings, inquiry, .. } = self;
-        if !proof.status.is_proved() {
-            let scope = prover.open();
-            prover.assume(&proof.invariants.facts(summary));
-            prover.within(0.1, |prover| {
-                let safety = discharge_all(task, prover, runs, summary, &summary.obligations);
-                proof.is_safe = safety.is_proved();
-                proof.status = safety.and(discharge_end(task, prover, runs, summary));
-            });
-            prover.close(scope);
-        }
         let scope = prover.open();
         prover.assume(&match family {
-            Family::Nonlinear | Family::Sums => proof.invariants.facts(summary),
+            Family::Ceilings | Family::Sums => proof.invariants.facts(summary),
             _ => proof.invariants.linear_facts(summary),
         });
         // Only the report needs to know why a loop ends while the rest is open.
@@ -194,7 +205,9 @@ impl Work<'_> {
             let topic = prover.turn_to(Some("termination"));
             for (cut, ends) in summary.cuts.iter().zip(&mut *endings) {
                 if !Ends::is_shown(ends) {
-                    *ends = why_it_ends(task, prover, graph, summary, cut);
+                    let share = if family.is_nonlinear() { 0.06 } else { 1.0 };
+                    *ends = prover
+                        .within(share, |prover| why_it_ends(task, prover, graph, summary, cut));
                 }
             }
             prover.turn_to(topic);
@@ -213,6 +226,22 @@ impl Work<'_> {
             self.proof.ends = self.endings.iter().all(Ends::is_shown);
         }
         self.progress()
+    }
+
+    /// Tries the obligations with the invariants so far.
+    fn discharge(&mut self) {
+        let Self { task, summary, prover, runs, proof, .. } = self;
+        if proof.status.is_proved() {
+            return;
+        }
+        let scope = prover.open();
+        prover.assume(&proof.invariants.facts(summary));
+        prover.within(0.1, |prover| {
+            let safety = discharge_all(*task, prover, runs, summary, &summary.obligations);
+            proof.is_safe = safety.is_proved();
+            proof.status = safety.and(discharge_end(*task, prover, runs, summary));
+        });
+        prover.close(scope);
     }
 
     fn is_testable(&self) -> bool {
@@ -235,12 +264,23 @@ impl Work<'_> {
         self.progress()
     }
 
+    fn stray(&mut self) -> Progress {
+        if self.proof.status.is_open() {
+            let found = search_stray(self.proposer, self.prover, self.runs);
+            self.proof.status = found.unwrap_or(self.proof.status);
+        }
+        self.progress()
+    }
+
     /// Looks for a fault that needs more passes than can be unrolled.
     fn sweep(&mut self) -> Progress {
         if self.is_testable() {
             let found = search_distant(self.task, self.prover, self.runs, self.summary);
             let found = found.or_else(|| sweep_constants(self.task, self.runs));
             self.proof.status = found.unwrap_or(self.proof.status);
+        }
+        if matches!(self.proof.status, Status::Open(Reason::NoReplay)) {
+            self.discharge();
         }
         self.progress()
     }
@@ -387,7 +427,12 @@ fn explain(
     // Last, since it is only for the reader and must take no effort from a proof.
     let (topic, is_few) = (prover.turn_to(None), rows.len() <= MOST_PRUNED);
     for (row, cut) in rows.into_values() {
-        let (stated, inferred) = proof.invariants.shown(net, cut, is_few.then_some(&mut *prover));
+        let (stated, inferred) = proof.invariants.shown(
+            net,
+            cut,
+            proof.status.is_proved(),
+            is_few.then_some(&mut *prover),
+        );
         proof.rows.push(LoopRow { stated, inferred, ..row });
     }
     prover.turn_to(topic);

@@ -3,8 +3,10 @@
 use super::candidates::Clues;
 use super::equations::equations;
 use super::shapes::Dimensions;
-use crate::logic::{Evaluator, Linear, Op, OrderedSet, State, Term, Type, Var, work_done};
-use crate::solver::is_hard;
+use crate::logic::{
+    Evaluator, Linear, Op, OrderedSet, State, Substitution, Term, Type, Var, work_done,
+};
+use crate::solver::{is_hard, is_hard_itself};
 use crate::symbolic::{CutLoop, Symbols};
 
 /// How many states a call is tried on, and what it may cost on them all.
@@ -20,16 +22,55 @@ fn is_whole(term: &&Term) -> bool {
     *term.ty() == Type::Int
 }
 
-/// That a number has moved by a multiple of a fixed one.
-pub fn multiples(cut: &CutLoop, dimensions: &Dimensions) -> Vec<Term> {
-    let mut found = Vec::new();
-    for term in dimensions.changing.iter().filter(is_whole) {
-        let moved = Linear::difference(term, &cut.at_entry(term)).term();
-        for fixed in dimensions.fixed.iter().filter(is_whole) {
-            found.extend([divides(fixed, term), divides(fixed, &moved)]);
+/// The nonlinear goals and tests, as they are and with what the loop has reached so far.
+pub fn nonlinear_wishes(cut: &CutLoop, clues: &Clues) -> Vec<Term> {
+    let (mut found, mut template) = (OrderedSet::default(), cut.abstraction());
+    for goal in clues.goals.iter().chain(&clues.checks).filter(|own| is_hard(own)) {
+        found.insert(goal.clone());
+        found.extend(clues.partly_reached(goal, true));
+    }
+    // A number that takes the tested value in one branch keeps the outcome of that test.
+    let mut renamings = vec![None];
+    for (var, (_, back)) in clues.numbers.iter().zip(cut.back.iter().cycle()) {
+        let next = back.value(var);
+        let branches =
+            next.as_app().filter(|(op, _)| *op == Op::If).map_or(&[][..], |(_, args)| args);
+        renamings
+            .extend(branches.iter().skip(1).filter_map(&mut template).map(|own| Some((own, var))));
+    }
+    for test in clues.tests.iter().filter(|own| is_hard(own)) {
+        for renaming in &renamings {
+            let name = |part: &Term| {
+                renaming.as_ref().filter(|own| own.0 == *part).map(|own| own.1.term().clone())
+            };
+            let test = Substitution::new(name).apply(test);
+            found.extend([test.negated(), test]);
         }
     }
-    found
+    found.into_iter().filter(|own| cut.changes(own)).collect()
+}
+
+/// That a number has moved by a multiple of a fixed one, where the goals divide by a variable.
+pub fn multiples(cut: &CutLoop, clues: &Clues, dimensions: &Dimensions) -> Vec<Term> {
+    let parts = Term::subterms(clues.goals.iter().chain(&clues.checks).chain(&clues.tests));
+    let is_division = |part: &&Term| {
+        matches!(part.as_app(), Some((Op::Div | Op::Mod, _))) && is_hard_itself(part)
+    };
+    let mut found = OrderedSet::default();
+    for term in
+        dimensions.changing.iter().filter(is_whole).filter(|_| parts.iter().any(is_division))
+    {
+        let start = cut.at_entry(term);
+        for fixed in dimensions.fixed.iter().filter(is_whole) {
+            let moved = if start == *fixed {
+                term.clone()
+            } else {
+                Linear::difference(term, &start).term()
+            };
+            found.insert(divides(fixed, &moved));
+        }
+    }
+    found.into_iter().collect()
 }
 
 /// That a product of two numbers is an upper limit for a third.
@@ -80,7 +121,12 @@ pub fn common_divisors(
 }
 
 /// Equations about the powers and calls of the goals, with the loop's numbers as their arguments.
-pub fn about_calls(clues: &Clues, dimensions: &Dimensions, states: &[State]) -> Vec<Term> {
+pub fn about_calls(
+    cut: &CutLoop,
+    clues: &Clues,
+    dimensions: &Dimensions,
+    states: &[State],
+) -> Vec<Term> {
     let is_call = |part: &&Term| match part.as_app() {
         Some((Op::Power, [_, exponent])) => exponent.as_value().is_none(),
         Some((Op::Call, args)) => {
@@ -93,7 +139,11 @@ pub fn about_calls(clues: &Clues, dimensions: &Dimensions, states: &[State]) -> 
         for variant in variants(call, dimensions).iter().filter(|own| is_cheap(own, states)) {
             let both: OrderedSet<Term> = [call.clone(), variant.clone()].into_iter().collect();
             let all: Vec<Term> = dimensions.all().into_iter().chain(both).collect();
-            let speaks = |own: &Term| Term::subterms([own]).contains(&variant);
+            let square = Term::binary(Op::Mul, variant, variant);
+            let speaks = |own: &Term| {
+                let parts = Term::subterms([own]);
+                cut.changes(own) && parts.contains(&variant) && !parts.contains(&&square)
+            };
             found.extend(equations(&all, states.iter(), 2).into_iter().filter(speaks).take(1));
         }
     }

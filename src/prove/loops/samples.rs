@@ -30,6 +30,9 @@ impl Extent {
         Self { moves, moves_per_run: moves / 2, magnitudes: &[2, 3], states_per_loop: 12 }
     }
 
+    pub const SOME: Self =
+        Self { moves: 3_000, moves_per_run: 90, magnitudes: &[4, 9, 6, 20], states_per_loop: 200 };
+
     pub const MANY: Self = Self {
         moves: 24_000,
         moves_per_run: 240,

@@ -46,7 +46,7 @@ pub struct Dimensions {
 }
 
 impl Dimensions {
-    pub fn new(cut: &CutLoop, clues: &Clues) -> Self {
+    pub fn new(cut: &CutLoop, clues: &Clues, summary: &Summary) -> Self {
         let vars = &clues.numbers;
         let mut sources: Vec<Term> = vars.iter().map(|var| cut.on_entry(var)).collect();
         let next: Vec<Term> =
@@ -54,6 +54,20 @@ impl Dimensions {
         let mut template = cut.abstraction();
         sources.extend(Term::subterms(&next).into_iter().take(200).filter_map(&mut template));
         sources.extend(clues.tests.iter().chain(&clues.goals).cloned());
+        // What an inner loop tests, adds and starts from.
+        let is_inner =
+            |other: &&CutLoop| other.depth > cut.depth && cut.found.holds(other.found.head);
+        for inner in summary.cuts.iter().filter(is_inner).take(MOST_FIXED) {
+            let visits = summary.visits.get(inner.visits.clone()).unwrap_or_default();
+            let values = inner
+                .arrivals
+                .iter()
+                .flat_map(|(_, point)| inner.found.written.iter().map(|var| point.value(var)));
+            let terms: Vec<Term> =
+                visits.iter().map(|visit| visit.guard.clone()).chain(values).collect();
+            let leaves = Term::subterms(&terms).into_iter().filter(|part| part.as_var().is_some());
+            sources.extend(leaves.filter_map(&mut template));
+        }
         let fixed = Term::subterms(&sources)
             .into_iter()
             .filter(|part| part.as_var().is_some() && part.ty().is_numeric() && !cut.changes(part));

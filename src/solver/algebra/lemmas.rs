@@ -13,6 +13,7 @@ use crate::solver::{Model, Prover};
 
 const MOST_FACTORS: usize = 120;
 const MOST_PRODUCTS: usize = 40;
+const WORK_PER_SUMMAND: usize = 2;
 
 /// A polynomial that is above 0, or at least 0.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -103,11 +104,7 @@ impl<'a> Case<'a> {
     }
 
     fn value(&mut self, polynomial: &Polynomial) -> Number {
-        let mut total = Number::zero();
-        for (monomial, factor) in polynomial.parts() {
-            total += factor * self.value_of(monomial);
-        }
-        total
+        polynomial.value(|monomial| self.value_of(monomial))
     }
 
     fn value_of(&mut self, monomial: &Monomial) -> Number {
@@ -208,7 +205,7 @@ impl<'a> Case<'a> {
     }
 
     /// That a product of two positive factors is positive, where it has no new monomial.
-    pub fn inequalities(&mut self, ideal: &Ideal) -> Vec<Term> {
+    pub fn inequalities(&mut self, ideal: &Ideal, payer: &mut Prover) -> Vec<Term> {
         let mut factors = self.factors(ideal);
         let all = factors.iter().map(|own| &own.polynomial).chain(ideal.unsolved());
         let known: Set<Monomial> = all.flat_map(Polynomial::monomials).cloned().collect();
@@ -223,6 +220,7 @@ impl<'a> Case<'a> {
                 if !lead.is_some_and(|lead| is_known(&lead) || ideal.replaces(&lead)) {
                     continue;
                 }
+                payer.charge(WORK_PER_SUMMAND * a.polynomial.size() * b.polynomial.size());
                 let product = ideal.normal(a.polynomial.times(&b.polynomial));
                 let Some(product) = product.filter(|own| own.polynomial.monomials().all(is_known))
                 else {

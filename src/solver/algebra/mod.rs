@@ -15,7 +15,9 @@ use crate::logic::{Set, Term};
 
 /// With more products and other atoms than this, there are too many cases to go through.
 const MOST_ATOMS: usize = 400;
+/// For a proof that is sought, and for a query that may as well have an example.
 const MOST_ROUNDS: usize = 60;
+const FEW_ROUNDS: usize = 18;
 /// A round with inequalities counts as so many.
 const DEAR: usize = 4;
 
@@ -47,11 +49,11 @@ impl Prover {
         if !self.algebra.is_wanted() || condition.has_data() {
             return self.probe(condition);
         }
-        self.by_algebra(std::slice::from_ref(condition)).map_or(Answer::GaveUp, Answer::Never)
+        self.by_algebra(std::slice::from_ref(condition), true).map_or(Answer::GaveUp, Answer::Never)
     }
 
     /// A proof that the assumptions without data cannot hold together with `more`.
-    pub(super) fn by_algebra(&mut self, more: &[Term]) -> Option<Proof> {
+    pub(super) fn by_algebra(&mut self, more: &[Term], is_thorough: bool) -> Option<Proof> {
         let mut linear = match std::mem::replace(&mut self.algebra, Algebra::Off) {
             Algebra::Off => return None,
             Algebra::Unused => Box::new(Self::new(1.0)),
@@ -65,7 +67,11 @@ impl Prover {
         };
         trade(self, &mut linear);
         linear.turn_to(self.topic.map(|_| "algebra"));
-        let proof = refute(&mut linear, &[&self.assumptions, more].concat());
+        let proof = refute(
+            &mut linear,
+            &[&self.assumptions, more].concat(),
+            if is_thorough { MOST_ROUNDS } else { FEW_ROUNDS },
+        );
         trade(self, &mut linear);
         self.algebra = Algebra::Ready(linear);
         proof
@@ -73,7 +79,7 @@ impl Prover {
 }
 
 /// A proof that `conditions`, which have no data, cannot all hold. `linear` assumes nothing.
-fn refute(linear: &mut Prover, conditions: &[Term]) -> Option<Proof> {
+fn refute(linear: &mut Prover, conditions: &[Term], most_rounds: usize) -> Option<Proof> {
     let mut abstraction = Abstraction::default();
     let mut conditions = conditions.to_vec();
     let (mut readings, mut told) = (Vec::new(), Set::default());
@@ -87,7 +93,7 @@ fn refute(linear: &mut Prover, conditions: &[Term]) -> Option<Proof> {
     linear.assuming(&Term::and(readings), |linear| {
         let mut rounds = 0;
         // Past the budget, only what is quickly done is tried.
-        while rounds < if linear.is_exhausted() { DEAR } else { MOST_ROUNDS } {
+        while rounds < if linear.is_exhausted() { DEAR } else { most_rounds } {
             linear.charge(WORK_PER_ATOM * abstraction.size());
             let model = match linear.probe(&Term::bool(true)) {
                 Answer::Never(proof) => return Some(proof),
@@ -105,7 +111,7 @@ fn refute(linear: &mut Prover, conditions: &[Term]) -> Option<Proof> {
             }
             rounds += if lemmas.is_empty() { DEAR } else { 1 };
             if lemmas.is_empty() {
-                lemmas = case.inequalities(&ideal);
+                lemmas = case.inequalities(&ideal, linear);
             }
             lemmas.retain(|lemma| told.insert(lemma.clone()));
             if lemmas.is_empty() {
