@@ -166,7 +166,7 @@ fn count(
             + TOGETHER.min(rest.len());
         let some;
         (some, rest) = rest.split_at_mut(count);
-        let broken = Term::or(some.iter().map(|(cut, own)| breaks(cut, &whole(own))));
+        let broken = Term::or(some.iter().map(|(cut, own)| cut.breaks(&whole(own))));
         if has_many_merges(&broken) {
             MergeFacts::of(prover, &broken).all().for_each(|fact| prover.assume(fact));
         }
