@@ -22,8 +22,10 @@ pub struct Label {
 
 impl Label {
     fn new(sort: &str, text: &str, shown: String) -> Self {
+        // What stands in quotes may be shown as it is, so its letter case counts.
+        let quoted = joined(text.split('"').skip(1).step_by(2), "\"");
         Self {
-            key: format!("{sort} {}", folded(&untagged(text))),
+            key: format!("{sort} {}{quoted}", folded(&untagged(text))),
             shown,
             tells: Vec::new(),
             overwrites: false,
