@@ -120,4 +120,23 @@ impl Source {
             ..Diagnostic::new(message).in_file(&self.name).on_line(Some(self.line_of(range.start)))
         }
     }
+
+    /// Points at a space that only looks ordinary, if one stands outside quotes on the line of `offset`.
+    pub fn odd_space(&self, offset: usize) -> Option<Diagnostic> {
+        let start = self.text.get(..offset)?.rfind('\n').map_or(0, |at| at + 1);
+        let mut is_quoted = false;
+        let (at, space) =
+            self.text.get(start..)?.lines().next()?.char_indices().find(|&(_, own)| {
+                is_quoted ^= own == '"';
+                !is_quoted && !own.is_ascii() && (own.is_whitespace() || own == '\u{200B}')
+            })?;
+        let message = format!(
+            "this is no ordinary space, but a non-breaking or other special one (U+{:04X})",
+            u32::from(space)
+        );
+        let span = start + at..start + at + space.len_utf8();
+        Some(
+            self.at(&span, message).help("type it again; it often comes with text that was pasted"),
+        )
+    }
 }

@@ -2,6 +2,8 @@
 
 /// Bytes in a model file.
 pub const MODEL_BYTES: u64 = 1 << 30;
+/// Bytes in a model file that is JSON, all of which is held at once.
+pub const JSON_BYTES: u64 = 200 << 20;
 /// Bytes that a zip archive's members may inflate to.
 pub const INFLATED_BYTES: u64 = 600 << 20;
 /// Bytes in a specification or glossary.

@@ -156,7 +156,7 @@ pub struct Trace {
     /// The model file, or a folder or file of use cases. Without one, the logs of the project in pathproof.toml are traced
     #[arg(requires = "files")]
     pub diagram: Option<PathBuf>,
-    /// The log: plain text, CSV, JSON Lines or XES. A specification may come before it, for types and the precondition
+    /// The log: plain text, CSV, JSON or XES. A specification may come before it, for types and the precondition
     #[arg(value_name = "LOG", num_args = 1..=2, action = clap::ArgAction::Append)]
     pub files: Vec<PathBuf>,
     /// The project file, if it is not the pathproof.toml of this folder or of one above

@@ -8,8 +8,8 @@ use super::use_cases::{entries, has_ending};
 use crate::base::Diagnostic;
 use crate::logic::Set;
 
-pub const MODEL_ENDINGS: [&str; 9] =
-    ["xml", "xmi", "uml", "qea", "qeax", "eap", "eapx", "mdzip", "vfsm"];
+pub const MODEL_ENDINGS: [&str; 10] =
+    ["xml", "xmi", "uml", "qea", "qeax", "eap", "eapx", "mdzip", "mdj", "vfsm"];
 
 /// The files and folders that `path`, which starts with `folder`, matches. To match none is an error,
 /// since a gate would then pass on nothing.

@@ -213,9 +213,9 @@ impl Project {
             } else {
                 "correct it as the message says; docs/project.md lists every key"
             };
-            source
-                .at(&error.span().unwrap_or(0..0), error.message().replace("field", "key"))
-                .help(help)
+            let span = error.span().unwrap_or(0..0);
+            let general = source.at(&span, error.message().replace("field", "key")).help(help);
+            source.odd_space(span.start).unwrap_or(general)
         };
         let version = toml::from_str::<toml::Table>(&source.text)
             .map_err(invalid)?

@@ -1,6 +1,7 @@
 //! Bytes to a [`Model`]. The format comes from the content, never from the file's name.
 
 mod ea;
+mod foreign;
 mod ledger;
 pub mod log;
 mod machines;
@@ -28,14 +29,14 @@ const EXPORT_HELP: &str = "give a `.qea` project, or export the package as XMI, 
 
 /// Reads the model file `file`, whose content is `bytes`.
 pub fn read_model(file: &str, bytes: &[u8]) -> Result<Model, Diagnostic> {
-    let mut model = read(file, bytes).map_err(|error| error.in_file(file))?;
+    let refused = |error| foreign::recognised(file, bytes).unwrap_or(error).in_file(file);
+    let mut model = read(file, bytes).map_err(refused)?;
     if model.activities.is_empty() && model.machines.is_empty() && model.use_cases.is_none() {
         let message =
             format!("this {} file has no activity diagram or state machine", model.format);
-        return Err(Diagnostic::new(message)
-            .in_file(file)
-            .help("export the package that holds it"));
+        return Err(refused(Diagnostic::new(message).help("export the package that holds it")));
     }
+    require_sound_names(&model, bytes).map_err(|error| error.in_file(file))?;
     for activity in &mut model.activities {
         compose_activity(activity);
         give_values_to_actions(activity);
@@ -43,6 +44,36 @@ pub fn read_model(file: &str, bytes: &[u8]) -> Result<Model, Diagnostic> {
     model.activities = model.activities.into_iter().flat_map(structured::lifted).collect();
     machines::complete(&mut model);
     Ok(Model { file: file.to_owned(), ..model })
+}
+
+/// An editor that saves a file as UTF-8 leaves its first line as it was. That matters only to names.
+fn require_sound_names(model: &Model, bytes: &[u8]) -> Result<(), Diagnostic> {
+    let is_legacy = |own: &&'static encoding_rs::Encoding| {
+        own.is_single_byte() && encoding_rs::Encoding::for_bom(bytes).is_none()
+    };
+    let Some(declared) = xml::declared(bytes).filter(is_legacy) else { return Ok(()) };
+    let of_activities = model.activities.iter().flat_map(|own| {
+        let nodes = own.graph.node_weights().filter_map(|node| node.title());
+        let flows = own.graph.edge_weights().flat_map(|flow| flow.guard.iter().chain(&flow.name));
+        own.names().chain(nodes).chain(flows.map(String::as_str))
+    });
+    let states =
+        model.machines.iter().flat_map(|own| own.vertices.rows()).map(|own| own.name.as_str());
+    let is_garbled = |name: &&str| {
+        let (stored, _, is_lossy) = declared.encode(name);
+        !name.is_ascii()
+            && !is_lossy
+            && str::from_utf8(&stored).is_ok()
+            && str::from_utf8(bytes).is_ok()
+    };
+    let Some(name) = of_activities.chain(states).find(is_garbled) else { return Ok(()) };
+    let (declared, name) = (declared.name(), ledger::cited(name));
+    let message = format!(
+        "the file declares {declared} but is saved as UTF-8, which garbles names such as {name}"
+    );
+    Err(Diagnostic::new(message)
+        .on_line(Some(1))
+        .help("write `encoding=\"UTF-8\"` in its first line, or export it again"))
 }
 
 /// Why a property, tag, column or child with this name changes no behaviour, if some format's table says so.
@@ -101,16 +132,15 @@ fn read(file: &str, bytes: &[u8]) -> Result<Model, Diagnostic> {
         Ok(of_enterprise_architect(file, "project", ea::eap::read(bytes)?))
     } else if bytes.starts_with(b"PK\x03\x04") {
         mdzip::read(bytes)
+    } else if uml::staruml::is_project(bytes) {
+        uml::staruml::read(file, bytes)
     } else if vfsm::is_vfsm(file, bytes) {
         vfsm::read(file, bytes)
     } else if let Some(source) = plain_text(file, bytes).filter(use_cases::is_use_case) {
         let first = |errors: Vec<Diagnostic>| errors.into_iter().next().unwrap_or_default();
         use_cases::read(file, &[source]).map_err(first)
     } else {
-        read_xml(
-            file,
-            &xml::decode(bytes).map_err(|error| unreadable(file, bytes).unwrap_or(error))?,
-        )
+        read_xml(file, &xml::decode(bytes)?)
     }
 }
 
@@ -124,28 +154,6 @@ fn plain_text(file: &str, bytes: &[u8]) -> Option<Source> {
 /// Whether `source` is meant to be a use case.
 pub fn is_use_case(source: &Source) -> bool {
     !vfsm::is_vfsm(&source.name, source.text.as_bytes()) && use_cases::is_use_case(source)
-}
-
-/// The advice for a file of a kind that is known, but not read.
-fn unreadable(file: &str, bytes: &[u8]) -> Option<Diagnostic> {
-    let is_access = bytes.get(4..).is_some_and(|rest| rest.starts_with(b"Standard ACE DB"));
-    // A header page, and the flag that Firebird sets in its version of the page layout.
-    let is_firebird = bytes.starts_with(&[1, 0]) && bytes.get(19) == Some(&0x80);
-    let is_named_so =
-        [".eap", ".eapx", ".feap"].iter().any(|ending| file.to_lowercase().ends_with(ending));
-    let (message, help) = if bytes.starts_with(b"version https://git-lfs") {
-        ("this is only Git LFS's pointer to the model", "run `git lfs pull`")
-    } else if is_access || is_firebird || is_named_so {
-        (
-            "the database of this project is neither SQLite nor Jet, and cannot be read",
-            "open it in Enterprise Architect, and export the package as XMI 2.1 with its diagrams, or transfer the project to a `.qea` file",
-        )
-    } else if bytes.trim_ascii_start().starts_with(b"{") {
-        ("this is JSON, such as StarUML's own format", "export the model as XMI")
-    } else {
-        return None;
-    };
-    Some(Diagnostic::new(message).help(help))
 }
 
 fn read_xml(file: &str, text: &str) -> Result<Model, Diagnostic> {

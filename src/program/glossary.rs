@@ -154,12 +154,9 @@ impl Glossary {
         let document = DeTable::parse(&source.text).map_err(|error| {
             let help =
                 "a line reads \"words in the diagram\" = \"their meaning\", in straight quotes";
-            source
-                .at(
-                    &error.span().unwrap_or(0..0),
-                    format!("the glossary is not valid TOML: {}", error.message()),
-                )
-                .help(help)
+            let span = error.span().unwrap_or(0..0);
+            let message = format!("the glossary is not valid TOML: {}", error.message());
+            source.odd_space(span.start).unwrap_or(source.at(&span, message).help(help))
         })?;
         let mut reader = Reader { source, glossary: Self::default(), errors: Vec::new() };
         reader.sections(None, document.get_ref());

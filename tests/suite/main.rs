@@ -50,6 +50,7 @@ mod shortcuts;
 mod simulator;
 mod snapshots;
 mod solver;
+mod staruml;
 mod temporal;
 mod terms;
 mod test_cases;

@@ -101,10 +101,26 @@ fn a_bad_model_is_refused_with_its_cause() {
     let mut endless = Sketch::parse(SKETCH).database();
     endless.execute_batch("DROP TABLE t_object; CREATE VIEW t_object AS WITH RECURSIVE c(Name) AS (SELECT 1 UNION ALL SELECT Name FROM c) SELECT * FROM c").unwrap();
     let attributes: String = (0..2000).map(|at| format!(" a{at}=\"\"")).collect();
-    let cases: [(Vec<u8>, &str); 18] = [
+    let exported = |tool: &str| {
+        let header = format!("<XMI.header><XMI.exporter>{tool}</XMI.exporter></XMI.header>");
+        format!(r#"<XMI xmi.version="1.2" xmlns:UML="org.omg.xmi.namespace.UML">{header}</XMI>"#)
+            .into_bytes()
+    };
+    let misdeclared = r#"<?xml version="1.0" encoding="windows-1252"?><uml:Model xmlns:uml="u/UML" xmlns:xmi="x/XMI">
+        <packagedElement xmi:type="uml:Activity" xmi:id="a" name="Café"><node xmi:type="uml:InitialNode" xmi:id="s"/></packagedElement></uml:Model>"#;
+    let cases: [(Vec<u8>, &str); 27] = [
         (Vec::new(), "is empty"),
         (vec![0x89, b'P', b'N', b'G', 0, 1], "is not a model"),
         (whole[..whole.find("<diagrams").unwrap()].into(), "ends too early"),
+        (r#"<mxfile host="app"><diagram/></mxfile>"#.into(), "a draw.io drawing"),
+        (r#"<gaphor version="3.0"><Activity id="a"/></gaphor>"#.into(), "a Gaphor project"),
+        (exported("Jomt XMI writer"), "Astah, which writes only UML 1"),
+        (exported("ArgoUML (using Netbeans)"), "ArgoUML, which writes only UML 1"),
+        (exported("umbrello uml modeller"), "an Umbrello file"),
+        (exported("Another tool"), "XMI for UML 1"),
+        (r#"<Project Xml_structure="simple"/>"#.into(), "from Visual Paradigm as XMI"),
+        (r#"{"_type": "Project", "ownedElements": ["#.into(), "the JSON is damaged"),
+        (misdeclared.into(), "declares windows-1252 but is saved as UTF-8"),
         ("<html><body/></html>".into(), "no UML 2 model"),
         (uml::model(r#"<packagedElement xmi:type="uml:Class" xmi:id="c"/>"#).into(), "no activity"),
         (uml::model(&"<a>".repeat(5000)).into(), "nested more than"),
@@ -125,6 +141,24 @@ fn a_bad_model_is_refused_with_its_cause() {
         (stating(10)[..40].into(), "damaged"),
     ];
     cases.into_iter().for_each(|(model, cause)| refused(model, SPEC, cause));
+}
+
+#[test]
+fn a_space_that_only_looks_ordinary_is_named_in_toml() {
+    let folder = Folder::with(SKETCH, SPEC);
+    folder
+        .write("pathproof.toml", "version\u{A0}= 1\n")
+        .write("g.toml", "[actions]\n\"a\u{A0}b\" =\u{A0}\"skip\"\n");
+    for (line, place) in
+        [("gate", "pathproof.toml:1:8"), ("check d.xml --glossary g.toml", "g.toml:2:8")]
+    {
+        let ran = folder.run(line);
+        assert!(
+            ran.exit == 2 && ran.err.contains("U+00A0") && ran.err.contains(place),
+            "{}",
+            ran.err
+        );
+    }
 }
 
 #[test]

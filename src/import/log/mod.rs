@@ -1,10 +1,11 @@
-//! Logs of a running system, streamed: plain text, CSV, JSON Lines and XES.
+//! Logs of a running system, streamed: plain text, CSV, JSON and XES.
 //!
 //! The reader of a format gives rows to `order`, which goes by their times, and that to `lifecycle`,
 //! which makes one event of a step's start and end.
 
 mod by_line;
 mod columns;
+mod json;
 mod lifecycle;
 mod lines;
 mod number;
@@ -87,7 +88,8 @@ fn read_once(
     } else if is_markup || is_named(&[".xes", ".html", ".htm"]) {
         xes::read(text, columns, events)
     } else if is_json || is_named(&[".json", ".jsonl"]) {
-        by_line::json(text, columns, events)
+        let read = if start.starts_with('[') { json::array } else { json::lines };
+        read(text, columns, events)
     } else if let Some(layout) = table::Layout::of(&head, columns, events)? {
         layout.read(text, events)
     } else if is_named(&[".csv", ".tsv"])

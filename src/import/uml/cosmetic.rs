@@ -107,6 +107,8 @@ const UNREAD: &[Rule] = &[
          extendedStateMachine extendedRegion redefinedState redefinedVertex redefinedTransition",
         Tokens("inherits from another element, or redefines it"),
     ),
+    ("", "undrawn", Tokens("is in the model, but on no diagram")),
+    ("", "interruptsNothing", Tokens("interrupts, but does not leave exactly one region")),
     ("", "variable", Data("declares a variable of its own")),
     ("", "defaultValue default", Data("has a default value")),
     ("pin", "value", Data("has a value of its own")),

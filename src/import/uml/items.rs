@@ -181,7 +181,7 @@ impl Document {
         })
     }
 
-    fn add_property(&mut self, at: ItemId, name: &str, stored: &str) {
+    pub(super) fn add_property(&mut self, at: ItemId, name: &str, stored: &str) {
         if RULES.passes("", name, stored)
             && !(matches!(name, "type" | "isStatic" | "isReadOnly") && self.items[at].is_typed())
         {
@@ -197,6 +197,31 @@ impl Document {
         self.items[at].properties.push((name, value));
     }
 
+    pub(super) fn push(
+        &mut self,
+        tag: &str,
+        kind: &str,
+        id: &str,
+        parent: Option<ItemId>,
+        line: usize,
+    ) -> ItemId {
+        let (tag, kind, children, properties) = (self.word(tag), self.word(kind), vec![], vec![]);
+        let at = self.items.push(Item {
+            tag,
+            kind,
+            id: id.to_owned(),
+            parent,
+            children,
+            line,
+            properties,
+        });
+        if !id.is_empty() && *self.by_id.entry(id.to_owned()).or_insert(at) != at {
+            self.repeated.insert(id.to_owned());
+        }
+        parent.into_iter().for_each(|parent| self.items[parent].children.push(at));
+        at
+    }
+
     /// `counted` is a line, and an offset on it that comes before `node`.
     fn add_item(&mut self, node: Node, parent: Option<ItemId>, counted: &mut (usize, usize)) {
         let start = node.range().start;
@@ -207,20 +232,8 @@ impl Document {
             && node.tag_name().namespace().is_some_and(|uri| uri.contains("/UML")))
         .then(|| node.name());
         let kind = node.prefixed("type").and_then(|kind| kind.rsplit(':').next()).or(named);
-        let item = Item {
-            tag: self.word(node.name()),
-            kind: self.word(kind.unwrap_or_default()),
-            id: node.prefixed("id").unwrap_or_default().to_owned(),
-            parent,
-            children: Vec::new(),
-            line: counted.0,
-            properties: Vec::new(),
-        };
-        let (id, at) = (item.id.clone(), self.items.push(item));
-        if !id.is_empty() && *self.by_id.entry(id).or_insert(at) != at {
-            self.repeated.insert(self.items[at].id.clone());
-        }
-        parent.into_iter().for_each(|parent| self.items[parent].children.push(at));
+        let id = node.prefixed("id").unwrap_or_default();
+        let at = self.push(node.name(), kind.unwrap_or_default(), id, parent, counted.0);
         node.stated().for_each(|(name, value)| self.add_property(at, name, value));
         if node.name() == "Diagram" {
             let diagram = node

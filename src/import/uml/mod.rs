@@ -12,6 +12,7 @@ mod items;
 mod machines;
 mod nodes;
 mod requirements;
+pub mod staruml;
 mod states;
 mod triggers;
 mod values;
