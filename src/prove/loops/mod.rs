@@ -291,6 +291,10 @@ impl Work<'_> {
         if self.complete.is_none()
             && !proof.is_total()
             && let Some(all) = enumerate(*task, prover, runs, share)
+            // Only the solver's proof shows that a graph lacks no move, and measures rest on that.
+            && (all.termination == Termination::Certain
+                || !all.status.is_proved()
+                || self.graph.states.rows().all(|state| state.shut.is_empty()))
         {
             proof.status = all.status;
             proof.is_safe |= all.status.is_proved();

@@ -148,7 +148,9 @@ impl<'a> Project<'a> {
         let (id, (kind, says_kind)) = (text(element, "_id"), kind_of(element));
         let fate = if home.is_some() { self.fate(element, tag) } else { Fate::Read };
         if let (Some(home), Fate::LeftOut) = (home, &fate) {
-            let words = match ["source", "target"].map(|end| self.elements.get(referred(element, end))) {
+            let words = match ["source", "target"]
+                .map(|end| self.elements.get(referred(element, end)))
+            {
                 [Some(from), Some(to)] => format!("the flow from {} to {}", named(from), named(to)),
                 _ => named(element),
             };
