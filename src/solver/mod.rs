@@ -14,6 +14,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 pub use claims::Claim;
+pub use data::has_chain;
 pub use horn::{Clause, Predicate};
 pub use model::Model;
 use z3::ast::Bool;

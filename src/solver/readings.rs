@@ -75,7 +75,7 @@ impl Prover {
         wants_example: bool,
         check: impl Fn(&mut Self, &[Term]) -> Answer,
     ) -> Answer {
-        if !has_chain(&conditions) {
+        if !has_chain(&self.on_data) {
             return check(self, &conditions);
         }
         let (mut proof, mut is_open) = (None, false);

@@ -182,8 +182,26 @@ impl Work<'_> {
         match collections::strengthen(self.proposer, self.prover, &mut self.proof.invariants) {
             Ok(true) => self.try_again(Family::Lean),
             Ok(false) => ControlFlow::Continue(()),
-            Err(failing) => self.replay(Some(&failing)),
+            Err(failing) => self.replay(Some(&failing)).map_break(|()| self.describe_failing()),
         }
+    }
+
+    /// What the report can still say of the loops, now that a run has failed.
+    fn describe_failing(&mut self) {
+        let Self { task, graph, summary, .. } = *self;
+        let Self { prover, proof, endings, .. } = self;
+        let topic = prover.turn_to(None);
+        prover.assuming(&proof.invariants.facts(summary), |prover| {
+            let fails = summary.obligations.iter().map(|own| own.fails.clone());
+            proof.is_safe = prover.excludes(&Term::or(fails));
+            for (cut, ends) in
+                summary.cuts.iter().zip(&mut *endings).filter(|(_, ends)| ends.is_none())
+            {
+                *ends = why_it_ends(task, prover, graph, summary, cut);
+            }
+        });
+        prover.turn_to(topic);
+        proof.ends = endings.iter().all(Ends::is_shown);
     }
 
     /// Tries what is not yet proved, now that there are invariants like those of `family`.

@@ -87,13 +87,14 @@ impl Samples {
         samples
     }
 
-    /// From these `inputs`, until a run goes wrong.
+    /// From these `inputs`.
     pub fn of_inputs(task: Task, graph: &ControlGraph, inputs: &[State]) -> Self {
         let extent = Extent { states_per_loop: 8 * inputs.len(), ..Extent::MANY };
         let mut sampler = Sampler::new(task, graph, extent);
+        let work = work_done();
         sampler.dice.magnitude = 6;
         for initial in inputs {
-            if sampler.samples.failing.is_none() {
+            if work_done().wrapping_sub(work) < 40 * extent.moves {
                 sampler.run(initial.clone(), 400 + 2 * graph.states.len());
             }
         }

@@ -39,6 +39,10 @@ fn as_merge(term: &Term) -> Option<[&Term; 3]> {
 /// The merges in `goal` with their depths, parts before wholes.
 fn merges_in(goal: &Term) -> Vec<(&Term, usize)> {
     let (mut depths, mut merges) = (Map::<&Term, usize>::default(), Vec::new());
+    // The solver sums up a chain of updates to a collection itself, and these facts would only slow it.
+    if goal.has_data() && crate::solver::has_chain([goal]) {
+        return Vec::new();
+    }
     for term in Term::all_subterms([goal]) {
         let mut depth = term.args().iter().filter_map(|arg| depths.get(arg)).max().copied();
         if as_merge(term).is_some() && term.free().is_empty() {

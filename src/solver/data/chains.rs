@@ -21,16 +21,14 @@ struct Chains {
 /// The most cases that one query is split into.
 const MOST_CASES: usize = 48;
 
-/// Whether `conditions` have so many conditional sums in a row that Z3 needs help.
-pub fn has_chain(conditions: &[Term]) -> bool {
+/// Whether `conditions`, which are not lowered, have so many choices between collections or records
+/// in a row that Z3 needs help.
+pub fn has_chain<'a>(conditions: impl IntoIterator<Item = &'a Term>) -> bool {
     let mut lengths: Map<&Term, usize> = Map::default();
     Term::all_subterms(conditions).into_iter().any(|term| {
         let longest = term.args().iter().filter_map(|arg| lengths.get(arg)).max().copied();
-        let adds = match term.as_app() {
-            Some((Op::If, [_, a, b])) => [a, b].into_iter().any(|own| !steps(own).is_empty()),
-            _ => false,
-        };
-        let length = longest.unwrap_or(0) + usize::from(adds);
+        let is_choice = matches!(term.as_app(), Some((Op::If, _))) && !term.ty().is_plain();
+        let length = longest.unwrap_or(0) + usize::from(is_choice);
         lengths.insert(term, length);
         length >= FEW
     })

@@ -1,8 +1,7 @@
 //! Proposals that say what the postcondition says, but only of the part that is done.
 
-use super::vocabulary::holds_in;
-use super::vocabulary::{is_connective, is_seq, keys, replaced, shifted};
-use super::{Breadth, Miner};
+use super::miner::{Breadth, Miner};
+use super::terms::{holds_in, is_connective, is_seq, keys, replaced, shifted, source};
 use crate::logic::{Binder, Data, Linear, Op, OrderedSet, Stage, Substitution, Term, Type};
 
 /// The part of the data that a loop may have dealt with, or may have left.
@@ -87,6 +86,10 @@ fn is_summary(term: &Term) -> bool {
     }
 }
 
+fn has_call(term: &Term) -> bool {
+    Term::all_subterms([term]).into_iter().any(|part| part.as_call().is_some())
+}
+
 /// Whether `term` says more of a collection than its length.
 fn is_about_members(term: &Term) -> bool {
     let is_about = |part: &Term| match part.as_app() {
@@ -110,7 +113,7 @@ impl Miner<'_, '_> {
         }
         goals.retain(|goal| !self.propose_forms(goal, &parts));
         self.frames();
-        if !goals.is_empty() || self.breadth > Breadth::Goals {
+        if !goals.is_empty() || self.is_wide() || words.goals.iter().any(has_call) {
             for wish in self.wishes().iter().filter(|wish| !words.goals.contains(wish)) {
                 self.propose_forms(wish, &parts);
             }
@@ -121,7 +124,7 @@ impl Miner<'_, '_> {
     /// What the diagram's own variables may be meant to gather, and the parts of the goals.
     fn wishes(&self) -> Vec<Term> {
         let (words, mut wishes) = (self.words, Vec::new());
-        let (subterms, is_wide) = (Term::all_subterms(&words.goals), self.breadth > Breadth::Goals);
+        let (subterms, is_wide) = (Term::all_subterms(&words.goals), self.is_wide());
         let mut summaries = OrderedSet::default();
         for &summary in subterms.iter().filter(|part| is_summary(part) && !words.cut.changes(part))
         {
@@ -158,6 +161,10 @@ impl Miner<'_, '_> {
     fn propose_forms(&mut self, goal: &Term, parts: &[Part]) -> bool {
         let cut = self.words.cut;
         if self.propose(goal) {
+            // That it is defined for each member may need an invariant too.
+            if self.is_wide() && goal.as_binder().is_some() {
+                self.propose(&goal.is_true());
+            }
             return true;
         } else if !is_about_members(goal) {
             return !cut.changes(goal);
@@ -166,7 +173,7 @@ impl Miner<'_, '_> {
         }
         let (changes, mut is_met) = (|term: &Term| cut.changes(term), false);
         // Only a recursive function can make one form easier to prove than another.
-        let is_call = Term::all_subterms([goal]).into_iter().any(|part| part.as_call().is_some());
+        let is_call = has_call(goal);
         let done = parts.iter().map(|part| part.of(goal, &changes));
         let left = parts.iter().flat_map(|part| with_rest(goal, part, &changes));
         let mut met = 0;
@@ -180,13 +187,6 @@ impl Miner<'_, '_> {
         is_met
     }
 
-    /// Proposes `term` if it is true in the samples, and says whether there is still hope for it.
-    pub(super) fn propose(&mut self, term: &Term) -> bool {
-        let holds = self.words.cut.changes(term) && holds_in(self.states, term);
-        self.found.extend(holds.then(|| term.clone()));
-        holds && !self.refuted.contains(term)
-    }
-
     fn parts(&self) -> Vec<Part> {
         let (words, cut) = (self.words, self.words.cut);
         let mut parts = Vec::new();
@@ -196,7 +196,7 @@ impl Miner<'_, '_> {
         for (var, entry) in words.changing() {
             if entry.as_value().is_none() && !is_seq(var)
                 || entry.as_var().is_some_and(|own| own.stage() != Stage::OnEntry)
-                    && self.positions.iter().any(|(own, _)| *own == Data::Len.of([var]))
+                    && words.is_resized(var, self.states)
             {
                 parts.push(Part::Instead(entry.clone(), var.clone()));
             }
@@ -266,10 +266,9 @@ impl Miner<'_, '_> {
                 }
                 continue;
             }
-            let whole =
-                entry.args().first().filter(|inner| inner.ty() == var.ty()).unwrap_or(&entry);
+            let whole = source(&entry);
             let [len, all] = [var, whole].map(|seq| Data::Len.of([seq]));
-            if holds_in(self.states, &len.equals(&all)) {
+            if !self.words.is_resized(var, self.states) {
                 continue;
             }
             let first = shifted(&Linear::difference(&all, &len).term(), 1);

@@ -1,5 +1,6 @@
 //! Valid inputs with small collections of small members, so that keys and members often meet.
 
+use num_traits::Signed;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
@@ -47,7 +48,11 @@ impl Inputs {
                 let is_other = attempt < 2 && state.values().any(|own| !own.parts().is_empty());
                 let size =
                     if is_other { self.generator.values.random.random_range(0..5) } else { size };
-                let value = self.value(ty, size, spread);
+                // A number on its own may be a count, which must stay small.
+                let is_huge =
+                    |own: &Value| own.as_number().is_some_and(|own| own.abs() > number(20));
+                let value = Some(self.value(ty, size, spread)).filter(|own| !is_huge(own));
+                let value = value.unwrap_or_else(|| self.value(ty, size, 2));
                 // Two collections that are compared must sometimes be nearly alike.
                 let twin =
                     state.values().find(|own| matches!(own, Value::Seq(..)) && ty.contains(own));

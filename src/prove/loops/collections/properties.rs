@@ -1,6 +1,9 @@
 //! What may be true of each member in a stretch of a sequence, or of each two.
 
-use super::vocabulary::{Vocabulary, is_seq, reads, replaced};
+use num_traits::Signed;
+
+use super::terms::{is_seq, reads, replaced, source};
+use super::vocabulary::Vocabulary;
 use crate::logic::{
     Binder, Data, Linear, Op, OrderedSet, Stage, Substitution, Term, Type, Var, number,
 };
@@ -71,7 +74,7 @@ impl Properties {
             }
             _ => vec![part.clone()],
         });
-        cores.filter(|core| self.add(core)).count() > 0
+        cores.filter(|core| self.add(&of_any_two(core).unwrap_or_else(|| core.clone()))).count() > 0
     }
 
     /// Adds what the quantifiers in `goal` say of a member. With `cursors`, it also adds what an inner
@@ -113,29 +116,19 @@ impl Properties {
             let test = &Substitution::new(|part: &Term| match part.as_app()? {
                 (Op::Data(Data::Hd), [seq]) => {
                     let entry = words.cut.at_entry(seq);
-                    let whole = entry.args().first().filter(|inner| inner.ty() == seq.ty());
-                    Some(Data::At.of([whole.unwrap_or(&entry), &Data::Len.of([seq])]))
+                    Some(Data::At.of([source(&entry), &Data::Len.of([seq])]))
                 }
                 _ => None,
             })
             .apply(test);
             let indices: OrderedSet<&Term> =
                 reads(test).into_iter().map(|(_, index)| index).collect();
-            let at = |test: &Term, index: &Term, place: &Term| {
-                let moved = Substitution::new(|part: &Term| match part.as_app()? {
-                    (Op::Data(Data::At), [seq, own]) if own == index => {
-                        Some(Data::At.of([seq, place]))
-                    }
-                    _ => None,
-                });
-                { moved }.apply(test)
-            };
             for &index in indices.iter().take(3) {
-                self.add_variants(&at(test, index, &first));
+                self.add_variants(&read_at(test, index, &first));
                 moved_to(test, index, &first).iter().for_each(|test| self.add_variants(test));
             }
             if let [a, b] = indices.iter().collect::<Vec<_>>().as_slice() {
-                self.add_variants(&at(&at(test, a, &first), b, &second));
+                self.add_variants(&read_at(&read_at(test, a, &first), b, &second));
             }
         }
         // What is true of a member goes with it into the sequence that it is put in.
@@ -173,6 +166,26 @@ impl Properties {
             }
         }
     }
+}
+
+/// `term` with `place` for each `index` at which it reads a sequence.
+fn read_at(term: &Term, index: &Term, place: &Term) -> Term {
+    let mut moved = Substitution::new(|part: &Term| match part.as_app()? {
+        (Op::Data(Data::At), [seq, own]) if own == index => Some(Data::At.of([seq, place])),
+        _ => None,
+    });
+    moved.apply(term)
+}
+
+/// `test` for any two members, if it puts two neighbours in order.
+fn of_any_two(test: &Term) -> Option<Term> {
+    let [first, second] = places().map(|place| place.term().clone());
+    let (_, a, b) = test.as_comparison().filter(|(op, ..)| *op != Op::Ne)?;
+    let [&[(seq, i)], &[(other, j)]] = [&reads(a)[..], &reads(b)[..]] else { return None };
+    let gap = Linear::difference(j, i).as_constant()?.clone();
+    let (low, high) = if gap == number(1) { (i, j) } else { (j, i) };
+    let is_alike = seq == other && read_at(a, i, j) == *b && gap.abs() == number(1);
+    is_alike.then(|| read_at(&read_at(test, high, &second), low, &first))
 }
 
 /// `term` as it is when the variable in `index` has moved so far that `index` is `place`.

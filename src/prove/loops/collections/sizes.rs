@@ -1,8 +1,7 @@
 //! Proposals about positions and sizes: what is true of them in all the samples.
 
-use super::vocabulary::{column, holds_in};
-use super::vocabulary::{is_seq, size};
-use super::{Breadth, Miner};
+use super::miner::Miner;
+use super::terms::{column, holds_in, is_seq, size};
 use crate::logic::{Data, Linear, Op, OrderedSet, State, Term, number};
 use crate::prove::loops::hull::Hull;
 
@@ -15,9 +14,7 @@ type Bound = (usize, usize, i64);
 impl Miner<'_, '_> {
     pub(super) fn sizes(&mut self) {
         let (words, cut) = (self.words, self.words.cut);
-        let tested = Term::subterms(&words.tests)
-            .into_iter()
-            .filter(|part| part.vars().iter().all(|var| !words.stale.contains(var)));
+        let tested = Term::subterms(&words.tests).into_iter().filter(|part| words.is_fresh(part));
         let lengths = tested.filter(|part| matches!(part.as_app(), Some((Op::Data(Data::Len), _))));
         let is_counted = Term::subterms(words.goals.iter().chain(&words.tests))
             .iter()
@@ -40,7 +37,7 @@ impl Miner<'_, '_> {
                 .found
                 .written
                 .iter()
-                .filter(|var| !words.stale.contains(var))
+                .filter(|var| !words.stale.contains(*var))
                 .filter_map(|var| var.flag());
             let flags = flags.filter(|flag| !cut.entry.value(flag).is(true));
             let mut parts: Vec<Term> = flags.map(|flag| flag.term().clone()).collect();
@@ -121,7 +118,7 @@ impl Miner<'_, '_> {
                 }
                 let is_near = case.is(true)
                     || case.vars().iter().any(|var| [term(a), term(b)].contains(var.term()));
-                let most = if self.breadth > Breadth::Goals {
+                let most = if self.is_wide() {
                     GAP
                 } else if is_near {
                     1
@@ -137,7 +134,7 @@ impl Miner<'_, '_> {
         let is_size = |at| matches!(term(at).as_app(), Some((Op::Data(_), _)));
         let is_given = |&(a, b, gap): &Bound| a == 0 && gap == 0 && is_size(b);
         kept.retain(|own| {
-            !case.is(true) && self.breadth > Breadth::Goals && own.2 == 0
+            !case.is(true) && self.is_wide() && own.2 == 0
                 || changes.get(own.0) == Some(&true)
                 || changes.get(own.1) == Some(&true)
                 || is_given(own)

@@ -1,9 +1,8 @@
 //! The largest stretches of a sequence in which a property is true, in all the samples.
 
+use super::miner::{Breadth, Miner};
 use super::properties::{Property, places};
-use super::vocabulary::column;
-use super::vocabulary::shifted;
-use super::{Breadth, Miner};
+use super::terms::{column, shifted};
 use crate::logic::{
     Binder, Data, Evaluator, Map, Op, OrderedMap, Stage, State, Term, Type, Value, Var,
 };
@@ -84,8 +83,11 @@ impl<'p> Table<'p> {
 impl Miner<'_, '_> {
     pub(super) fn stretches(&mut self, properties: &[Property]) {
         let mut states = self.states.to_vec();
-        let mut tables: Vec<Table> =
-            properties.iter().map(|own| Table::new(own, &mut states)).collect();
+        let mut tables: Vec<Table> = properties
+            .iter()
+            .take_while(|_| !self.is_tired())
+            .map(|own| Table::new(own, &mut states))
+            .collect();
         // The strongest first, since it makes the weaker ones needless.
         tables.sort_by_key(|table| count(&table.holds));
         let mut covered: Vec<Cells> = Vec::new();
@@ -111,7 +113,7 @@ impl Miner<'_, '_> {
                     table.property.homes.iter().filter_map(|home| stretches.get(home)).collect();
                 self.largest(case, table, &own, &mut cover);
                 if let [only] = own.as_slice()
-                    && self.breadth > Breadth::Goals
+                    && self.is_wide()
                     && !case.is(true)
                 {
                     self.somewhere(case, table, only, &applies, &cover);
@@ -134,7 +136,9 @@ impl Miner<'_, '_> {
                 .iter()
                 .filter(|(own, _)| self.breadth == Breadth::All || self.words.may_part(own, home))
             {
-                let is_likely = matches!(offset, 0 | 1) || self.breadth > Breadth::Goals;
+                let is_likely = matches!(offset, 0 | 1)
+                    || self.is_wide()
+                    || matches!(position.as_app(), Some((Op::Sub, _)));
                 if is_likely
                     && values
                         .iter()

@@ -1,15 +1,15 @@
 //! What the diagram and the specification speak of, as templates for one loop.
 
-use crate::logic::{
-    Data, Evaluator, Linear, Map, Op, OrderedSet, Stage, State, Term, Type, Var, number,
-};
+use super::terms::{column, holds_in, is_connective, is_seq, reads_member, size, source};
+use crate::logic::{Data, Linear, Map, Op, OrderedSet, Set, Stage, State, Term, Type, Var, number};
 use crate::program::Statement;
 use crate::prove::task::Task;
 use crate::symbolic::{ControlGraph, CutLoop, StateId, Summary};
+use crate::system::Transition;
 
 const MOST_TESTS: usize = 16;
 const MOST_GOALS: usize = 24;
-const MOST_VARIABLES: usize = 12;
+const MOST_CURSORS: usize = 12;
 
 pub struct Vocabulary<'a, 'g> {
     pub cut: &'a CutLoop<'g>,
@@ -28,241 +28,172 @@ pub struct Vocabulary<'a, 'g> {
     /// Each sequence with each variable in an index at which the diagram reads or writes it.
     indices: OrderedSet<(Term, Term)>,
     /// What the loop sets before it reads it, or what nothing reads again.
-    pub stale: Vec<Var>,
+    pub stale: OrderedSet<Var>,
     /// Conditions under which the state may follow a law of its own. The first is `true`.
     pub cases: Vec<Term>,
-}
-
-/// `term + offset`.
-pub fn shifted(term: &Term, offset: i64) -> Term {
-    Linear::of(term).plus(&Linear::of(&Term::int(offset)), &number(1)).term()
-}
-
-/// `term` with `new` for each `old`.
-pub fn replaced(term: &Term, old: &Term, new: &Term) -> Term {
-    crate::logic::Substitution::new(|part| (part == old).then(|| new.clone())).apply(term)
-}
-
-/// The members of sequences that `term` reads: each sequence, with the index.
-pub fn reads(term: &Term) -> Vec<(&Term, &Term)> {
-    let parts = Term::all_subterms([term]).into_iter().filter_map(Term::as_app);
-    let found = parts.filter_map(|part| match part {
-        (Op::Data(Data::At), [seq, index]) if is_seq(seq) => Some((seq, index)),
-        _ => None,
-    });
-    found.collect()
-}
-
-pub fn is_seq(term: &Term) -> bool {
-    matches!(term.ty(), Type::Seq(_))
-}
-
-/// The length of a sequence, or the number of keys of a set or a map.
-pub fn size(term: &Term) -> Option<Term> {
-    if is_seq(term) { Some(Data::Len.of([term])) } else { Some(Data::Card.of([&keys(term)?])) }
-}
-
-/// A set itself, or the keys of a map.
-pub fn keys(term: &Term) -> Option<Term> {
-    match term.ty() {
-        Type::Set(_) => Some(term.clone()),
-        Type::Map(_) => Some(Data::Dom.of([term])),
-        _ => None,
-    }
-}
-
-/// Whether `term` only joins conditions.
-pub fn is_connective(term: &Term) -> bool {
-    *term.ty() == Type::Bool
-        && match term.as_app() {
-            Some((Op::Eq | Op::Ne, [side, _])) => *side.ty() == Type::Bool,
-            Some((op, _)) => op == Op::If || op.operand_type() == Some(Type::Bool),
-            None => false,
-        }
 }
 
 fn is_test(term: &Term) -> bool {
     *term.ty() == Type::Bool && !is_connective(term) && !term.args().is_empty()
 }
 
-fn assignments(statements: &[Statement]) -> impl Iterator<Item = (Var, Term)> {
-    statements.iter().filter_map(|statement| match statement {
-        Statement::Assign(var, value) | Statement::AssignIf { var, value, .. } => {
-            Some((var.clone(), value.clone()))
-        }
-        _ => None,
-    })
-}
-
-fn reads_member(term: &Term) -> bool {
-    match term.as_app() {
-        Some((Op::Data(Data::Len | Data::Card), _)) | None => false,
-        Some((Op::Data(_) | Op::Field(_), _)) => true,
-        Some((_, args)) => {
-            args.iter().any(|arg| arg.has_data() && crate::base::deep(|| reads_member(arg)))
-        }
-    }
-}
-
 impl<'a, 'g> Vocabulary<'a, 'g> {
     pub fn new(task: Task, graph: &ControlGraph, summary: &Summary, cut: &'a CutLoop<'g>) -> Self {
         let (net, process) = (task.net, &task.net.process);
-        let written: OrderedSet<&Var> =
-            net.transitions.rows().flat_map(|step| step.written()).collect();
-        let stale: Vec<Var> = written
-            .iter()
-            .filter(|var| !is_live(task, graph, cut.found.head, var))
-            .map(|&var| var.clone())
-            .collect();
+        let written: Set<&Var> = net.transitions.rows().flat_map(|step| step.written()).collect();
         // The specification's name for an input that stays as it is.
         let fixed: Map<Var, Term> = process
             .initial()
             .filter(|(variable, _)| !written.contains(&variable.current))
             .map(|(variable, var)| (variable.current.clone(), var.term().clone()))
             .collect();
-        let own = || cut.found.steps.iter().map(|&step| &net.transitions[step]);
-        let mut assigned: Vec<(Var, Term)> =
-            own().flat_map(|step| assignments(&step.statements)).collect();
-        assigned.iter_mut().for_each(|(_, value)| *value = value.substitute(&fixed));
-        let is_once = |var: &Var| assigned.iter().filter(|(other, _)| other == var).count() == 1;
-        let copies: Map<Var, Term> = assigned
+        let steps = related_steps(task, cut);
+        let terms: Vec<Term> = steps
             .iter()
-            .filter(|(var, value)| {
-                is_once(var) && !value.vars().contains(var) && reads_member(value)
-            })
-            .filter(|(var, _)| stale.contains(var))
-            .cloned()
-            .collect();
-
-        let all: Vec<Term> = own()
-            .chain(net.transitions.rows())
             .flat_map(|step| step.terms())
             .map(|term| term.substitute(&fixed))
             .collect();
-        let mut indices = OrderedSet::default();
-        for part in Term::subterms(&all) {
-            if let Some((Op::Data(Data::At | Data::Put), [seq, index, ..])) = part.as_app() {
-                indices.extend(Linear::of(index).atoms.into_keys().map(|var| (seq.clone(), var)));
-            }
-        }
-        let mut tests = OrderedSet::default();
-        for test in Term::subterms(&all).into_iter().filter(|part| is_test(part)) {
-            for test in [test.substitute(&copies), test.clone()] {
-                if tests.len() < MOST_TESTS && !tests.contains(&test.negated()) {
-                    tests.insert(test);
-                }
-            }
-        }
-        let tests: Vec<Term> = tests.into_iter().collect();
-
-        let results = process.variables.iter().filter(|variable| variable.is_result());
-        let statements = net.transitions.rows().flat_map(|step| &step.statements);
-        let asserted = statements.filter_map(|statement| match statement {
-            Statement::Require { condition, .. } => Some(condition.clone()),
-            _ => None,
-        });
-        let wanted: Vec<Term> = [opened(&process.post)]
-            .into_iter()
-            .chain(process.invariants.iter().map(|invariant| opened(&invariant.after)))
-            .chain(results.map(|variable| variable.ty.admits(variable.current.term())))
-            .flat_map(|goal| goal.conjuncts())
-            .collect();
-        let mut template = cut.abstraction();
-        let at_exit: Vec<Term> =
-            wanted.iter().filter_map(|goal| template(&summary.at_end(goal))).collect();
-        let goals =
-            at_exit.into_iter().chain(wanted).chain(asserted.flat_map(|own| own.conjuncts()));
-        let goals =
-            goals.filter(|goal| goal.vars().iter().all(|var| var.stage() != Stage::OnEntry));
-        let goals: OrderedSet<Term> = goals.map(|goal| goal.substitute(&fixed)).collect();
+        let goals: OrderedSet<Term> =
+            goals(task, summary, cut).iter().map(|goal| goal.substitute(&fixed)).collect();
         let goals: Vec<Term> = goals.into_iter().take(MOST_GOALS).collect();
-
-        let changing = cut.found.written.iter().map(|var| var.term().clone());
-        let entries: Vec<Term> = cut.found.written.iter().map(|var| cut.on_entry(var)).collect();
-        let values = assigned.iter().map(|(_, value)| value);
-        let mentioned = Term::subterms(values.chain(&tests).chain(&goals).chain(&entries));
-        let mentioned = mentioned.into_iter().filter(|part| part.as_var().is_some()).cloned();
-        let mut vars: OrderedSet<Term> = changing
-            .chain(mentioned)
-            .chain(process.initial().map(|(_, var)| var.term().clone()).filter(is_seq))
-            .collect();
-        vars.retain(|var| {
-            var.as_var().is_some_and(|var| {
-                var.is_named()
-                    && var.flagged().is_none()
-                    && var.stage() != Stage::OnEntry
-                    && !stale.contains(&var)
-            })
-        });
-        vars.truncate(2 * MOST_VARIABLES);
-
-        // A variable that meets a member of a collection holds data, and no position.
-        let pairs = net.transitions.rows().flat_map(|step| assignments(&step.statements));
-        let pairs = pairs.map(|(var, value)| (var.term().clone(), value));
-        let compared = tests.iter().filter_map(Term::as_comparison);
-        let compared =
-            compared.flat_map(|(_, a, b)| [(a.clone(), b.clone()), (b.clone(), a.clone())]);
-        let data: Vec<Term> = pairs
-            .chain(compared)
-            .filter(|(_, other)| reads_member(other))
-            .map(|(var, _)| var)
-            .collect();
-        let mut cursors: OrderedSet<Term> = vars
-            .iter()
-            .filter(|var| *var.ty() == Type::Int && !data.contains(var))
-            .cloned()
-            .collect();
-        for (_, a, b) in tests.iter().filter_map(Term::as_comparison) {
-            for side in
-                [a, b].into_iter().filter(|side| *side.ty() == Type::Int && !reads_member(side))
-            {
-                let sum = Linear { constant: number(0), ..Linear::of(side) };
-                let is_fresh = side.vars().iter().all(|var| !stale.contains(var));
-                cursors.extend((sum.atoms.len() > 1 && is_fresh).then(|| sum.term()));
-            }
-        }
-        cursors.truncate(MOST_VARIABLES);
-
-        let flags =
-            cut.found.written.iter().map(|var| var.term()).filter(|var| *var.ty() == Type::Bool);
-        let marks = Term::subterms(tests.iter().chain(&goals)).into_iter().filter_map(|part| {
-            let (_, var, mark) = part.as_comparison()?;
-            let var = var.as_var().filter(|var| cut.found.written.contains(var))?;
-            let mut values = assigned.iter().filter(|(own, _)| *own == var);
-            let is_set =
-                values.all(|(_, value)| !value.vars().contains(&var) && !reads_member(value));
-            let start = cut.on_entry(&var);
-            (is_set
-                && var.ty().is_plain()
-                && mark.as_value().is_some()
-                && start.as_value().is_some())
-            .then(|| var.term().equals(&start))
-        });
-        let mut switches: OrderedSet<Term> = flags.cloned().chain(marks).collect();
-        switches.retain(|case| case.vars().iter().all(|var| !stale.contains(var)));
-        let cases = switches.into_iter().take(3).flat_map(|case| [case.negated(), case]);
-        Self {
+        let mentioned =
+            Term::subterms(terms.iter().chain(&goals)).into_iter().filter_map(Term::as_var);
+        let mut stale: OrderedSet<Var> =
+            cut.found.written.iter().cloned().chain(mentioned).collect();
+        stale.retain(|var| written.contains(var) && !is_live(task, graph, cut.found.head, var));
+        let own = cut.found.steps.iter().flat_map(|&step| assignments(&net.transitions[step]));
+        let mut words = Self {
             cut,
             goals,
             given: opened(&process.pre).conjuncts(),
-            tests,
-            assignments: assigned
-                .iter()
-                .map(|(var, value)| (var.clone(), value.substitute(&copies)))
-                .collect(),
-            vars: vars.into_iter().collect(),
-            cursors: cursors.into_iter().collect(),
+            tests: Vec::new(),
+            assignments: own.map(|(var, value)| (var, value.substitute(&fixed))).collect(),
+            vars: Vec::new(),
+            cursors: Vec::new(),
+            indices: OrderedSet::default(),
             stale,
-            indices,
-            cases: [Term::bool(true)].into_iter().chain(cases).collect(),
+            cases: vec![Term::bool(true)],
+        };
+        words.read_tests(&terms);
+        words.find_vars(process.initial().map(|(_, var)| var.term()).filter(|var| is_seq(var)));
+        words.find_cursors(&steps);
+        words.find_cases();
+        words
+    }
+
+    /// Notes the tests and the indices in `terms`. A variable that only holds a member for a moment is seen through.
+    fn read_tests(&mut self, terms: &[Term]) {
+        let is_copy = |(var, value): &&(Var, Term)| {
+            let is_once = self.assignments.iter().filter(|(other, _)| other == var).count() == 1;
+            is_once
+                && self.stale.contains(var)
+                && !value.vars().contains(var)
+                && reads_member(value)
+        };
+        let copies: Map<Var, Term> = self.assignments.iter().filter(is_copy).cloned().collect();
+        self.assignments.iter_mut().for_each(|(_, value)| *value = value.substitute(&copies));
+        for part in Term::subterms(terms) {
+            if let Some((Op::Data(Data::At | Data::Put), [seq, index, ..])) = part.as_app() {
+                self.indices
+                    .extend(Linear::of(index).atoms.into_keys().map(|var| (seq.clone(), var)));
+            }
+            for test in is_test(part)
+                .then(|| [part.substitute(&copies), part.clone()])
+                .into_iter()
+                .flatten()
+            {
+                let is_known = self.tests.contains(&test) || self.tests.contains(&test.negated());
+                if self.tests.len() < MOST_TESTS && !is_known {
+                    self.tests.push(test);
+                }
+            }
         }
+    }
+
+    fn find_vars<'t>(&mut self, inputs: impl Iterator<Item = &'t Term>) {
+        let written = self.cut.found.written.iter();
+        let entries: Vec<Term> = written.clone().map(|var| self.cut.on_entry(var)).collect();
+        let values = self.assignments.iter().map(|(_, value)| value);
+        let parts = Term::subterms(values.chain(&self.tests).chain(&self.goals).chain(&entries));
+        let mentioned =
+            parts.into_iter().filter_map(Term::as_var).chain(inputs.filter_map(Term::as_var));
+        let mut vars: OrderedSet<Var> = written.cloned().chain(mentioned).collect();
+        vars.retain(|var| {
+            var.is_named()
+                && var.flagged().is_none()
+                && var.stage() != Stage::OnEntry
+                && !self.stale.contains(var)
+        });
+        self.vars = vars.iter().take(2 * MOST_CURSORS).map(|var| var.term().clone()).collect();
+    }
+
+    fn find_cursors(&mut self, steps: &[&Transition]) {
+        let compared = || self.tests.iter().filter_map(Term::as_comparison);
+        // A variable that meets a member of a collection holds data, and no position.
+        let assigned = steps
+            .iter()
+            .flat_map(|step| assignments(step))
+            .map(|(var, value)| (var.term().clone(), value));
+        let meetings = assigned.chain(
+            compared().flat_map(|(_, a, b)| [(a.clone(), b.clone()), (b.clone(), a.clone())]),
+        );
+        let data: Set<Term> =
+            meetings.filter(|(_, other)| reads_member(other)).map(|(var, _)| var).collect();
+        let sides = compared()
+            .flat_map(|(_, a, b)| [a, b])
+            .filter(|side| !reads_member(side) && self.is_fresh(side));
+        let sums = sides.map(|side| Linear { constant: number(0), ..Linear::of(side) });
+        let sums = sums.filter(|sum| sum.atoms.len() > 1).map(|sum| sum.term());
+        let all: OrderedSet<Term> =
+            self.vars.iter().filter(|var| !data.contains(*var)).cloned().chain(sums).collect();
+        self.cursors =
+            all.into_iter().filter(|own| *own.ty() == Type::Int).take(MOST_CURSORS).collect();
+    }
+
+    /// Flags, and variables that keep a literal until something is found.
+    fn find_cases(&mut self) {
+        let parts = Term::subterms(self.tests.iter().chain(&self.goals));
+        let switch = |var: &Var| {
+            let (term, start) = (var.term(), self.cut.on_entry(var));
+            let is_tested = parts
+                .iter()
+                .filter_map(|part| part.as_comparison())
+                .any(|(_, own, mark)| own == term && mark.as_value().is_some());
+            let mut values = self.assignments.iter().filter(|(own, _)| own == var);
+            let is_set =
+                values.all(|(_, value)| !value.vars().contains(var) && !reads_member(value));
+            match var.ty() {
+                Type::Bool => Some(term.clone()),
+                ty => (ty.is_plain() && is_tested && is_set && start.as_value().is_some())
+                    .then(|| term.equals(&start)),
+            }
+        };
+        let switches = self
+            .cut
+            .found
+            .written
+            .iter()
+            .filter(|var| !self.stale.contains(*var))
+            .filter_map(switch);
+        let cases: Vec<Term> = switches.take(3).flat_map(|case| [case.negated(), case]).collect();
+        self.cases.extend(cases);
     }
 
     /// The collections that the loop changes, each with what it was on entry.
     pub fn changing(&self) -> impl Iterator<Item = (&Term, Term)> {
         let collections = self.cut.found.written.iter().filter(|var| size(var.term()).is_some());
-        let collections = collections.filter(|var| !self.stale.contains(var));
+        let collections = collections.filter(|var| !self.stale.contains(*var));
         collections.map(|var| (var.term(), self.cut.on_entry(var)))
+    }
+
+    /// Whether `var` is a sequence whose length changes in `states`.
+    pub fn is_resized(&self, var: &Term, states: &[State]) -> bool {
+        let len = Data::Len.of([var]);
+        is_seq(var) && !holds_in(states, &len.equals(&self.cut.at_entry(&len)))
+    }
+
+    pub fn is_fresh(&self, term: &Term) -> bool {
+        term.vars().iter().all(|var| !self.stale.contains(var))
     }
 
     /// Whether `position` is likely to be one in `seq`, and not only in another sequence.
@@ -293,16 +224,11 @@ impl<'a, 'g> Vocabulary<'a, 'g> {
     /// Of those that only differ by a constant, it has the first.
     pub fn positions(&self, states: &[State]) -> Vec<(Term, Vec<Option<i64>>)> {
         let mut terms = self.cursors.clone();
-        for (seq, entry) in self.changing().filter(|(seq, _)| is_seq(seq)) {
+        for (seq, entry) in self.changing().filter(|(seq, _)| self.is_resized(seq, states)) {
             let len = Data::Len.of([seq]);
-            let whole =
-                entry.args().first().filter(|inner| inner.ty() == seq.ty()).unwrap_or(&entry);
-            let taken = Linear::difference(&Data::Len.of([whole]), &len).term();
-            let is_same = |own: &Option<i64>| *own == Some(0);
-            if !column(states, &taken).iter().all(is_same) {
-                terms.push(len);
-                terms.extend(whole.as_value().is_none().then_some(taken));
-            }
+            let taken = Linear::difference(&Data::Len.of([source(&entry)]), &len).term();
+            terms.push(len);
+            terms.extend(entry.as_value().is_none().then_some(taken));
         }
         let mut found: Vec<(Term, Vec<Option<i64>>)> = Vec::new();
         for term in terms {
@@ -324,11 +250,55 @@ impl<'a, 'g> Vocabulary<'a, 'g> {
     }
 }
 
+fn assignments(step: &Transition) -> impl Iterator<Item = (Var, Term)> {
+    step.statements.iter().filter_map(|statement| match statement {
+        Statement::Assign(var, value) | Statement::AssignIf { var, value, .. } => {
+            Some((var.clone(), value.clone()))
+        }
+        _ => None,
+    })
+}
+
+/// The loop's own steps, and then the others that use one of its collections.
+fn related_steps<'t>(task: Task<'t>, cut: &CutLoop) -> Vec<&'t Transition> {
+    let own: Vec<&Transition> =
+        cut.found.steps.iter().map(|&step| &task.net.transitions[step]).collect();
+    let used: Set<Var> =
+        own.iter().flat_map(|step| step.read()).filter(|var| !var.ty().is_plain()).collect();
+    let others =
+        task.net.transitions.rows().filter(|step| step.read().iter().any(|var| used.contains(var)));
+    own.into_iter().chain(others).collect()
+}
+
+/// Those first that the loop has a hand in.
+fn goals(task: Task, summary: &Summary, cut: &CutLoop) -> Vec<Term> {
+    let process = &task.net.process;
+    let results = process.variables.iter().filter(|variable| variable.is_result());
+    let wanted: Vec<Term> = [opened(&process.post)]
+        .into_iter()
+        .chain(process.invariants.iter().map(|invariant| opened(&invariant.after)))
+        .chain(results.map(|variable| variable.ty.admits(variable.current.term())))
+        .flat_map(|goal| goal.conjuncts())
+        .collect();
+    let mut template = cut.abstraction();
+    let mut goals: Vec<Term> =
+        wanted.iter().filter_map(|goal| template(&summary.at_end(goal))).collect();
+    goals.retain(|goal| goal.vars().iter().all(|var| var.stage() != Stage::OnEntry));
+    goals.extend(wanted);
+    for statement in task.net.transitions.rows().flat_map(|step| &step.statements) {
+        if let Statement::Require { condition, .. } = statement {
+            goals.extend(condition.conjuncts());
+        }
+    }
+    goals.sort_by_cached_key(|goal| !cut.changes(goal));
+    goals
+}
+
 /// Whether the value that `var` has in `state` may yet be read.
 fn is_live(task: Task, graph: &ControlGraph, state: StateId, var: &Var) -> bool {
     let is_result =
         task.net.process.variables.iter().any(|own| own.is_result() && own.current == *var);
-    let (mut pending, mut seen) = (vec![state], crate::logic::Set::default());
+    let (mut pending, mut seen) = (vec![state], Set::default());
     while let Some(state) = pending.pop() {
         let moves = &graph.states[state].moves;
         if moves.is_empty() && is_result {
@@ -363,19 +333,4 @@ fn opened(term: &Term) -> Term {
             .then(|| body.value.substitute(&images.collect()))
     })
     .apply(term)
-}
-
-/// Whether `term` is true in each of `states`.
-pub fn holds_in(states: &[State], term: &Term) -> bool {
-    states.iter().all(|state| Evaluator::new(state).holds(term))
-}
-
-/// What the number `term` is in each of `states`, where it is whole and not huge.
-pub fn column(states: &[State], term: &Term) -> Vec<Option<i64>> {
-    let whole = |state| {
-        let value = Evaluator::new(state).value(term).ok()?;
-        let whole = value.as_number().filter(|own| own.is_integer())?;
-        num_traits::ToPrimitive::to_i32(whole.numer()).map(i64::from)
-    };
-    states.iter().map(whole).collect()
 }
