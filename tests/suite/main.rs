@@ -16,6 +16,7 @@ mod diff_command;
 mod diff_verdicts;
 mod docs;
 mod drafts;
+mod endings;
 mod exhaustive;
 mod first_hour;
 mod gate;

@@ -77,16 +77,16 @@ fn completes(
     model.and_then(|model| runs.replay(task, summary, &model)).is_some_and(|run| run.passes())
 }
 
-/// Tries inputs on which a pass may change nothing, then inputs that go on for long, then any.
+/// Looks for a run that repeats a state within so many `steps`. Tries inputs on which a pass may
+/// change nothing, then inputs that go on for long, then any.
 pub(super) fn search_endless(
     task: Task,
     prover: &mut Prover,
     runs: &mut Runs,
-    graph: &ControlGraph,
-    summary: &Summary,
+    (graph, summary): (&ControlGraph, &Summary),
     endings: &[Option<Ends>],
+    steps: usize,
 ) {
-    const STEPS: usize = 600_000;
     let is_nested = summary.cuts.iter().any(|cut| cut.depth > 0);
     let passes = Loops::Unrolled(if is_nested { 1 } else { 6 });
     let unrolled = task.summarise(graph, passes);
@@ -103,14 +103,14 @@ pub(super) fn search_endless(
         let Some(model) = prover.probe(&condition).example() else { continue };
         let unknowns = task.unknowns(summary);
         let model = smallest(prover, &condition, &unknowns, model);
-        let saved = std::mem::replace(&mut runs.steps_left, STEPS);
+        let saved = std::mem::replace(&mut runs.steps_left, steps);
         let run = runs.replay(task, summary, &model);
         runs.steps_left = saved;
         if run.and_then(|run| runs.record(task, run)).is_some() {
             return;
         }
     }
-    if task.options.solver == crate::prove::Method::Auto {
-        sample_randomly(task, prover, runs, task.options.samples.min(500), &[]);
+    if task.options.solver == crate::prove::Method::Auto && !prover.is_exhausted() {
+        sample_randomly(task, prover, runs, task.options.samples.min(steps / 1_200), &[]);
     }
 }

@@ -136,8 +136,18 @@ impl<'a> Inquiry<'a> {
                 prover.within(0.3, |prover| self.rule_out_stuck(prover, endings));
             }
             if !is_endless && !is_settled(endings) {
+                // A hunt has made long runs already.
+                let is_hunted = self.hunts.as_ref().is_some_and(|hunts| !hunts.is_empty());
+                let steps = if is_hunted { 5_000 } else { 600_000 };
                 prover.assuming(&facts, |prover| {
-                    search_endless(self.task, prover, runs, self.graph, self.summary, endings);
+                    search_endless(
+                        self.task,
+                        prover,
+                        runs,
+                        (self.graph, self.summary),
+                        endings,
+                        steps,
+                    );
                 });
             }
         }

@@ -77,7 +77,10 @@ fn states(task: Task, pass: &Pass) -> Vec<State> {
         state.insert(place(), Value::int(0));
         random.generator.repaired(&vars, &pass.happens(), state)
     };
-    (0..60).filter_map(draw).take(24).collect()
+    let is_small = |state: &State| {
+        state.values().filter_map(Value::as_number).all(|own| own.abs() <= number(100))
+    };
+    (0..100).filter_map(draw).filter(is_small).take(24).collect()
 }
 
 /// Whether `policy` soon leads from `state` to a way out.

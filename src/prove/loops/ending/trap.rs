@@ -8,7 +8,10 @@ use num_traits::{One, Signed, Zero};
 use super::clues::{Clues, difference, has_cases, is_small};
 use super::pass::{Pass, is_at};
 use super::rates::geometric;
-use crate::logic::{Evaluator, Linear, Number, Op, OrderedSet, State, Term, Value, Var, number};
+use crate::logic::{
+    Evaluator, Linear, Number, Op, OrderedSet, State, Term, Value, Var, number,
+    simplified_conjunction,
+};
 use crate::prove::loops::hull::Hull;
 use crate::solver::{Answer, Clause, Model, Prover, is_hard};
 use crate::symbolic::Symbols;
@@ -58,7 +61,7 @@ pub fn trap(prover: &mut Prover, symbols: &Symbols, pass: &Pass, states: &[State
             [somewhere].into_iter().chain(ranked.into_iter().map(|(_, part)| part)).collect();
         prover.charge(150 * parts.len());
         let parts = closed(prover, &pass, &clues, parts.into_iter().collect())?;
-        Some(Trap { set: shortened(prover, &pass, parts)?, period })
+        Some(Trap { set: shortened(prover, &pass, parts), period })
     })
 }
 
@@ -75,7 +78,9 @@ pub fn horn_trap(prover: &mut Prover, pass: &Pass, state: &State) -> Option<Trap
         clause(Term::or([pass.leaves.clone(), pass.fails.clone()]), None),
     ];
     let parts = prover.solve_horn(&[vars], &clauses)?.pop()?.conjuncts();
-    Some(Trap { set: shortened(prover, pass, parts)?, period: 1 })
+    let parts: OrderedSet<Term> = parts.into_iter().collect();
+    let parts = closed(prover, pass, &clues(pass), parts.into_iter().collect())?;
+    Some(Trap { set: shortened(prover, pass, parts), period: 1 })
 }
 
 /// What holds in `case` in the later half of `states`. What is plainer has a lower rank.
@@ -222,38 +227,38 @@ fn state_in(model: &Model, clues: &Clues, value: impl Fn(&Term) -> Term) -> Opti
     clues.vars.iter().map(|var| Some((var.clone(), model.value(&value(var.term()))?))).collect()
 }
 
-/// Few of `parts` that make a trap, as the solver has confirmed. Earlier ones are preferred.
-fn shortened(prover: &mut Prover, pass: &Pass, parts: Vec<Term>) -> Option<Term> {
-    let mut is_trap =
-        |parts: &[Term]| prover.probe(&pass.escapes(&Term::and(parts.iter().cloned())));
+/// Few of `parts`, which make a trap, that make one too. Earlier ones are preferred.
+fn shortened(prover: &mut Prover, pass: &Pass, parts: Vec<Term>) -> Term {
+    let mut ask = |parts: &[Term]| match prover.is_exhausted() {
+        true => Answer::GaveUp,
+        false => prover.probe(&pass.escapes(&Term::and(parts.iter().cloned()))),
+    };
     let (mut needed, clues) = (Vec::new(), clues(pass));
-    loop {
-        let answer = is_trap(&needed);
-        if answer.is_never() {
-            break;
-        }
-        let state = answer.example().and_then(|model| state_in(&model, &clues, Term::clone));
-        let lacking = state.and_then(|state| {
-            parts.iter().find(|part| !needed.contains(*part) && !Evaluator::new(&state).holds(part))
-        });
+    while needed.len() < parts.len() {
+        let state = match ask(&needed) {
+            Answer::Never(_) => break,
+            answer => answer.example().and_then(|model| state_in(&model, &clues, Term::clone)),
+        };
+        let others = || parts.iter().filter(|part| !needed.contains(*part));
+        let lacking =
+            state.and_then(|state| others().find(|part| !Evaluator::new(&state).holds(part)));
         // Where the solver gives up, more parts may make the question easier.
-        let next =
-            || parts.iter().find(|part| !needed.contains(*part)).filter(|_| needed.len() < 12);
-        match lacking.or_else(next) {
-            Some(part) => needed.push(part.clone()),
-            None => return is_trap(&parts).is_never().then(|| Term::and(parts)),
-        }
+        let more: Vec<Term> = match lacking {
+            Some(part) => vec![part.clone()],
+            None => others().take(3 * needed.len() + 8).cloned().collect(),
+        };
+        needed.extend(more);
     }
     // A part may be needed only by one that is dropped later.
     for _ in 0..2 {
         for at in (0..needed.len()).rev() {
             let part = needed.remove(at);
-            if !is_trap(&needed).is_never() {
+            if !ask(&needed).is_never() {
                 needed.insert(at, part);
             }
         }
     }
-    Some(tidied(&needed))
+    tidied(&simplified_conjunction(&Term::and(needed)).conjuncts())
 }
 
 /// `parts`, with two bounds that meet as one equation.
