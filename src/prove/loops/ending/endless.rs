@@ -16,6 +16,8 @@ use crate::witness::shrink::smallest;
 
 /// The passes of a run that are remembered, at its beginning and at its end.
 const KEPT: usize = 600;
+/// The steps that the whole budget would pay for.
+const STEPS: f64 = 7e6;
 /// Exact numbers can grow so fast that a run must stop at this size.
 const MOST_BITS: u64 = 400;
 
@@ -243,6 +245,8 @@ impl<'a> Hunt<'a> {
         if self.tried.len() >= MOST_TRIED + passes / KEPT || prover.is_exhausted() {
             return false;
         }
+        self.steps_left =
+            self.steps_left.min((STEPS * self.task.options.effort * prover.left()) as usize);
         let steps = self.steps_left;
         let long = self.long_run(initial, chooser, passes);
         prover.charge(steps - self.steps_left);

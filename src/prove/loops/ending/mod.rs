@@ -30,7 +30,7 @@ use super::{Invariants, LoopProof};
 use crate::logic::{Map, Term};
 use crate::prove::runs::Runs;
 use crate::prove::task::Task;
-use crate::solver::{Prover, is_hard};
+use crate::solver::Prover;
 use crate::symbolic::{ControlGraph, CutLoop, Hazard, Piece, Summary};
 
 /// Nests of more loops are only taken loop by loop.
@@ -46,9 +46,9 @@ pub(super) struct Inquiry<'a> {
     hunts: Option<Vec<Hunt<'a>>>,
     /// The passes for which the last arguments found no measure.
     stuck: Vec<Pass>,
-    /// The invariants that those were given.
+    /// The invariants with which it has first argued.
     tried: Option<Term>,
-    /// The same, with the further ones that were proved here.
+    /// The latest ones, with those that were proved here.
     known: Invariants,
 }
 
@@ -90,7 +90,7 @@ impl<'a> Inquiry<'a> {
         self.hunts.insert(hunts).iter_mut().any(|hunt| hunt.quickly(prover, runs))
     }
 
-    /// The first time, looks for an endless run and then for measures.
+    /// Looks for an endless run and then for measures. With further invariants, it only has a glance.
     pub fn begin(
         &mut self,
         prover: &mut Prover,
@@ -98,13 +98,17 @@ impl<'a> Inquiry<'a> {
         known: &Invariants,
         endings: &mut [Option<Ends>],
     ) {
-        if self.tried.is_none() && self.matters() && !endings.iter().all(Ends::is_shown) {
-            let topic = prover.turn_to(Some("termination"));
-            if !prover.within(0.15, |prover| self.finds_endless(prover, runs, endings)) {
-                prover.within(0.3, |prover| self.argue_with(prover, known, endings));
-            }
-            prover.turn_to(topic);
+        if !self.matters() || endings.iter().all(Ends::is_shown) {
+            return;
         }
+        let topic = prover.turn_to(Some("termination"));
+        if self.tried.is_some() {
+            prover.within(0.025, |prover| self.argue_with(prover, known, endings));
+        } else if !prover.within(0.15, |prover| self.finds_endless(prover, runs, endings)) {
+            self.tried = Some(known.facts(self.summary));
+            prover.within(0.3, |prover| self.argue_with(prover, known, endings));
+        }
+        prover.turn_to(topic);
     }
 
     /// Tries the dear ways, once all invariants are known.
@@ -123,7 +127,9 @@ impl<'a> Inquiry<'a> {
         let is_endless = prover.within(0.15, |prover| self.finds_endless(prover, runs, endings));
         // Without the rest of the proof, it does not matter that a loop ends.
         if !is_endless && proof.status.is_proved() {
-            prover.within(0.25, |prover| self.argue_with(prover, &proof.invariants, endings));
+            if self.tried != Some(proof.invariants.facts(self.summary)) {
+                prover.within(0.25, |prover| self.argue_with(prover, &proof.invariants, endings));
+            }
             let facts = proof.invariants.linear_facts(self.summary);
             let (hunts, stuck) = (self.hunts.iter_mut().flatten(), &self.stuck);
             let is_endless = !is_settled(endings)
@@ -154,28 +160,17 @@ impl<'a> Inquiry<'a> {
         prover.turn_to(topic);
     }
 
-    /// Adds what the `known` invariants lack, and argues with them, unless that was tried.
+    /// Adds what the `known` invariants lack, and argues with them.
     fn argue_with(
         &mut self,
         prover: &mut Prover,
         known: &Invariants,
         endings: &mut [Option<Ends>],
     ) {
-        let facts = Some(known.facts(self.summary));
-        if std::mem::replace(&mut self.tried, facts.clone()) != facts
-            && self.task.options.shortcuts.measures
-        {
+        if self.task.options.shortcuts.measures {
             let propose = |cut: &CutLoop| proposals(self.task, self.summary, known, cut);
-            let mut all = proved_among(prover, self.summary, known, &propose);
-            // Products make every query dear, and are seldom why a loop ends.
-            self.known = all.clone();
-            self.known.inferred.values_mut().for_each(|own| own.retain(|fact| !is_hard(fact)));
+            self.known = proved_among(prover, self.summary, known, &propose);
             self.argue(prover, endings);
-            if all.inferred != self.known.inferred {
-                std::mem::swap(&mut self.known, &mut all);
-                self.argue(prover, endings);
-                self.known = all;
-            }
         }
     }
 

@@ -57,7 +57,8 @@ impl Pass {
         let (summary, _, back) =
             walker.one_pass(found, &Conditions::default().root(Map::default()));
         let backs: Vec<_> = back.into_iter().map(|back| (0, back)).collect();
-        Self::of(found, vec![found.head], &summary, &backs).knowing(&invariants.facts(&summary))
+        Self::of(found, vec![found.head], &summary, &backs)
+            .knowing(&invariants.linear_facts(&summary))
     }
 
     /// The way from one head to the next, of `found` and the loops in it. Nothing is left out or added.

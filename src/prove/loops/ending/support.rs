@@ -89,12 +89,27 @@ pub fn supported(
         let initial = initial.filter(|own| matches!(own.stage(), Stage::Given | Stage::Old));
         inputs.extend(initial.map(|own| (own, var.term().clone())));
     }
+    // Products make every query dear. One that the loop does not change can count as a variable.
+    let mut fixed = Map::default();
+    let mut plain = Substitution::new(|part: &Term| {
+        let is_product = matches!(part.as_app(), Some((Op::Mul | Op::Power, _))) && is_hard(part);
+        let is_fixed =
+            is_product && part.free().is_empty() && pass.after(part) == *part && is_lasting(part);
+        let symbol =
+            || task.symbols.like(&Var::new(&task.net.show(part), part.ty(), Stage::Current));
+        is_fixed.then(|| fixed.entry(part.clone()).or_insert_with(symbol).term().clone())
+    });
+    let is_linear = !is_hard(&pass.times(2, task.symbols).goes);
     let at_head = |(at, head)| {
         let own = summary.cuts.iter().find(|own| own.found.head == head);
         let facts = own.map_or(Term::bool(true), |own| invariants.of(own));
         let mut facts = facts.both(&task.net.process.valid_inputs()).conjuncts();
         facts.retain(|fact| (at == 0 || is_lasting(fact)) && !(fact.has_data() && is_hard(fact)));
         let mut facts: Vec<Term> = facts.iter().map(|fact| fact.substitute(&inputs)).collect();
+        if is_linear {
+            facts =
+                facts.iter().map(|fact| plain.apply(fact)).filter(|fact| !is_hard(fact)).collect();
+        }
         let is_idle = |var: &Var| pass.next.contains_key(var) && !relevant.contains(var);
         facts.retain(|fact| !fact.vars().iter().any(is_idle));
         let touches =

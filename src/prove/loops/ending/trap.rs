@@ -105,7 +105,8 @@ fn proposals(pass: &Pass, clues: &Clues, states: &[&State], case: &Term) -> Vec<
             Some(false) => var.term().negated(),
             None => var.term().equals(&Term::value(value)),
         };
-        found.extend(Evaluator::new(last).value(var.term()).map(has));
+        let seen = Evaluator::new(last).value(var.term()).ok();
+        found.extend(seen.filter(|value| value.inner().count() <= 4).map(has));
         found
             .extend(var.ty().values().into_iter().flatten().take(12).map(|own| has(own).negated()));
         found.push(var.ty().admits(var.term()));
