@@ -4,7 +4,7 @@
 
 use super::clues::{Clues, is_small};
 use super::pass::{Pass, is_at};
-use crate::logic::{Linear, Map, Op, OrderedSet, Stage, Substitution, Term, Var};
+use crate::logic::{Linear, Map, Op, OrderedSet, Stage, Substitution, Symbol, Term, Var};
 use crate::prove::loops::Invariants;
 use crate::prove::task::Task;
 use crate::solver::is_hard;
@@ -90,14 +90,16 @@ pub fn supported(
         inputs.extend(initial.map(|own| (own, var.term().clone())));
     }
     // Products make every query dear. One that the loop does not change can count as a variable.
-    let mut fixed = Map::default();
+    let mut fixed = OrderedSet::default();
     let mut plain = Substitution::new(|part: &Term| {
         let is_product = matches!(part.as_app(), Some((Op::Mul | Op::Power, _))) && is_hard(part);
         let is_fixed =
             is_product && part.free().is_empty() && pass.after(part) == *part && is_lasting(part);
-        let symbol =
-            || task.symbols.like(&Var::new(&task.net.show(part), part.ty(), Stage::Current));
-        is_fixed.then(|| fixed.entry(part.clone()).or_insert_with(symbol).term().clone())
+        is_fixed.then(|| {
+            let scope = fixed.insert_full(part.clone()).0 as u32;
+            let named = Var::new(&task.net.show(part), part.ty(), Stage::Current);
+            Var::of(Symbol { scope, ..named.symbol().clone() }, part.ty()).term().clone()
+        })
     });
     let is_linear = !is_hard(&pass.times(2, task.symbols).goes);
     let at_head = |(at, head)| {

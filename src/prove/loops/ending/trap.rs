@@ -150,6 +150,8 @@ fn proposals(pass: &Pass, clues: &Clues, states: &[&State], case: &Term) -> Vec<
     let rank = |own: &Term| usize::from(matches!(own.as_comparison(), Some((Op::Ne, ..))));
     let found = found.into_iter().map(|own| (rank(&own), own)).chain(ranked);
     let found = found.chain(hull.terms().into_iter().map(|own| (4, own)));
+    // The solver's examples have only short collections.
+    let found = found.filter(|(rank, own)| *rank <= 1 || !own.has_data());
     let penalty = if case.conjuncts().len() > usize::from(pass.heads.len() > 1) { 3 } else { 0 };
     found.map(|(rank, own)| (rank + penalty, case.implies(&own))).collect()
 }
