@@ -12,6 +12,9 @@ use crate::solver::{Answer, OBLIGATION, Prover};
 use crate::symbolic::{Hazard, Obligation, Summary};
 use crate::witness::shrink::smallest;
 
+/// How many failing runs the solver helps to make small, where that is dear.
+const MOST_POLISHED: usize = 5;
+
 /// Proves all the `obligations`, or settles each that can fail.
 pub fn discharge_all(
     task: Task,
@@ -102,7 +105,9 @@ fn discharge(
     let sure = (surely != obligation.fails).then(|| prover.find(&surely).example()).flatten();
     let (condition, model) = sure.map_or((&obligation.fails, model), |model| (&surely, model));
     let unknowns = task.unknowns(summary);
-    let model = smallest(prover, condition, &unknowns, model);
+    // Over data this takes many queries, so later runs are only shrunk by replaying them.
+    let is_dear = condition.has_data() && runs.failures.len() >= MOST_POLISHED;
+    let model = if is_dear { model } else { smallest(prover, condition, &unknowns, model) };
     let Some(run) = runs.replay(task, summary, &model) else {
         return Status::Open(if summary.cuts.is_empty() {
             Reason::Irrational

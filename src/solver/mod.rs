@@ -119,6 +119,8 @@ pub struct Prover {
     lowerings: Map<Option<usize>, Rc<RefCell<Lowering>>>,
     budget: Budget,
     algebra: Algebra,
+    /// Whether an obligation over data has lately had an example, so that the next may well have one.
+    expects_fault: bool,
     /// What the live solver is set to.
     allowance: Allowance,
     /// The queries so far, if they are kept.
@@ -143,6 +145,7 @@ impl Prover {
             lowerings: Map::default(),
             budget: Budget::new(effort),
             algebra: Algebra::Unused,
+            expects_fault: false,
             allowance: Allowance::default(),
             queries: None,
             topic: Some("lemma"),

@@ -102,9 +102,17 @@ impl Prover {
         self.by_cases(lowered, false, |this, case| this.check_instances(case, share))
     }
 
-    /// Tries the readings from the cheapest to the dearest.
     pub(super) fn search_data(&mut self, share: f64) -> Answer {
-        let expects_proof = self.topic == Some(OBLIGATION);
+        let is_obligation = self.topic == Some(OBLIGATION);
+        let answer = self.search_readings(share, is_obligation && !self.expects_fault);
+        if is_obligation {
+            self.expects_fault = matches!(answer, Answer::Example(_));
+        }
+        answer
+    }
+
+    /// Tries the readings from the cheapest to the dearest.
+    fn search_readings(&mut self, share: f64, expects_proof: bool) -> Answer {
         if !expects_proof
             && let example @ Answer::Example(_) = self.search_small(FIRST_SLOTS, share)
         {
