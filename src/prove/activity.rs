@@ -10,7 +10,7 @@ use crate::prove::analysis::Analysis;
 use crate::prove::by_path::{Examined, examine, examine_all};
 use crate::prove::contract::Contract;
 use crate::prove::discharge::{discharge_all, discharge_end};
-use crate::prove::enumeration::{QUICK, THOROUGH, enumerate};
+use crate::prove::enumeration::{QUICK, THOROUGH, Termination, enumerate};
 use crate::prove::further::look_further;
 use crate::prove::loops::LoopProof;
 use crate::prove::parallel::Orders;
@@ -146,8 +146,10 @@ impl Verification<'_> {
                 may_be_unexplained
             }
             (Err(too_large), _) => {
+                let tried = self.runs.failures.is_empty().then(|| enumerate(self.task, self.prover, &mut self.runs, THOROUGH));
+                let settled = tried.flatten().filter(|all| !all.status.is_proved() || all.termination == Termination::Certain);
                 let mut standing = Standing {
-                    status: Status::Open(Reason::GaveUp),
+                    status: settled.map_or(Status::Open(Reason::GaveUp), |all| all.status),
                     loops: None,
                     too_large: Some(*too_large),
                 };
