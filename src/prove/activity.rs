@@ -146,8 +146,14 @@ impl Verification<'_> {
                 may_be_unexplained
             }
             (Err(too_large), _) => {
-                let tried = self.runs.failures.is_empty().then(|| enumerate(self.task, self.prover, &mut self.runs, THOROUGH));
-                let settled = tried.flatten().filter(|all| !all.status.is_proved() || all.termination == Termination::Certain);
+                let tried = self
+                    .runs
+                    .failures
+                    .is_empty()
+                    .then(|| enumerate(self.task, self.prover, &mut self.runs, THOROUGH));
+                let settled = tried.flatten().filter(|all| {
+                    !all.status.is_proved() || all.termination == Termination::Certain
+                });
                 let mut standing = Standing {
                     status: settled.map_or(Status::Open(Reason::GaveUp), |all| all.status),
                     loops: None,

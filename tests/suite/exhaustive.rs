@@ -1,6 +1,6 @@
 //! Verdicts agree with the reference interpreter, on every input, choice and interleaving.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::collections::HashMap;
 
 use pathproof::commands::{Checks, Selection, check};
@@ -9,7 +9,7 @@ use pathproof::prove::{Options, Shortcuts};
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 
-use crate::random_diagrams::{Shapes, diagrams, spec, structured};
+use crate::random_diagrams::{Shapes, contending, diagrams, spec, structured};
 use crate::reference::{Behaviour, Fault, Variables, explore};
 use crate::support::{Job, seeded};
 
@@ -41,8 +41,24 @@ fn shows(behaviour: &Behaviour, code: Code) -> bool {
     }
 }
 
-fn is_decided(verdict: Verdict) -> bool {
-    matches!(verdict, Verdict::Proved | Verdict::Violated)
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Answer {
+    /// With what it was that left it so.
+    Open(String),
+    /// The drawing has no meaning, or two.
+    Refused,
+    Decided,
+}
+
+fn answer(report: &Report, asked: impl std::fmt::Debug) -> Answer {
+    let mut unknown = report.findings().filter(|finding| finding.severity == Severity::Unknown);
+    match report.verdict() {
+        Verdict::Proved | Verdict::Violated => Answer::Decided,
+        _ if unknown.any(|own| matches!(own.code, Code::Unsupported | Code::MissingGuard)) => {
+            Answer::Refused
+        }
+        verdict => Answer::Open(format!("{verdict:?} with {asked:?}")),
+    }
 }
 
 /// Specifies exactly what the diagram does, less perhaps one of its results, and verifies it.
@@ -51,7 +67,7 @@ fn verified(
     behaviour: &Behaviour,
     dropped: Option<usize>,
     on: u64,
-) -> Result<bool, TestCaseError> {
+) -> Result<Answer, TestCaseError> {
     let dropped = dropped.and_then(|at| at.checked_rem(behaviour.results.len()));
     let mut post = "false".to_owned();
     for (_, (first, last)) in
@@ -68,7 +84,7 @@ fn verified(
         });
     let fails = lacks_result || !behaviour.faults.is_empty();
     let job = Job::new(sketch, &spec(&post));
-    let (mut rows, mut decided) = (Vec::new(), false);
+    let (mut rows, mut decided) = (Vec::new(), Answer::Decided);
     // Each shortcut is on in one of the two runs, and off in the other.
     for shortcuts in [on, !on].map(Shortcuts::of) {
         let options = Options {
@@ -99,7 +115,7 @@ fn verified(
             "{verdict:?} {codes:?} with {shortcuts:?}, but {}\n{sketch}\n{post}",
             summary(behaviour)
         );
-        decided |= shortcuts.reduction && is_decided(verdict);
+        decided = decided.min(answer(&report, shortcuts));
         let paths = report.results[0]
             .paths
             .iter()
@@ -113,12 +129,12 @@ fn verified(
     Ok(decided)
 }
 
-fn checked(sketch: &str, behaviour: &Behaviour) -> Result<bool, TestCaseError> {
-    Ok(checked_with(sketch, behaviour, false)? & checked_with(sketch, behaviour, true)?)
+fn checked(sketch: &str, behaviour: &Behaviour) -> Result<Answer, TestCaseError> {
+    Ok(checked_with(sketch, behaviour, false)?.min(checked_with(sketch, behaviour, true)?))
 }
 
 /// If it is `eager`, even a small diagram is judged by its outlines.
-fn checked_with(sketch: &str, behaviour: &Behaviour, eager: bool) -> Result<bool, TestCaseError> {
+fn checked_with(sketch: &str, behaviour: &Behaviour, eager: bool) -> Result<Answer, TestCaseError> {
     let job = Job::new(sketch, &spec("true"));
     let checks = Checks { effort: 0.1, eager, ..Checks::default() };
     let report = check(job.context(), &Selection::default(), &checks).unwrap();
@@ -136,7 +152,7 @@ fn checked_with(sketch: &str, behaviour: &Behaviour, eager: bool) -> Result<bool
     };
     let (verdict, codes) = (report.verdict(), errors(&report).collect::<Vec<_>>());
     prop_assert!(is_right, "check: {verdict:?} {codes:?}, but {}\n{sketch}", summary(behaviour));
-    Ok(is_decided(verdict))
+    Ok(answer(&report, ("check", eager)))
 }
 
 fn summary(behaviour: &Behaviour) -> String {
@@ -146,21 +162,26 @@ fn summary(behaviour: &Behaviour) -> String {
     )
 }
 
-/// No verdict may be wrong, and `verify` and `check` must decide these percentages of the diagrams.
-fn compare(sketches: impl Strategy<Value = String>, cases: u32, floors: [u32; 2]) {
-    let counts = Cell::new([0; 3]);
+/// No verdict may be wrong, and every diagram must be decided, unless it is refused.
+/// At least the percentage `floor` must not be.
+fn compare(sketches: impl Strategy<Value = String>, cases: u32, floor: usize) {
+    let answers = RefCell::new(Vec::new());
     let inputs = (sketches, proptest::option::weighted(0.4, 0..100usize), any::<u64>());
     let ran = TestRunner::new(seeded(cases)).run(&inputs, |(sketch, dropped, on)| {
         let behaviour = behaviour(&sketch).ok_or(TestCaseError::reject("too many states"))?;
-        let new =
-            [true, verified(&sketch, &behaviour, dropped, on)?, checked(&sketch, &behaviour)?];
-        counts.set(std::array::from_fn(|at| counts.get()[at] + u32::from(new[at])));
+        let answer = verified(&sketch, &behaviour, dropped, on)?.min(checked(&sketch, &behaviour)?);
+        if let Answer::Open(why) = &answer {
+            println!("{why}\n{sketch}\n");
+        }
+        answers.borrow_mut().push(answer);
         Ok(())
     });
     ran.unwrap_or_else(|error| panic!("{error}"));
-    let [all, decided @ ..] = counts.get();
-    println!("verify and check decided {decided:?} of {all}");
-    assert!(decided.iter().zip(floors).all(|(count, floor)| 100 * count >= floor * all));
+    let answers = answers.into_inner();
+    assert!(answers.iter().all(|answer| *answer >= Answer::Refused), "some were left open");
+    let decided = answers.iter().filter(|answer| **answer == Answer::Decided).count();
+    println!("decided {decided} of {}", answers.len());
+    assert!(100 * decided >= floor * answers.len());
 }
 
 const FORKS: Shapes = Shapes { forks: true, ..Shapes::PLAIN };
@@ -168,35 +189,40 @@ const EVENTS: Shapes = Shapes { events: true, ..FORKS };
 
 #[test]
 fn decisions() {
-    compare(diagrams(Shapes::PLAIN), 150, [100, 100]);
+    compare(diagrams(Shapes::PLAIN), 150, 100);
 }
 
 #[test]
 fn forks() {
-    compare(diagrams(FORKS), 150, [95, 95]);
+    compare(diagrams(FORKS), 150, 95);
 }
 
 #[test]
 fn calls_signals_and_regions() {
-    compare(structured(EVENTS), 150, [90, 90]);
+    compare(structured(EVENTS), 150, 90);
 }
 
 #[test]
 fn pins_and_parameters() {
-    compare(structured(Shapes { pins: true, ..FORKS }), 150, [85, 85]);
+    compare(structured(Shapes { pins: true, ..FORKS }), 150, 85);
 }
 
 #[test]
 fn loops() {
-    compare(diagrams(Shapes { loops: true, ..Shapes::PLAIN }), 60, [90, 90]);
+    compare(diagrams(Shapes { loops: true, ..Shapes::PLAIN }), 60, 90);
 }
 
 #[test]
 fn loops_and_forks() {
-    compare(diagrams(Shapes { loops: true, ..FORKS }), 60, [80, 90]);
+    compare(diagrams(Shapes { loops: true, ..FORKS }), 60, 90);
 }
 
 #[test]
 fn everything_together() {
-    compare(structured(Shapes { loops: true, pins: true, ..EVENTS }), 100, [85, 85]);
+    compare(structured(Shapes { loops: true, pins: true, ..EVENTS }), 100, 85);
+}
+
+#[test]
+fn branches_that_contend() {
+    compare(contending(), 30, 100);
 }

@@ -34,6 +34,7 @@ mod machine_reports;
 mod machine_runs;
 mod machine_scale;
 mod machine_verdicts;
+mod many_branches;
 mod mcdc;
 mod projects;
 mod random_diagrams;

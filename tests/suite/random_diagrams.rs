@@ -69,6 +69,8 @@ enum Part {
     If(&'static str, &'static str, Box<[Part; 2]>),
     While(&'static str, Box<Part>),
     DoWhile(&'static str, Box<Part>),
+    /// A loop with a counter of its own, and `a` passes.
+    Counted(Box<Part>),
     /// A decision that is drawn without diamonds.
     Implicit(&'static str, Box<[Part; 2]>),
     /// The value, its use, and what happens in between.
@@ -206,6 +208,15 @@ impl Drawing {
                 self.lines.push(format!("{end} {decision}"));
                 decision + " --[else]-->"
             }
+            Part::Counted(body) => {
+                let counter = format!("c{}", self.count);
+                let first = self.node(&format!("{counter} := 0"), &[from]) + " -->";
+                let decision = self.node("<>", &[first]);
+                let end = self.draw(body, format!("{decision} --[{counter} < a]-->"));
+                let last = self.node(&format!("{counter} := {counter} + 1"), &[end]);
+                self.lines.push(format!("{last} --> {decision}"));
+                decision + " --[else]-->"
+            }
             Part::DoWhile(guard, body) => {
                 let head = self.node("<>", &[from]);
                 let end = self.draw(body, format!("{head} -->"));
@@ -328,6 +339,61 @@ pub fn structured(shapes: Shapes) -> impl Strategy<Value = String> {
         }
         [drawing.lines, drawing.callees].concat().join("\n")
     })
+}
+
+/// Two branches that share variables, with loops, a lock and a hand-over, most of them used rightly.
+pub fn contending() -> impl Strategy<Value = String> {
+    let row =
+        |texts: &[&'static str]| Part::Sequence(texts.iter().copied().map(Part::Action).collect());
+    let work = select(vec![
+        row(&["s := s + 1"]),
+        row(&["y := y + 1"]),
+        row(&["w := s", "s := w + 1"]),
+        row(&["w := y", "y := w + 2"]),
+        row(&["w := s"]),
+        row(&["y := s"]),
+        row(&["y := w"]),
+        row(&["w := 1"]),
+        row(&["assert s < 4"]),
+    ]);
+    let guard = select(&["s < 2", "s > a and a > 0", "y = 1 or a = 0", "4 div (3 - s) > 1"][..]);
+    let test =
+        (guard, work.clone(), proptest::option::of(work.clone())).prop_map(|(guard, yes, no)| {
+            Part::If(guard, "else", Box::new([yes.clone(), no.unwrap_or(yes)]))
+        });
+    let piece = prop_oneof![2 => work, 1 => test];
+    let shape =
+        (select(&["plain", "locked", "handed"][..]), select(&["none", "inside", "around"][..]));
+    let slip = proptest::option::weighted(0.3, 0..2usize);
+    (shape, [piece.clone(), piece.clone()], piece, slip).prop_map(
+        move |((sync, loops), pieces, more, slip)| {
+            let mut arms = pieces.map(|piece| vec![piece]);
+            for (at, arm) in arms.iter_mut().enumerate() {
+                let [before, after]: [&[_]; 2] = match (sync, at) {
+                    ("locked", _) => [&["accept Lock"], &["send Lock"]],
+                    ("handed", 0) => [&[], &["send Full", "accept Free"]],
+                    ("handed", _) => [&["accept Full"], &["send Free"]],
+                    _ => [&[], &[]],
+                };
+                *arm = [vec![row(before)], arm.clone(), vec![row(after)]].concat();
+                arm.extend((slip == Some(at)).then(|| more.clone()));
+            }
+            let repeated =
+                |part, place| if loops == place { Part::Counted(Box::new(part)) } else { part };
+            let arms = arms.map(|arm| repeated(Part::Sequence(arm), "inside"));
+            let [first, last]: [&[_]; 2] = if sync == "locked" {
+                [&["w := 0", "send Lock"], &["accept Lock"]]
+            } else {
+                [&["w := 0"], &[]]
+            };
+            let whole =
+                vec![row(first), repeated(Part::Fork("and", Box::new(arms)), "around"), row(last)];
+            let mut drawing = Drawing::default();
+            let end = drawing.draw(&Part::Sequence(whole), START.to_owned());
+            drawing.node("end", &[end]);
+            drawing.lines.join("\n")
+        },
+    )
 }
 
 /// Nodes in a row, each with flows to the next or to any other.
