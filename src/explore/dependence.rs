@@ -5,13 +5,14 @@ use std::rc::Rc;
 
 use super::change::Change;
 use super::conflicts::{Cause, Conflicts, Interference};
-use super::sections::{Section, atomic_sections};
 use crate::base::{Id, Table};
-use crate::logic::{Linear, Map, OrderedMap, Set, Term, Var};
+use crate::logic::{Linear, Map, OrderedMap, OrderedSet, Set, Term, Var};
 use crate::program::Statement;
 use crate::solver::Prover;
 use crate::symbolic::overlap;
-use crate::system::{Behaviour, Clears, Net, StepOrder, TokenFlow, Transition, TransitionId};
+use crate::system::{
+    Behaviour, Clears, Net, PlaceId, StepOrder, TokenFlow, Transition, TransitionId,
+};
 
 /// Two parallel actions whose order changes a variable.
 #[derive(Clone, Debug)]
@@ -45,6 +46,16 @@ pub struct Dependence<'a> {
     sections: Map<TransitionId, Section>,
     guards: Map<Vec<Term>, Guards>,
     pub races: OrderedMap<Var, Race>,
+}
+
+/// The steps from the accept of a lock to its send, which are as good as one step.
+pub(super) struct Section {
+    pub lock: PlaceId,
+    /// The accept comes first.
+    pub steps: OrderedSet<TransitionId>,
+    pub change: Change,
+    /// The variables that nobody reads once the lock is free again.
+    pub scratch: Vec<Var>,
 }
 
 #[derive(Clone)]
@@ -128,9 +139,8 @@ impl<'a> Dependence<'a> {
         self.related.entry(id).or_insert(all).clone()
     }
 
-    /// From now on, critical sections that commute are entered in one order only.
-    pub fn find_sections(&mut self, prover: &mut Prover) {
-        self.sections = atomic_sections(self, prover);
+    pub(super) fn set_sections(&mut self, sections: Map<TransitionId, Section>) {
+        self.sections = sections;
         self.related.clear();
     }
 

@@ -43,6 +43,7 @@ pub use inclusion::{Follower, Position};
 pub use known::Point;
 pub use kripke::{Kripke, Refutation};
 pub use reduction::{Concern, first_steps_towards, stubborn_set};
+pub use sections::find_sections;
 pub use space::Space;
 pub use suspects::Suspect;
 pub use valued::{Goal, Moment, Question, ValuedFollower, Watched, Which};

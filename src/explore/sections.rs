@@ -5,22 +5,13 @@
 
 use super::change::Change;
 use super::conflicts::Cause;
-use super::dependence::Dependence;
+use super::dependence::{Dependence, Section};
 use crate::logic::{Map, OrderedSet, Set, Term, Var};
 use crate::solver::Prover;
 use crate::system::{Clears, Concurrency, Net, PlaceId, TransitionId};
 
 /// The steps that may be looked at for one section, each as often as there are ways to it.
 const MOST_STEPS: usize = 100;
-
-pub(super) struct Section {
-    pub lock: PlaceId,
-    /// The accept comes first.
-    steps: OrderedSet<TransitionId>,
-    pub change: Change,
-    /// The variables that nobody reads once the lock is free again.
-    pub scratch: Vec<Var>,
-}
 
 impl Section {
     /// Where its token is while it holds the lock.
@@ -29,11 +20,8 @@ impl Section {
     }
 }
 
-/// The sections that are as good as one step, by their accepts.
-pub(super) fn atomic_sections(
-    dependence: &mut Dependence,
-    prover: &mut Prover,
-) -> Map<TransitionId, Section> {
+/// Tells `dependence` of the sections that are as good as one step, so that those which commute take one order.
+pub fn find_sections(dependence: &mut Dependence, prover: &mut Prover) {
     let net = dependence.net;
     let (concurrency, mut all) =
         (std::cell::LazyCell::new(|| Concurrency::of(net)), Map::default());
@@ -63,7 +51,7 @@ pub(super) fn atomic_sections(
             );
         }
     }
-    all
+    dependence.set_sections(all);
 }
 
 /// What follows `accept`, if every way from it sends the lock without waiting, and no other way leads into it.

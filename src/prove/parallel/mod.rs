@@ -4,7 +4,9 @@ mod delay;
 
 use self::delay::delay_each;
 use crate::base::limits::CONTROL_STATES;
-use crate::explore::{Contested, Dependence, Race, Schedule, TooLarge, blurred, control_graph};
+use crate::explore::{
+    Contested, Dependence, Race, Schedule, TooLarge, blurred, control_graph, find_sections,
+};
 use crate::logic::Var;
 use crate::prove::Method;
 use crate::prove::discharge::discharge_all;
@@ -59,7 +61,7 @@ struct Work<'w, 'n> {
 fn dependence<'n>(task: Task<'n>, prover: &mut Prover) -> Dependence<'n> {
     let mut dependence = Dependence::new(task.net);
     if task.options.shortcuts.sections {
-        dependence.find_sections(prover);
+        find_sections(&mut dependence, prover);
     }
     dependence
 }
@@ -93,6 +95,13 @@ impl Work<'_, '_> {
             {
                 return (Some(net), Ok(graph), Some(proof));
             } else if !self.runs.failures.is_empty() && !self.task.options.thorough {
+                // To judge the other paths over so many orders would take long, and change no verdict.
+                let is_last = self.task.paths.count() == 1u8.into()
+                    && self.runs.failures.iter().all(|own| own.path.is_some());
+                let first = first.and_then(|graph| match is_last || !is_intricate(net, &graph) {
+                    true => Ok(graph),
+                    false => Err(TooLarge::States),
+                });
                 let ends = first.as_ref().is_ok_and(|graph| !graph.has_loops());
                 return (
                     None,
