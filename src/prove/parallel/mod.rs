@@ -71,16 +71,19 @@ fn modest(net: &Net) -> usize {
     400 + 3 * net.transitions.len()
 }
 
-/// Whether the orders of parallel steps make `graph` larger than the drawing, or its loops more.
-fn is_intricate(net: &Net, graph: &ControlGraph) -> bool {
+/// Whether `graph` has clearly more states than the drawing has steps.
+fn is_large(net: &Net, graph: &ControlGraph) -> bool {
     const FEW: usize = 40;
+    graph.states.len() > FEW + net.transitions.len()
+}
+
+/// Whether the orders of parallel steps make `graph` large, or its loops many.
+fn is_intricate(net: &Net, graph: &ControlGraph) -> bool {
     let has_orders = graph.states.rows().any(|state| {
         let mut tokens = state.moves.iter().map(|next| net.transitions[next.step].takes.first());
         tokens.next().is_some_and(|first| tokens.any(|other| other != first))
     });
-    has_orders
-        && (graph.states.len() > FEW + net.transitions.len()
-            || Piece::loops(&graph.order).len() > 2)
+    has_orders && (is_large(net, graph) || Piece::loops(&graph.order).len() > 2)
 }
 
 impl Work<'_, '_> {
@@ -98,7 +101,7 @@ impl Work<'_, '_> {
                 // To judge the other paths over so many orders would take long, and change no verdict.
                 let is_last = self.task.paths.count() == 1u8.into()
                     && self.runs.failures.iter().all(|own| own.path.is_some());
-                let first = first.and_then(|graph| match is_last || !is_intricate(net, &graph) {
+                let first = first.and_then(|graph| match is_last || !is_large(net, &graph) {
                     true => Ok(graph),
                     false => Err(TooLarge::States),
                 });
