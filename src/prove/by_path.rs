@@ -35,6 +35,12 @@ fn estimate(
     summary: &Summary,
     condition: &Term,
 ) -> Estimate {
+    // Each level of nesting multiplies the size of an unrolled formula.
+    let depth = summary.cuts.iter().map(|cut| cut.depth).max().unwrap_or(0);
+    if depth > 4 && task.paths.count() > 1u8.into() {
+        let [at_least, at_most] = [false, true].map(|own| InputSet::new(Term::bool(own), &[]));
+        return Estimate { at_least, at_most };
+    }
     let facts = analysis.facts(summary);
     let at_most = InputSet::new(condition.both(&facts), &summary.open);
     if summary.cuts.is_empty() && !analysis.loose {
@@ -54,12 +60,7 @@ fn estimate(
     } else if analysis.loose {
         return Estimate { at_least: InputSet::new(stays, &[]), at_most };
     }
-    // Each level of nesting multiplies the size of the formula.
-    let passes = match summary.cuts.iter().map(|cut| cut.depth).max() {
-        Some(5..) => 0,
-        Some(3..) => 1,
-        _ => 3,
-    };
+    let passes = if depth > 2 { 1 } else { 3 };
     let (unrolled, follows) = along(task, analysis, path, Loops::Unrolled(passes));
     Estimate { at_least: InputSet::new(Term::or([follows, stays]), &unrolled.open), at_most }
 }

@@ -4,6 +4,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod algebra;
 mod behaviour;
 mod boxes;
 mod browser;

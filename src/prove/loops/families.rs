@@ -12,7 +12,7 @@ use super::products::{
 use super::samples::{Extent, Samples};
 use super::shapes::{Dimensions, cells, needed, switches};
 use crate::exec::Script;
-use crate::logic::{Evaluator, Op, OrderedSet, Set, Stage, State, Term, Var};
+use crate::logic::{Evaluator, Op, OrderedSet, Set, State, Term, Var};
 use crate::prove::task::Task;
 use crate::solver::{Prover, is_hard, is_hard_itself};
 use crate::symbolic::{ControlGraph, CutLoop, Summary};
@@ -21,8 +21,6 @@ use crate::symbolic::{ControlGraph, CutLoop, Summary};
 pub enum Family {
     /// Closed forms, where every number that a loop changes moves by a constant.
     Counters,
-    /// The same few proposals for each of many nested loops.
-    Uniform,
     /// The most likely of the linear ones, where loops or variables are many.
     Lean,
     /// Affine equalities, bounds, and the linear parts of guards and of the postcondition.
@@ -33,7 +31,7 @@ pub enum Family {
     Divisors,
     /// Equations of a higher degree.
     Polynomial,
-    /// Products as limits, and the nonlinear comparisons with some slack.
+    /// Products as limits.
     Ceilings,
     /// Equations from runs, for each way in which a pass can go.
     NonlinearCells,
@@ -64,7 +62,7 @@ impl Family {
     /// The most that it may take of an activity's budget.
     pub fn share(self) -> f64 {
         match self {
-            Self::Counters | Self::Uniform | Self::Linear => 0.5,
+            Self::Counters | Self::Linear => 0.5,
             Self::Lean | Self::Quadratic | Self::Horn => 0.2,
             _ => 0.12,
         }
@@ -93,7 +91,6 @@ pub struct Proposer<'a> {
     few: OnceCell<Samples>,
     some: OnceCell<Samples>,
     many: OnceCell<Samples>,
-    uniform: OnceCell<Conjecture>,
     is_nonlinear: OnceCell<bool>,
 }
 
@@ -118,22 +115,9 @@ impl<'a> Proposer<'a> {
         let asserted =
             asserted.filter(|own| *own.ty() == crate::logic::Type::Bool).map(Term::negated);
         let goals = at_end.iter().cloned().chain(asserted).collect();
-        let (needed, few, some, many, uniform, is_nonlinear) = Default::default();
+        let (needed, few, some, many, is_nonlinear) = Default::default();
         let (at_end, assumed) = (at_end.to_vec(), prover.assumed());
-        Self {
-            task,
-            graph,
-            summary,
-            at_end,
-            goals,
-            assumed,
-            needed,
-            few,
-            some,
-            many,
-            uniform,
-            is_nonlinear,
-        }
+        Self { task, graph, summary, at_end, goals, assumed, needed, few, some, many, is_nonlinear }
     }
 
     /// The families after [`Family::Linear`]: those to try before unrolling, and those after.
@@ -182,7 +166,7 @@ impl<'a> Proposer<'a> {
     /// The runs on which the proposals of `family` are tried.
     pub fn samples(&self, family: Family) -> &Samples {
         let (cell, extent) = match family {
-            Family::Uniform | Family::Lean => (&self.few, Extent::few(self.graph)),
+            Family::Lean => (&self.few, Extent::few(self.graph)),
             Family::Quadratic | Family::Divisors | Family::Cases => (&self.some, Extent::SOME),
             _ => (&self.many, Extent::MANY),
         };
@@ -209,10 +193,7 @@ impl<'a> Proposer<'a> {
         cut: &CutLoop,
         known: &Term,
     ) -> Proposals {
-        if family == Family::Uniform {
-            let all = self.uniform.get_or_init(|| self.uniform());
-            return Proposals { conjectures: vec![all.clone()], ..Proposals::default() };
-        } else if family == Family::Horn {
+        if family == Family::Horn {
             return Proposals::default();
         }
         let is_first = matches!(family, Family::Linear | Family::Cases);
@@ -243,7 +224,7 @@ impl<'a> Proposer<'a> {
         let congruent = || hulled(dimensions.hull().with_congruences(), linear());
         let mut proposals = Proposals::default();
         let conjectures = match family {
-            Family::Counters | Family::Uniform | Family::Linear | Family::Horn => Vec::new(),
+            Family::Counters | Family::Linear | Family::Horn => Vec::new(),
             Family::Lean => {
                 let hull =
                     Some(dimensions.hull()).filter(|own| own.dimensions.len() <= 2 * FEW_VARIABLES);
@@ -294,11 +275,7 @@ impl<'a> Proposer<'a> {
                 if family == Family::Quadratic {
                     parts.extend(about_calls(cut, &clues, &dimensions, states));
                 } else if family == Family::Ceilings {
-                    parts.extend(
-                        ceilings(&dimensions)
-                            .into_iter()
-                            .chain(clues.proposals(self.task.net, true)),
-                    );
+                    parts.extend(ceilings(&dimensions));
                 }
                 // Linear ones may follow only from these.
                 let tried = Conjecture::plain(linear()).tried_on(states, TRIES).parts;
@@ -319,7 +296,7 @@ impl<'a> Proposer<'a> {
     }
 
     /// What the sampled states have in common at the heads of all loops.
-    fn uniform(&self) -> Conjecture {
+    pub fn uniform(&self) -> Vec<Term> {
         let (cuts, contract) = (&self.summary.cuts, self.task.contract);
         let written =
             cuts.iter().flat_map(|cut| cut.found.written.iter().map(move |var| (cut, var)));
@@ -331,19 +308,12 @@ impl<'a> Proposer<'a> {
             numbers.take(FEW_VARIABLES).map(|var| var.term().clone()).collect::<Vec<_>>()
         };
         let changing = numbers(vars.into_iter().collect());
-        for var in changing.iter().filter_map(Term::as_var) {
-            let (now, before) = (var.term(), var.at(Stage::OnEntry));
-            parts.push(Term::binary(Op::Ge, now, &Term::int(0)));
-            parts.extend([Op::Le, Op::Ge].map(|op| Term::binary(op, now, before.term())));
-        }
+        parts.extend(changing.iter().map(|own| Term::binary(Op::Ge, own, &Term::int(0))));
         parts.extend([&contract.post, &contract.invariants].into_iter().flat_map(Term::conjuncts));
         let hull = Some(Hull::new(changing, numbers(contract.inputs.iter().collect())));
-        self.tried_at_all_heads(Conjecture { hull, ..Conjecture::plain(parts) }).listed()
-    }
-
-    pub fn tried_at_all_heads(&self, all: Conjecture) -> Conjecture {
-        let samples = self.samples(Family::Uniform);
-        self.summary.cuts.iter().fold(all, |all, cut| all.tried_on(samples.at(cut.found), TRIES))
+        let all = Conjecture { hull, ..Conjecture::plain(parts) };
+        let samples = self.samples(Family::Lean);
+        cuts.iter().fold(all, |all, cut| all.tried_on(samples.at(cut.found), TRIES)).conjuncts()
     }
 }
 

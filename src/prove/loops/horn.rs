@@ -4,6 +4,7 @@ use crate::logic::{Map, OrderedSet, Term, Var};
 use crate::prove::task::Task;
 use crate::solver::{Clause, Prover};
 use crate::symbolic::{ControlGraph, Loops, Piece, StateId, Walker};
+use crate::system::Net;
 
 /// What Z3's Horn engine proposes for each loop's head, to meet the obligations, or else to
 /// show that these conditions are `never` true at these heads.
@@ -14,11 +15,7 @@ pub(super) fn horn_proposals(
     never: &[(StateId, Term)],
 ) -> Map<StateId, Vec<Term>> {
     let net = task.net;
-    let written = net.transitions.rows().flat_map(|step| step.written());
-    let changing: OrderedSet<Var> =
-        written.flat_map(|var| [Some(var.clone()), var.flag()]).flatten().collect();
-    let mut fixed = net.initial_values();
-    fixed.retain(|var, _| !changing.contains(var));
+    let (changing, fixed) = (changing(net), never_written(net));
     let vars: Vec<Var> = changing.into_iter().chain(task.contract.inputs.iter().cloned()).collect();
     let heads: Vec<StateId> = Piece::loops(&graph.order).iter().map(|found| found.head).collect();
     let (valid, mut clauses) = (net.process.valid_inputs(), Vec::new());
@@ -48,4 +45,16 @@ pub(super) fn horn_proposals(
     }
     let solved = prover.solve_horn(&vec![vars; heads.len()], &clauses).unwrap_or_default();
     heads.into_iter().zip(solved.iter().map(Term::conjuncts)).collect()
+}
+
+fn changing(net: &Net) -> OrderedSet<Var> {
+    let written = net.transitions.rows().flat_map(|step| step.written());
+    written.flat_map(|var| [Some(var.clone()), var.flag()]).flatten().collect()
+}
+
+/// The values of the variables that no step changes.
+pub(super) fn never_written(net: &Net) -> Map<Var, Term> {
+    let (mut fixed, changing) = (net.initial_values(), changing(net));
+    fixed.retain(|var, _| !changing.contains(var));
+    fixed
 }

@@ -12,7 +12,6 @@ use crate::symbolic::{ControlGraph, CutLoop, Point, Summary};
 
 /// What it costs to try a conjunct on a state, and to ask about it again.
 const WORK_PER_CONJUNCT: usize = 6;
-const MANY_LOOPS: usize = 10;
 
 /// A loop, with the user's invariants first among its conjectures.
 type Proposed<'a, 'g> = (&'a CutLoop<'g>, Vec<Conjecture>);
@@ -63,9 +62,7 @@ fn establish(prover: &mut Prover, nest: &mut [Proposed]) {
     let mut before = wholes(nest);
     while !prover.is_exhausted() {
         let broken = nest.iter().zip(&before).map(|((cut, _), template)| cut.breaks(template));
-        // A query about many loops stands for as many probes.
-        let ask = if nest.len() > MANY_LOOPS { Prover::find } else { Prover::probe };
-        match ask(prover, &facts(nest, &before).both(&Term::or(broken))) {
+        match prover.probe(&facts(nest, &before).both(&Term::or(broken))) {
             Answer::Never(_) => return,
             Answer::Example(model) => weaken(nest, &model),
             Answer::GaveUp => break,
@@ -255,7 +252,7 @@ fn add_family(
             // Nothing was assumed of these symbols, so what was proved holds for any value in their place.
             let mut parts: Vec<Term> =
                 conjecture.conjuncts().iter().map(|part| part.substitute(&divisors)).collect();
-            if !matches!(family, Family::Uniform | Family::Lean) {
+            if family != Family::Lean {
                 parts = pruned(prover, &invariants.of(cut).both(&conjecture.case), parts);
             }
             let found = conjecture

@@ -20,6 +20,7 @@ mod samples;
 mod search;
 mod shapes;
 mod strays;
+mod tangles;
 mod termination;
 
 use std::ops::ControlFlow;
@@ -33,8 +34,10 @@ use self::distant::search_distant;
 use self::ending::Inquiry;
 use self::families::{Family, Proposer};
 use self::houdini::strengthen;
+use self::products::falling_room;
 use self::search::search;
 use self::strays::search_stray;
+use self::tangles::Tangle;
 use self::termination::{Ends, counter, why_it_ends};
 use crate::exec::Script;
 use crate::logic::{OrderedMap, State, Term};
@@ -54,6 +57,7 @@ use crate::system::{Element, Net};
 
 /// Nobody reads the invariants of more loops than this, so the solver does not shorten them.
 const MOST_PRUNED: usize = 4;
+const MOST_STRAYS: usize = 4;
 /// The steps for the replays after each family of invariants.
 const SHORT_REPLAYS: usize = 10_000;
 
@@ -116,9 +120,7 @@ impl Work<'_> {
         }
         self.prove_with(Family::Counters)?;
         if self.proposer.is_tangled() {
-            self.prove_with(Family::Uniform)?;
-            self.replay_sample()?;
-            self.stray()?;
+            self.untangle()?;
         }
         if self.proposer.is_large() {
             self.prove_with(Family::Lean)?;
@@ -223,6 +225,12 @@ impl Work<'_> {
             let topic = prover.turn_to(Some("termination"));
             for (cut, ends) in summary.cuts.iter().zip(&mut *endings) {
                 if !Ends::is_shown(ends) {
+                    if family == Family::Ceilings
+                        && let Some(room) = falling_room(prover, summary, cut, &proof.invariants)
+                    {
+                        *ends = Some(Ends::Falls(vec![room]));
+                        continue;
+                    }
                     let share = if family.is_nonlinear() { 0.06 } else { 1.0 };
                     *ends = prover
                         .within(share, |prover| why_it_ends(task, prover, graph, summary, cut));
@@ -282,10 +290,39 @@ impl Work<'_> {
         self.progress()
     }
 
-    fn stray(&mut self) -> Progress {
-        if self.proof.status.is_open() {
-            let found = search_stray(self.proposer, self.prover, self.runs);
-            self.proof.status = found.unwrap_or(self.proof.status);
+    /// Tries one invariant for all loops.
+    fn untangle(&mut self) -> Progress {
+        let Self { task, graph, summary, proposer, prover, proof, endings, .. } = self;
+        let topic = prover.turn_to(Some("invariant"));
+        let tangle = Tangle::new(*task, prover, graph, proposer.uniform());
+        for cut in &summary.cuts {
+            proof
+                .invariants
+                .inferred
+                .entry(cut.found.head)
+                .or_default()
+                .extend(tangle.invariants.clone());
+        }
+        prover.turn_to(Some(crate::solver::OBLIGATION));
+        if let Some(evidence) = tangle.prove(prover) {
+            (proof.status, proof.is_safe) = (Status::Proved(evidence), true);
+            prover.turn_to(Some("termination"));
+            if let Some(measures) = tangle.measures(*task, prover) {
+                let open = endings.iter_mut().filter(|ends| !Ends::is_shown(ends));
+                open.for_each(|ends| *ends = Some(Ends::Falls(measures.clone())));
+            }
+            proof.ends = endings.iter().all(Ends::is_shown);
+        }
+        prover.turn_to(topic);
+        self.progress()?;
+        self.replay_sample()?;
+        for dropped in tangle.dropped.iter().take(MOST_STRAYS) {
+            if self.proof.status.is_open() {
+                let Self { task, graph, prover, runs, proof, .. } = self;
+                let found =
+                    prover.within(0.1, |prover| search_stray(*task, prover, runs, graph, dropped));
+                proof.status = found.unwrap_or(proof.status);
+            }
         }
         self.progress()
     }

@@ -2,12 +2,14 @@
 
 use super::candidates::Clues;
 use super::equations::equations;
+use super::invariants::Invariants;
 use super::shapes::Dimensions;
+use super::termination::is_no_variant;
 use crate::logic::{
     Evaluator, Linear, Op, OrderedSet, State, Substitution, Term, Type, Var, work_done,
 };
-use crate::solver::{is_hard, is_hard_itself};
-use crate::symbolic::{CutLoop, Symbols};
+use crate::solver::{Prover, is_hard, is_hard_itself};
+use crate::symbolic::{CutLoop, Summary, Symbols};
 
 /// How many states a call is tried on, and what it may cost on them all.
 const CALL_STATES: usize = 120;
@@ -83,6 +85,28 @@ pub fn ceilings(dimensions: &Dimensions) -> Vec<Term> {
         }
     }
     found
+}
+
+/// The room below the fixed [`ceilings`] among the `invariants`, if it falls on each pass.
+pub fn falling_room(
+    prover: &mut Prover,
+    summary: &Summary,
+    cut: &CutLoop,
+    invariants: &Invariants,
+) -> Option<Term> {
+    let room = |fact: &Term| match fact.as_comparison()? {
+        (Op::Le, own, limit) if is_hard(limit) && !cut.changes(limit) => {
+            Some(Term::binary(Op::Sub, limit, own))
+        }
+        _ => None,
+    };
+    let all = invariants
+        .inferred(cut)
+        .iter()
+        .filter_map(room)
+        .reduce(|a, b| Term::binary(Op::Add, &a, &b))?;
+    let all = Linear::of(&all).term();
+    prover.reckon(&is_no_variant(cut, summary, &all)).is_never().then_some(all)
 }
 
 /// A proposal that holds for every value of `any`, and so also where that is the `divisor`.

@@ -52,7 +52,8 @@ pub struct Samples {
 impl Samples {
     /// From inputs that do not contradict what is `assumed`.
     pub fn new(task: Task, graph: &ControlGraph, assumed: &Term, extent: Extent) -> Self {
-        let process = &task.net.process;
+        let moves = (extent.moves as f64 * task.options.effort.clamp(0.1, 1.0)) as usize;
+        let (process, extent) = (&task.net.process, Extent { moves, ..extent });
         let inputs: Vec<_> =
             process.initial().map(|(own, var)| (var.clone(), own.ty.clone())).collect();
         let (valid, mut sampler) = (process.valid_inputs(), Sampler::new(task, graph, extent));

@@ -1,37 +1,40 @@
 //! A fault far down a tangle of loops, where random runs seldom get and unrolling grows too large.
 
-use super::conjecture::Conjecture;
-use super::families::Proposer;
-use crate::logic::Term;
+use crate::base::limits::RUN_STEPS;
+use crate::logic::{Map, Term};
 use crate::prove::runs::Runs;
 use crate::prove::status::Status;
+use crate::prove::task::Task;
 use crate::solver::Prover;
-use crate::symbolic::CutLoop;
+use crate::symbolic::{ControlGraph, Loops, Move, Piece, StateId, Valuation, Walker};
+use crate::witness::replay::{Continued, plan};
 
-/// Asks for a run that repeats no loop until it breaks a goal that held at the heads in all
-/// samples, and lets that run go on at random.
+/// Asks for a run that repeats only the loop at `head` until it breaks what `held` in all samples,
+/// and lets that run go on at random.
 pub(super) fn search_stray(
-    proposer: &Proposer,
+    task: Task,
     prover: &mut Prover,
     runs: &mut Runs,
+    graph: &ControlGraph,
+    (head, held): &(StateId, Term),
 ) -> Option<Status> {
-    let Proposer { task, summary, .. } = *proposer;
-    let goals = Conjecture::plain(task.contract.post.conjuncts());
-    let kept = proposer.tried_at_all_heads(goals).term();
-    let broken = Term::or(summary.cuts.iter().map(|cut| cut.breaks(&kept)));
-    let model =
-        prover.probe(&Term::and(summary.cuts.iter().map(is_first_pass)).both(&broken)).example()?;
-    let run = runs.replay(task, summary, &model)?;
+    let others = Piece::loops(&graph.order).into_iter().filter(|found| found.head != *head);
+    let others: Map<_, _> = others.map(|found| (found.head, found)).collect();
+    let allows =
+        |next: &Move| others.get(&next.to).is_none_or(|found| !found.steps.contains(&next.step));
+    let summary = Walker::new(task.net, graph, Loops::Unrolled(1), task.symbols)
+        .allowing(&allows)
+        .summarise();
+    let there =
+        summary.at_heads.iter().filter(|(marking, _)| **marking == graph.states[*head].marking);
+    let broken = Term::or(there.map(|(_, point)| point.reach.both(&point.at(held).negated())));
+    let model = prover.find(&broken).example()?;
+    let (initial, script) = plan(&task.contract.inputs, &summary, &model)?;
+    let run = runs.run(
+        task,
+        &initial,
+        &mut Continued { script, rest: Some(task.generator()) },
+        RUN_STEPS / 100,
+    );
     runs.record(task, run)
-}
-
-/// That the pass from the head of `cut` is made just if a run arrives there from outside, and in its state.
-fn is_first_pass(cut: &CutLoop) -> Term {
-    let from_outside = cut.arrivals.len() > usize::from(cut.back.is_some());
-    let Some((arrives, point)) = cut.arrivals.first().filter(|_| from_outside) else {
-        return cut.holds.term().negated();
-    };
-    let vars = cut.found.written.iter().flat_map(|var| [Some(var.clone()), var.flag()]).flatten();
-    let same = Term::and(vars.map(|var| cut.inside.value(&var).equals(&point.value(&var))));
-    cut.holds.term().equals(arrives).both(&arrives.implies(&same))
 }

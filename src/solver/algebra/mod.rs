@@ -10,7 +10,7 @@ mod lemmas;
 
 use self::abstraction::Abstraction;
 use self::lemmas::Case;
-use super::{Answer, Proof, Prover};
+use super::{Answer, Proof, Prover, is_hard_itself};
 use crate::logic::{Set, Term};
 
 /// With more products and other atoms than this, there are too many cases to go through.
@@ -54,6 +54,10 @@ impl Prover {
 
     /// A proof that the assumptions without data cannot hold together with `more`.
     pub(super) fn by_algebra(&mut self, more: &[Term], is_thorough: bool) -> Option<Proof> {
+        let is_product = |part: &Term| part.ty().is_numeric() && is_hard_itself(part);
+        if more.is_empty() && !Term::subterms(&self.assumptions).into_iter().any(is_product) {
+            return None;
+        }
         let mut linear = match std::mem::replace(&mut self.algebra, Algebra::Off) {
             Algebra::Off => return None,
             Algebra::Unused => Box::new(Self::new(1.0)),
