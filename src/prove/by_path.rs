@@ -28,6 +28,10 @@ pub struct Examined {
     pub derivations: Vec<Derivation>,
 }
 
+fn depth(summary: &Summary) -> usize {
+    summary.cuts.iter().map(|cut| cut.depth).max().unwrap_or(0)
+}
+
 fn estimate(
     task: Task,
     analysis: &Analysis,
@@ -36,7 +40,7 @@ fn estimate(
     condition: &Term,
 ) -> Estimate {
     // Each level of nesting multiplies the size of an unrolled formula.
-    let depth = summary.cuts.iter().map(|cut| cut.depth).max().unwrap_or(0);
+    let depth = depth(summary);
     if depth > 4 && task.paths.count() > 1u8.into() {
         let [at_least, at_most] = [false, true].map(|own| InputSet::new(Term::bool(own), &[]));
         return Estimate { at_least, at_most };
@@ -180,6 +184,10 @@ fn examine_runs(
     let status = match known {
         Some(status) => status,
         _ if task.options.solver == Method::Random => Status::Open(Reason::NotTried),
+        // Through so many loops, Z3's examples are dear and hardly ever real.
+        _ if depth(&summary) > 2 && !runs.failures.is_empty() && !task.options.thorough => {
+            Status::Open(Reason::GaveUp)
+        }
         _ => judge(task, prover, runs, analysis, &summary, &matching, &condition),
     };
     prover.turn_to(None);
