@@ -1,9 +1,20 @@
-//! Whether every run can end, whatever the data are: a game in which the data pick the flow at each formal decision.
+//! Whether every run can end, whatever the data are: a game in which the data pick the flow at each formal
+//! decision, unless an `input` straight before it can.
 
 use super::explorer::{Explorer, Search};
 use super::hazards::choices;
-use crate::logic::OrderedSet;
-use crate::system::{Marking, TransitionId};
+use crate::logic::{OrderedSet, Term, Var};
+use crate::program::Statement;
+use crate::solver::is_hard;
+use crate::system::{Marking, Net, Transition, TransitionId};
+
+/// Something that a run can do in a marking.
+struct WayOn {
+    /// The markings among which the data pick.
+    outcomes: Vec<Marking>,
+    /// It counts only if this holds in every state.
+    needs: Term,
+}
 
 impl Explorer<'_> {
     /// INVARIANT: the outline has no data, so that it is the same for every input.
@@ -11,7 +22,7 @@ impl Explorer<'_> {
         if !self.hazards().is_empty() {
             return false;
         }
-        let (net, space) = (self.whole, self.search(Search::Safety));
+        let space = self.search(Search::Safety);
         if !space.is_complete() {
             return false;
         }
@@ -20,31 +31,68 @@ impl Explorer<'_> {
         // Each way on has its marking, and the number of its outcomes that are not known to lead to an end.
         let (mut ways, mut leading_to) = (Vec::new(), vec![Vec::new(); markings.len()]);
         for (from, marking) in markings.iter().enumerate() {
-            let mut offered = net.offered(marking);
-            offered.retain(|&step| !net.transitions[step].guard.is(false));
-            let is_free = |step: &&TransitionId| net.transitions[**step].guard.is(true);
-            let free = offered.iter().filter(is_free).map(|&step| vec![step]);
-            let mut forced = choices(net, offered.iter().copied());
-            forced.retain(|steps| !steps.iter().any(|step| is_free(&step)));
-            for steps in free.chain(forced) {
-                let targets = steps.iter().map(|&step| net.fire(marking, step));
-                for target in targets.filter_map(|target| markings.get_index_of(&target)) {
+            for WayOn { outcomes, needs } in ways_on(self.whole, marking) {
+                for target in outcomes.iter().filter_map(|own| markings.get_index_of(own)) {
                     leading_to.get_mut(target).into_iter().for_each(|own| own.push(ways.len()));
                 }
-                ways.push((from, steps.len()));
+                ways.push((from, outcomes.len(), needs));
             }
         }
         let mut ending = OrderedSet::from_iter(markings.get_index_of(&Marking::default()));
         let mut at = 0;
         while let Some(&marking) = ending.get_index(at) {
             for &way in leading_to.get(marking).into_iter().flatten() {
-                if let Some((from, left)) = ways.get_mut(way) {
-                    *left -= 1;
-                    ending.extend((*left == 0).then_some(*from));
+                let Some((from, left, needs)) = ways.get_mut(way) else { continue };
+                *left -= 1;
+                if *left == 0
+                    && !ending.contains(from)
+                    && !self.data.inquiry.is_possible(&[], &needs.negated())
+                {
+                    ending.insert(*from);
                 }
             }
             at += 1;
         }
         ending.len() == markings.len()
     }
+}
+
+/// INVARIANT: no step fails, and each decision has an open flow.
+fn ways_on(net: &Net, marking: &Marking) -> Vec<WayOn> {
+    let mut offered = net.offered(marking);
+    offered.retain(|&step| !net.transitions[step].guard.is(false));
+    let is_free = |step: &TransitionId| net.transitions[*step].guard.is(true);
+    let mut ways = Vec::new();
+    for &id in offered.iter().filter(|step| is_free(step)) {
+        let (step, after) = (&net.transitions[id], net.fire(marking, id));
+        for &next in step.gives.iter().flat_map(|&place| &net.places[place].takers) {
+            if net.is_offered(&after, next)
+                && let Some(needs) = some_input_opens(step, &net.transitions[next].guard)
+            {
+                ways.push(WayOn { outcomes: vec![net.fire(&after, next)], needs });
+            }
+        }
+        ways.push(WayOn { outcomes: vec![after], needs: Term::bool(true) });
+    }
+    for steps in choices(net, offered.into_iter()).iter().filter(|own| !own.iter().any(is_free)) {
+        let outcomes = steps.iter().map(|&step| net.fire(marking, step)).collect();
+        ways.push(WayOn { outcomes, needs: Term::bool(true) });
+    }
+    ways
+}
+
+/// That `step` can read values which make `guard` true, if to read is all that it does.
+fn some_input_opens(step: &Transition, guard: &Term) -> Option<Term> {
+    let [Statement::Choose { vars, such_that, skip }] = step.statements.as_slice() else {
+        return None;
+    };
+    let is_plain = guard.as_value().is_none() && !guard.has_data() && !is_hard(guard);
+    let read = guard.vars();
+    let (mut chosen, mut opens): (Vec<Var>, _) = (Vec::new(), guard.clone());
+    for (var, ty) in vars.iter().filter(|(var, _)| read.contains(var)) {
+        chosen.push(var.clone());
+        opens = opens.both(&ty.admits(var.term()));
+    }
+    let is_free = such_that.is(true) && skip.is(false) && !chosen.is_empty();
+    (is_plain && is_free).then(|| Term::exists(&chosen, &opens))
 }

@@ -6,7 +6,7 @@ use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 
 use super::explorer::{Explorer, Label, Search, Situation, Symptom};
 use super::tree::bottoms;
-use crate::logic::{OrderedSet, Set};
+use crate::logic::{OrderedSet, Set, Term};
 use crate::program::Letter;
 use crate::system::{Marking, TransitionId};
 
@@ -225,6 +225,8 @@ impl Explorer<'_> {
                     lap = before.lap + 1;
                     let most = match next.data.is_concrete() {
                         true => self.laps * CONCRETE,
+                        // Questions about collections are dear.
+                        false if self.is_glance && next.data.facts.iter().any(Term::has_data) => 1,
                         false if self.is_glance => FEW,
                         false => self.laps,
                     };

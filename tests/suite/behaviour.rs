@@ -111,7 +111,7 @@ proptest! {
 
     #[test]
     fn outlines_keep_the_faults_of_data(seed: u64) {
-        let actions = &["$", "y := x", "y := 1", "x := 1 - x", "assert y <> 2", "x := 2 div x"];
+        let actions = &["$", "y := x", "y := 1", "input x", "x := 1 - x", "assert y <> 2", "x := 2 div x"];
         agree(actions, &["", "x > 0", "y = 1", "x = 1"], seed)?;
     }
 }

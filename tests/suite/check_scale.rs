@@ -98,6 +98,19 @@ fn a_loop_around_them_must_be_able_to_end() {
 }
 
 #[test]
+fn an_input_is_a_way_out_only_if_some_value_always_opens_it() {
+    let sketch = format!(
+        "start --> <> @in\n{}<> @out --> input answer: nat0 --> <> @again --[answer > sum]--> end\n\
+         <> @again --[else]--> <> @in",
+        decisions().replace("Pay", "skip")
+    );
+    assert_eq!(judged(&sketch), PROVED);
+    for shut in ["answer < sum", "answer < 0", "answer > 0 and x0 > 0"] {
+        assert_eq!(judged(&sketch.replace("answer > sum", shut)).1[0], Code::Livelock, "{shut}");
+    }
+}
+
+#[test]
 fn a_loop_that_is_meant_to_go_on_keeps_its_assertion() {
     let sketch = "start --> n := 0 --> <> @top --> n := n + 2 --> assert n >= 2 --> <> @top";
     assert_eq!(judged(sketch), PROVED);

@@ -72,14 +72,11 @@ impl<'a> Backing<'a> {
         Self { context, activity, net, checks, outcome: None, ruling: None }
     }
 
-    fn outcome(&mut self, share: f64) -> Option<&Outcome> {
+    fn outcome(&mut self) -> Option<&Outcome> {
         let Self { context, activity, net, checks, .. } = *self;
-        let ask = || {
-            let checks = Checks { effort: share * checks.effort, ..checks.clone() };
-            match is_given_exits(net) {
-                true => verified(context, activity, &net.with_exits(), &checks, true),
-                false => verified(context, activity, net, &checks, net.is_meant_to_end()),
-            }
+        let ask = || match is_given_exits(net) {
+            true => verified(context, activity, &net.with_exits(), checks, true),
+            false => verified(context, activity, net, checks, net.is_meant_to_end()),
         };
         self.outcome.get_or_insert_with(ask).as_ref()
     }
@@ -102,7 +99,7 @@ impl<'a> Backing<'a> {
     pub fn close_gaps(&mut self, found: &mut Examination) {
         let may_end = !is_given_exits(self.net);
         let is_asked = found.gaps.iter().any(Gap::is_for_prover);
-        let Some(proof) = is_asked.then(|| self.outcome(1.0)).flatten() else { return };
+        let Some(proof) = is_asked.then(|| self.outcome()).flatten() else { return };
         found.gaps.retain(|gap| match (gap, proof.verdict) {
             (Gap::Safety, Verdict::Proved | Verdict::Partial) => false,
             (Gap::Returning, Verdict::Proved) => false,
@@ -138,7 +135,9 @@ impl<'a> Backing<'a> {
         if !is_cheap || !found.errors.is_empty() || net.rule.is_some() {
             return;
         }
-        let Some(proof) = self.outcome(FOR_WARNINGS) else { return };
+        let checks = Checks { effort: FOR_WARNINGS * self.checks.effort, ..self.checks.clone() };
+        let ask = || verified(self.context, self.activity, net, &checks, false);
+        let Some(proof) = self.outcome.get_or_insert_with(ask) else { return };
         let named = |code: Code| -> Set<&String> {
             let findings = proof.findings.iter().filter(|finding| finding.code == code);
             findings.filter_map(|finding| finding.nodes.first()).collect()
