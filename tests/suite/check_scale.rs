@@ -105,8 +105,11 @@ fn an_input_is_a_way_out_only_if_some_value_always_opens_it() {
         decisions().replace("Pay", "skip")
     );
     assert_eq!(judged(&sketch), PROVED);
-    for shut in ["answer < sum", "answer < 0", "answer > 0 and x0 > 0"] {
-        assert_eq!(judged(&sketch.replace("answer > sum", shut)).1[0], Code::Livelock, "{shut}");
+    let small = sketch.replace(&decisions().replace("Pay", "skip"), "<> @in --> <> @out\n");
+    for shut in ["answer < sum", "answer < 0", "answer > 0 and sum > 0"] {
+        let job = Job::new(&small.replace("answer > sum", shut), "");
+        let outcome = checked(&job, Checks { eager: true, ..Checks::default() });
+        assert_eq!(outcome.findings[0].code, Code::Livelock, "{shut}");
     }
 }
 
@@ -115,6 +118,14 @@ fn a_loop_that_is_meant_to_go_on_keeps_its_assertion() {
     let sketch = "start --> n := 0 --> <> @top --> n := n + 2 --> assert n >= 2 --> <> @top";
     assert_eq!(judged(sketch), PROVED);
     assert_eq!(judged(&sketch.replace("n >= 2", "n < 900")), violated(Code::Assertion));
+}
+
+#[test]
+fn a_rule_may_need_an_activity_without_a_final_node_to_end() {
+    let sketch = "start --> skip #open:x --> <> @m --> <> @d --[n > 0]--> n := n div 2 --> <> @m\n\
+        <> @d --[else]--> skip #close:x";
+    assert_eq!(judged(sketch).0, Verdict::Proved);
+    assert_ne!(judged(&sketch.replace("n div 2", "n + 2")).0, Verdict::Proved);
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::program::Context;
 use crate::prove::Options;
 use crate::prove::activity::verify_net;
 use crate::sofl::Entry;
-use crate::system::{Behaviour, Net, PlaceId, PlaceKind, TokenFlow};
+use crate::system::{Behaviour, Net, PlaceId, TokenFlow};
 
 /// The share of the prover's work that may go into warnings alone.
 const FOR_WARNINGS: f64 = 0.1;
@@ -44,14 +44,6 @@ pub fn verified(
     verify_net(context, net, activity, &entry, &options).ok()
 }
 
-/// Whether the prover gets a way out of each loop that may go on for ever, so that it judges only the others.
-fn is_given_exits(net: &Net) -> bool {
-    let has_tags = net.transitions.rows().any(|step| !step.tags.is_empty());
-    let has_signals = net.places.rows().any(|place| matches!(place.kind, PlaceKind::Signal(_)));
-    // For rules and signals it matters whether the net itself ends.
-    !net.is_meant_to_end() && net.is_sequential() && net.rule.is_none() && !has_tags && !has_signals
-}
-
 pub struct Backing<'a> {
     context: Context<'a>,
     activity: &'a Activity,
@@ -60,6 +52,7 @@ pub struct Backing<'a> {
     /// Each is there once it has been asked for.
     outcome: Option<Option<Outcome>>,
     ruling: Option<Option<Ruling>>,
+    ends: Option<bool>,
 }
 
 impl<'a> Backing<'a> {
@@ -69,16 +62,28 @@ impl<'a> Backing<'a> {
         net: &'a Net,
         checks: &'a Checks,
     ) -> Self {
-        Self { context, activity, net, checks, outcome: None, ruling: None }
+        Self { context, activity, net, checks, outcome: None, ruling: None, ends: None }
     }
 
     fn outcome(&mut self) -> Option<&Outcome> {
         let Self { context, activity, net, checks, .. } = *self;
-        let ask = || match is_given_exits(net) {
+        // With a way out of each loop that may go on for ever, it judges only the others.
+        let ask = || match !net.is_meant_to_end() && net.is_sequential() {
             true => verified(context, activity, &net.with_exits(), checks, true),
             false => verified(context, activity, net, checks, net.is_meant_to_end()),
         };
         self.outcome.get_or_insert_with(ask).as_ref()
+    }
+
+    /// A rule or a signal may depend on this, even in an activity that need not end.
+    fn can_always_end(&mut self) -> bool {
+        let Self { context, activity, net, checks, .. } = *self;
+        let is_proof = |own: &Outcome| own.verdict == Verdict::Proved;
+        if net.is_meant_to_end() {
+            return self.outcome().is_some_and(is_proof);
+        }
+        let ask = || verified(context, activity, net, checks, true).as_ref().is_some_and(is_proof);
+        *self.ends.get_or_insert_with(ask)
     }
 
     /// Closes all the gaps of a search for a rule, if the prover shows that rule.
@@ -97,13 +102,14 @@ impl<'a> Backing<'a> {
 
     /// Closes the gaps that the prover has a proof for, and adds the faults that it has found.
     pub fn close_gaps(&mut self, found: &mut Examination) {
-        let may_end = !is_given_exits(self.net);
+        if found.gaps.contains(&Gap::Ending) && self.can_always_end() {
+            found.gaps.shift_remove(&Gap::Ending);
+        }
         let is_asked = found.gaps.iter().any(Gap::is_for_prover);
         let Some(proof) = is_asked.then(|| self.outcome()).flatten() else { return };
-        found.gaps.retain(|gap| match (gap, proof.verdict) {
-            (Gap::Safety, Verdict::Proved | Verdict::Partial) => false,
-            (Gap::Returning, Verdict::Proved) => false,
-            (Gap::Ending, Verdict::Proved) => !may_end,
+        found.gaps.retain(|gap| match gap {
+            Gap::Safety => !matches!(proof.verdict, Verdict::Proved | Verdict::Partial),
+            Gap::Returning => proof.verdict != Verdict::Proved,
             _ => true,
         });
         found.timed_out |= proof.timed_out;

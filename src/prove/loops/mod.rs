@@ -152,7 +152,9 @@ impl Work<'_> {
     }
 
     fn progress(&self) -> Progress {
-        let is_settled = (self.proof.is_total() || self.complete.is_some())
+        let is_settled = (self.proof.is_total()
+            || self.proof.status.is_proved() && !self.inquiry.matters()
+            || self.complete.is_some())
             && unused_invariants(self.task, self.summary, &self.proof.invariants).is_empty();
         match is_settled || !self.runs.failures.is_empty() || !self.runs.doubtful.is_empty() {
             true => ControlFlow::Break(()),
@@ -221,7 +223,7 @@ impl Work<'_> {
             _ => proof.invariants.linear_facts(summary),
         });
         // Only the report needs to know why a loop ends while the rest is open.
-        if family == Family::Linear || !proof.status.is_open() {
+        if inquiry.matters() && (family == Family::Linear || !proof.status.is_open()) {
             let topic = prover.turn_to(Some("termination"));
             for (cut, ends) in summary.cuts.iter().zip(&mut *endings) {
                 if !Ends::is_shown(ends) {

@@ -59,7 +59,7 @@ impl<'a> Inquiry<'a> {
     }
 
     /// Even where a run need not end, a loop that does not may hide what a parallel branch does.
-    fn matters(&self) -> bool {
+    pub fn matters(&self) -> bool {
         self.task.options.must_end || self.graph.postpones
     }
 
