@@ -226,7 +226,12 @@ impl Miner<'_, '_> {
             let mut each = Vec::new();
             for (position, _) in &self.positions {
                 let (limits, last) = (words.limits(position), shifted(position, offset));
-                if limits.is_empty()
+                let follows = Linear::of(position)
+                    .atoms
+                    .keys()
+                    .any(|own| cut.changes(own) && !words.limits(own).is_empty());
+                if !follows
+                    && limits.is_empty()
                     && (has_cursor && self.breadth < Breadth::All || !position.has_data())
                 {
                     continue;

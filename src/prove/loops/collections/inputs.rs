@@ -56,7 +56,7 @@ impl Inputs {
                 // Two collections that are compared must sometimes be nearly alike.
                 let twin =
                     state.values().find(|own| matches!(own, Value::Seq(..)) && ty.contains(own));
-                let value = match twin.filter(|_| self.tries % 4 == 0 && attempt == 0) {
+                let value = match twin.filter(|_| self.tries.is_multiple_of(4) && attempt == 0) {
                     Some(twin) => {
                         let (mut members, kept) = (twin.parts().to_vec(), self.tries / 4 % 5);
                         members

@@ -48,7 +48,7 @@ pub(super) fn strengthen(
     proposer: &Proposer,
     prover: &mut Prover,
     invariants: &mut Invariants,
-) -> Result<bool, (State, Script)> {
+) -> Result<bool, Box<(State, Script)>> {
     let Proposer { task, graph, summary, .. } = *proposer;
     let breadths = match task.options.shortcuts.collections && summary.cuts.len() <= MOST_LOOPS {
         true if has_collections(task, summary) => ATTEMPTS.len(),
@@ -87,7 +87,7 @@ pub(super) fn strengthen(
             prover.turn_to(topic);
             prover.close(scope);
             if is_done {
-                return samples.failing.map_or(Ok(grew), Err);
+                return samples.failing.map(Box::new).map_or(Ok(grew), Err);
             }
         }
         Ok(grew)

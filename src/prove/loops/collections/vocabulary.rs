@@ -1,6 +1,6 @@
 //! What the diagram and the specification speak of, as templates for one loop.
 
-use super::terms::{column, holds_in, is_connective, is_seq, reads_member, size, source};
+use super::terms::{column, holds_in, is_connective, is_seq, reads, reads_member, size, source};
 use crate::logic::{Data, Linear, Map, Op, OrderedSet, Set, Stage, State, Term, Type, Var, number};
 use crate::program::Statement;
 use crate::prove::task::Task;
@@ -141,6 +141,9 @@ impl<'a, 'g> Vocabulary<'a, 'g> {
             meetings.filter(|(_, other)| reads_member(other)).map(|(var, _)| var).collect();
         let sides = compared()
             .flat_map(|(_, a, b)| [a, b])
+            .chain(
+                self.assignments.iter().flat_map(|(_, value)| reads(value)).map(|(_, index)| index),
+            )
             .filter(|side| !reads_member(side) && self.is_fresh(side));
         let sums = sides.map(|side| Linear { constant: number(0), ..Linear::of(side) });
         let sums = sums.filter(|sum| sum.atoms.len() > 1).map(|sum| sum.term());
