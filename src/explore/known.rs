@@ -46,8 +46,12 @@ impl Template {
         if !evaluator.truth(&self.test)? {
             return Ok(None);
         }
-        let known = self.known.iter().map(|(var, term)| Ok((var.clone(), evaluator.value(term)?)));
-        Ok(Some(Point { shape: self.shape.clone(), known: known.collect::<Result<_, _>>()? }))
+        // Each open case keeps one, so it has no room to spare.
+        let mut known = Vec::with_capacity(self.known.len());
+        for (var, term) in &self.known {
+            known.push((var.clone(), evaluator.value(term)?));
+        }
+        Ok(Some(Point { shape: self.shape.clone(), known }))
     }
 }
 

@@ -190,7 +190,8 @@ impl<'n> ValuedFollower<'n> {
         for &(at, moment, _) in question.values {
             given.get_mut(moment as usize).into_iter().for_each(|bits| *bits |= 1 << at);
         }
-        let (form, mut next) = ((question.goal, given, question.held), Vec::new());
+        let (form, mut next) =
+            ((question.goal, given, question.held), Vec::with_capacity(from.len()));
         let most = self.follower.explorer.work + MOST_WORK;
         for point in from {
             if self.follower.explorer.work > most {

@@ -3,6 +3,7 @@
 use std::hash::Hash;
 
 use super::failures::{Failure, Failures, Objection, Symptom};
+use super::open::OpenCases;
 use super::{Log, Tracing};
 use crate::base::Diagnostic;
 use crate::base::text::{counted, shortened};
@@ -76,18 +77,42 @@ struct Case<P> {
     is_cut: bool,
 }
 
+/// Numbers the cases, and starts each.
+struct Register<P> {
+    start: Option<P>,
+    is_start_cut: bool,
+    traces: usize,
+    rows: Option<TraceRows>,
+}
+
+impl<P: Clone> Register<P> {
+    fn new(runs: &mut impl Runs<Position = P>, tracing: Tracing) -> Self {
+        let (start, is_start_cut) = (runs.start(tracing.anywhere), runs.take_cut());
+        Self { start, is_start_cut, traces: 0, rows: tracing.keeps_rows.then(TraceRows::default) }
+    }
+
+    fn begin(&mut self, id: &str) -> Case<P> {
+        self.rows.iter_mut().for_each(|rows| rows.push(id));
+        self.traces += 1;
+        Case {
+            position: self.start.clone(),
+            row: self.traces as u32 - 1,
+            events: 0,
+            line: 1,
+            is_cut: self.is_start_cut,
+        }
+    }
+}
+
 pub struct Comparison<R: Runs> {
     runs: R,
     tracing: Tracing,
-    start: Option<R::Position>,
-    is_start_cut: bool,
-    open: OrderedMap<Box<str>, Case<R::Position>>,
-    rows: TraceRows,
+    register: Register<R::Position>,
+    open: OpenCases<Case<R::Position>>,
     failures: Failures,
     /// By their rows, the open cases that fit only under another reading. They may yet fail for sure.
     doubts: Map<u32, Failure>,
     possible: Map<R::Position, Vec<String>>,
-    traces: usize,
     rejected: usize,
     /// The events that were compared with the diagram.
     compared: usize,
@@ -110,39 +135,34 @@ impl<R: Runs> Comparison<R> {
             Record::LeftOut { stage } => *this.left_out.entry(Some(stage)).or_default() += 1,
             Record::Restart => this.restart(),
             Record::End { case: id } => {
-                let case = this.open.swap_remove(id).unwrap_or_else(|| this.begin(id));
+                let case = this.open.remove(id).unwrap_or_else(|| this.register.begin(id));
                 this.end(id, case);
             }
         })?;
-        let mut left = std::mem::take(&mut this.open);
-        left.sort_unstable_by(|_, a, _, b| a.row.cmp(&b.row));
-        left.into_iter().for_each(|(id, case)| this.end(&id, case));
+        let left = std::mem::take(&mut this.open).into_sorted(|case| case.row);
+        left.for_each(|(id, case)| this.end(&id, case));
         Ok(this)
     }
 
     fn restart(&mut self) {
         self.runs.forget();
-        (self.start, self.is_start_cut) =
-            (self.runs.start(self.tracing.anywhere), self.runs.take_cut());
-        (self.open, self.rows, self.failures, self.possible, self.left_out) = Default::default();
+        self.register = Register::new(&mut self.runs, self.tracing);
+        (self.open, self.failures, self.possible, self.left_out) = Default::default();
         self.doubts.clear();
-        (self.traces, self.rejected, self.compared) = (0, 0, 0);
+        (self.rejected, self.compared) = (0, 0);
     }
 
     fn new(mut runs: R, tracing: Tracing) -> Self {
-        let (start, is_start_cut) = (runs.start(tracing.anywhere), runs.take_cut());
-        let (open, rows, failures, possible, left_out) = Default::default();
+        let register = Register::new(&mut runs, tracing);
+        let (open, failures, possible, left_out) = Default::default();
         Self {
             runs,
             tracing,
-            start,
-            is_start_cut,
+            register,
             open,
-            rows,
             failures,
             doubts: Map::default(),
             possible,
-            traces: 0,
             rejected: 0,
             compared: 0,
             left_out,
@@ -176,39 +196,16 @@ impl<R: Runs> Comparison<R> {
         }
     }
 
-    fn begin(&mut self, id: &str) -> Case<R::Position> {
-        if self.tracing.keeps_rows {
-            self.rows.push(id);
-        }
-        self.traces += 1;
-        Case {
-            position: self.start.clone(),
-            row: self.traces as u32 - 1,
-            events: 0,
-            line: 1,
-            is_cut: self.is_start_cut,
-        }
-    }
-
     fn aside(&mut self, id: &str, cells: &[Cell]) {
-        if !self.open.contains_key(id) {
-            let case = self.begin(id);
-            self.open.insert(id.into(), case);
-        }
-        if let Some(Case { position: Some(position), line, .. }) = self.open.get_mut(id) {
+        let case = self.open.get_or_insert(id, || self.register.begin(id));
+        if let Some(Case { position: Some(position), line, .. }) = case {
             *line = cells.last().map_or(*line, |cell| cell.line);
             self.runs.give(position, cells, false);
         }
     }
 
     fn event(&mut self, id: &str, name: &str, line: usize, cells: &[Cell]) {
-        let case = match self.open.get_mut(id) {
-            Some(case) => case,
-            None => {
-                let case = self.begin(id);
-                self.open.entry(id.into()).or_insert(case)
-            }
-        };
+        let Some(case) = self.open.get_or_insert(id, || self.register.begin(id)) else { return };
         (case.events, case.line) = (case.events.saturating_add(1), line);
         let number = self.runs.number(name);
         let is_skipped = number.is_some_and(|number| self.runs.is_skipped(number));
@@ -292,8 +289,8 @@ impl<R: Runs> Comparison<R> {
     }
 
     fn reject(&mut self, id: &str, case: &Case<R::Position>, failure: Failure) {
-        if self.tracing.keeps_rows {
-            self.rows.reject(case.row, failure.at, &failure.symptom.expected);
+        if let Some(rows) = &mut self.register.rows {
+            rows.reject(case.row, failure.at, &failure.symptom.expected);
         }
         self.rejected += 1;
         self.failures.add(id, failure, case.is_cut);
@@ -338,8 +335,9 @@ impl<R: Runs> Comparison<R> {
             reach: Some(self.runs.reach()),
             timed_out: false,
         };
-        let (accepted, all) = (self.traces - self.rejected, counted(self.traces, "trace"));
+        let Register { traces, rows, .. } = self.register;
+        let (accepted, all) = (traces - self.rejected, counted(traces, "trace"));
         let grounds = format!("{accepted} of {all} fit the runs");
-        Ok(Outcome { grounds, traces: self.rows.into(), ..behaviour.shown(model) })
+        Ok(Outcome { grounds, traces: rows.unwrap_or_default().into(), ..behaviour.shown(model) })
     }
 }

@@ -9,6 +9,7 @@ mod following;
 mod machine_values;
 mod machines;
 mod names;
+mod open;
 mod valued;
 
 use self::activity::trace_activity;
