@@ -11,7 +11,7 @@ use crate::paths::Path;
 use crate::solver::Model;
 use crate::symbolic::Summary;
 use crate::witness::replay::{Continued, plan};
-use crate::witness::shrink::shrunk;
+use crate::witness::shrink::shrunk_within;
 
 /// A failing run, with the path that it follows to the end, if it does.
 pub struct Failure {
@@ -84,7 +84,9 @@ impl Runs {
                 .any(|other| other.path == followed && place(&other.run) == faults),
         };
         if !known {
-            let run = shrunk(net, run, |other| {
+            let links = followed.as_ref().map(|path| path.links.iter().copied().collect());
+            let allowed = |step| links.as_ref().is_none_or(|own| paths.allows(net, own, step));
+            let run = shrunk_within(net, run, &allowed, |other| {
                 other.doubt == doubt && place(other) == faults && path(other) == followed
             });
             match doubt {

@@ -2,11 +2,11 @@
 
 use num_traits::Signed;
 
-use crate::exec::{Run, Script, run};
+use crate::exec::{Chooser, Request, Run, Script, run};
 use crate::logic::{Number, Op, OrderedSet, State, Term, Type, Value, Var, number};
 use crate::outcome::Witness;
 use crate::solver::{Answer, Model, Prover};
-use crate::system::Net;
+use crate::system::{Net, TransitionId};
 
 const MAGNITUDES: [i64; 9] = [0, 1, 2, 5, 10, 100, 1_000, 100_000, 1_000_000_000];
 
@@ -114,15 +114,37 @@ fn simpler(value: &Value, ty: &Type) -> Vec<Value> {
 }
 
 /// A run with values as small as replays can make them, for which `keeps` still holds.
-pub fn shrunk(net: &Net, mut best: Run, keeps: impl Fn(&Run) -> bool) -> Run {
+pub fn shrunk(net: &Net, best: Run, keeps: impl Fn(&Run) -> bool) -> Run {
+    shrunk_within(net, best, &|_| true, keeps)
+}
+
+/// A script that gives up at the first step that is not allowed.
+struct Confined<'a>(Script, &'a dyn Fn(TransitionId) -> bool);
+
+impl Chooser for Confined<'_> {
+    fn step(&mut self, enabled: &[TransitionId]) -> Option<TransitionId> {
+        self.0.step(enabled).filter(|&step| self.1(step))
+    }
+
+    fn values(&mut self, request: &Request) -> Option<Vec<Value>> {
+        self.0.values(request)
+    }
+}
+
+/// As [`shrunk`], where `keeps` holds only of runs whose steps are all `allowed`.
+pub fn shrunk_within(
+    net: &Net,
+    mut best: Run,
+    allowed: &dyn Fn(TransitionId) -> bool,
+    keeps: impl Fn(&Run) -> bool,
+) -> Run {
     let valid = net.process.valid_inputs();
     let mut steps_left = (50 * best.steps.len()).clamp(20_000, 400_000);
     let mut attempt = |best: &Run, initial: State, witness: Witness| {
         steps_left = steps_left.checked_sub(best.steps.len() + 20)?;
         let is_valid = crate::logic::Evaluator::new(&initial).holds(&valid);
-        is_valid
-            .then(|| run(net, &initial, &mut Script::from(&witness), 2 * best.steps.len() + 20))
-            .filter(&keeps)
+        let chooser = &mut Confined(Script::from(&witness), allowed);
+        is_valid.then(|| run(net, &initial, chooser, 2 * best.steps.len() + 20)).filter(&keeps)
     };
     for (variable, var) in net.process.initial().chain(net.process.initial()) {
         while let Some(better) = best.initial.get(var).and_then(|value| {
