@@ -4,16 +4,35 @@ use crate::exec::Run;
 use crate::logic::{Map, Set, Term, Value, Var};
 use crate::outcome::{Expected, Values};
 use crate::prove::contract::Contract;
+use crate::prove::task::Task;
 use crate::sofl::Process;
 use crate::solver::{Answer, Prover};
 
+/// Cases that differ only in inputs of which the specification says nothing expect the same.
+pub struct Expectations {
+    relevant: Vec<Var>,
+    known: Map<Vec<Option<Value>>, Expected>,
+}
+
+impl Expectations {
+    pub fn of(Task { net, contract, .. }: Task) -> Self {
+        let invariants = net.process.invariants.iter().map(|own| &own.after);
+        let terms = [&net.process.post, &contract.types].into_iter().chain(invariants);
+        let vars = Term::subterms(terms).into_iter().filter_map(Term::as_var);
+        let used: Set<Var> = vars.map(|var| var.flagged().unwrap_or(var)).collect();
+        let relevant = contract.inputs.iter().filter(|var| used.contains(*var)).cloned().collect();
+        Self { relevant, known: Map::default() }
+    }
+
+    pub fn get(&mut self, task: Task, run: &Run, prover: &mut Prover) -> Expected {
+        let inputs = self.relevant.iter().map(|var| run.initial.get(var).cloned()).collect();
+        let new = || expected(&task.net.process, task.contract, run, prover);
+        self.known.entry(inputs).or_insert_with(new).clone()
+    }
+}
+
 /// What every correct implementation does on the input of `run`.
-pub fn expected(
-    process: &Process,
-    contract: &Contract,
-    run: &Run,
-    prover: &mut Prover,
-) -> Expected {
+fn expected(process: &Process, contract: &Contract, run: &Run, prover: &mut Prover) -> Expected {
     let mut known = Map::default();
     for (_, var) in process.initial() {
         bind(&mut known, var, run.initial.get(var));

@@ -7,8 +7,14 @@ use crate::system::{Net, Role, TransitionId};
 
 /// The steps of a walk, without values.
 pub fn steps_shown(net: &Net, steps: &[TransitionId]) -> Vec<Step> {
-    let shown = steps.iter().filter(|&&step| net.transitions[step].role != Role::Silent);
-    shown.enumerate().map(|(at, &step)| crate::exec::step_shown(net, step, at + 1)).collect()
+    // Counted first, since a step is large.
+    let shown: Vec<_> =
+        steps.iter().filter(|&&step| net.transitions[step].role != Role::Silent).collect();
+    shown
+        .into_iter()
+        .enumerate()
+        .map(|(at, &step)| crate::exec::step_shown(net, step, at + 1))
+        .collect()
 }
 
 impl Paths {

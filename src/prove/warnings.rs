@@ -88,6 +88,8 @@ pub fn dead_nodes(
     mut reached: Set<ElementId>,
 ) -> Vec<Finding> {
     const MOST_QUERIES: usize = 300;
+    const SHARE: f64 = 0.05;
+    let spare = prover.left() - SHARE;
     let mut findings = Vec::new();
     let net = task.net;
     let mut ways: OrderedMap<ElementId, Vec<Term>> =
@@ -118,6 +120,7 @@ pub fn dead_nodes(
     for (element, taken) in ways.iter().filter(|(element, _)| !net.elements[**element].in_call) {
         if reached.contains(element)
             || queries == MOST_QUERIES
+            || prover.left() < spare
             || !net.skeleton.junctions[net.elements[*element].outermost].reachable
         {
             continue;

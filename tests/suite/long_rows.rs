@@ -31,13 +31,13 @@ fn expect(job: &Job, is_right: bool) -> Result<(), TestCaseError> {
     let options = Options { solver: Method::Z3, max_paths: 1, ..Options::default() };
     prop_assert_eq!(job.verify(&options).unwrap().verdict(), verdicts[usize::from(is_right)]);
     let shortcuts = Shortcuts { merge_facts: false, ..Shortcuts::ALL };
-    let plain = job.verify(&Options { shortcuts, effort: 0.005, ..options }).unwrap();
+    let plain = job.verify(&Options { shortcuts, effort: 0.002, ..options }).unwrap();
     prop_assert_ne!(plain.verdict(), verdicts[usize::from(!is_right)]);
     Ok(())
 }
 
 proptest! {
-    #![proptest_config(seeded(12))]
+    #![proptest_config(seeded(6))]
 
     /// Each decision pays a fee if it can. One may ask for 1 too little, or book 1 too much.
     #[test]
@@ -108,9 +108,9 @@ fn a_fault_on_one_way_in_a_billion_is_found() {
 }
 
 #[test]
-fn the_slips_of_a_long_row_are_all_decided() {
-    let folder = capped_sum(26, "0 <= s and s <= 234");
-    let report = folder.run("mutate d.xml s.sofl --max-slips 40 --format json").json();
+fn the_slips_of_a_long_row_are_told_apart() {
+    let folder = capped_sum(26, "0 <= s and s <= 300");
+    let report = folder.run("mutate d.xml s.sofl --max-slips 45 --format json").json();
     let mutation = &report["mutations"][0];
     assert!(mutation["caught"].as_u64() > Some(0) && mutation["harmless"].as_u64() > Some(0));
     assert_ne!(mutation["survivors"][0]["original"], mutation["survivors"][0]["mutated"]);

@@ -73,7 +73,8 @@ def holds(size: int, bug: bool, random: Random) -> Texts:
         test = f"age{at} > {limits[at]}" if bug and at == size // 2 else random.choice([f"held{at} = 1", f"{limits[at]} <= age{at}"])
         body.append(Choice(test, [Let("free", f"free + party{at}")], []))
     inputs = typed([f"{name}{at}" for at in range(size) for name in ("age", "party")], "nat")
-    return drawn("Hold", body), f"process Hold({inputs})\next wr free: int\npost free = ~free\nend_process\n"
+    flags = typed([f"held{at}" for at in range(size)], "int")
+    return drawn("Hold", body), f"process Hold({inputs}) {flags}\next wr free: int\npost free = ~free\nend_process\n"
 
 
 def zones(size: int, bug: bool, random: Random) -> Texts:

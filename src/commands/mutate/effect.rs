@@ -1,61 +1,65 @@
 //! Whether a slip that passes changes a result.
 
-use super::{Fate, trials};
+use super::trials;
+use super::version::Version;
 use crate::commands::slips::Slip;
 use crate::exec::{Run, Script, initial_values};
-use crate::explore::{Dependence, Schedule, control_graph};
 use crate::logic::{State, Term, Var};
 use crate::outcome::{Survivor, Values};
 use crate::prove::merge_facts::aligned;
 use crate::prove::runs::Runs;
 use crate::prove::task::Task;
 use crate::solver::{Answer, Prover};
-use crate::symbolic::{ControlGraph, Loops, Summary, Symbols, Walker};
 use crate::system::Net;
 use crate::witness::shrink::smallest;
 
-const PASSES: usize = 4;
-
-/// The activity with or without a slip.
-pub struct Version<'a> {
-    pub net: &'a Net,
-    pub summary: Summary<'a>,
-}
-
-impl<'a> Version<'a> {
-    pub fn graph(net: &Net, prover: &mut Prover) -> Option<ControlGraph> {
-        let most = 2_000 + net.transitions.len();
-        control_graph(&mut Dependence::new(net), Schedule::LoopsInTurn, most, prover).ok()
-    }
-
-    pub fn of(net: &'a Net, graph: &'a ControlGraph) -> Self {
-        // Each numbers its symbols from 0, so the same choice has the same symbol in both.
-        let walker = Walker::new(net, graph, Loops::Unrolled(PASSES), &Symbols::default());
-        Self { net, summary: walker.summarise() }
-    }
+pub enum Fate {
+    Caught,
+    Harmless,
+    Survives(Box<Survivor>),
 }
 
 fn results(net: &Net) -> impl Iterator<Item = &Var> {
     net.process.variables.iter().filter(|own| own.is_result()).map(|own| &own.current)
 }
 
-/// Looks for an input and choices with which the two end differently, first among the `likely` inputs.
-pub fn effect(
-    task: Task,
-    prover: &mut Prover,
-    [original, mutant]: [&Version; 2],
-    likely: &[State],
-    slip: &Slip,
-) -> Option<Fate> {
+/// The first of `inputs` on which the two end differently.
+pub fn seen(task: Task, versions: [&Version; 2], inputs: &[State], slip: &Slip) -> Option<Fate> {
     // A choice means the same in both only where the solver has paired them.
-    if original.summary.open.is_empty() && mutant.summary.open.is_empty() {
-        let differing =
-            |input| survivor(task, [original, mutant].map(|own| trials::run(own.net, input)), slip);
-        if let Some(fate) = likely.iter().find_map(differing) {
-            return Some(fate);
-        }
+    if versions.iter().any(|own| !own.summary.open.is_empty()) {
+        return None;
     }
-    let mut parts = [original, mutant].map(|Version { net, summary }| {
+    let runs = |input| versions.map(|own| trials::run(own.net, input));
+    inputs.iter().find_map(|input| survivor(task, runs(input), slip))
+}
+
+/// Whether the mutant always ends as the original does, so that it needs no proof of its own.
+pub fn is_alike(task: Task, versions @ [original, mutant]: [&Version; 2]) -> bool {
+    let is_plain = |Version { net, summary }: &Version| {
+        summary.open.is_empty()
+            && summary.at_heads.is_empty()
+            && net.notes.reservations.is_empty()
+            && net.notes.unexplained.is_empty()
+    };
+    if !is_plain(original) || !is_plain(mutant) {
+        return false;
+    }
+    let prover = &mut prover(task);
+    let safe = mutant.summary.obligations.iter().map(|own| own.fails.negated());
+    let alike = [original.summary.ends(), mutant.summary.ends(), same(prover, versions)];
+    prover.confirms(&Term::and(safe.chain(alike)))
+}
+
+/// One with its own budget, which assumes the valid inputs.
+pub fn prover(task: Task) -> Prover {
+    let mut prover = Prover::new(task.options.effort);
+    prover.assume(&task.net.process.valid_inputs());
+    prover
+}
+
+/// That both have the same results.
+fn same(prover: &mut Prover, versions: [&Version; 2]) -> Term {
+    let mut parts = versions.map(|Version { net, summary }| {
         let each = results(net).flat_map(|var| [var.has_value(), var.term().clone()]);
         Vec::from_iter(each.map(|term| summary.at_end(&term)))
     });
@@ -67,8 +71,18 @@ pub fn effect(
             equal(was_set, is_set).both(&is_set.implies(&equal(was, is)))
         },
     );
-    let differs =
-        Term::and([original.summary.ends(), mutant.summary.ends(), Term::and(same).negated()]);
+    Term::and(same)
+}
+
+/// Looks for an input and choices with which the two end differently.
+pub fn effect(
+    task: Task,
+    versions @ [original, mutant]: [&Version; 2],
+    slip: &Slip,
+) -> Option<Fate> {
+    let prover = &mut prover(task);
+    let differs = same(prover, versions).negated();
+    let differs = Term::and([original.summary.ends(), mutant.summary.ends(), differs]);
     let model = match prover.find(&differs) {
         Answer::Never(_) => return Some(Fate::Harmless),
         answer => smallest(prover, &differs, &task.contract.inputs, answer.example()?),

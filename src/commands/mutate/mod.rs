@@ -2,21 +2,22 @@
 
 mod effect;
 mod trials;
+mod version;
 
 use std::num::NonZeroUsize;
 
-use self::effect::{Version, effect};
+use self::effect::{Fate, effect};
 use self::trials::Trials;
+use self::version::Version;
 use crate::base::Diagnostic;
 use crate::commands::slips::{Slip, slips};
 use crate::commands::{Subject, parallel};
-use crate::outcome::{Mutation, Outcome, Survivor, Verdict};
+use crate::outcome::{Mutation, Outcome, Verdict};
 use crate::program::{Context, Revision, sites, understand};
 use crate::prove::activity::{verify_activity, verify_net};
 use crate::prove::task::{Task, with_task};
 use crate::prove::{Method, Options};
 use crate::sofl::{Entry, Process};
-use crate::solver::Prover;
 use crate::system::Net;
 
 /// Each share of the activities needs its own copy of the model.
@@ -24,12 +25,6 @@ const SHARES: usize = 6;
 
 /// Says what the user lets through.
 type Passes<'a> = &'a (dyn Fn(&Outcome) -> bool + Sync);
-
-enum Fate {
-    Caught,
-    Harmless,
-    Survives(Box<Survivor>),
-}
 
 /// Tries at most `most` slips in each of the `subjects` that has a process, and these must pass.
 pub fn mutate(
@@ -130,13 +125,18 @@ impl Bench<'_> {
         if has_one_reading && self.trials.catch(net) {
             return Some(Fate::Caught);
         }
-        let prover = &mut Prover::new(options.effort);
-        prover.assume(&net.process.valid_inputs());
-        let graph = Version::graph(net, prover);
+        let graph = Version::graph(net, &mut effect::prover(self.task));
         let mutant = graph.as_ref().map(|graph| Version::of(net, graph));
         let aimed = Trials::aimed(self.task, self.original.iter().chain(&mutant), &slip.at);
         if has_one_reading && aimed.iter().any(|input| trials::fails(net, input)) {
             return Some(Fate::Caught);
+        }
+        let versions = self.original.as_ref().zip(mutant.as_ref()).map(|(a, b)| [a, b]);
+        let seen = versions.and_then(|both| effect::seen(self.task, both, &aimed, slip));
+        // Where warnings count, a slip may bring one and change nothing else.
+        let may_be_alike = seen.is_none() && has_one_reading && options.only_verdict;
+        if may_be_alike && versions.is_some_and(|both| effect::is_alike(self.task, both)) {
+            return Some(Fate::Harmless);
         }
         let outcome = match has_one_reading {
             true => verify_net(context, net, activity, self.entry, options),
@@ -148,9 +148,7 @@ impl Bench<'_> {
                 self.trials.learn(&net.process, &outcome);
                 Some(Fate::Caught)
             }
-            _ if (self.passes)(&outcome) => {
-                effect(self.task, prover, [self.original.as_ref()?, &mutant?], &aimed, slip)
-            }
+            _ if (self.passes)(&outcome) => seen.or_else(|| effect(self.task, versions?, slip)),
             Verdict::Proved => Some(Fate::Caught),
             _ => None,
         }

@@ -1,6 +1,6 @@
 //! Valid inputs on which a slip is run before the prover is asked.
 
-use super::effect::Version;
+use super::version::Version;
 use crate::exec::{Run, Script};
 use crate::logic::{Evaluator, Op, State, Term, Var};
 use crate::outcome::Outcome;

@@ -6,6 +6,12 @@ use crate::exec::Run;
 use crate::logic::{Evaluator, Linear, Number, Op, Set, Term, Type, number};
 use crate::symbolic::Summary;
 
+pub struct Boundary {
+    pub name: String,
+    /// None, if the run that it was made from lies on it.
+    pub run: Option<Run>,
+}
+
 impl CaseFinder<'_> {
     /// For each comparison on the way, a run along the same steps in which it only just holds.
     pub(super) fn boundary_runs(
@@ -13,7 +19,7 @@ impl CaseFinder<'_> {
         summary: &Summary,
         condition: &Term,
         way: &Way,
-    ) -> Vec<(String, Run)> {
+    ) -> Vec<Boundary> {
         const MOST: usize = 12;
         let along = condition.both(&Term::and(way.visits.iter().map(|visit| visit.taken.clone())));
         let guards = Term::and(way.visits.iter().map(|visit| visit.guard.clone()));
@@ -44,11 +50,11 @@ impl CaseFinder<'_> {
         let edges = edges.filter(|edge| edge.as_value().is_none() && seen.insert(edge.clone()));
         for edge in edges.take(MOST) {
             let run = match Evaluator::new(&way.run.initial).holds(&edge) {
-                true => Some(way.run.clone()),
-                false => self.way(summary, &along.both(&edge), |_| true).map(|way| way.run),
+                true => Some(None),
+                false => self.way(summary, &along.both(&edge), |_| true).map(|way| Some(way.run)),
             };
             let name = format!("boundary {}", crate::base::text::shortened(&edge.to_string(), 60));
-            runs.extend(run.map(|run| (name, run)));
+            runs.extend(run.map(|run| Boundary { name, run }));
         }
         runs
     }

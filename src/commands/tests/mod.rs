@@ -7,9 +7,10 @@ mod ways;
 
 use std::cell::OnceCell;
 
+use self::boundaries::Boundary;
 use crate::base::Diagnostic;
 use crate::commands::Subject;
-use crate::commands::expected::expected;
+use crate::commands::expected::Expectations;
 use crate::exec::{Run, initial_values};
 use crate::explore::{Dependence, Schedule, control_graph};
 use crate::logic::{Op, Set, Term, number};
@@ -90,7 +91,8 @@ pub fn test_paths(
     let results = process.variables.iter().filter(|own| own.is_result());
     let results = results.map(|own| (own.name.clone(), own.ty.clone())).collect();
     let listing = with_task(&net, activity, entry, options, |task, prover, _| {
-        CaseFinder { task, prover, runs: Runs::default(), samples: OnceCell::new() }
+        let (runs, samples) = Default::default();
+        CaseFinder { task, prover, runs, samples, expectations: Expectations::of(task) }
             .test_paths(plan)
     })?;
     Ok(PathListing { process: Some(process.name.clone()), results, ..listing })
@@ -139,6 +141,7 @@ struct CaseFinder<'a> {
     prover: &'a mut Prover,
     runs: Runs,
     samples: OnceCell<Vec<Run>>,
+    expectations: Expectations,
 }
 
 impl CaseFinder<'_> {
@@ -205,20 +208,21 @@ impl CaseFinder<'_> {
                 .filter(|&at| covered.insert(at))
                 .collect();
             listing.tests.push(self.test_case(&targets, &newly, &run));
+            let own = runs.len();
             runs.push(run);
-            for (name, run) in boundaries {
-                let known = runs
-                    .iter()
-                    .position(|known| known.initial == run.initial && known.witness == run.witness);
-                if known.is_none() {
-                    listing.tests.push(self.test_case(&targets, &[], &run));
-                    runs.push(run);
+            for Boundary { name, run } in boundaries {
+                let at = run.map_or(own, |run| {
+                    let is_same =
+                        |own: &Run| own.initial == run.initial && own.witness == run.witness;
+                    runs.iter().position(is_same).unwrap_or_else(|| {
+                        listing.tests.push(self.test_case(&targets, &[], &run));
+                        runs.push(run);
+                        runs.len() - 1
+                    })
+                });
+                if let Some(test) = listing.tests.get_mut(at) {
+                    test.covers.push(name);
                 }
-                listing
-                    .tests
-                    .get_mut(known.unwrap_or(runs.len() - 1))
-                    .into_iter()
-                    .for_each(|test| test.covers.push(name.clone()));
             }
         }
         listing.coverage.close(&targets, &covered, paths, plan.coverage);
@@ -285,7 +289,7 @@ impl CaseFinder<'_> {
         depths: &Depths,
         target: &Target,
         with_boundaries: bool,
-    ) -> Result<(Run, Vec<(String, Run)>), String> {
+    ) -> Result<(Run, Vec<Boundary>), String> {
         let Task { net, paths, .. } = self.task;
         let meets = |run: &Run| {
             let only = std::slice::from_ref(target);
@@ -391,7 +395,7 @@ impl CaseFinder<'_> {
                 .into_iter()
                 .map(|s| s.id.clone())
                 .collect(),
-            expected: expected(&net.process, contract, run, self.prover),
+            expected: self.expectations.get(self.task, run, self.prover),
             fault,
             rests_on_prose: run.doubt.is_some(),
         };

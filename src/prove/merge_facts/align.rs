@@ -1,7 +1,7 @@
 //! Two versions that differ at one decision often merge the same value there, and are alike from then on.
 
-use super::as_merge;
 use super::lemmas::Names;
+use super::merges::as_merge;
 use crate::logic::{Set, Substitution, Term};
 use crate::solver::Prover;
 

@@ -2,7 +2,7 @@
 
 use num_traits::Signed;
 
-use super::as_merge;
+use super::merges::as_merge;
 use crate::logic::{Linear, Map, Number, Op, Term, Type, number};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -59,24 +59,26 @@ impl Bounds {
         })
     }
 
+    /// The bounds of `sum` where `test` holds. After `fee <= cash`, `cash - fee` is not negative.
+    fn under(&self, test: &Term, sum: &Linear) -> Interval {
+        let local = self.given(test);
+        let mut interval = self.of_sum(sum, &local);
+        for (tested, allowed) in test.conjuncts().iter().filter_map(limited) {
+            let Some((atom, own)) = tested.atoms.first().filter(|_| tested.atoms.len() > 1) else {
+                continue;
+            };
+            let Some(factor) = sum.atoms.get(atom).map(|factor| factor / own) else { continue };
+            let rest = self.of_sum(&sum.clone().plus(&tested, &-&factor), &local);
+            interval = interval.both(rest.plus(&allowed, &factor));
+        }
+        interval
+    }
+
     /// What `condition` adds to the bounds of the atoms that it compares.
     fn given(&self, condition: &Term) -> Bounds {
         let mut local = Bounds::default();
         for conjunct in condition.conjuncts() {
-            let Some((op, left, right)) =
-                conjunct.as_comparison().filter(|(_, left, _)| left.ty().is_numeric())
-            else {
-                continue;
-            };
-            let sum = Linear::difference(left, right);
-            let whole = *left.ty() == Type::Int && *right.ty() == Type::Int;
-            let gap = number(i32::from(whole && matches!(op, Op::Lt | Op::Gt)));
-            let allowed = match op {
-                Op::Lt | Op::Le => Interval { low: None, high: Some(-gap) },
-                Op::Gt | Op::Ge => Interval { low: Some(gap), high: None },
-                Op::Eq => Interval::point(&gap),
-                _ => continue,
-            };
+            let Some((sum, allowed)) = limited(&conjunct) else { continue };
             for (atom, factor) in sum.atoms.iter().take(4) {
                 let mut rest = sum.clone();
                 rest.atoms.swap_remove(atom);
@@ -92,6 +94,20 @@ impl Bounds {
     }
 }
 
+/// A comparison of numbers, as a sum and the values that it may have.
+fn limited(comparison: &Term) -> Option<(Linear, Interval)> {
+    let (op, left, right) = comparison.as_comparison().filter(|own| own.1.ty().is_numeric())?;
+    let whole = *left.ty() == Type::Int && *right.ty() == Type::Int;
+    let gap = number(i32::from(whole && matches!(op, Op::Lt | Op::Gt)));
+    let allowed = match op {
+        Op::Lt | Op::Le => Interval { low: None, high: Some(-gap) },
+        Op::Gt | Op::Ge => Interval { low: Some(gap), high: None },
+        Op::Eq => Interval::point(&gap),
+        _ => return None,
+    };
+    Some((Linear::difference(left, right), allowed))
+}
+
 /// A fact for each of `merges`, in which parts come before wholes, from what is `assumed`.
 pub fn proposed<'t>(merges: &[&'t Term], assumed: &Term) -> Vec<(&'t Term, Term)> {
     let mut bounds = Bounds::default().given(assumed);
@@ -102,10 +118,7 @@ pub fn proposed<'t>(merges: &[&'t Term], assumed: &Term) -> Vec<(&'t Term, Term)
         let Some([test, a, b]) = as_merge(merge) else { continue };
         let (sums, tests) = ([a, b].map(Linear::of), [test.clone(), test.negated()]);
         let branches = |shift: &dyn Fn(&Linear) -> Linear, bounds: &Bounds| {
-            let each = sums
-                .iter()
-                .zip(&tests)
-                .map(|(sum, test)| bounds.of_sum(&shift(sum), &bounds.given(test)));
+            let each = sums.iter().zip(&tests).map(|(sum, test)| bounds.under(test, &shift(sum)));
             each.reduce(Interval::either).unwrap_or_default()
         };
         let absolute = branches(&Linear::clone, &bounds);

@@ -1,7 +1,8 @@
 //! Goes back through a long row of merges, a few at a time. Those before them are names with bounds.
 
+use super::facts::MergeFacts;
 use super::lemmas::Names;
-use super::{MergeFacts, as_merge, surface};
+use super::merges::{as_merge, surface};
 use crate::logic::{Map, OrderedSet, Set, Substitution, Term};
 use crate::solver::{Answer, Proof, Prover};
 

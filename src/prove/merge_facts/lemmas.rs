@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::as_merge;
+use super::merges::as_merge;
 use super::sums::Step;
 use crate::logic::{Linear, Op, OrderedMap, Set, Stage, Substitution, Term, Var, number};
 use crate::solver::Prover;

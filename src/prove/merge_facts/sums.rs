@@ -5,7 +5,7 @@
 
 use num_traits::Zero;
 
-use super::{as_merge, surface};
+use super::merges::{as_merge, surface};
 use crate::base::deep;
 use crate::logic::{Bound, Linear, Map, Number, Op, Set, Term, Type, number};
 
