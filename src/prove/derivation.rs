@@ -13,7 +13,7 @@ use crate::witness::scenario::Live;
 
 /// In a path of more steps, the assertions before one of more bytes may be abridged.
 const FEW_STEPS: usize = 40;
-const LONG: usize = 300;
+const LONG: usize = 120;
 
 /// Whether `summary`, which is that of `path`, is one line of steps.
 pub fn is_straight(graph: &ControlGraph, path: &Path, summary: &Summary) -> bool {

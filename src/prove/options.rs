@@ -23,7 +23,7 @@ pub struct Options {
     pub derivations: bool,
     /// Whether a long assertion of a long derivation is given by how it comes from the next.
     pub abridges: bool,
-    /// Whether what is proved needs no rows of paths or scenarios, and no warnings.
+    /// Whether warnings may be left out, and the rows of paths and scenarios of what is proved.
     pub only_verdict: bool,
     /// The ids of the paths to list, in place of the first ones.
     pub paths: Vec<String>,

@@ -87,6 +87,9 @@ pub fn dead_nodes(
     summary: &Summary,
     mut reached: Set<ElementId>,
 ) -> Vec<Finding> {
+    if task.options.only_verdict {
+        return Vec::new();
+    }
     const MOST_QUERIES: usize = 300;
     const SHARE: f64 = 0.05;
     let spare = prover.left() - SHARE;

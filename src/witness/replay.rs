@@ -3,7 +3,7 @@
 use crate::exec::{Chooser, Request, Script};
 use crate::logic::{Evaluator, State, Value, Var};
 use crate::solver::Model;
-use crate::symbolic::{Summary, values_read};
+use crate::symbolic::{Summary, Visit, values_read};
 use crate::system::TransitionId;
 use crate::witness::generator::Generator;
 
@@ -16,17 +16,24 @@ pub fn unknowns(inputs: &[Var], summary: &Summary) -> Vec<Var> {
 /// The initial values and the steps of the run that `model` describes, unless a value is irrational.
 pub fn plan(inputs: &[Var], summary: &Summary, model: &Model) -> Option<(State, Script)> {
     let values = model.state(inputs.iter().chain(&summary.open))?;
-    let (mut evaluator, mut script) = (Evaluator::new(&values), Script::default());
-    for visit in &summary.visits {
-        // Only the solver knows what it took an undefined term to be.
-        let is_taken = evaluator.truth(&visit.taken).ok().or_else(|| model.truth(&visit.taken));
-        if is_taken == Some(true) {
-            script.steps.extend(visit.passing.steps());
-            script.inputs.extend(values_read(&visit.choices, &values));
-        }
+    let mut script = Script::default();
+    for visit in visits_made(summary, &values, model) {
+        script.steps.extend(visit.passing.steps());
+        script.inputs.extend(values_read(&visit.choices, &values));
     }
-    drop(evaluator);
     Some((values, script))
+}
+
+/// The moves of the run with these `values`, which are from `model`.
+pub fn visits_made<'s, 'g>(
+    summary: &'s Summary<'g>,
+    values: &State,
+    model: &Model,
+) -> Vec<&'s Visit<'g>> {
+    let mut evaluator = Evaluator::new(values);
+    // Only the solver knows what it took an undefined term to be.
+    let mut truth = |term| evaluator.truth(term).ok().or_else(|| model.truth(term));
+    summary.visits.iter().filter(|visit| truth(&visit.taken) == Some(true)).collect()
 }
 
 /// A script, and after it random choices.

@@ -37,7 +37,7 @@ fn expect(job: &Job, is_right: bool) -> Result<(), TestCaseError> {
 }
 
 proptest! {
-    #![proptest_config(seeded(6))]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(6) })]
 
     /// Each decision pays a fee if it can. One may ask for 1 too little, or book 1 too much.
     #[test]

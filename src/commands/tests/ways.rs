@@ -5,6 +5,7 @@ use crate::base::limits::RUN_STEPS;
 use crate::exec::{Run, Script};
 use crate::logic::{Evaluator, Term};
 use crate::symbolic::{Summary, Visit};
+use crate::witness::replay::visits_made;
 use crate::witness::shrink::smallest;
 
 pub struct Way<'s, 'g> {
@@ -27,8 +28,8 @@ impl CaseFinder<'_> {
         let model = self.prover.probe(condition).example()?;
         let model = smallest(self.prover, condition, &self.task.unknowns(summary), model);
         let run = self.runs.replay(self.task, summary, &model).filter(fits)?;
-        let visits = summary.visits.iter().filter(|visit| model.truth(&visit.taken) == Some(true));
-        Some(Way { run, visits: visits.collect() })
+        let values = model.state(self.task.contract.inputs.iter().chain(&summary.open))?;
+        Some(Way { run, visits: visits_made(summary, &values, &model) })
     }
 
     fn evaluated<'s, 'g>(

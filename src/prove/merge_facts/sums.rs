@@ -7,7 +7,7 @@ use num_traits::Zero;
 
 use super::merges::{as_merge, surface};
 use crate::base::deep;
-use crate::logic::{Bound, Linear, Map, Number, Op, Set, Term, Type, number};
+use crate::logic::{Bound, Linear, Map, Op, Set, Term, Type, number};
 
 /// The amounts that may be left over in a sum that is still of use.
 const MOST_LEFT: usize = 8;
@@ -76,16 +76,18 @@ fn plain(test: &Term) -> (Term, bool) {
         return if is_same { own } else { opposite(own) };
     }
     let Some(Bound { subject, op, limit }) = Bound::of(test) else { return (test.clone(), true) };
-    let is_whole = |(atom, factor): &(Term, Number)| *atom.ty() == Type::Int && factor.is_integer();
-    let below = limit.as_number().filter(|_| subject.iter().all(is_whole));
-    let below = below.map(|limit| Term::number(limit.ceil() - number(1)));
-    let (kind, limit) = match (op, below) {
-        (Op::Eq | Op::Ne, _) => (Op::Eq, limit),
-        (Op::Le | Op::Gt, _) => (Op::Le, limit),
-        (_, Some(below)) => (Op::Le, below),
-        (_, None) => (Op::Lt, limit),
+    let sum = Linear { atoms: subject.into_iter().collect(), ..Linear::default() }.whole();
+    // The first factor was 1, and so now says how much the sum has grown.
+    let scaled = limit.as_number().zip(sum.atoms.first()).map(|(limit, (_, by))| limit * by);
+    let is_whole = sum.atoms.keys().all(|atom| *atom.ty() == Type::Int);
+    let (kind, limit) = match (op, scaled) {
+        (Op::Eq | Op::Ne, scaled) => (Op::Eq, scaled.map_or(limit, Term::number)),
+        (_, None) => return (test.clone(), true),
+        (Op::Le | Op::Gt, Some(limit)) if is_whole => (Op::Le, Term::number(limit.floor())),
+        (_, Some(limit)) if is_whole => (Op::Le, Term::number(limit.ceil() - number(1))),
+        (Op::Le | Op::Gt, Some(limit)) => (Op::Le, Term::number(limit)),
+        (_, Some(limit)) => (Op::Lt, Term::number(limit)),
     };
-    let sum = Linear { atoms: subject.into_iter().collect(), ..Linear::default() };
     (Term::binary(kind, &sum.term(), &limit), matches!(op, Op::Eq | Op::Le | Op::Lt))
 }
 
