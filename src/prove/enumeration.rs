@@ -121,10 +121,13 @@ fn observed(net: &Net) -> Set<Var> {
     Term::all_subterms(steps.chain(goals)).into_iter().filter_map(Term::as_var).collect()
 }
 
-/// The initial variables, and the values of each, where `None` is no value.
+/// Those of one variable, where `None` is no value.
+type Values = Vec<Option<Value>>;
+
+/// The initial variables, and the values of each.
 ///
 /// One with too many values is left without any. A run that looks at it fails, and so proves nothing.
-fn inputs(net: &Net, prover: &mut Prover) -> Option<(Vec<Var>, Vec<Vec<Option<Value>>>)> {
+fn inputs(net: &Net, prover: &mut Prover) -> Option<(Vec<Var>, Vec<Values>)> {
     let (mut vars, mut lists, observed) = (Vec::new(), Vec::new(), observed(net));
     for (variable, var) in net.process.initial() {
         let values = prover.assuming(&var.has_value(), |own| domain(own, var.term(), &variable.ty));
