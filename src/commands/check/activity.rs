@@ -4,7 +4,7 @@ use super::examination::{Examination, Exhausted};
 use super::rules::Inquest;
 use super::unexplained::examined_both_ways;
 use super::written::Rulings;
-use super::{Checks, findings, scope, temporal, written};
+use super::{Checks, backing, findings, scope, temporal, written};
 use crate::base::Diagnostic;
 use crate::commands::outermost::Understood;
 use crate::commands::pairing::Subject;
@@ -115,7 +115,8 @@ fn check_activity(
         prover.assume(&process.valid_inputs());
         reasons.extend(crate::prove::contract::exclude_vacuity(process, entry, &mut prover)?);
     }
-    let (found, searched) = settled(context, subject, &net, checks);
+    let (mut found, searched) = settled(context, subject, &net, checks);
+    backing::close_by_specification(context, subject, &net, checks, &mut found);
     reasons.extend(findings::reasons(&net, &searched, &found, checks));
     let mut errors: Vec<Finding> = found.errors.iter().map(|error| error.finding.clone()).collect();
     if checks.thorough && !errors.is_empty() {

@@ -4,17 +4,25 @@ use super::Checks;
 use super::examination::{Examination, Found, Gap};
 use super::rules::{Ruling, prove};
 use crate::base::Diagnostic;
+use crate::commands::pairing::Subject;
 use crate::logic::Set;
 use crate::model::Activity;
 use crate::outcome::{Code, Finding, Outcome, Severity, Verdict};
 use crate::program::Context;
 use crate::prove::Options;
-use crate::prove::activity::verify_net;
+use crate::prove::activity::{verify_activity, verify_net};
 use crate::sofl::Entry;
 use crate::system::{Behaviour, Net, PlaceId, TokenFlow};
 
 /// The share of the prover's work that may go into warnings alone.
 const FOR_WARNINGS: f64 = 0.1;
+/// The share for a second try, with the whole specification.
+const LAST_RESORT: f64 = 0.5;
+
+fn options(checks: &Checks, share: f64) -> Options {
+    // Samples prove nothing here, and only look for a fault.
+    Options { max_paths: 0, samples: 500, effort: share * checks.effort, ..Options::default() }
+}
 
 /// What the prover makes of the sliced `net`. Unless it `must_end`, a run without end is no fault.
 pub fn verified(
@@ -30,18 +38,31 @@ pub fn verified(
         process: Ok(net.process.clone()),
         warnings: Vec::new(),
     };
-    let (effort, thorough) = (checks.effort, checks.thorough);
-    let options = Options {
-        max_paths: 0,
-        // Samples prove nothing here, and only look for a fault.
-        samples: 500,
-        only_verdict: net.rule.is_some(),
-        effort,
-        thorough,
-        must_end,
-        ..Options::default()
-    };
+    let (only_verdict, thorough) = (net.rule.is_some(), checks.thorough);
+    let options = Options { only_verdict, thorough, must_end, ..options(checks, 1.0) };
     verify_net(context, net, activity, &entry, &options).ok()
+}
+
+/// The last resort. A postcondition may suggest the invariants that the proof of the sliced `net` lacked.
+pub fn close_by_specification(
+    context: Context,
+    subject: Subject,
+    net: &Net,
+    checks: &Checks,
+    found: &mut Examination,
+) {
+    let Some((entry, process)) = subject.contract else { return };
+    let is_left = !found.gaps.is_empty() && found.gaps.iter().all(Gap::is_for_prover);
+    // To `verify`, a `#guard` shuts nothing.
+    let has_tags = net.transitions.rows().any(|step| !step.tags.is_empty());
+    if !is_left || !found.errors.is_empty() || has_tags || process.post.is(true) {
+        return;
+    }
+    let options = options(checks, LAST_RESORT);
+    if let Ok((proof, _)) = verify_activity(context, subject.activity, entry, process, &options) {
+        found.gaps.retain(|_| proof.verdict != Verdict::Proved);
+        found.timed_out |= proof.timed_out;
+    }
 }
 
 pub struct Backing<'a> {
