@@ -14,7 +14,7 @@ const LARGEST_PART: i128 = 1 << 25;
 const MOST_MONOMIALS: usize = 300;
 /// So many more states than monomials make an accident unlikely.
 const SPARE_STATES: usize = 8;
-const MOST_SUMMANDS: usize = 14;
+const MOST_SUMMANDS: usize = 32;
 const MOST_EQUATIONS: usize = 16;
 
 fn times(a: u64, b: u64) -> u64 {

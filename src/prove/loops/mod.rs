@@ -34,7 +34,6 @@ use self::distant::search_distant;
 use self::ending::Inquiry;
 use self::families::{Family, Proposer};
 use self::houdini::strengthen;
-use self::products::falling_room;
 use self::search::search;
 use self::strays::search_stray;
 use self::tangles::Tangle;
@@ -227,12 +226,6 @@ impl Work<'_> {
             let topic = prover.turn_to(Some("termination"));
             for (cut, ends) in summary.cuts.iter().zip(&mut *endings) {
                 if !Ends::is_shown(ends) {
-                    if family == Family::Ceilings
-                        && let Some(room) = falling_room(prover, summary, cut, &proof.invariants)
-                    {
-                        *ends = Some(Ends::Falls(vec![room]));
-                        continue;
-                    }
                     let share = if family.is_nonlinear() { 0.06 } else { 1.0 };
                     *ends = prover
                         .within(share, |prover| why_it_ends(task, prover, graph, summary, cut));

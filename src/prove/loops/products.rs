@@ -2,14 +2,12 @@
 
 use super::candidates::Clues;
 use super::equations::equations;
-use super::invariants::Invariants;
 use super::shapes::Dimensions;
-use super::termination::is_no_variant;
 use crate::logic::{
     Evaluator, Linear, Op, OrderedSet, State, Substitution, Term, Type, Var, work_done,
 };
-use crate::solver::{Prover, is_hard, is_hard_itself};
-use crate::symbolic::{CutLoop, Summary, Symbols};
+use crate::solver::{is_hard, is_hard_itself};
+use crate::symbolic::{CutLoop, Symbols};
 
 /// How many states a call is tried on, and what it may cost on them all.
 const CALL_STATES: usize = 120;
@@ -29,7 +27,12 @@ pub fn nonlinear_wishes(cut: &CutLoop, clues: &Clues) -> Vec<Term> {
     let (mut found, mut template) = (OrderedSet::default(), cut.abstraction());
     for goal in clues.goals.iter().chain(&clues.checks).filter(|own| is_hard(own)) {
         found.insert(goal.clone());
-        found.extend(clues.partly_reached(goal, true));
+        let tidy = |part: &Term| {
+            matches!(part.as_app(), Some((Op::Add | Op::Sub, _))).then(|| Linear::of(part).term())
+        };
+        found.extend(
+            clues.partly_reached(goal, true).iter().map(|own| Substitution::new(tidy).apply(own)),
+        );
     }
     // A number that takes the tested value in one branch keeps the outcome of that test.
     let mut renamings = vec![None];
@@ -85,28 +88,6 @@ pub fn ceilings(dimensions: &Dimensions) -> Vec<Term> {
         }
     }
     found
-}
-
-/// The room below the fixed [`ceilings`] among the `invariants`, if it falls on each pass.
-pub fn falling_room(
-    prover: &mut Prover,
-    summary: &Summary,
-    cut: &CutLoop,
-    invariants: &Invariants,
-) -> Option<Term> {
-    let room = |fact: &Term| match fact.as_comparison()? {
-        (Op::Le, own, limit) if is_hard(limit) && !cut.changes(limit) => {
-            Some(Term::binary(Op::Sub, limit, own))
-        }
-        _ => None,
-    };
-    let all = invariants
-        .inferred(cut)
-        .iter()
-        .filter_map(room)
-        .reduce(|a, b| Term::binary(Op::Add, &a, &b))?;
-    let all = Linear::of(&all).term();
-    prover.reckon(&is_no_variant(cut, summary, &all)).is_never().then_some(all)
 }
 
 /// A proposal that holds for every value of `any`, and so also where that is the `divisor`.
