@@ -7,7 +7,7 @@
 use crate::logic::{
     Map, Number, Op, OrderedMap, OrderedSet, Stage, Substitution, Term, Type, Var, number,
 };
-use crate::prove::loops::Invariants;
+use crate::prove::loops::invariants::Invariants;
 use crate::prove::task::Task;
 use crate::solver::Prover;
 use crate::symbolic::{

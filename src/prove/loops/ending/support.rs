@@ -5,7 +5,7 @@
 use super::clues::{Clues, is_small};
 use super::pass::{Pass, is_at};
 use crate::logic::{Linear, Map, Op, OrderedSet, Stage, Substitution, Symbol, Term, Var};
-use crate::prove::loops::Invariants;
+use crate::prove::loops::invariants::Invariants;
 use crate::prove::task::Task;
 use crate::solver::is_hard;
 use crate::symbolic::{CutLoop, Summary};
