@@ -7,7 +7,7 @@ use crate::logic::{OrderedMap, OrderedSet, Set, Term, Var};
 use crate::model::edit::is_added;
 use crate::program::Statement;
 use crate::solver::Prover;
-use crate::symbolic::{Loops, Symbols, Walker};
+use crate::symbolic::{Loops, Piece, Symbols, Walker};
 use crate::system::{Net, Role, Transition, TransitionId};
 
 /// The ids of the steps of `net`, those of its callees too.
@@ -43,7 +43,14 @@ pub fn unreached(
     else {
         return wanted;
     };
-    for passes in [2, 8].into_iter().take(if graph.has_loops() { 2 } else { 1 }) {
+    // Each level of nesting multiplies the size of an unrolled formula.
+    let depths: &[usize] =
+        match Piece::loops(&graph.order).iter().map(|own| Piece::loops(&own.body).len()).max() {
+            None => &[2],
+            Some(..3) => &[2, 8],
+            Some(_) => &[1],
+        };
+    for &passes in depths {
         let symbols = Symbols::default();
         let summary = Walker::new(net, &graph, Loops::Unrolled(passes), &symbols).summarise();
         let mut ways: OrderedMap<&String, Vec<Term>> = OrderedMap::default();

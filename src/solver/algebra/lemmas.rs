@@ -122,6 +122,12 @@ impl<'a> Case<'a> {
         all.flat_map(Polynomial::monomials).filter(|own| own.degree() > 1).cloned().collect()
     }
 
+    /// How many summands its comparisons have.
+    pub fn size(&self) -> usize {
+        let all = self.zeros.iter().chain(self.positives.iter().map(|own| &own.polynomial));
+        all.map(Polynomial::size).sum()
+    }
+
     /// Whether each product has its true value, so that no lemma is broken.
     pub fn is_real(&mut self) -> bool {
         self.products().iter().all(|product| {

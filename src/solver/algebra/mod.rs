@@ -15,6 +15,8 @@ use crate::logic::{Set, Term};
 
 /// With more products and other atoms than this, there are too many cases to go through.
 const MOST_ATOMS: usize = 400;
+/// The work on a case grows faster than its size.
+const MOST_SUMMANDS: usize = 600;
 /// For a proof that is sought, and for a query that may as well have an example.
 const MOST_ROUNDS: usize = 60;
 const FEW_ROUNDS: usize = 18;
@@ -104,7 +106,8 @@ fn refute(linear: &mut Prover, conditions: &[Term], most_rounds: usize) -> Optio
                 answer => answer.example()?,
             };
             let mut case = Case::new(&mut abstraction, model, &conditions);
-            if case.is_real() {
+            linear.charge(case.size() * case.size() / 10);
+            if case.size() > MOST_SUMMANDS || case.is_real() {
                 return None;
             }
             let mut ideal = case.ideal();
