@@ -114,15 +114,20 @@ impl<'a> Machine<'a> {
 
     /// Performs `id`, whatever its guard says.
     pub fn fire(&mut self, id: TransitionId, chooser: &mut dyn Chooser) -> Result<(), Ending> {
+        self.act(id, chooser)?;
+        self.marking = self.net.fire(&self.marking, id);
+        Ok(())
+    }
+
+    /// Performs only the statements of `id`, for a caller who knows where the tokens go.
+    pub fn act(&mut self, id: TransitionId, chooser: &mut dyn Chooser) -> Result<(), Ending> {
         let step = &self.net.transitions[id];
         let guess = step.doubt.as_ref().filter(|doubt| !doubt.is_about_data());
         if guess.is_some_and(|doubt| Evaluator::new(&self.state).holds(&doubt.when)) {
             self.doubt.get_or_insert(id);
         }
         self.steps.push(id);
-        step.statements.iter().try_for_each(|statement| self.perform(statement, id, chooser))?;
-        self.marking = self.net.fire(&self.marking, id);
-        Ok(())
+        step.statements.iter().try_for_each(|statement| self.perform(statement, id, chooser))
     }
 
     fn perform(

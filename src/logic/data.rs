@@ -252,6 +252,18 @@ operators! {
     }
 }
 
+impl Term {
+    /// The number of its members or keys, if it is a collection.
+    pub fn size(&self) -> Option<Self> {
+        match self.ty() {
+            Type::Seq(_) => Some(Len.of([self])),
+            Type::Set(_) => Some(Card.of([self])),
+            Type::Map(_) => Some(Card.of([&Dom.of([self])])),
+            _ => None,
+        }
+    }
+}
+
 impl Data {
     pub fn of<const N: usize>(self, operands: [&Term; N]) -> Term {
         Term::app(Op::Data(self), operands.map(Term::clone))

@@ -43,17 +43,20 @@ fn agree_on(sketch: &str) -> Result<(), TestCaseError> {
             checked(&job, Checks { reduces, eager, queue: 2, ..Checks::default() })
         });
     prop_assume!(full.findings.iter().all(|finding| finding.code != Code::Limit));
-    prop_assert_eq!(outlined.verdict, full.verdict, "by outlines: {}", sketch);
+    let messages = |own: &Outcome| Vec::from_iter(own.findings.iter().map(|it| it.message.clone()));
+    prop_assert_eq!(
+        outlined.verdict,
+        full.verdict,
+        "by outlines: {}\n{:#?}",
+        sketch,
+        messages(&outlined)
+    );
     prop_assert_eq!(
         reduced.verdict,
         full.verdict,
         "{}\n{:#?}",
         sketch,
-        [&reduced, &full].map(|outcome| outcome
-            .findings
-            .iter()
-            .map(|f| &f.message)
-            .collect::<Vec<_>>())
+        [&reduced, &full].map(messages)
     );
     if full.verdict == Verdict::Proved {
         prop_assert_eq!(reduced.reach.unwrap().missed, full.reach.unwrap().missed, "{}", sketch);

@@ -10,6 +10,20 @@ use crate::program::Context;
 use crate::prove::unexplained::about_prose;
 use crate::system::Net;
 
+/// The search and the prover word a livelock differently, and may blame different nodes of its cycle.
+fn is_alike(a: &Finding, b: &Finding) -> bool {
+    let has = |own: &Finding, node: &String| {
+        let cycle = own.counterexample.iter().flat_map(|run| {
+            // The prover's run only ends on the cycle.
+            let from = run.repeats_from.or(run.steps.last().map(|step| step.number));
+            run.steps.iter().filter(move |step| Some(step.number) >= from)
+        });
+        own.nodes.iter().chain(cycle.map(|step| &step.node)).any(|other| other == node)
+    };
+    let meets = |a: &Finding, b: &Finding| a.nodes.first().is_some_and(|node| has(b, node));
+    a.is_same_as(b) || [a.code, b.code] == [Code::Livelock; 2] && (meets(a, b) || meets(b, a))
+}
+
 /// Examines the sliced `net`, and gives the net that the warnings and the coverage are about.
 pub fn examined_both_ways(
     context: Context,
@@ -32,7 +46,7 @@ pub fn examined_both_ways(
     let mut doubted = Vec::new();
     for error in first.errors {
         let Found { finding, doubt } = &error;
-        let is_possible = possible.iter().any(|other| other.finding.is_same_as(finding));
+        let is_possible = possible.iter().any(|other| is_alike(&other.finding, finding));
         let stays_in_loop = finding.code == Code::Livelock
             || finding.counterexample.as_ref().is_some_and(|run| run.repeats_from.is_some())
             || finding.code == Code::UnexpectedSignal && has_livelock;
@@ -63,7 +77,7 @@ pub fn examined_both_ways(
         .rows()
         .flat_map(|step| step.terms())
         .any(|term| term.vars().iter().any(|var| var.flagged().is_some()));
-    let is_new = |own: &&Found| found.errors.iter().all(|it| !it.finding.is_same_as(&own.finding));
+    let is_new = |own: &&Found| found.errors.iter().all(|it| !is_alike(&it.finding, &own.finding));
     let open = doubted.iter().chain(&possible).filter(is_new);
     let open: Vec<&Found> = open.take(if checks.thorough { usize::MAX } else { 1 }).collect();
     let is_clean = found.errors.is_empty();

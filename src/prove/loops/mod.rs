@@ -2,6 +2,7 @@
 
 mod annotations;
 mod candidates;
+mod closed_forms;
 mod collections;
 mod conjecture;
 mod distant;

@@ -166,9 +166,14 @@ impl<'a> Sampler<'a> {
                 Some(next) => {
                     at = next.to;
                     self.dice.script.steps.extend(next.steps());
-                    next.steps().try_for_each(|step| machine.fire(step, &mut self.dice)).err()
+                    next.steps().try_for_each(|step| machine.act(step, &mut self.dice)).err()
                 }
-                None => Some(machine.enabled().err().unwrap_or(Ending::Abandoned("no move"))),
+                // The product of two versions has a graph, but no tokens to be judged by.
+                None if self.task.net.places.is_empty() => return (made, was_free),
+                None => {
+                    machine.marking = self.graph.states[at].marking.clone();
+                    Some(machine.enabled().err().unwrap_or(Ending::Abandoned("no move")))
+                }
             };
             was_free |= open.len() > 1 || !self.dice.script.inputs.is_empty();
             if let Some(ending) = ending {

@@ -66,7 +66,7 @@ impl Measures {
             terms.extend(matches!(op, Op::Eq | Op::Ne).then(|| Term::app(Op::Abs, [sum.term()])));
         }
         for var in &cut.found.written {
-            terms.extend(super::ending::size(var.term()));
+            terms.extend(var.term().size());
             let values = var.ty().values().unwrap_or_default().into_iter().take(6);
             terms.extend(values.map(|value| {
                 var.term().equals(&Term::value(value)).choose(&Term::int(1), &Term::int(0))

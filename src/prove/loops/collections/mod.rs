@@ -36,7 +36,7 @@ const WORK_PER_RUN: usize = 300;
 fn has_collections(task: Task, summary: &Summary) -> bool {
     let steps = summary.cuts.iter().flat_map(|cut| &cut.found.steps);
     let terms = steps.flat_map(|&step| task.net.transitions[step].terms());
-    Term::subterms(terms).into_iter().any(|part| terms::size(part).is_some())
+    Term::subterms(terms).into_iter().any(|part| part.size().is_some())
 }
 
 fn is_recursive(call: &Term) -> bool {

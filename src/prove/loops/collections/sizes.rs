@@ -1,7 +1,7 @@
 //! Proposals about positions and sizes: what is true of them in all the samples.
 
 use super::miner::Miner;
-use super::terms::{column, holds_in, is_seq, size};
+use super::terms::{column, holds_in, is_seq};
 use crate::logic::{Data, Linear, Op, OrderedSet, State, Term, number};
 use crate::prove::loops::hull::Hull;
 
@@ -23,7 +23,7 @@ impl Miner<'_, '_> {
             .vars
             .iter()
             .filter(|var| is_counted || is_seq(var))
-            .filter_map(size)
+            .filter_map(Term::size)
             .chain(lengths.cloned());
         let mut terms: OrderedSet<Term> = words.cursors.iter().cloned().chain(sizes).collect();
         let mut general = Vec::new();

@@ -31,11 +31,6 @@ pub fn is_seq(term: &Term) -> bool {
     matches!(term.ty(), Type::Seq(_))
 }
 
-/// The length of a sequence, or the number of keys of a set or a map.
-pub fn size(term: &Term) -> Option<Term> {
-    if is_seq(term) { Some(Data::Len.of([term])) } else { Some(Data::Card.of([&keys(term)?])) }
-}
-
 /// A set itself, or the keys of a map.
 pub fn keys(term: &Term) -> Option<Term> {
     match term.ty() {

@@ -1,6 +1,6 @@
 //! What the diagram and the specification speak of, as templates for one loop.
 
-use super::terms::{column, holds_in, is_connective, is_seq, reads, reads_member, size, source};
+use super::terms::{column, holds_in, is_connective, is_seq, reads, reads_member, source};
 use crate::logic::{Data, Linear, Map, Op, OrderedSet, Set, Stage, State, Term, Type, Var, number};
 use crate::program::Statement;
 use crate::prove::task::Task;
@@ -184,7 +184,7 @@ impl<'a, 'g> Vocabulary<'a, 'g> {
 
     /// The collections that the loop changes, each with what it was on entry.
     pub fn changing(&self) -> impl Iterator<Item = (&Term, Term)> {
-        let collections = self.cut.found.written.iter().filter(|var| size(var.term()).is_some());
+        let collections = self.cut.found.written.iter().filter(|var| var.term().size().is_some());
         let collections = collections.filter(|var| !self.stale.contains(*var));
         collections.map(|var| (var.term(), self.cut.on_entry(var)))
     }

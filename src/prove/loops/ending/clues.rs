@@ -1,7 +1,7 @@
 //! What the text of a pass suggests to the searches for a measure and for a trap.
 
 use super::pass::{Pass, place};
-use crate::logic::{Data, Linear, Op, OrderedSet, Term, Type, Var, number};
+use crate::logic::{Linear, Op, OrderedSet, Term, Type, Var, number};
 
 const MOST_NUMBERS: usize = 12;
 const MOST_TESTS: usize = 12;
@@ -13,16 +13,6 @@ pub struct Clues {
     pub numbers: OrderedSet<Term>,
     /// The conditions on the state that the pass asks for.
     pub tests: Vec<Term>,
-}
-
-/// The number of members of a collection.
-pub fn size(term: &Term) -> Option<Term> {
-    match term.ty() {
-        Type::Seq(_) => Some(Data::Len.of([term])),
-        Type::Set(_) => Some(Data::Card.of([term])),
-        Type::Map(_) => Some(Data::Card.of([&Data::Dom.of([term])])),
-        _ => None,
-    }
 }
 
 /// The sum that a comparison of numbers compares with 0.
@@ -78,7 +68,7 @@ impl Clues {
             }
         }
         let plain = vars.iter().filter(|var| **var != place()).filter_map(|var| {
-            if var.ty().is_numeric() { Some(var.term().clone()) } else { size(var.term()) }
+            if var.ty().is_numeric() { Some(var.term().clone()) } else { var.term().size() }
         });
         let compared = tests.iter().filter_map(difference).flat_map(|sum| sum.atoms.into_keys());
         let compared =

@@ -15,8 +15,6 @@ mod steering;
 mod support;
 mod trap;
 
-pub(super) use clues::size;
-
 use self::argument::{Argument, Then};
 use self::endless::Hunt;
 use self::pass::{Pass, is_at, place};
