@@ -49,7 +49,7 @@ fn agree_on(sketch: &str) -> Result<(), TestCaseError> {
         full.verdict,
         "by outlines: {}\n{:#?}",
         sketch,
-        messages(&outlined)
+        [&outlined, &full].map(messages)
     );
     prop_assert_eq!(
         reduced.verdict,

@@ -4,11 +4,12 @@
 use super::Checks;
 use super::examination::{Examination, Found};
 use super::strategy::examined;
+use crate::base::closure;
 use crate::model::Activity;
 use crate::outcome::{Assumed, Assumption, Code, Finding, Severity};
 use crate::program::Context;
 use crate::prove::unexplained::about_prose;
-use crate::system::Net;
+use crate::system::{Net, TransitionId};
 
 /// The search and the prover word a livelock differently, and may blame different nodes of its cycle.
 fn is_alike(a: &Finding, b: &Finding) -> bool {
@@ -22,6 +23,17 @@ fn is_alike(a: &Finding, b: &Finding) -> bool {
     };
     let meets = |a: &Finding, b: &Finding| a.nodes.first().is_some_and(|node| has(b, node));
     a.is_same_as(b) || [a.code, b.code] == [Code::Livelock; 2] && (meets(a, b) || meets(b, a))
+}
+
+/// Whether the loop of `finding` has a step that is unread. Unlike prose, that is not taken to lead out.
+fn has_unread_step(net: &Net, finding: &Finding) -> bool {
+    let after = |step: TransitionId| net.next_steps(step).collect::<Vec<_>>();
+    let is_blamed = |step: TransitionId| finding.nodes.first() == Some(&net.element_of(step).id);
+    let is_unread = |step: &TransitionId| {
+        net.transitions[*step].doubt.as_ref().is_some_and(|own| own.code == Code::Unsupported)
+    };
+    let ahead = closure(net.transitions.ids().filter(|&step| is_blamed(step)), after);
+    closure(ahead.into_iter().filter(is_unread), after).into_iter().any(is_blamed)
 }
 
 /// Examines the sliced `net`, and gives the net that the warnings and the coverage are about.
@@ -54,6 +66,9 @@ pub fn examined_both_ways(
             // Text that was not understood may well be the assignment that is missing.
             Some(Code::Unsupported) if finding.code == Code::Unassigned => {}
             Some(Code::Unsupported) => doubted.push(error),
+            _ if stays_in_loop && !is_possible && has_unread_step(net, finding) => {
+                doubted.push(error)
+            }
             // A loop whose guard prose may change can be left.
             _ if stays_in_loop && !is_possible => {
                 let at =
