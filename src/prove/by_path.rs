@@ -39,9 +39,16 @@ fn estimate(
     summary: &Summary,
     condition: &Term,
 ) -> Estimate {
-    // Each level of nesting multiplies the size of an unrolled formula.
+    // Each level of nesting multiplies the size of an unrolled formula, and where the loops
+    // themselves choose the path, matching has to quantify over all of it.
     let depth = depth(summary);
-    if depth > 4 && task.paths.count() > 1u8.into() {
+    let is_chosen_inside = || {
+        let vars = Term::or(summary.leaves.iter().cloned()).vars();
+        summary.cuts.iter().any(|cut| cut.depth > 0 && vars.contains(&cut.holds))
+    };
+    let is_dear =
+        depth > 4 || summary.cuts.len() > 2 && !task.options.exact_matching && is_chosen_inside();
+    if is_dear && task.paths.count() > 1u8.into() {
         let [at_least, at_most] = [false, true].map(|own| InputSet::new(Term::bool(own), &[]));
         return Estimate { at_least, at_most };
     }
@@ -181,11 +188,15 @@ fn examine_runs(
 
     let scope = prover.open();
     prover.assume(&condition.both(&analysis.facts(&summary)));
+    // Through many loops, Z3's examples are hardly ever real; and a table of some paths is worth only a little work.
+    let is_dear = |prover: &Prover| {
+        depth(&summary) > 2
+            || task.paths.count() > task.options.max_paths.into() && prover.left() < 0.92
+    };
     let status = match known {
         Some(status) => status,
         _ if task.options.solver == Method::Random => Status::Open(Reason::NotTried),
-        // Through so many loops, Z3's examples are dear and hardly ever real.
-        _ if depth(&summary) > 2 && !runs.failures.is_empty() && !task.options.thorough => {
+        _ if !runs.failures.is_empty() && !task.options.thorough && is_dear(prover) => {
             Status::Open(Reason::GaveUp)
         }
         _ => judge(task, prover, runs, analysis, &summary, &matching, &condition),

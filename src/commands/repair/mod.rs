@@ -89,7 +89,8 @@ fn with_repairs(
 /// Whether judging it once more takes no time that a user would notice.
 fn is_small(context: Context, outcome: &Outcome) -> bool {
     match outcome.kind {
-        Kind::Activity if outcome.has_many_orders => false,
+        Kind::Activity if outcome.has_many_orders || outcome.loops.len() > 2 => false,
+        Kind::Activity if outcome.path_count > 200u8.into() => false,
         Kind::Activity => standard::position(context, outcome)
             .and_then(|at| context.model.activities.get(at))
             .is_some_and(|own| own.graph.node_count() <= Budget::GLANCE.nodes),
