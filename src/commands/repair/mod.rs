@@ -88,9 +88,15 @@ fn with_repairs(
 
 /// Whether judging it once more takes no time that a user would notice.
 fn is_small(context: Context, outcome: &Outcome) -> bool {
+    let most_paths: u8 = match outcome.loops.len() {
+        0 | 1 => 200,
+        2 => 1,
+        _ => 0,
+    };
     match outcome.kind {
-        Kind::Activity if outcome.has_many_orders || outcome.loops.len() > 2 => false,
-        Kind::Activity if outcome.path_count > 200u8.into() => false,
+        Kind::Activity if outcome.has_many_orders || outcome.path_count > most_paths.into() => {
+            false
+        }
         Kind::Activity => standard::position(context, outcome)
             .and_then(|at| context.model.activities.get(at))
             .is_some_and(|own| own.graph.node_count() <= Budget::GLANCE.nodes),
