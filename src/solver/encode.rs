@@ -106,12 +106,15 @@ impl Encoder {
                 let degree = self.degree_of(*op, args);
                 let applied = if degree > MOST_DEGREE {
                     self.hides_products = true;
-                    opaque(&format!("{op:?}"), &encoded)
+                    let hidden = opaque(&format!("{op:?}"), &encoded);
+                    let is_square = matches!((op, &args[..]), (Op::Mul, [a, b]) if a == b);
+                    if is_square { application(Op::Abs, &[], &[hidden]) } else { hidden }
                 } else {
                     application(*op, args, &encoded)
                 };
-                if degree > 1 && degree <= MOST_DEGREE {
-                    self.degrees.insert(term.clone(), degree);
+                // What is hidden stays high: Z3 gets lost in high powers of it, and counts no work.
+                if degree > 1 {
+                    self.degrees.insert(term.clone(), degree.min(MOST_DEGREE));
                 }
                 let hard = hard.contains(&true) || is_hard(*op, args) || degree > MOST_DEGREE;
                 (applied.carried_by(term.ty()), hard)
